@@ -1,0 +1,69 @@
+package chat
+
+// Mark is one thing that the user did to a session or turn. Marks are only
+// ever added; the present state comes from applying them in order of time.
+type Mark struct {
+	ID   string   `json:"id"`
+	At   Time     `json:"at"`
+	Kind MarkKind `json:"kind"`
+
+	Session string `json:"session,omitempty"`
+	// Turn is empty for a mark on the whole session.
+	Turn string `json:"turn,omitempty"`
+	// Version keeps the mark on the text it was made on, if Turn is used again.
+	Version string `json:"version,omitempty"`
+
+	// Name is a tag or a title.
+	Name string `json:"name,omitempty"`
+	// To is a tag's new name.
+	To   string `json:"to,omitempty"`
+	Note string `json:"note,omitempty"`
+	// Off undoes a bookmark or tag, or deletes an action.
+	Off    bool    `json:"off,omitzero"`
+	Action *Action `json:"action,omitzero"`
+}
+
+// MarkKind says which fields of a Mark are in use.
+type MarkKind string
+
+// The kinds of mark.
+const (
+	BookmarkMark  MarkKind = "bookmark"
+	TagMark       MarkKind = "tag"
+	TagRenameMark MarkKind = "tag_rename"
+	TitleMark     MarkKind = "title"
+	ActionMark    MarkKind = "action"
+	ForgetMark    MarkKind = "forget"
+)
+
+// Action is a follow-up that the user noted, usually on a turn.
+type Action struct {
+	ID        string   `json:"id"`
+	Title     string   `json:"title"`
+	Details   string   `json:"details"`
+	Tags      []string `json:"tags"`
+	Priority  string   `json:"priority"`
+	Status    string   `json:"status"`
+	SessionID string   `json:"session_id"`
+	TurnID    string   `json:"turn_id"`
+	Created   Time     `json:"created"`
+}
+
+// The statuses of an action.
+const (
+	ActionOpen       = "open"
+	ActionInProgress = "in_progress"
+	ActionDone       = "done"
+	ActionCancelled  = "cancelled"
+)
+
+// ActionStatuses lists the statuses, in the order that actions are shown in.
+func ActionStatuses() []string {
+	return []string{ActionInProgress, ActionOpen, ActionDone, ActionCancelled}
+}
+
+// ActionPriorities lists the priorities, the most urgent first.
+func ActionPriorities() []string { return []string{"high", "medium", "low"} }
+
+// Pending reports whether the action is still to do.
+func (a Action) Pending() bool { return a.Status == ActionOpen || a.Status == ActionInProgress }

@@ -1,0 +1,149 @@
+package chat
+
+import "strings"
+
+// PartType says which fields of a Part are in use.
+type PartType string
+
+// The types of part.
+const (
+	TextPart     PartType = "text"
+	ThinkingPart PartType = "thinking"
+	ToolPart     PartType = "tool"
+	EditPart     PartType = "edit"
+	NoticePart   PartType = "notice"
+)
+
+// Part is one step of an answer.
+type Part struct {
+	Type PartType `json:"type"`
+	// Kind refines a tool, edit or notice; see the Kind constants.
+	Kind string `json:"kind,omitempty"`
+	// Title is a one-line label, in Markdown.
+	Title string `json:"title,omitempty"`
+	// Text is Markdown, except in an edit, where it is the text written.
+	Text string `json:"text,omitempty"`
+
+	ID      string `json:"id,omitempty"`
+	Name    string `json:"name,omitempty"`
+	Input   string `json:"input,omitempty"`
+	Output  string `json:"output,omitempty"`
+	Command string `json:"command,omitempty"`
+	// Outcome is empty for a call that succeeded or whose end is unknown.
+	Outcome    string `json:"outcome,omitempty"`
+	ExitCode   *int   `json:"exit_code,omitzero"`
+	Started    Time   `json:"started,omitzero"`
+	DurationMS int64  `json:"duration_ms,omitzero"`
+	// Hidden means that the editor shows no card for the call.
+	Hidden bool   `json:"hidden,omitzero"`
+	Todos  []Todo `json:"todos,omitempty"`
+	// Parts is what a subagent did.
+	Parts []Part `json:"parts,omitempty"`
+
+	// Path is the file edited or read.
+	Path string `json:"path,omitempty"`
+	// Changes holds an edit's old and new text, where the source has both.
+	Changes []Change `json:"changes,omitempty"`
+}
+
+// Kinds of tool call.
+const (
+	KindRead     = "read"
+	KindSearch   = "search"
+	KindTerminal = "terminal"
+	KindWrite    = "write"
+	KindTodo     = "todo"
+	KindSubagent = "subagent"
+)
+
+// Kinds of edit, besides a plain change, which has none.
+const (
+	KindCreate = "create"
+	KindDelete = "delete"
+	KindRename = "rename"
+)
+
+// Kinds of notice.
+const (
+	KindProgress = "progress"
+	KindInfo     = "info"
+	KindWarning  = "warning"
+	KindError    = "error"
+	KindQuestion = "question"
+	KindPlan     = "plan"
+	KindSummary  = "summary"
+	KindUnknown  = "unknown"
+)
+
+// Outcomes of a tool call.
+const (
+	OutcomeFailed  = "failed"
+	OutcomeDenied  = "denied"
+	OutcomeSkipped = "skipped"
+)
+
+// Change replaces Old with New. Old is empty where text was only added.
+type Change struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+// Todo is an item of the assistant's to-do list.
+type Todo struct {
+	Title  string `json:"title"`
+	Status string `json:"status"`
+}
+
+// Failed reports whether a tool call went wrong.
+func (p Part) Failed() bool {
+	return p.Outcome == OutcomeFailed || (p.ExitCode != nil && *p.ExitCode != 0)
+}
+
+// Written returns the text that an edit put in its file, as whole as is known.
+func (p Part) Written() string {
+	if len(p.Changes) == 0 {
+		return p.Text
+	}
+	texts := make([]string, len(p.Changes))
+	for i, change := range p.Changes {
+		texts[i] = change.New
+	}
+	return strings.Join(texts, "\n")
+}
+
+// BaseName returns the last element of a path from any system.
+func BaseName(path string) string {
+	path = strings.TrimRight(path, `/\`)
+	return path[strings.LastIndexAny(path, `/\`)+1:]
+}
+
+// CodeSpan returns text as Markdown inline code, whatever backticks it holds.
+func CodeSpan(text string) string {
+	if text = strings.Join(strings.Fields(text), " "); text == "" {
+		return ""
+	}
+	ticks := strings.Repeat("`", longestTicks(text)+1)
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+// CodeBlock returns text as a Markdown fenced block that it cannot close.
+func CodeBlock(language, text string) string {
+	fence := strings.Repeat("`", max(3, longestTicks(text)+1))
+	return fence + language + "\n" + strings.TrimRight(text, "\r\n") + "\n" + fence
+}
+
+func longestTicks(text string) (longest int) {
+	run := 0
+	for i := range len(text) {
+		if text[i] != '`' {
+			run = 0
+			continue
+		}
+		run++
+		longest = max(longest, run)
+	}
+	return longest
+}

@@ -1,0 +1,62 @@
+package chat
+
+// Format names a kind of file that holds chats.
+type Format string
+
+// The formats that CCE reads.
+const (
+	FormatLog        Format = "log"        // VS Code's mutation log
+	FormatSnapshot   Format = "snapshot"   // VS Code's whole-session JSON
+	FormatLegacy     Format = "legacy"     // a session kept inside another store
+	FormatExport     Format = "export"     // the output of Export Chat
+	FormatTranscript Format = "transcript" // Copilot Chat's event log
+	FormatCLI        Format = "cli"        // Copilot CLI's and the Copilot harness's event log
+)
+
+// Reading is what one version of one file says about a session.
+type Reading struct {
+	Format Format
+	// SessionID is empty if the file names none.
+	SessionID string
+	Title     string
+	Created   Time
+	// Folder is the working directory, if the file names one.
+	Folder string
+	// Conversations are Copilot's own ids for the chat. They name its transcript.
+	Conversations []string
+	Turns         []Turn
+	// Dropped holds the turns that the file itself shows being replaced.
+	Dropped []Turn
+	// Emptied means that the file ends with no turns; Turns are the last it had.
+	Emptied bool
+	// Credits is the session's cost, where the file states it apart from the turns'.
+	Credits  *float64
+	Warnings []string
+}
+
+// Link numbers the turns, names each one's predecessor and fills in its answer.
+func Link(turns []Turn) {
+	follows := ""
+	for i := range turns {
+		turn := &turns[i]
+		turn.Number, turn.Follows, turn.Answer = i+1, follows, AnswerOf(turn.Parts)
+		follows = turn.ID
+	}
+}
+
+// Identify gives an id to each turn that has none, and links the turns. An id
+// that a file uses twice is only the first turn's.
+func Identify(turns []Turn) {
+	var fingerprints []string
+	used := map[string]bool{"": true}
+	for i := range turns {
+		if used[turns[i].ID] {
+			if fingerprints == nil {
+				fingerprints = FingerprintIDs(turns)
+			}
+			turns[i].ID, turns[i].Trace.Anonymous = fingerprints[i], true
+		}
+		used[turns[i].ID] = true
+	}
+	Link(turns)
+}

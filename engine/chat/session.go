@@ -1,0 +1,79 @@
+// Package chat is CCE's model of a conversation: sessions, turns and their
+// parts, and the workspaces, windows and marks around them. It does no I/O.
+package chat
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf16"
+)
+
+// Session is one chat, merged from every file that holds it.
+type Session struct {
+	ID string `json:"id"`
+	// Aliases are ids that the session had before a better source arrived.
+	Aliases []string `json:"aliases"`
+	Title   string   `json:"title"`
+	// Named is false when Title is only the start of the first prompt.
+	Named   bool `json:"-"`
+	Created Time `json:"created"`
+	Updated Time `json:"updated"`
+	// Workspace is the one of Workspaces that holds the conversation.
+	Workspace  Workspace   `json:"workspace"`
+	Workspaces []Workspace `json:"workspaces"`
+	// Format is that of the file the conversation comes from.
+	Format Format `json:"format"`
+	// Recovered means that only a transcript still has the chat.
+	Recovered bool `json:"recovered"`
+	// ArchiveOnly means that no source file still holds the conversation.
+	ArchiveOnly bool     `json:"archive_only"`
+	Bookmarked  bool     `json:"bookmarked"`
+	Note        string   `json:"note,omitempty"`
+	Tags        []string `json:"tags"`
+	Usage       Usage    `json:"usage"`
+	Sources     []Source `json:"sources"`
+	Warnings    []string `json:"warnings"`
+	Turns       []Turn   `json:"turns"`
+	// Superseded holds the turns that the editor replaced or removed.
+	Superseded []Turn `json:"superseded"`
+}
+
+// Source is one file that a session was read from.
+type Source struct {
+	Path   string `json:"path"`
+	Format Format `json:"format"`
+	// Archive names the folder under journals/archive that keeps its bytes.
+	Archive string `json:"archive"`
+	// Empty means that the file holds no turns, and Shrank that it once did.
+	Empty  bool `json:"empty,omitzero"`
+	Shrank bool `json:"shrank,omitzero"`
+}
+
+// AllTurns returns the conversation followed by the superseded turns.
+func (s Session) AllTurns() []Turn {
+	return slices.Concat(s.Turns, s.Superseded)
+}
+
+// UntitledName is what VS Code calls a chat that has no title yet.
+const UntitledName = "New Chat"
+
+// maxTitleUnits is VS Code's limit on a derived title, in UTF-16 units.
+const maxTitleUnits = 200
+
+// TitleFrom derives a title as VS Code does, from the first prompt's first line.
+func TitleFrom(turns []Turn) string {
+	for _, turn := range turns {
+		line, _, _ := strings.Cut(strings.TrimSpace(turn.Prompt), "\n")
+		units := 0
+		for i, r := range line {
+			if units += utf16.RuneLen(r); units > maxTitleUnits {
+				line = line[:i]
+				break
+			}
+		}
+		if line = strings.TrimSpace(line); line != "" {
+			return line
+		}
+	}
+	return UntitledName
+}

@@ -1,0 +1,178 @@
+package chat
+
+import (
+	"iter"
+	"strings"
+)
+
+// Turn is one prompt with its answer.
+type Turn struct {
+	ID string `json:"id"`
+	// Aliases are ids that the turn had before a better source arrived.
+	Aliases []string `json:"aliases,omitempty"`
+	// Number counts from 1. A superseded turn keeps the place that it had.
+	Number int `json:"number"`
+	// Follows is the id of the turn before. Versions of an edited turn share it.
+	Follows     string       `json:"follows,omitempty"`
+	Time        Time         `json:"time"`
+	Prompt      string       `json:"prompt"`
+	Answer      string       `json:"answer"`
+	Parts       []Part       `json:"parts"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	State       State        `json:"state"`
+	Error       string       `json:"error,omitempty"`
+	Model       string       `json:"model,omitempty"`
+	Mode        string       `json:"mode,omitempty"`
+	Usage       Usage        `json:"usage,omitzero"`
+	DurationMS  int64        `json:"duration_ms,omitzero"`
+	// Labels say what is unusual about the turn; see the Label constants.
+	Labels     []string `json:"labels,omitempty"`
+	Superseded bool     `json:"superseded,omitzero"`
+	Tags       []string `json:"tags"`
+	Bookmarked bool     `json:"bookmarked"`
+	Note       string   `json:"note,omitempty"`
+
+	Trace Provenance `json:"-"`
+}
+
+// Provenance is what merging needs to know of where a turn was read.
+type Provenance struct {
+	// Line is the line of the file on which the turn first appears.
+	Line int
+	// Seen is when CCE first found the turn in a watched file; zero if imported.
+	Seen Time
+	// Anonymous means that the source gave no id, so ID is a fingerprint.
+	Anonymous bool
+	// Replayed means that a transcript wrote the turn from history, so its time
+	// may be that of the writing.
+	Replayed bool
+	// Digest identifies the turn's source JSON. It is set only on request.
+	Digest string
+	// Response is Copilot's own id for the answer, which a fork's copy keeps.
+	Response string
+}
+
+// State is how far a turn's answer got.
+type State string
+
+// The states of a turn.
+const (
+	Running   State = "running"
+	Complete  State = "complete"
+	Cancelled State = "cancelled"
+	Failed    State = "failed"
+	Waiting   State = "waiting"
+)
+
+// Labels of a turn.
+const (
+	LabelAutomatic    = "automatic"    // the prompt was not typed by the user
+	LabelConfirmation = "confirmation" // the prompt is a button that was clicked
+	LabelHidden       = "hidden"       // the editor does not show it
+	LabelUndone       = "undone"       // a checkpoint before it was restored
+	LabelRecovered    = "recovered"    // only a transcript has it
+	LabelLiked        = "liked"
+	LabelDisliked     = "disliked"
+)
+
+// Finished reports whether the answer can no longer grow. Cancelled does not
+// count, because a snapshot saved in mid-answer says so too.
+func (t Turn) Finished() bool { return t.State == Complete || t.State == Failed }
+
+// Usage is what a turn or session cost. A nil field is unknown, not zero.
+type Usage struct {
+	InputTokens  *int64   `json:"input_tokens,omitzero"`
+	OutputTokens *int64   `json:"output_tokens,omitzero"`
+	Credits      *float64 `json:"credits,omitzero"`
+}
+
+// Plus returns the sum of what is known in u and v.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{addKnown(u.InputTokens, v.InputTokens), addKnown(u.OutputTokens, v.OutputTokens), addKnown(u.Credits, v.Credits)}
+}
+
+func addKnown[N int64 | float64](a, b *N) *N {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	}
+	return new(*a + *b)
+}
+
+// Attachment is something that the user sent along with a prompt.
+type Attachment struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	URI  string `json:"uri,omitempty"`
+	Path string `json:"path,omitempty"`
+	// Text is pasted code or terminal output.
+	Text string `json:"text,omitempty"`
+	// Image identifies a pasted image, whose bytes stay in the archive.
+	Image string `json:"image,omitempty"`
+	// Automatic marks what the editor added itself, such as instruction files.
+	Automatic bool `json:"automatic,omitzero"`
+}
+
+// AnswerOf returns the visible Markdown of parts.
+func AnswerOf(parts []Part) string {
+	var texts []string
+	for _, part := range parts {
+		if part.Type == TextPart {
+			texts = append(texts, part.Text)
+		}
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+// AllParts yields every part of the turn in order, nested ones included.
+func (t Turn) AllParts() iter.Seq[*Part] {
+	return func(yield func(*Part) bool) { walkParts(t.Parts, yield) }
+}
+
+func walkParts(parts []Part, yield func(*Part) bool) bool {
+	for i := range parts {
+		if !yield(&parts[i]) || !walkParts(parts[i].Parts, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Headline returns one short line that stands for the turn in a list.
+func (t Turn) Headline() string {
+	for _, text := range []string{WithoutTags(t.Prompt), t.Answer} {
+		if line := Excerpt(text, headlineRunes); line != "" {
+			return line
+		}
+	}
+	return "(no prompt)"
+}
+
+const headlineRunes = 140
+
+// Excerpt returns the start of text on one line, at most limit runes and an ellipsis.
+func Excerpt(text string, limit int) string {
+	var line []rune
+	for word := range strings.FieldsSeq(text) {
+		if len(line) > 0 {
+			line = append(line, ' ')
+		}
+		for _, r := range word {
+			if len(line) >= limit {
+				return strings.TrimSpace(string(line[:limit])) + "…"
+			}
+			line = append(line, r)
+		}
+	}
+	return string(line)
+}
+
+// Continues reports whether later is the half-streamed answer earlier, grown.
+// The end of a half-streamed text is often rewritten, as when a name turns into
+// a link, so agreeing on the first half is enough.
+func Continues(earlier, later string) bool {
+	earlier, later = strings.TrimSpace(earlier), strings.TrimSpace(later)
+	return strings.HasPrefix(later, earlier[:(len(earlier)+1)/2])
+}

@@ -1,0 +1,105 @@
+package discover
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"cce/engine/chat"
+)
+
+// Stamp tells whether a file has changed.
+type Stamp struct {
+	Size int64
+	// ModTime is in Unix nanoseconds.
+	ModTime int64
+}
+
+func stampOf(info fs.FileInfo) Stamp { return Stamp{info.Size(), info.ModTime().UnixNano()} }
+
+// Modified returns the file's time.
+func (s Stamp) Modified() chat.Time { return chat.Time(s.ModTime / 1e6) }
+
+// StampOf stats the file at path. A database's stamp takes in its write-ahead log.
+func StampOf(path string) (Stamp, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Stamp{}, err
+	}
+	if !info.Mode().IsRegular() {
+		return Stamp{}, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	}
+	stamp := stampOf(info)
+	if filepath.Base(path) == databaseName {
+		if log, err := os.Stat(path + "-wal"); err == nil {
+			stamp = Stamp{stamp.Size + log.Size(), max(stamp.ModTime, log.ModTime().UnixNano())}
+		}
+	}
+	return stamp, nil
+}
+
+// File is a file that holds a chat, or facts about chats.
+type File struct {
+	Path string
+	Stamp
+	// Root is the path of the root that it was found under.
+	Root string
+	// Workspace has no key where only the file's content can tell it.
+	Workspace chat.Workspace
+}
+
+// Problem is a file or folder that could not be read, with the cause.
+type Problem struct {
+	Path    string `json:"path"`
+	Message string `json:"message"`
+}
+
+// ProblemOf words err without repeating the path.
+func ProblemOf(path string, err error) Problem {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err, path = onPath.Err, cmp.Or(path, onPath.Path)
+	}
+	return Problem{path, err.Error()}
+}
+
+// Scan is what one look at all the roots found.
+type Scan struct {
+	Roots []Root
+	// Files is sorted newest first.
+	Files      []File
+	Candidates []Candidate
+	Problems   []Problem
+	// Unreadable lists stores of chats in a form that CCE does not read.
+	Unreadable []Problem
+	// Folders lists where a new or changed chat file would show.
+	Folders []string
+}
+
+// Scan looks under the usual roots and the named ones. It leaves out the files
+// of the workspaces for which excluded is true.
+func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool) Scan {
+	w := &walk{scanner: s, excluded: excluded, excludedIDs: map[string]bool{}, described: map[string]chat.Workspace{}}
+	w.scan.Roots = Roots(s.env, named)
+	// Clients first: only they know what folder a server's storage is for.
+	for _, servers := range []bool{false, true} {
+		for i := range w.scan.Roots {
+			if root := &w.scan.Roots[i]; (root.layout == serverLayout) == servers {
+				w.visit(root)
+			}
+		}
+	}
+	claude := filepath.Join(cmp.Or(s.env.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(s.env.Home(), ".claude")), "projects")
+	if isDir(claude) {
+		w.unreadable(claude, "Claude Code's sessions")
+	}
+	w.scan.Files = slices.DeleteFunc(w.scan.Files, func(file File) bool {
+		return len(w.excludedIDs) > 0 && w.excludedIDs[SessionIDOf(file.Path)]
+	})
+	slices.SortFunc(w.scan.Files, func(a, b File) int {
+		return cmp.Or(cmp.Compare(b.ModTime, a.ModTime), cmp.Compare(a.Path, b.Path))
+	})
+	return w.scan
+}

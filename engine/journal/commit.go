@@ -1,0 +1,159 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+
+	"cce/engine/chat"
+)
+
+// Entry is something to add to a session's archive.
+type Entry struct {
+	Record
+	// Staged holds the bytes of a FrameEvent. If the record names a File, they
+	// continue that generation; otherwise they start a new one.
+	Staged *Staged
+	// After is the hash at the head of the file's archive when the source was
+	// read, or "" if there was none. It is checked for watched files only.
+	After string
+	// Stale is set by Commit if another writer got there first. The entry was
+	// not stored, and its file is to be read again.
+	Stale bool
+}
+
+// Commit stores entries, and fills in the File of each new generation. Bytes are
+// made durable before the records that commit them, so a crash leaves at most an
+// uncommitted tail, which the next writer cuts off.
+func (j *Journal) Commit(entries []*Entry) error {
+	byFolder := map[string][]*Entry{}
+	for _, entry := range entries {
+		folder := chat.FileName(entry.Session)
+		byFolder[folder] = append(byFolder[folder], entry)
+	}
+	folders := slices.Sorted(maps.Keys(byFolder))
+	err := inParallel(folders, func(folder string) error { return j.storeFrames(folder, byFolder[folder]) })
+	if err != nil {
+		return fmt.Errorf("write the archive: %w", err)
+	}
+	var created []string
+	for _, folder := range folders {
+		if slices.ContainsFunc(byFolder[folder], func(entry *Entry) bool { return entry.From == 0 }) {
+			created = append(created, path.Join(archiveDir, folder, seenFile))
+		}
+	}
+	if err = j.syncFoldersOf(created); err == nil {
+		err = inParallel(folders, func(folder string) error {
+			var records []Record
+			for _, entry := range byFolder[folder] {
+				if !entry.Stale {
+					records = append(records, entry.Record)
+				}
+			}
+			return appendLines(j, path.Join(archiveDir, folder, seenFile), records)
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("write the archive: %w", err)
+	}
+	return nil
+}
+
+func (j *Journal) storeFrames(folder string, entries []*Entry) error {
+	dir := ArchivePath(folder)
+	if err := j.root.MkdirAll(dir, folderMode); err != nil {
+		return err
+	}
+	seen, err := j.root.OpenFile(path.Join(dir, seenFile), os.O_RDONLY|os.O_CREATE, fileMode)
+	if err != nil {
+		return err
+	}
+	archive, archiveErr := j.Archive(folder)
+	files, listErr := j.list(dir)
+	if err := errors.Join(seen.Close(), archiveErr, listErr); err != nil {
+		return err
+	}
+	// A file that no record names is never overwritten: its record may be what is damaged.
+	number := 0
+	for _, file := range files {
+		number = max(number, generationNumber(file.Name()))
+	}
+	for _, generation := range archive.Generations {
+		number = max(number, generation.Number())
+	}
+	for _, entry := range entries {
+		if entry.Stale = archive.outdates(entry); entry.Stale {
+			continue
+		}
+		switch {
+		case entry.Staged == nil:
+		case entry.File != "":
+			head, _ := archive.Head(entry.Path)
+			err = j.continueGeneration(dir, head.Last().End, entry)
+		default:
+			number++
+			err = j.startGeneration(dir, number, entry)
+		}
+		if err != nil {
+			return err
+		}
+		if !entry.Stale {
+			archive.apply(entry.Record)
+		}
+	}
+	return nil
+}
+
+func (a Archive) outdates(entry *Entry) bool {
+	if entry.Event != FrameEvent {
+		return false
+	}
+	if entry.Imported || entry.Embedded {
+		return a.Has(entry.Hash)
+	}
+	head, ok := a.Head(entry.Path)
+	if !ok {
+		return entry.After != ""
+	}
+	return head.Last().Hash != entry.After || (entry.File != "" && entry.File != head.File)
+}
+
+func (j *Journal) startGeneration(dir string, number int, entry *Entry) error {
+	extension := ".json.zst"
+	if entry.Appends {
+		extension = ".jsonl.zst"
+	}
+	entry.File = fmt.Sprintf("%04d%s", number, extension)
+	entry.End, entry.SHA256 = entry.Staged.size, entry.Staged.digest()
+	if err := syncAndClose(entry.Staged.file); err != nil {
+		return err
+	}
+	err := j.root.Rename(entry.Staged.name, path.Join(dir, entry.File))
+	// The scratch file is gone if the cache was deleted meanwhile.
+	if entry.Stale = errors.Is(err, fs.ErrNotExist); entry.Stale {
+		return nil
+	}
+	return err
+}
+
+func (j *Journal) continueGeneration(dir string, committed int64, entry *Entry) error {
+	file, err := j.root.OpenFile(path.Join(dir, entry.File), os.O_RDWR, fileMode)
+	if err != nil {
+		return err
+	}
+	entry.End, entry.SHA256 = committed+entry.Staged.size, entry.Staged.digest()
+	err = writeFrom(file, committed, io.NewSectionReader(entry.Staged.file, 0, entry.Staged.size))
+	return errors.Join(err, syncAndClose(file))
+}
+
+// Continuable reports whether a frame can safely be added to a generation.
+func (j *Journal) Continuable(archive Archive, generation Generation) bool {
+	info, err := j.root.Stat(path.Join(archiveDir, archive.Folder, generation.File))
+	last := generation.Last()
+	return err == nil && info.Size() >= last.End && last.Appends && last.To > 0 && len(archive.Damage) == 0
+}

@@ -1,0 +1,74 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	lockPatience = 2 * time.Minute
+	lockRetry    = 2 * time.Millisecond
+)
+
+// LockedError means that a lock stayed in other hands for too long.
+type LockedError struct{ Path string }
+
+func (e *LockedError) Error() string {
+	return fmt.Sprintf("another CCE process has held %s for over %s", e.Path, lockPatience)
+}
+
+// Lock excludes other goroutines and other processes. It is not reentrant.
+type Lock struct {
+	turn chan struct{}
+	file *flock.Flock
+}
+
+// NewLock returns the lock called name. Its file lies outside the cache, which
+// may be deleted while the lock is held.
+func (j *Journal) NewLock(name string) *Lock {
+	return &Lock{make(chan struct{}, 1), flock.New(j.Path("."+name+".lock"), flock.SetPermissions(fileMode))}
+}
+
+// Do runs work while holding the lock.
+func (l *Lock) Do(ctx context.Context, work func() error) (err error) {
+	wait, cancel := context.WithTimeoutCause(ctx, lockPatience, &LockedError{l.file.Path()})
+	defer cancel()
+	select {
+	case l.turn <- struct{}{}:
+	case <-wait.Done():
+		return context.Cause(wait)
+	}
+	if _, err := l.file.TryLockContext(wait, lockRetry); err != nil {
+		<-l.turn
+		if wait.Err() != nil {
+			return context.Cause(wait)
+		}
+		return fmt.Errorf("lock the journal: %w", err)
+	}
+	defer func() { err = errors.Join(err, l.Release()) }()
+	return work()
+}
+
+// Try takes the lock if it is free.
+func (l *Lock) Try() (bool, error) {
+	select {
+	case l.turn <- struct{}{}:
+	default:
+		return false, nil
+	}
+	taken, err := l.file.TryLock()
+	if !taken {
+		<-l.turn
+	}
+	return taken, err
+}
+
+// Release gives up a lock taken with Try.
+func (l *Lock) Release() error {
+	defer func() { <-l.turn }()
+	return l.file.Unlock()
+}

@@ -1,0 +1,82 @@
+package journal
+
+import "cce/engine/chat"
+
+// ManifestVersion is the version of the manifest's shape.
+const ManifestVersion = "2.0"
+
+// Manifest is the record of a closed window.
+type Manifest struct {
+	ManifestVersion string          `json:"manifest_version"`
+	CCEVersion      string          `json:"cce_version"`
+	Window          ManifestWindow  `json:"window"`
+	Telemetry       Telemetry       `json:"telemetry"`
+	Exports         []Export        `json:"exports"`
+	Errors          []ManifestError `json:"errors"`
+}
+
+// ManifestWindow is a window as a manifest spells it.
+type ManifestWindow struct {
+	chat.Window
+	WorkspaceKey string `json:"workspace_key"`
+}
+
+// Telemetry says how the close went. It is only ever written to the manifest.
+type Telemetry struct {
+	DurationMS       int64             `json:"duration_ms"`
+	BackendProbes    map[string]string `json:"backend_probe_results"`
+	SessionsExported int               `json:"sessions_exported"`
+}
+
+// Export is one session's share of a window.
+type Export struct {
+	SessionID   string   `json:"session_id"`
+	Title       string   `json:"title"`
+	FileName    string   `json:"file_name"`
+	MDName      string   `json:"md_name"`
+	Fingerprint string   `json:"fingerprint"`
+	Tags        []string `json:"tags"`
+	TurnIDs     []string `json:"turn_ids"`
+	// SHA256 and MDSHA256 are those of the two files.
+	SHA256   string `json:"sha256"`
+	MDSHA256 string `json:"md_sha256"`
+}
+
+// ManifestError is something that failed while the window was being closed.
+type ManifestError struct {
+	Code    string `json:"code"`
+	Path    string `json:"path,omitempty"`
+	Message string `json:"message"`
+}
+
+// OpenWindow is the record of a window that has no manifest yet. If its close
+// time is set, a close began and has to be finished.
+type OpenWindow struct {
+	chat.Window
+	// Roots lists the roots that existed at the start. What lies in any other is history.
+	Roots []string `json:"roots"`
+}
+
+// Baseline is the chat files at a window's start, by session id. A second file
+// of one session has a number added to its key.
+type Baseline map[string]BaselineFile
+
+// BaselineFile is one file at a window's start.
+type BaselineFile struct {
+	Path string `json:"path"`
+	// ModTime is in Unix milliseconds.
+	ModTime int64 `json:"mtime"`
+	Size    int64 `json:"size"`
+	// Unread means that CCE had not yet read the file as it then was, so it cannot
+	// tell which of its turns were already there.
+	Unread bool `json:"unread,omitzero"`
+}
+
+// TagLine is one line of a workspace's index/tags.jsonl.
+type TagLine struct {
+	Tag       string    `json:"tag"`
+	WindowID  string    `json:"window_id"`
+	SessionID string    `json:"session_id"`
+	TurnID    string    `json:"turn_id,omitempty"`
+	IndexedAt chat.Time `json:"indexed_at"`
+}

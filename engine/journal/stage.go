@@ -1,0 +1,87 @@
+package journal
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// windowSize reaches back over the copies that a request keeps of its own text,
+// at a quarter of the default's memory.
+const windowSize = 2 << 20
+
+var encoders = sync.Pool{New: func() any {
+	// The options are constant and valid, so there is no error.
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(windowSize), zstd.WithZeroFrames(true))
+	return encoder
+}}
+
+// Staged is a frame that is being compressed into a scratch file, before any lock
+// is taken. It must end in Commit or Discard.
+type Staged struct {
+	journal *Journal
+	name    string
+	file    *os.File
+	buffer  *bufio.Writer
+	encoder *zstd.Encoder
+	sum     hash.Hash
+	size    int64
+}
+
+// Stage starts a frame. It needs no lock.
+func (j *Journal) Stage() (*Staged, error) {
+	name, file, err := j.createScratch()
+	if err != nil {
+		return nil, err
+	}
+	s := &Staged{journal: j, name: name, file: file, sum: sha256.New(), encoder: encoders.Get().(*zstd.Encoder)}
+	s.buffer = bufio.NewWriterSize(io.MultiWriter(file, s.sum), 32<<10)
+	s.encoder.Reset(s.buffer)
+	return s, nil
+}
+
+// Write compresses p into the frame.
+func (s *Staged) Write(p []byte) (int, error) { return s.encoder.Write(p) }
+
+// Close ends the frame.
+func (s *Staged) Close() error {
+	err := errors.Join(s.encoder.Close(), s.buffer.Flush())
+	s.release()
+	if err == nil {
+		s.size, err = s.file.Seek(0, io.SeekCurrent)
+	}
+	return err
+}
+
+func (s *Staged) release() {
+	if s.encoder != nil {
+		s.encoder.Reset(nil)
+		encoders.Put(s.encoder)
+		s.encoder, s.buffer = nil, nil
+	}
+}
+
+// Discard removes the scratch file, if Commit has not taken it.
+func (s *Staged) Discard() error {
+	if s == nil {
+		return nil
+	}
+	s.release()
+	var failures []error
+	for _, err := range []error{s.file.Close(), s.journal.root.Remove(s.name)} {
+		if !errors.Is(err, os.ErrClosed) && !errors.Is(err, fs.ErrNotExist) {
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s *Staged) digest() string { return hex.EncodeToString(s.sum.Sum(nil)) }

@@ -1,0 +1,195 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/reply"
+)
+
+const (
+	manifestFile = "manifest.json"
+	openFile     = "window.json"
+	baselineFile = "baseline.json"
+)
+
+// WindowRef locates a window's folder.
+type WindowRef struct{ Workspace, ID string }
+
+// RefOf returns where a window is kept.
+func RefOf(window chat.Window) WindowRef { return WindowRef{window.Workspace.Key, window.ID} }
+
+func (r WindowRef) file(name string) string { return path.Join(r.Workspace, "windows", r.ID, name) }
+func (r WindowRef) tagsFile() string        { return path.Join(r.Workspace, "index", "tags.jsonl") }
+
+// check refuses a key or id, as from another journal's manifest, that is no plain name.
+func (r WindowRef) check() error {
+	for _, name := range []string{r.Workspace, r.ID} {
+		if name == "" || strings.ContainsAny(name, `/\:.`) || slices.Contains([]string{archiveDir, marksDir, cacheDir}, name) {
+			return reply.Errorf(reply.OutOfScope, "access denied to path %q: it is not a window's folder", r.Workspace+"/windows/"+r.ID)
+		}
+	}
+	return nil
+}
+
+// ManifestPath returns the full path of a window's manifest.
+func (j *Journal) ManifestPath(ref WindowRef) string { return j.Path(ref.file(manifestFile)) }
+
+// WindowRevisions returns every window, with a value that changes when it does.
+func (j *Journal) WindowRevisions() (map[WindowRef]string, error) {
+	workspaces, err := j.list(".")
+	revisions := map[WindowRef]string{}
+	for _, workspace := range workspaces {
+		if !workspace.IsDir() {
+			continue
+		}
+		windows, listErr := j.list(path.Join(workspace.Name(), "windows"))
+		err = errors.Join(err, listErr)
+		for _, window := range windows {
+			if ref := (WindowRef{workspace.Name(), window.Name()}); ref.check() == nil {
+				if revision := j.WindowRevision(ref); revision != "" {
+					revisions[ref] = revision
+				}
+			}
+		}
+	}
+	return revisions, err
+}
+
+// WindowRevision is empty if there is no such window.
+func (j *Journal) WindowRevision(ref WindowRef) string {
+	for _, name := range []string{manifestFile, openFile} {
+		if info, err := os.Stat(j.Path(ref.file(name))); err == nil {
+			return fmt.Sprint(name, " ", info.Size(), " ", info.ModTime().UnixNano())
+		}
+	}
+	return ""
+}
+
+// StartWindow stores a new window and its baseline.
+func (j *Journal) StartWindow(window OpenWindow, baseline Baseline) error {
+	ref := RefOf(window.Window)
+	lines, err := encodeLines([]Baseline{baseline})
+	if err = errors.Join(err, ref.check()); err == nil {
+		err = j.writeFiles(map[string][]byte{ref.file(baselineFile): lines})
+	}
+	if err != nil {
+		return err
+	}
+	return j.SaveOpenWindow(window)
+}
+
+// SaveOpenWindow replaces the record of a window that has no manifest yet.
+func (j *Journal) SaveOpenWindow(window OpenWindow) error {
+	return j.writeJSON(RefOf(window.Window).file(openFile), window)
+}
+
+// OpenWindow reads the record of a window that has no manifest yet.
+func (j *Journal) OpenWindow(ref WindowRef) (window OpenWindow, err error) {
+	err = j.readJSON(ref.file(openFile), &window)
+	return window, err
+}
+
+// Baseline reads the baseline of a window that has no manifest yet.
+func (j *Journal) Baseline(ref WindowRef) (baseline Baseline, err error) {
+	err = j.readJSON(ref.file(baselineFile), &baseline)
+	return baseline, err
+}
+
+// ErrForeign marks a manifest that another program wrote in the same folder.
+var ErrForeign = errors.New("the manifest is another program's")
+
+// Manifest reads a window's manifest. For an open window the error is fs.ErrNotExist.
+func (j *Journal) Manifest(ref WindowRef) (manifest Manifest, err error) {
+	if err := j.readJSON(ref.file(manifestFile), &manifest); err != nil {
+		return Manifest{}, err
+	}
+	if RefOf(manifest.Window.Window) != ref {
+		return Manifest{}, ErrForeign
+	}
+	return manifest, nil
+}
+
+// ManifestText returns a manifest as it is on disk.
+func (j *Journal) ManifestText(ref WindowRef) ([]byte, error) {
+	return j.readText(ref.file(manifestFile))
+}
+
+// SaveExports writes the files that a window's next manifest will name.
+func (j *Journal) SaveExports(ref WindowRef, files map[string][]byte) error {
+	placed := make(map[string][]byte, len(files))
+	for name, content := range files {
+		placed[ref.file(name)] = content
+	}
+	if err := ref.check(); err != nil {
+		return err
+	}
+	return j.writeFiles(placed)
+}
+
+// SaveManifest writes a window's manifest, then removes its baseline and the
+// exports that it does not name.
+func (j *Journal) SaveManifest(manifest Manifest) error {
+	ref := RefOf(manifest.Window.Window)
+	if err := ref.check(); err != nil {
+		return err
+	}
+	manifest.ManifestVersion, manifest.Window.WorkspaceKey = ManifestVersion, ref.Workspace
+	manifest.Telemetry.SessionsExported = len(manifest.Exports)
+	needless := []string{baselineFile, openFile}
+	if earlier, err := j.Manifest(ref); err == nil {
+		for _, export := range earlier.Exports {
+			if !slices.ContainsFunc(manifest.Exports, func(kept Export) bool { return kept.FileName == export.FileName }) {
+				needless = append(needless, path.Base(export.FileName), path.Base(export.MDName))
+			}
+		}
+	}
+	if err := j.writeJSON(ref.file(manifestFile), manifest); err != nil {
+		return err
+	}
+	return j.removeFromWindow(ref, needless...)
+}
+
+// RemoveExports deletes a session's files from a window's folder, whether or not
+// a manifest names them.
+func (j *Journal) RemoveExports(ref WindowRef, sessionID string) error {
+	return j.removeFromWindow(ref, chat.FileName(sessionID)+".json", chat.FileName(sessionID)+".md")
+}
+
+func (j *Journal) removeFromWindow(ref WindowRef, names ...string) error {
+	for _, name := range names {
+		if err := j.root.Remove(ref.file(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// SaveTags makes lines the window's entries in its workspace's tag index.
+func (j *Journal) SaveTags(ref WindowRef, lines []TagLine) error {
+	ours := func(line TagLine) bool { return line.WindowID == ref.ID }
+	stored, _, err := readLines[TagLine](j, ref.tagsFile())
+	stored = slices.DeleteFunc(stored, func(line TagLine) bool { return !ours(line) })
+	same := slices.EqualFunc(stored, lines, func(a, b TagLine) bool { a.IndexedAt = b.IndexedAt; return a == b })
+	if err = errors.Join(err, ref.check()); err != nil || same {
+		return err
+	}
+	return replaceLines(j, ref.tagsFile(), ours, lines)
+}
+
+// RemoveWindow deletes a window's folder and its entries in the tag index.
+func (j *Journal) RemoveWindow(ref WindowRef) error {
+	if err := j.SaveTags(ref, nil); err != nil {
+		return err
+	}
+	if err := j.root.RemoveAll(ref.file("")); err != nil {
+		return err
+	}
+	return j.syncFoldersOf([]string{ref.file("")})
+}

@@ -1,0 +1,115 @@
+// Package logs writes CCE's structured log: one JSON object a line, rotated by
+// size. Callers log ids, paths and counts, never the text of a chat.
+package logs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"cce/engine/chat"
+	"cce/engine/reply"
+)
+
+// The log files, under the home's logs folder.
+const (
+	MainFile = "ck3raven-ext.log"
+	MCPFile  = "ck3raven-mcp.log"
+)
+
+// Categories of log line.
+const (
+	WindowStart   = "ext.journal.window_start"
+	WindowEnd     = "ext.journal.window_end"
+	Discovery     = "ext.journal.discovery"
+	AccessDenied  = "ext.journal.access_denied"
+	StorageLocked = "ext.journal.storage_locked"
+	Sync          = "ext.journal.sync"
+	Cache         = "ext.journal.cache"
+	Call          = "ext.call"
+)
+
+const (
+	maxFileMB     = 10
+	keptFiles     = 6
+	maxValueRunes = 1000
+)
+
+// Log writes to one log file.
+type Log struct {
+	logger   *slog.Logger
+	file     io.Closer
+	instance string
+}
+
+// Open returns the log called name in home. It creates nothing until written to.
+// CK3LENS_LOG_LEVEL sets the least level and CK3LENS_INSTANCE_ID the instance.
+func Open(home, name string, getenv func(string) string) *Log {
+	file := &lumberjack.Logger{Filename: filepath.Join(home, "logs", name), MaxSize: maxFileMB, MaxBackups: keptFiles}
+	var level slog.Level
+	levelErr := level.UnmarshalText([]byte(cmp.Or(getenv("CK3LENS_LOG_LEVEL"), "INFO")))
+	handler := slog.NewJSONHandler(safeWriter{file}, &slog.HandlerOptions{Level: level, ReplaceAttr: shape})
+	log := &Log{slog.New(handler), file, cmp.Or(getenv("CK3LENS_INSTANCE_ID"), "default")}
+	if levelErr != nil {
+		log.Write(context.Background(), slog.LevelWarn, "ext.log", "CK3LENS_LOG_LEVEL is ignored", "error", levelErr)
+	}
+	return log
+}
+
+// Write logs one line. The data are pairs of name and value, as in slog.
+func (l *Log) Write(ctx context.Context, level slog.Level, category, message string, data ...any) {
+	l.logger.Log(ctx, level, message, "cat", category, "inst", l.instance, "trace_id", reply.TraceID(ctx), slog.Group("data", data...))
+}
+
+// Reply logs the end of a call. The message of an I reply can quote what the
+// user typed, so only that of a fault is kept.
+func (l *Log) Reply(ctx context.Context, category string, answer reply.Reply) {
+	level := slog.LevelWarn
+	data := []any{"tool", answer.Meta.Tool, "reply_type", string(answer.Type), "code", string(answer.Code), "duration_ms", answer.Meta.DurationMS}
+	switch answer.Type {
+	case reply.Success:
+		level = slog.LevelInfo
+	case reply.Fault:
+		level, data = slog.LevelError, append(data, "error", answer.Message)
+	}
+	l.Write(ctx, level, category, "tool_end", data...)
+}
+
+// Close closes the file.
+func (l *Log) Close() error { return l.file.Close() }
+
+var secretName = regexp.MustCompile(`(?i)key|token|secret|password`)
+
+func shape(groups []string, attr slog.Attr) slog.Attr {
+	switch {
+	case len(groups) == 0 && attr.Key == slog.TimeKey:
+		return slog.String("ts", chat.TimeOf(attr.Value.Time()).String())
+	case len(groups) == 0:
+		return attr
+	case attr.Key != "workspace_key" && secretName.MatchString(attr.Key):
+		return slog.String(attr.Key, "***REDACTED***")
+	}
+	if text := []rune(attr.Value.String()); len(text) > maxValueRunes {
+		return slog.String(attr.Key, string(text[:maxValueRunes])+"...[truncated]")
+	}
+	return attr
+}
+
+// safeWriter keeps the folder private, and falls back to stderr so that a full
+// disk fails no command through its log.
+type safeWriter struct{ file *lumberjack.Logger }
+
+func (w safeWriter) Write(line []byte) (int, error) {
+	folderErr := os.MkdirAll(filepath.Dir(w.file.Filename), 0o700)
+	if _, err := w.file.Write(line); errors.Join(folderErr, err) != nil {
+		return os.Stderr.Write(line)
+	}
+	return len(line), nil
+}

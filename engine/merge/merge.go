@@ -1,0 +1,127 @@
+// Package merge makes one session out of every reading of it. It is pure: the
+// result depends on the set of inputs alone, not on their order.
+package merge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+)
+
+// Input is one generation of one file, as read from the archive.
+type Input struct {
+	chat.Reading
+	// Session is the id that the generation is archived under.
+	Session string
+	// Archive names its folder, and Generation counts from 1 within that.
+	Archive    string
+	Generation int
+	// Path and Machine identify the file. Machine is empty for this one.
+	Path, Machine string
+	Workspace     chat.Workspace
+	// Modified is when the file was last written.
+	Modified chat.Time
+}
+
+func (in Input) file() string { return in.Archive + "\x00" + in.Machine + "\x00" + in.Path }
+
+// anonymous reports whether CCE had to make up the session's id.
+func (in Input) anonymous() bool { return in.SessionID == "" && chat.IsDerivedID(in.Session) }
+
+// group is the inputs that make up one session.
+type group struct {
+	id      string
+	aliases []string
+	// chats and transcripts are sorted with the conversation's input first.
+	chats, transcripts []Input
+	turns              *turnSet
+}
+
+// Sessions merges inputs into sessions, sorted by id. Titles holds those kept
+// outside the sessions' files, by id. A session with no turn is left out.
+func Sessions(inputs []Input, titles map[string]string) []chat.Session {
+	groups := joinAnonymous(groupByID(inputs))
+	for _, g := range groups {
+		g.chats, g.transcripts = byPrecedence(g.chats), byPrecedence(g.transcripts)
+		g.turns = mergeTurns(g.chats)
+	}
+	var sessions []chat.Session
+	for _, g := range joinTranscripts(groups) {
+		if len(g.turns.conversation) > 0 {
+			sessions = append(sessions, g.session(titles))
+		}
+	}
+	slices.SortFunc(sessions, func(a, b chat.Session) int { return cmp.Compare(a.ID, b.ID) })
+	return sessions
+}
+
+func groupByID(inputs []Input) []*group {
+	byID := map[string]*group{}
+	for _, in := range inputs {
+		g := cmp.Or(byID[in.Session], &group{id: in.Session})
+		if byID[in.Session] = g; in.Format == chat.FormatTranscript {
+			g.transcripts = append(g.transcripts, in)
+		} else {
+			g.chats = append(g.chats, in)
+		}
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b *group) int { return cmp.Compare(a.id, b.id) })
+}
+
+func (g *group) absorb(other *group) {
+	g.aliases = slices.Concat(g.aliases, other.aliases, []string{other.id})
+	g.chats, g.transcripts = append(g.chats, other.chats...), append(g.transcripts, other.transcripts...)
+}
+
+func (g *group) anonymous() bool {
+	return len(g.chats) > 0 && !slices.ContainsFunc(g.chats, func(in Input) bool { return !in.anonymous() })
+}
+
+var formatRanks = []chat.Format{chat.FormatLog, chat.FormatCLI, chat.FormatSnapshot, chat.FormatLegacy, chat.FormatExport}
+
+// byPrecedence sorts inputs by the claim of their file to be the conversation,
+// and within a file newest first. A file is judged by its newest generation that
+// has turns: the one with the latest request wins, a log before a snapshot.
+func byPrecedence(inputs []Input) []Input {
+	best := map[string]Input{}
+	for _, in := range inputs {
+		if known, ok := best[in.file()]; len(in.Turns) > 0 && (!ok || in.Generation > known.Generation) {
+			best[in.file()] = in
+		}
+	}
+	latest := map[string]chat.Time{}
+	for file, in := range best {
+		latest[file] = latestTime(in.Turns)
+	}
+	return slices.SortedFunc(slices.Values(inputs), func(a, b Input) int {
+		x, y := best[a.file()], best[b.file()]
+		return cmp.Or(
+			cmp.Compare(min(len(y.Turns), 1), min(len(x.Turns), 1)),
+			cmp.Compare(latest[b.file()], latest[a.file()]),
+			cmp.Compare(slices.Index(formatRanks, x.Format), slices.Index(formatRanks, y.Format)),
+			cmp.Compare(len(y.Turns), len(x.Turns)),
+			cmp.Compare(y.Modified, x.Modified),
+			strings.Compare(a.file(), b.file()),
+			cmp.Compare(b.Generation, a.Generation),
+		)
+	})
+}
+
+func latestTime(turns []chat.Turn) (latest chat.Time) {
+	for _, turn := range turns {
+		latest = max(latest, turn.Time)
+	}
+	return latest
+}
+
+// leader returns the input that holds the conversation.
+func leader(inputs []Input) (Input, bool) {
+	at := slices.IndexFunc(inputs, func(in Input) bool { return len(in.Turns) > 0 })
+	if at < 0 {
+		return Input{}, false
+	}
+	return inputs[at], true
+}

@@ -1,0 +1,91 @@
+package merge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"cce/engine/chat"
+)
+
+func (g *group) session(titles map[string]string) chat.Session {
+	inputs := slices.Concat(g.chats, g.transcripts)
+	lead, _ := leader(inputs)
+	session := chat.Session{
+		ID: g.id, Aliases: slices.Sorted(slices.Values(g.aliases)),
+		Format: lead.Format, Recovered: lead.Format == chat.FormatTranscript,
+	}
+	session.Turns, session.Superseded = g.turns.finish()
+
+	title := cmp.Or(titles[g.id], lead.Title)
+	for _, in := range inputs {
+		title = cmp.Or(title, in.Title)
+		session.Created = chat.Earliest(session.Created, in.Created)
+	}
+	derived := chat.TitleFrom(session.Turns)
+	session.Title = cmp.Or(title, derived)
+	session.Named = session.Title != derived
+
+	for _, turn := range session.Turns {
+		session.Created = chat.Earliest(session.Created, turn.Time)
+		session.Usage = session.Usage.Plus(turn.Usage)
+	}
+	session.Created = cmp.Or(session.Created, lead.Modified)
+	session.Updated = max(latestTime(session.Turns), session.Created)
+	if total := lead.Credits; total != nil && (session.Usage.Credits == nil || *total > *session.Usage.Credits) {
+		session.Usage.Credits = total
+	}
+
+	session.Workspaces = workspacesOf(append([]Input{lead}, inputs...))
+	session.Workspace = session.Workspaces[0]
+	session.Sources, session.Warnings = sourcesOf(inputs)
+	return session
+}
+
+// workspacesOf lists the workspaces of inputs. One that only stands in for an
+// unknown folder is left out if a real one is known.
+func workspacesOf(inputs []Input) []chat.Workspace {
+	var known []chat.Workspace
+	standIn := chat.Imported()
+	for _, in := range inputs {
+		switch key := in.Workspace.Key; {
+		case key == chat.NoFolderKey:
+			standIn = in.Workspace
+		case key != chat.ImportedKey && key != "" && !slices.ContainsFunc(known, func(w chat.Workspace) bool { return w.Key == key }):
+			known = append(known, in.Workspace)
+		}
+	}
+	if known == nil {
+		return []chat.Workspace{standIn}
+	}
+	return known
+}
+
+// sourcesOf lists each file once, from inputs sorted by precedence.
+func sourcesOf(inputs []Input) (sources []chat.Source, warnings []string) {
+	warn := func(in Input, text string) {
+		if text = fmt.Sprintf("%s: %s", chat.BaseName(in.Path), text); !slices.Contains(warnings, text) {
+			warnings = append(warnings, text)
+		}
+	}
+	for i, in := range inputs {
+		for _, warning := range in.Warnings {
+			warn(in, warning)
+		}
+		if i > 0 && inputs[i-1].file() == in.file() {
+			continue
+		}
+		source := chat.Source{Path: in.Path, Format: in.Format, Archive: in.Archive, Empty: in.Emptied, Shrank: in.Emptied}
+		if len(in.Turns) == 0 {
+			if older, ok := leader(inputs[i:]); ok && older.file() == in.file() {
+				source.Format, source.Shrank = older.Format, true
+			}
+			source.Empty = true
+		}
+		if source.Shrank {
+			warn(in, "the source shrank and now holds no turns; these come from the archive")
+		}
+		sources = append(sources, source)
+	}
+	return sources, warnings
+}

@@ -1,0 +1,82 @@
+package reply
+
+import "strings"
+
+// Code says what came of a request. It has the form JRN-AREA-TYPE-NNN, and is
+// never reused for another meaning.
+type Code string
+
+// The registry of codes.
+const (
+	Retrieved  Code = "JRN-ACC-S-001" // something was read from the journal
+	NotFound   Code = "JRN-ACC-I-001" // no such id
+	Ambiguous  Code = "JRN-ACC-I-002" // an id prefix fits several things
+	OutOfScope Code = "JRN-ACC-D-001" // an id or path points outside the journal
+
+	ParseFailed  Code = "JRN-SYS-E-001" // no file could be parsed
+	SystemFailed Code = "JRN-SYS-E-002" // a fault of the disk, the cache or CCE
+	NewerJournal Code = "JRN-SYS-E-003" // the journal was written by a later release
+
+	BadRequest  Code = "JRN-VAL-I-001" // an argument is missing or wrong
+	Unconfirmed Code = "JRN-VAL-I-002" // a step that cannot be undone needs confirming
+
+	Synced   Code = "JRN-SYNC-S-001"
+	Imported Code = "JRN-SYNC-S-002"
+
+	WindowStarted Code = "JRN-WIN-S-001"
+	WindowClosed  Code = "JRN-WIN-S-002"
+	WindowChanged Code = "JRN-WIN-S-003"
+	NoOpenWindow  Code = "JRN-WIN-I-001"
+
+	Searched Code = "JRN-QRY-S-001"
+	BadQuery Code = "JRN-QRY-I-001"
+
+	Marked Code = "JRN-MARK-S-001"
+
+	Exported Code = "JRN-EXP-S-001"
+
+	Verified  Code = "JRN-STORE-S-001"
+	Rebuilt   Code = "JRN-STORE-S-002"
+	Forgotten Code = "JRN-STORE-S-003"
+	Damaged   Code = "JRN-STORE-E-001" // verify found damage
+
+	SettingsSaved Code = "JRN-CFG-S-001"
+	BadSettings   Code = "JRN-CFG-I-001"
+
+	Serving      Code = "JRN-WEB-S-001"
+	Unauthorized Code = "JRN-WEB-D-001" // the token is missing or wrong
+	Refused      Code = "JRN-WEB-D-002" // a foreign host, origin or listening address
+)
+
+// Type is the class of a reply.
+type Type string
+
+// The types of reply.
+const (
+	Success Type = "S"
+	Invalid Type = "I"
+	Denied  Type = "D"
+	Fault   Type = "E"
+)
+
+// Type returns the code's third part.
+func (c Code) Type() Type {
+	if parts := strings.Split(string(c), "-"); len(parts) == 4 {
+		return Type(parts[2])
+	}
+	return Fault
+}
+
+// ExitCode returns the status that a command ends with.
+func (t Type) ExitCode() int {
+	switch t {
+	case Success:
+		return 0
+	case Invalid:
+		return 2
+	case Denied:
+		return 3
+	default:
+		return 1
+	}
+}

@@ -1,0 +1,41 @@
+package reply
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+// TraceHeader carries a caller's trace id over HTTP.
+const TraceHeader = "X-Trace-Id"
+
+const noTrace = "no-trace"
+
+type callKey struct{}
+
+type call struct {
+	tool, traceID string
+	began         time.Time
+}
+
+// Begin marks the start of a call to tool. It adopts the caller's traceID, and
+// makes one only if that is empty.
+func Begin(ctx context.Context, tool, traceID string) context.Context {
+	if traceID == "" {
+		traceID = fmt.Sprintf("%016x", rand.Uint64())
+	}
+	return context.WithValue(ctx, callKey{}, call{tool, traceID, time.Now()})
+}
+
+// TraceID returns the trace id of the call in ctx.
+func TraceID(ctx context.Context) string { return callIn(ctx).traceID }
+
+func callIn(ctx context.Context) call {
+	if begun, ok := ctx.Value(callKey{}).(call); ok {
+		return begun
+	}
+	return call{traceID: noTrace, began: time.Now()}
+}
+
+func (c call) elapsedMS() int64 { return time.Since(c.began).Milliseconds() }

@@ -1,0 +1,117 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+
+	"cce/engine/source/internal/wire"
+	"cce/engine/source/statedb"
+	"cce/engine/textfile"
+)
+
+// ErrBusy means that a store kept changing while it was being read.
+var ErrBusy = statedb.ErrBusy
+
+// Bundle is what a store holds of chats, when it is not itself one chat's file.
+type Bundle struct {
+	// Sessions holds whole-session documents, byte for byte as stored.
+	Sessions [][]byte
+	// Titles holds titles that are kept outside their sessions, by session id.
+	Titles map[string]string
+}
+
+var bundleReaders = map[string]func(ctx context.Context, path, scratch string) (Bundle, error){
+	"state.vscdb":    readDatabase,
+	"entries.json":   readEntries,
+	"workspace.yaml": readCLIWorkspace,
+}
+
+// IsBundle reports whether the file at path is one for ReadBundle.
+func IsBundle(path string) bool { return bundleReaders[strings.ToLower(filepath.Base(path))] != nil }
+
+// ReadBundle reads the store at path. It may use the folder scratch meanwhile.
+func ReadBundle(ctx context.Context, path, scratch string) (Bundle, error) {
+	return bundleReaders[strings.ToLower(filepath.Base(path))](ctx, path, scratch)
+}
+
+func readDatabase(ctx context.Context, path, scratch string) (Bundle, error) {
+	values, err := statedb.Read(ctx, path, scratch)
+	if err != nil {
+		return Bundle{}, err
+	}
+	sessions, err := sessionsIn(values.Legacy)
+	return Bundle{sessions, values.Titles}, err
+}
+
+// readEntries finds no session in the files of Local History, which share the name.
+func readEntries(_ context.Context, path, _ string) (Bundle, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return Bundle{}, err
+	}
+	sessions, err := sessionsIn(text)
+	return Bundle{Sessions: sessions}, err
+}
+
+// sessionDepth is how far below the root of a store sessions are looked for.
+const sessionDepth = 3
+
+// sessionsIn returns the objects in a JSON document that have a list of requests.
+func sessionsIn(document []byte) ([][]byte, error) {
+	var root jsontext.Value
+	if len(bytes.TrimSpace(document)) == 0 {
+		return nil, nil
+	}
+	if err := wire.Decode(document, &root); err != nil {
+		return nil, wire.Explain(err)
+	}
+	return appendSessions(nil, root, sessionDepth), nil
+}
+
+func appendSessions(sessions [][]byte, value jsontext.Value, depth int) [][]byte {
+	var children []jsontext.Value
+	switch value.Kind() {
+	case '[':
+		children = wire.Loose[[]jsontext.Value](value)
+	case '{':
+		fields := wire.Loose[map[string]jsontext.Value](value)
+		if fields["requests"].Kind() == '[' {
+			return append(sessions, value)
+		}
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			children = append(children, fields[name])
+		}
+	}
+	for _, child := range children {
+		if depth > 0 {
+			sessions = appendSessions(sessions, child, depth-1)
+		}
+	}
+	return sessions
+}
+
+// readCLIWorkspace reads the file that holds a Copilot CLI session's title.
+func readCLIWorkspace(_ context.Context, path, _ string) (Bundle, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return Bundle{}, err
+	}
+	var about struct{ ID, Name, Summary string }
+	if err := yaml.Unmarshal(text, &about); err != nil {
+		return Bundle{}, fmt.Errorf("invalid YAML: %w", err)
+	}
+	title := cmp.Or(about.Name, about.Summary)
+	if title == "" {
+		return Bundle{}, nil
+	}
+	return Bundle{Titles: map[string]string{cmp.Or(about.ID, filepath.Base(filepath.Dir(path))): title}}, nil
+}

@@ -1,0 +1,120 @@
+// Package wire holds what the backends share for reading JSON that they cannot
+// trust to have the shape they expect.
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+)
+
+// Options says where a file came from and what to take from it besides its turns.
+type Options struct {
+	// Path is where the file was found. It only settles what the content leaves open.
+	Path string
+	// Digests asks for each turn's Provenance.Digest.
+	Digests bool
+	// OnImage receives the id and the bytes of each pasted image.
+	OnImage func(id string, data []byte)
+}
+
+// Tolerant accepts what JavaScript does: lone surrogates and repeated names.
+var Tolerant = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Decode fills into from data. A field of an unexpected type is left empty and
+// costs none of its neighbours; only broken syntax is an error.
+func Decode[T any](data []byte, into *T) error {
+	err := json.Unmarshal(data, into, Tolerant)
+	if isMismatch(err) {
+		// Going on past a mismatch takes an extra pass, so it is the second try.
+		*into = *new(T)
+		err = json.Unmarshal(data, into, Tolerant, jsonv1.ReportErrorsWithLegacySemantics(true))
+		if err != nil && jsontext.Value(data).IsValid(Tolerant) {
+			return nil
+		}
+	}
+	return err
+}
+
+// Loose returns what fits T of a value whose syntax has already been checked.
+func Loose[T any](value []byte) T {
+	var into T
+	if len(value) == 0 || Decode(value, &into) != nil {
+		return *new(T)
+	}
+	return into
+}
+
+func isMismatch(err error) bool {
+	_, mismatch := errors.AsType[*json.SemanticError](err)
+	return mismatch
+}
+
+// Explain words a syntax error for the person whose file it is.
+func Explain(err error) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the JSON is cut short")
+	case !ok:
+		return err
+	case strings.Contains(syntax.Err.Error(), "max depth"):
+		return errors.New("the JSON is nested more than 10,000 deep")
+	}
+	return fmt.Errorf("invalid JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
+}
+
+// Text is a string, however it was written: as a string, a Markdown object, a
+// list of either, or a number.
+type Text string
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (t *Text) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	switch dec.PeekKind() {
+	case '{':
+		var markdown struct {
+			Value Text `json:"value"`
+		}
+		err := json.UnmarshalDecode(dec, &markdown)
+		*t = markdown.Value
+		return err
+	case '[':
+		var pieces []Text
+		err := json.UnmarshalDecode(dec, &pieces)
+		var joined strings.Builder
+		for _, piece := range pieces {
+			joined.WriteString(string(piece))
+		}
+		*t = Text(joined.String())
+		return err
+	case '"', '0':
+		token, err := dec.ReadToken()
+		*t = Text(token.String())
+		return err
+	default:
+		return dec.SkipValue()
+	}
+}
+
+// Embedded is JSON that was written either in place or inside a string.
+type Embedded string
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (e *Embedded) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if kind := dec.PeekKind(); kind == '"' || kind == 'n' {
+		return json.UnmarshalDecode(dec, (*string)(e))
+	}
+	value, err := dec.ReadValue()
+	if err != nil {
+		return err
+	}
+	value = value.Clone()
+	err = value.Compact(Tolerant)
+	*e = Embedded(value)
+	return err
+}

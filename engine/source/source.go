@@ -1,0 +1,97 @@
+// Package source is the way in for every format: bytes in, a chat.Reading out.
+// A format is told by its content, so that a renamed file reads the same.
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"cce/engine/chat"
+	"cce/engine/source/events"
+	"cce/engine/source/internal/wire"
+	"cce/engine/source/vscode"
+)
+
+// Options says where a file came from and what to take from it besides its turns.
+type Options = wire.Options
+
+// Backend reads one family of formats.
+type Backend struct {
+	// Read takes UTF-8. It fails only if nothing in the file can be read.
+	Read func(io.Reader, Options) (chat.Reading, error)
+	// Appends is true of a format that grows by whole lines.
+	Appends bool
+	// keys are the top-level names that only this backend's records have.
+	keys []string
+}
+
+var (
+	snapshots = Backend{Read: vscode.ReadSnapshot, keys: []string{"requests", "sessionId", "creationDate", "responderUsername", "requesterUsername", "initialLocation"}}
+	logs      = Backend{Read: vscode.ReadLog, Appends: true, keys: []string{"kind", "k", "v"}}
+	eventLogs = Backend{Read: events.Read, Appends: true, keys: []string{"type", "data", "parentId"}}
+
+	backends = []Backend{snapshots, logs, eventLogs}
+)
+
+// sniffBytes is how much of a file is looked at to tell its format.
+const sniffBytes = 64 << 10
+
+// Detect returns the backend for the text in r, and a reader that still has all of it.
+func Detect(r io.Reader, path string) (Backend, io.Reader, error) {
+	buffered := bufio.NewReaderSize(r, sniffBytes)
+	head, err := buffered.Peek(sniffBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Backend{}, nil, err
+	}
+	for rest, more := bytes.TrimSpace(head), true; more; _, rest, more = bytes.Cut(rest, []byte("\n")) {
+		if backend, ok := backendOfObject(rest); ok {
+			return backend, buffered, nil
+		}
+	}
+	switch path = chat.NormalPath(path); {
+	case !strings.HasSuffix(path, ".jsonl"):
+		return snapshots, buffered, nil
+	case strings.Contains(path, "/transcripts/") || strings.Contains(path, "/session-state/"):
+		return eventLogs, buffered, nil
+	}
+	return logs, buffered, nil
+}
+
+// backendOfObject goes by the names of the object that text starts with.
+func backendOfObject(text []byte) (Backend, bool) {
+	if !bytes.HasPrefix(text, []byte("{")) {
+		return Backend{}, false
+	}
+	dec := jsontext.NewDecoder(bytes.NewBuffer(text), wire.Tolerant)
+	for _, err := dec.ReadToken(); err == nil && dec.PeekKind() == '"'; err = dec.SkipValue() {
+		name, err := dec.ReadToken()
+		if err != nil {
+			break
+		}
+		if at := slices.IndexFunc(backends, func(b Backend) bool { return slices.Contains(b.keys, name.String()) }); at >= 0 {
+			return backends[at], true
+		}
+	}
+	return Backend{}, false
+}
+
+// Read reads UTF-8 text in any format.
+func Read(r io.Reader, options Options) (chat.Reading, error) {
+	backend, text, err := Detect(r, options.Path)
+	if err != nil {
+		return chat.Reading{}, err
+	}
+	return backend.Read(text, options)
+}
+
+// Whole reports whether a line that lacks its line feed is nonetheless complete.
+func Whole(line []byte) bool {
+	line = bytes.TrimSpace(line)
+	return len(line) == 0 || string(line) == "}" || (line[0] == '{' && jsontext.Value(line).IsValid(wire.Tolerant))
+}

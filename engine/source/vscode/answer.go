@@ -1,0 +1,156 @@
+package vscode
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/source/internal/wire"
+)
+
+// answer turns a request's response into parts.
+type answer struct {
+	parts []chat.Part
+	// autoModel is the model that auto mode says it chose.
+	autoModel string
+
+	text  strings.Builder
+	calls *callMatcher
+	edits editMatcher
+	// owners holds, for each of parts, the subagent that it belongs to.
+	owners []owner
+	// editOwner is that of the last edit fence, which its edit group lacks.
+	editOwner owner
+	// cards holds the place in parts of each tool call.
+	cards map[string]int
+}
+
+func buildAnswer(r *request) *answer {
+	a := &answer{calls: newCallMatcher(r), cards: map[string]int{}}
+	a.addAll(r.openingNotices(), owner{})
+	stripEditFences(r.Response)
+	for i := range r.Response {
+		a.read(&r.Response[i])
+	}
+	a.addAll(r.closingNotices(), owner{})
+	a.endText()
+	a.parts = nest(a.parts, a.owners)
+	return a
+}
+
+func (a *answer) read(part *responsePart) {
+	from := owner{part.SubagentID, part.FromSubagent}
+	switch part.Kind {
+	case "":
+		a.text.WriteString(string(part.Value))
+		if !part.isMarkdown() {
+			a.addAll(fileTreeNotice(part.raw), from)
+		}
+	case "markdownContent", "markdownVuln":
+		a.text.WriteString(string(wire.Loose[notice](part.raw).Content))
+	case "inlineReference":
+		reference := wire.Loose[struct {
+			Target resource `json:"inlineReference"`
+			Name   string   `json:"name"`
+		}](part.raw)
+		a.text.WriteString(chat.CodeSpan(cmp.Or(reference.Name, reference.Target.label())))
+	case "codeblockUri":
+		a.editOwner = from
+	case "thinking":
+		a.addAll(thinkingPart(part), from)
+	case toolKind:
+		a.addTool(part, from)
+	case "textEditGroup", "notebookEditGroup":
+		a.add(a.edits.withChanges(editGroupPart(part)), a.editOwner)
+		a.editOwner = owner{}
+	case "workspaceEdit", "externalEdit":
+		a.addAll(fileOperationParts(part), from)
+	case "autoModeResolution":
+		resolved := wire.Loose[struct {
+			Model string `json:"resolvedModel"`
+			Name  string `json:"resolvedModelName"`
+		}](part.raw)
+		a.autoModel = cmp.Or(resolved.Model, resolved.Name)
+	case "undoStop", "mcpServersStarting", "disabledClaudeHooks", "clearToPreviousToolInvocation", "prepareToolInvocation":
+	default:
+		a.addAll(noticeParts(part), from)
+	}
+}
+
+func (a *answer) addTool(part *responsePart, from owner) {
+	call, edits := part.toolCard.part(a.calls.callOf(part))
+	if at, repeated := a.cards[call.ID]; repeated && call.ID != "" {
+		a.parts[at] = call
+		return
+	}
+	a.edits.expect(edits)
+	a.add(call, from)
+	a.cards[call.ID] = len(a.parts) - 1
+}
+
+func (a *answer) addAll(parts []chat.Part, from owner) {
+	for _, part := range parts {
+		a.add(part, from)
+	}
+}
+
+func (a *answer) add(part chat.Part, from owner) {
+	a.endText()
+	a.parts, a.owners = append(a.parts, part), append(a.owners, from)
+}
+
+// endText makes one part of the Markdown since the last part of another type.
+func (a *answer) endText() {
+	if text := a.text.String(); strings.TrimSpace(text) != "" {
+		text = strings.TrimRight(strings.TrimLeft(text, "\r\n"), " \t\r\n")
+		a.parts, a.owners = append(a.parts, chat.Part{Type: chat.TextPart, Text: text}), append(a.owners, owner{})
+	}
+	a.text.Reset()
+}
+
+func thinkingPart(part *responsePart) []chat.Part {
+	text := strings.TrimSpace(string(part.Value))
+	if text == "" {
+		return nil
+	}
+	details := wire.Loose[struct {
+		Title      wire.Text `json:"generatedTitle"`
+		DurationMS float64   `json:"reasoningDurationMs"`
+	}](part.raw)
+	return []chat.Part{{Type: chat.ThinkingPart, Text: text, Title: string(details.Title), DurationMS: int64(details.DurationMS)}}
+}
+
+var (
+	openingFence = regexp.MustCompile("^`{3,}\\w*$")
+	closingFence = regexp.MustCompile("^\\s*`{3,}[ \t]*(\r?\n|$)")
+)
+
+// stripEditFences removes the empty code block that VS Code wraps an edit in.
+func stripEditFences(parts []responsePart) {
+	var before, opener *responsePart
+	strip := func() {
+		text := strings.TrimRight(string(opener.Value), " \t\r\n")
+		opener.Value = wire.Text(text[:strings.LastIndexByte(text, '\n')+1])
+	}
+	for i := range parts {
+		switch part := &parts[i]; {
+		case part.Kind == "codeblockUri" && part.IsEdit && before != nil:
+			text := strings.TrimSpace(string(before.Value))
+			if openingFence.MatchString(text[strings.LastIndexByte(text, '\n')+1:]) {
+				opener = before
+			}
+		case part.isMarkdown():
+			if opener != nil {
+				if fence := closingFence.FindString(string(part.Value)); fence != "" {
+					strip()
+					part.Value = "\n" + part.Value[len(fence):]
+				}
+			}
+			before, opener = part, nil
+		}
+	}
+	if opener != nil {
+		strip()
+	}
+}

@@ -1,0 +1,136 @@
+package vscode
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"cce/engine/source/internal/wire"
+)
+
+// node is a JSON value that stays as text until a mutation reaches into it.
+// A nil node is an unset value.
+type node struct {
+	kind jsontext.Kind
+	// raw is nil once an object or array has been opened into fields or items.
+	raw    jsontext.Value
+	fields map[string]*node
+	items  []*node
+}
+
+func newObject() *node { return &node{kind: '{', fields: map[string]*node{}} }
+func newArray() *node  { return &node{kind: '['} }
+
+// readNode reads the next value, opened to the given depth.
+func readNode(dec *jsontext.Decoder, depth int) (*node, error) {
+	kind := dec.PeekKind()
+	if depth <= 0 || (kind != '{' && kind != '[') {
+		raw, err := dec.ReadValue()
+		return &node{kind: kind, raw: raw.Clone()}, err
+	}
+	opened, closer := newArray(), jsontext.Kind(']')
+	if kind == '{' {
+		opened, closer = newObject(), '}'
+	}
+	_, err := dec.ReadToken()
+	for err == nil && dec.PeekKind() != closer {
+		err = opened.readChild(dec, depth-1)
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
+	return opened, err
+}
+
+func (n *node) readChild(dec *jsontext.Decoder, depth int) error {
+	if n.kind == '[' {
+		item, err := readNode(dec, depth)
+		n.items = append(n.items, item)
+		return err
+	}
+	token, err := dec.ReadToken()
+	if err != nil {
+		return err
+	}
+	name := token.String()
+	n.fields[name], err = readNode(dec, depth)
+	return err
+}
+
+// is reports whether n is of the given kind, and if so opens it.
+func (n *node) is(kind jsontext.Kind) bool {
+	if n == nil || n.kind != kind {
+		return false
+	}
+	if n.raw != nil {
+		opened, err := readNode(jsontext.NewDecoder(bytes.NewBuffer(n.raw), wire.Tolerant), 1)
+		if err != nil {
+			return false
+		}
+		*n = *opened
+	}
+	return true
+}
+
+// field returns a member of an object, or nil.
+func (n *node) field(name string) *node {
+	if !n.is('{') {
+		return nil
+	}
+	return n.fields[name]
+}
+
+// list returns the items of an array, or nil.
+func (n *node) list() []*node {
+	if !n.is('[') {
+		return nil
+	}
+	return n.items
+}
+
+// clone copies the structure of n. The text at its leaves is shared.
+func (n *node) clone() *node {
+	if n == nil {
+		return nil
+	}
+	copied := &node{kind: n.kind, raw: n.raw, fields: maps.Clone(n.fields), items: slices.Clone(n.items)}
+	for name, field := range copied.fields {
+		copied.fields[name] = field.clone()
+	}
+	for i, item := range copied.items {
+		copied.items[i] = item.clone()
+	}
+	return copied
+}
+
+func (n *node) appendJSON(out []byte) []byte {
+	switch {
+	case n == nil:
+		return append(out, "null"...)
+	case n.raw != nil:
+		return append(out, n.raw...)
+	case n.kind == '[':
+		out = append(out, '[')
+		for _, item := range n.items {
+			out = append(item.appendJSON(out), ',')
+		}
+		return append(bytes.TrimSuffix(out, []byte(",")), ']')
+	}
+	out = append(out, '{')
+	for _, name := range slices.Sorted(maps.Keys(n.fields)) {
+		// The only error is invalid UTF-8, which the decoder has already replaced.
+		out, _ = jsontext.AppendQuote(out, name)
+		out = append(n.fields[name].appendJSON(append(out, ':')), ',')
+	}
+	return append(bytes.TrimSuffix(out, []byte(",")), '}')
+}
+
+// decoded returns what fits T of n.
+func decoded[T any](n *node) T {
+	if n == nil {
+		return *new(T)
+	}
+	return wire.Loose[T](n.appendJSON(nil))
+}

@@ -1,0 +1,221 @@
+package vscode
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/source/internal/wire"
+)
+
+const (
+	requestsKey = "requests"
+	responseKey = "response"
+	stateKey    = "modelState"
+)
+
+// replay folds a log into its last state, and keeps the requests that the log
+// replaces on the way.
+type replay struct {
+	root     *node
+	warnings wire.Warnings
+	// began is true once an entry has been applied.
+	began bool
+	// firstLine holds the line on which each request appeared.
+	firstLine map[*node]int
+	dropped   []droppedRequest
+	// lastFull holds the last requests of a log that then emptied its list.
+	lastFull []*node
+	// gap is where in the requests a damaged line may have added some, or -1.
+	gap int
+	// finishing is the request that has just been marked finished. One save
+	// writes that mark first and the end of the answer after it.
+	finishing *node
+}
+
+type droppedRequest struct {
+	request, previous *node
+	index, line       int
+}
+
+func newReplay() *replay {
+	return &replay{root: newObject(), firstLine: map[*node]int{}, gap: -1}
+}
+
+func (r *replay) requests() []*node { return r.root.field(requestsKey).list() }
+
+// apply performs the entry on one line.
+func (r *replay) apply(line int, record []byte) error {
+	m, err := parseMutation(record)
+	switch {
+	case err != nil:
+		r.gap = len(r.requests())
+		return err
+	case m.kind == noKind:
+		return nil
+	case m.kind > unsetKind:
+		return fmt.Errorf("unknown kind of entry: %d", m.kind)
+	case m.kind == resetKind:
+		return r.reset(line, m.value)
+	case !r.began:
+		r.began, r.gap = true, 0
+		r.warnings.Add(line, errors.New("the log has no opening snapshot"))
+	}
+	switch {
+	case len(m.path) == 0:
+		return nil
+	case m.path[0].key != requestsKey:
+		return m.applyTo(r.root)
+	case len(m.path) == 1:
+		return r.changeList(line, m)
+	default:
+		return r.changeRequest(line, m)
+	}
+}
+
+func (r *replay) reset(line int, state *node) error {
+	if !state.is('{') {
+		return errors.New("the snapshot is not an object")
+	}
+	r.dropFrom(0)
+	r.root, r.began, r.gap = state, true, -1
+	r.noteNew(line, 0)
+	return nil
+}
+
+func (r *replay) changeList(line int, m mutation) error {
+	keep := 0
+	if m.kind == pushKind {
+		if m.cut > len(r.requests()) {
+			r.fillGap(line, m.cut)
+		}
+		if keep = m.cut; keep < 0 {
+			keep = len(r.requests())
+		}
+	}
+	r.dropFrom(keep)
+	err := m.applyTo(r.root)
+	r.noteNew(line, keep)
+	return err
+}
+
+func (r *replay) changeRequest(line int, m mutation) error {
+	index := m.path[1].index
+	if index < 0 {
+		return errNoParent
+	}
+	if index >= len(r.requests()) {
+		r.fillGap(line, index+1)
+	}
+	if r.requests()[index] == nil {
+		r.requests()[index] = newObject()
+		r.firstLine[r.requests()[index]] = line
+	}
+	req := r.requests()[index]
+	wasFinished := isFinished(req)
+	if len(m.path) == 2 || r.replaces(req, m, wasFinished) {
+		r.drop(index, req.clone())
+	}
+	err := m.applyTo(r.root)
+	switch {
+	case len(m.path) == 2:
+		r.firstLine[r.requests()[index]] = line
+	case m.path[2].key == responseKey:
+		r.finishing = nil
+	case m.path[2].key == stateKey && !wasFinished:
+		r.finishing = req
+	}
+	return err
+}
+
+// replaces reports whether m overwrites a request's prompt or finished answer.
+func (r *replay) replaces(req *node, m mutation, finished bool) bool {
+	switch field := m.path[2].key; {
+	case field == "message":
+		return req.field(field) != nil
+	case !finished:
+		return false
+	case field == stateKey:
+		return len(m.path) == 3 && !decoded[modelState](m.value).finished()
+	case field != responseKey || (m.kind == pushKind && m.cut < 0):
+		return false
+	case len(m.path) > 3:
+		return true
+	}
+	parts := req.field(responseKey).list()
+	keep := min(max(m.cut, 0), len(parts))
+	removed, added := plainText(parts[keep:]), plainText(m.value.list())
+	if r.finishing == req {
+		kept := plainText(parts[:keep])
+		return !chat.Continues(kept+removed, kept+added)
+	}
+	return !strings.HasPrefix(added, removed)
+}
+
+func isFinished(req *node) bool {
+	if state := req.field(stateKey); state != nil {
+		return decoded[modelState](state).finished()
+	}
+	return req.field("result") != nil
+}
+
+// plainText joins the Markdown of response parts.
+func plainText(parts []*node) string {
+	var text strings.Builder
+	for _, part := range parts {
+		shape := decoded[struct {
+			Kind  string    `json:"kind"`
+			Value wire.Text `json:"value"`
+		}](part)
+		if shape.Kind == "" {
+			text.WriteString(string(shape.Value))
+		}
+	}
+	return text.String()
+}
+
+// fillGap makes room for requests that were added by a line now damaged or
+// missing, so that later entries reach the requests they mean.
+func (r *replay) fillGap(line, length int) {
+	if !r.root.field(requestsKey).is('[') {
+		r.root.fields[requestsKey] = newArray()
+	}
+	list := r.root.fields[requestsKey]
+	if r.gap < 0 {
+		r.gap = len(list.items)
+		r.warnings.Add(line, errors.New("the entry refers to a request that the log never added"))
+	}
+	at, missing := min(r.gap, len(list.items)), length-len(list.items)
+	list.items = slices.Insert(list.items, at, make([]*node, missing)...)
+	r.gap = at + missing
+}
+
+func (r *replay) noteNew(line, from int) {
+	for _, req := range r.requests()[min(from, len(r.requests())):] {
+		r.firstLine[req] = line
+	}
+}
+
+func (r *replay) dropFrom(from int) {
+	requests := r.requests()
+	if from == 0 && len(requests) > 0 {
+		r.lastFull = slices.Clone(requests)
+	}
+	for index := from; index < len(requests); index++ {
+		r.drop(index, requests[index])
+	}
+}
+
+// drop keeps the given state of the request at index.
+func (r *replay) drop(index int, state *node) {
+	if state == nil {
+		return
+	}
+	dropped := droppedRequest{request: state, index: index, line: r.firstLine[r.requests()[index]]}
+	if index > 0 {
+		dropped.previous = r.requests()[index-1]
+	}
+	r.dropped = append(r.dropped, dropped)
+}

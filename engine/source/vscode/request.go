@@ -1,0 +1,216 @@
+package vscode
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"cce/engine/chat"
+	"cce/engine/source/internal/wire"
+)
+
+// request is one prompt with its response, as VS Code stores it.
+type request struct {
+	RequestID         wire.Text    `json:"requestId"`
+	Message           message      `json:"message"`
+	Timestamp         wire.Time    `json:"timestamp"`
+	ResponseTimestamp wire.Time    `json:"responseTimestamp"`
+	Response          responseList `json:"response"`
+	Result            result       `json:"result"`
+	VariableData      struct {
+		Variables []variable `json:"variables"`
+	} `json:"variableData"`
+	ContentReferences []struct {
+		Reference resource `json:"reference"`
+	} `json:"contentReferences"`
+	EditedFileEvents []fileEvent `json:"editedFileEvents"`
+
+	ModelID  string `json:"modelId"`
+	ModeInfo struct {
+		Kind             string `json:"kind"`
+		ModeInstructions struct {
+			Name string `json:"name"`
+		} `json:"modeInstructions"`
+	} `json:"modeInfo"`
+	Agent struct {
+		ID string `json:"id"`
+	} `json:"agent"`
+
+	ModelState  modelState    `json:"modelState"`
+	IsCanceled  bool          `json:"isCanceled"`
+	OldestError *errorDetails `json:"responseErrorDetails"`
+
+	ElapsedMS        float64      `json:"elapsedMs"`
+	PromptTokens     *int64       `json:"promptTokens"`
+	CompletionTokens *int64       `json:"completionTokens"`
+	ModelTotals      []modelTotal `json:"modelTotals"`
+	Credits          *float64     `json:"copilotCredits"`
+	SessionCredits   *float64     `json:"sessionCopilotCredits"`
+
+	Vote            *int           `json:"vote"`
+	Confirmation    wire.Text      `json:"confirmation"`
+	SystemInitiated bool           `json:"isSystemInitiated"`
+	SystemLabel     wire.Text      `json:"systemInitiatedLabel"`
+	Hidden          bool           `json:"hiddenFromTranscript"`
+	PromptHidden    bool           `json:"requestHiddenFromTranscript"`
+	RemoveOnSend    jsontext.Value `json:"shouldBeRemovedOnSend"`
+	OldRemoveOnSend bool           `json:"isHidden"`
+}
+
+type result struct {
+	Error   *errorDetails `json:"errorDetails"`
+	Timings *struct {
+		TotalElapsed float64 `json:"totalElapsed"`
+	} `json:"timings"`
+	Metadata metadata `json:"metadata"`
+
+	present bool
+}
+
+// UnmarshalJSONFrom notes that there is a result, which ends a turn in old files.
+func (r *result) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	type fields result
+	r.present = dec.PeekKind() == '{'
+	return json.UnmarshalDecode(dec, (*fields)(r))
+}
+
+type errorDetails struct {
+	Message wire.Text `json:"message"`
+	Code    wire.Text `json:"code"`
+}
+
+type modelTotal struct {
+	InputTokens  *int64 `json:"inputTokens"`
+	OutputTokens *int64 `json:"outputTokens"`
+}
+
+type modelState struct {
+	Value       *int      `json:"value"`
+	CompletedAt wire.Time `json:"completedAt"`
+}
+
+var modelStates = map[int]chat.State{0: chat.Running, 1: chat.Complete, 2: chat.Cancelled, 3: chat.Failed, 4: chat.Waiting}
+
+func (s modelState) state() chat.State {
+	if s.Value == nil {
+		return ""
+	}
+	return modelStates[*s.Value]
+}
+
+func (s modelState) finished() bool {
+	return s.state() == chat.Complete || s.state() == chat.Cancelled || s.state() == chat.Failed
+}
+
+// message is a prompt: an object, or in the oldest files a string.
+type message struct {
+	Text  wire.Text `json:"text"`
+	Parts []struct {
+		Text wire.Text `json:"text"`
+	} `json:"parts"`
+}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (m *message) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '{' {
+		return m.Text.UnmarshalJSONFrom(dec)
+	}
+	type fields message
+	return json.UnmarshalDecode(dec, (*fields)(m))
+}
+
+func (m message) text() string {
+	if m.Text != "" {
+		return string(m.Text)
+	}
+	var text strings.Builder
+	for _, part := range m.Parts {
+		text.WriteString(string(part.Text))
+	}
+	return text.String()
+}
+
+var agentModes = map[string]string{
+	"github.copilot.default": "ask", "github.copilot.editingSession": "edit", "github.copilot.editsAgent": "agent",
+}
+
+func (r *request) turn() chat.Turn {
+	answer := buildAnswer(r)
+	turn := chat.Turn{
+		ID:          string(r.RequestID),
+		Time:        chat.Time(cmp.Or(r.Timestamp, r.ResponseTimestamp)),
+		Prompt:      r.Message.text(),
+		Parts:       answer.parts,
+		Attachments: attachmentsOf(r.VariableData.Variables),
+		Model:       r.model(answer.autoModel),
+		Mode:        cmp.Or(r.ModeInfo.ModeInstructions.Name, r.ModeInfo.Kind, agentModes[r.Agent.ID]),
+		Usage:       r.usage(),
+		DurationMS:  int64(r.ElapsedMS),
+		Labels:      r.labels(),
+		Trace:       chat.Provenance{Response: r.Result.Metadata.ResponseID},
+	}
+	if turn.DurationMS == 0 && r.Result.Timings != nil {
+		turn.DurationMS = int64(r.Result.Timings.TotalElapsed)
+	}
+	turn.State, turn.Error = r.outcome()
+	return turn
+}
+
+// model prefers the user's choice, since the resolved name can be that of a
+// deployment. Only for auto does it say more.
+func (r *request) model(autoModel string) string {
+	chosen := strings.TrimPrefix(strings.TrimPrefix(r.ModelID, "github.copilot-chat/"), "copilot/")
+	if chosen == "" || chosen == "auto" {
+		return cmp.Or(autoModel, r.Result.Metadata.ResolvedModel, chosen)
+	}
+	return chosen
+}
+
+func (r *request) outcome() (chat.State, string) {
+	state, failure := r.ModelState.state(), cmp.Or(r.Result.Error, r.OldestError)
+	switch {
+	case r.IsCanceled || (failure != nil && failure.Code == "canceled"):
+		return chat.Cancelled, ""
+	case failure != nil:
+		return chat.Failed, string(cmp.Or(failure.Message, failure.Code, "The request failed."))
+	case state != "":
+		return state, ""
+	case r.Result.present:
+		return chat.Complete, ""
+	}
+	return chat.Running, ""
+}
+
+func (r *request) usage() chat.Usage {
+	var totals chat.Usage
+	for _, total := range r.ModelTotals {
+		totals = totals.Plus(chat.Usage{InputTokens: total.InputTokens, OutputTokens: total.OutputTokens})
+	}
+	return chat.Usage{
+		InputTokens:  cmp.Or(totals.InputTokens, r.PromptTokens, r.Result.Metadata.PromptTokens),
+		OutputTokens: cmp.Or(totals.OutputTokens, r.CompletionTokens, r.Result.Metadata.OutputTokens),
+		Credits:      r.Credits,
+	}
+}
+
+func (r *request) labels() []string {
+	var labels []string
+	for _, label := range []struct {
+		name    string
+		applies bool
+	}{
+		{chat.LabelAutomatic, r.SystemInitiated},
+		{chat.LabelConfirmation, r.Confirmation != ""},
+		{chat.LabelHidden, r.Hidden || r.PromptHidden},
+		{chat.LabelUndone, r.OldRemoveOnSend || r.RemoveOnSend.Kind() == '{'},
+		{chat.LabelLiked, r.Vote != nil && *r.Vote == 1},
+		{chat.LabelDisliked, r.Vote != nil && *r.Vote == 0},
+	} {
+		if label.applies {
+			labels = append(labels, label.name)
+		}
+	}
+	return labels
+}

@@ -1,5 +1,7 @@
 package chat
 
+import "cmp"
+
 // Mark is one thing that the user did to a session or turn. Marks are only
 // ever added; the present state comes from applying them in order of time.
 type Mark struct {
@@ -67,3 +69,6 @@ func ActionPriorities() []string { return []string{"high", "medium", "low"} }
 
 // Pending reports whether the action is still to do.
 func (a Action) Pending() bool { return a.Status == ActionOpen || a.Status == ActionInProgress }
+
+// CompareMarks orders marks as they apply.
+func CompareMarks(a, b Mark) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) }

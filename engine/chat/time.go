@@ -1,8 +1,10 @@
 package chat
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -66,4 +68,42 @@ func Earliest(a, b Time) Time {
 		return max(a, b)
 	}
 	return min(a, b)
+}
+
+var (
+	dateLayouts = []string{
+		"2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2 15:04:05", "2006-1-2 15:04", "2006-1-2", "2006/1/2", "2006.1.2",
+		"2 Jan 2006", "2 January 2006", "Jan 2 2006", "Jan 2, 2006", "January 2 2006", "January 2, 2006", "2006-1", "2006",
+	}
+	unitsAgo = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
+)
+
+// ParseTime reads a time as people type it: a date with the year first or the
+// month in words, a time of today, today, yesterday, now, or a span ago such as
+// 7d. One without a zone is in that of now. 01/02/2026 is refused as ambiguous.
+func ParseTime(text string, now time.Time) (Time, error) {
+	text = strings.TrimSpace(text)
+	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
+	switch strings.ToLower(text) {
+	case "now":
+		return TimeOf(now), nil
+	case "today":
+		return TimeOf(today), nil
+	case "yesterday":
+		return TimeOf(today.AddDate(0, 0, -1)), nil
+	case "":
+		return 0, errors.New("a time is missing")
+	}
+	if count, err := strconv.ParseUint(text[:len(text)-1], 10, 12); err == nil && unitsAgo[text[len(text)-1]] > 0 {
+		return TimeOf(now.Add(-time.Duration(count) * unitsAgo[text[len(text)-1]])), nil
+	}
+	if _, err := time.Parse("15:04", text); err == nil {
+		text = today.Format("2006-01-02 ") + text
+	}
+	for _, layout := range append([]string{time.RFC3339Nano}, dateLayouts...) {
+		if parsed, err := time.ParseInLocation(layout, strings.ToUpper(text), now.Location()); err == nil {
+			return max(TimeOf(parsed), 1), nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not a clear date; write it year first, as 2026-01-31 or 2026-01-31T14:30, or as 7d", text)
 }

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -65,7 +64,7 @@ func (j *Journal) Marks() ([]chat.Mark, error) {
 	for _, marks := range byMachine {
 		all = append(all, marks...)
 	}
-	slices.SortFunc(all, func(a, b chat.Mark) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(all, chat.CompareMarks)
 	return slices.CompactFunc(all, func(a, b chat.Mark) bool { return a.ID == b.ID }), err
 }
 

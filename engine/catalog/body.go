@@ -1,0 +1,74 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/zstd"
+
+	"cce/engine/chat"
+)
+
+// The options below are constant and valid, so there is no error.
+var (
+	bodyEncoder = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(2))
+		return encoder
+	})
+	bodyDecoder = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil)
+		return decoder
+	})
+)
+
+func decodeBody(body []byte) (turn chat.Turn, err error) {
+	text, err := bodyDecoder().DecodeAll(body, nil)
+	if err == nil {
+		err = json.Unmarshal(text, &turn, encoding)
+	}
+	if err != nil {
+		return turn, fmt.Errorf("%w: %w", errBadValue, err)
+	}
+	turn.Answer = chat.AnswerOf(turn.Parts)
+	return turn, nil
+}
+
+// Turns returns the turns that summaries stand for, with their marks. A turn
+// that has just been removed is left out.
+func (c *Catalog) Turns(ctx context.Context, summaries []chat.TurnSummary) ([]chat.Turn, error) {
+	rows := make([]int64, len(summaries))
+	for i, summary := range summaries {
+		rows[i] = summary.Row
+	}
+	bodies := make(map[int64]chat.Turn, len(rows))
+	if err := c.EachTurn(ctx, rows, func(row int64, turn chat.Turn) { bodies[row] = turn }); err != nil {
+		return nil, err
+	}
+	turns := make([]chat.Turn, 0, len(summaries))
+	for _, summary := range summaries {
+		if turn, ok := bodies[summary.Row]; ok {
+			turn.Tags, turn.Bookmarked, turn.Note = summary.TagNames(), summary.Bookmarked(), summary.Note
+			turns = append(turns, turn)
+		}
+	}
+	return turns, nil
+}
+
+// EachTurn calls visit with the turn of each of rows, without its marks.
+func (c *Catalog) EachTurn(ctx context.Context, rows []int64, visit func(int64, chat.Turn)) error {
+	return c.checked("read", each(ctx, c.db(), func(result *sql.Rows) error {
+		var row int64
+		var body sql.RawBytes
+		if err := result.Scan(&row, &body); err != nil {
+			return err
+		}
+		turn, err := decodeBody(body)
+		if err == nil {
+			visit(row, turn)
+		}
+		return err
+	}, `SELECT row, turn FROM json_each(?) CROSS JOIN bodies ON row = value`, asJSON{rows}))
+}

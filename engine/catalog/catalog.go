@@ -1,0 +1,209 @@
+// Package catalog keeps the merged sessions in SQLite, for listing and reading.
+// All of it is derived from the journal, so it has no migrations: a catalog of
+// another version is thrown away.
+package catalog
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// version covers the schema and everything that fills it. Raise it when a
+// backend or merging gives a better result, and old chats are read again.
+const version = 1
+
+//go:embed schema.sql
+var schema string
+
+// Catalog is safe for concurrent use, and for use by several processes.
+type Catalog struct {
+	path    string
+	current atomic.Pointer[connection]
+	writing sync.Mutex
+	// damaged is set once any query has met damage.
+	damaged atomic.Bool
+
+	overviewing sync.Mutex
+	overview    *Overview
+}
+
+type connection struct {
+	db   *sql.DB
+	file fs.FileInfo
+}
+
+// New returns the catalog in dir, to be opened with Open.
+func New(dir string) *Catalog { return &Catalog{path: filepath.Join(dir, "catalog.db")} }
+
+// Open opens the catalog afresh. If it is missing, damaged or of another version,
+// or if discard is set, an empty one takes its place. The caller keeps other
+// processes from opening it meanwhile.
+func (c *Catalog) Open(ctx context.Context, discard bool) error {
+	discard = discard || (c.damaged.Load() && !c.replaced())
+	if err := c.Close(); err != nil {
+		return err
+	}
+	if !discard {
+		if usable, err := c.connect(ctx); usable || (err != nil && !isDamage(err)) {
+			return wrap("open", err)
+		}
+	}
+	err := c.Close()
+	for _, suffix := range []string{"-wal", "-shm", ""} {
+		if removeErr := os.Remove(c.path + suffix); !errors.Is(removeErr, fs.ErrNotExist) {
+			err = errors.Join(err, removeErr)
+		}
+	}
+	if err == nil {
+		_, err = c.connect(ctx)
+	}
+	if err == nil {
+		err = c.create(ctx)
+	}
+	return wrap("create", err)
+}
+
+func (c *Catalog) connect(ctx context.Context) (usable bool, err error) {
+	// SQLite would create the file readable by all. It is not opened if it exists:
+	// closing any descriptor of it would drop this process's locks on it.
+	if file, err := os.OpenFile(c.path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		if err := file.Close(); err != nil {
+			return false, err
+		}
+	}
+	info, err := os.Stat(c.path)
+	if err != nil {
+		return false, err
+	}
+	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"),
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=journal_size_limit(8388608)"}
+	db, err := sql.Open("sqlite", name.String())
+	if err != nil {
+		return false, err
+	}
+	db.SetMaxIdleConns(4)
+	c.current.Store(&connection{db, info})
+	c.damaged.Store(false)
+	var found int
+	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&found); err != nil || found != version {
+		return false, err
+	}
+	_, err = stateOf(ctx, db)
+	return err == nil, err
+}
+
+func (c *Catalog) create(ctx context.Context) error {
+	script := fmt.Sprintf(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; %s
+		INSERT INTO state (epoch) VALUES ('%s'); PRAGMA user_version = %d; COMMIT`, schema, rand.Text(), version)
+	_, err := c.db().ExecContext(ctx, script)
+	return err
+}
+
+func (c *Catalog) db() *sql.DB { return c.current.Load().db }
+
+// Close closes the database.
+func (c *Catalog) Close() error {
+	if open := c.current.Load(); open != nil {
+		return wrap("close", open.db.Close())
+	}
+	return nil
+}
+
+// Usable is false once the file has been deleted, replaced or found damaged.
+func (c *Catalog) Usable() bool { return !c.damaged.Load() && !c.replaced() }
+
+func (c *Catalog) replaced() bool {
+	open := c.current.Load()
+	info, err := os.Stat(c.path)
+	return open == nil || err != nil || !os.SameFile(info, open.file)
+}
+
+// errBadValue marks a stored value that does not decode.
+var errBadValue = errors.New("a stored value is damaged")
+
+func isDamage(err error) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		code := failure.Code() & 0xff
+		return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || strings.Contains(failure.Error(), "no such table")
+	}
+	return errors.Is(err, errBadValue)
+}
+
+func wrap(doing string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s the catalog: %w", doing, err)
+	}
+	return nil
+}
+
+// checked notes damage, so that the engine replaces the catalog.
+func (c *Catalog) checked(doing string, err error) error {
+	if isDamage(err) {
+		c.damaged.Store(true)
+	}
+	return wrap(doing, err)
+}
+
+// State is where the catalog stands.
+type State struct {
+	// Epoch changes when the catalog is remade, and Seq with every change.
+	Epoch string
+	Seq   int64
+	// Marks is the revision of the marks files that has been applied.
+	Marks string
+	// Complete means that every archive has been read at least once.
+	Complete bool
+}
+
+func stateOf(ctx context.Context, q querier) (s State, err error) {
+	err = q.QueryRowContext(ctx, `SELECT epoch, seq, marks, complete FROM state`).Scan(&s.Epoch, &s.Seq, &s.Marks, &s.Complete)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = errBadValue
+	}
+	return s, err
+}
+
+// State returns where the catalog stands.
+func (c *Catalog) State(ctx context.Context) (State, error) {
+	state, err := stateOf(ctx, c.db())
+	return state, c.checked("read", err)
+}
+
+// Check returns SQLite's complaint about the file, if it has one.
+func (c *Catalog) Check(ctx context.Context) error {
+	var verdict string
+	err := c.db().QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict)
+	if err == nil && verdict != "ok" {
+		err = fmt.Errorf("%w: %s", errBadValue, verdict)
+	}
+	return c.checked("check", err)
+}
+
+// Scrub rewrites the file, so that nothing deleted stays in its free pages or its log.
+func (c *Catalog) Scrub(ctx context.Context) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	if _, err := c.db().ExecContext(ctx, `VACUUM`); err != nil {
+		return c.checked("scrub", err)
+	}
+	var busy, pages, moved int
+	err := c.db().QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved)
+	if err == nil && busy != 0 {
+		err = errors.New("another process is still reading it; try again")
+	}
+	return c.checked("scrub", err)
+}

@@ -1,0 +1,81 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"cce/engine/chat"
+)
+
+const docColumns = `docs.row, seq, gone, title, tags, notes, ifnull(prompt, ''), ifnull(answer, ''), ifnull(edit, ''),
+	ifnull(command, ''), ifnull(file, ''), ifnull(thinking, ''), ifnull(output, '')`
+
+func scanDoc(rows *sql.Rows) (doc chat.Doc, err error) {
+	fields := []any{&doc.Row, &doc.Seq, &doc.Gone}
+	for i := range doc.Text {
+		fields = append(fields, &doc.Text[i])
+	}
+	err = rows.Scan(fields...)
+	return doc, err
+}
+
+var errEnough = errors.New("enough")
+
+// ChangedDocs returns the docs changed after seq, oldest change first, until
+// their text passes maxBytes.
+func (c *Catalog) ChangedDocs(ctx context.Context, seq int64, maxBytes int) (docs []chat.Doc, err error) {
+	err = each(ctx, c.db(), func(rows *sql.Rows) error {
+		doc, err := scanDoc(rows)
+		docs = append(docs, doc)
+		for _, text := range doc.Text {
+			maxBytes -= len(text) + 1
+		}
+		if err == nil && maxBytes <= 0 {
+			return errEnough
+		}
+		return err
+	}, `SELECT `+docColumns+` FROM docs LEFT JOIN texts USING (row) WHERE seq > ? ORDER BY seq`, seq)
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return docs, c.checked("read", err)
+}
+
+// EachDoc calls visit with the doc of each of rows.
+func (c *Catalog) EachDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error {
+	return c.checked("read", each(ctx, c.db(), func(result *sql.Rows) error {
+		doc, err := scanDoc(result)
+		if err == nil {
+			visit(doc)
+		}
+		return err
+	}, `SELECT `+docColumns+` FROM json_each(?) CROSS JOIN docs ON docs.row = value LEFT JOIN texts ON texts.row = docs.row`, asJSON{rows}))
+}
+
+// putDoc sets the fields of a doc that marks decide, if they differ.
+func (t *Tx) putDoc(row int64, title, tags, notes string) {
+	t.exec(`UPDATE docs SET seq = ?1, title = ?2, tags = ?3, notes = ?4 WHERE row = ?5 AND (title, tags, notes) != (?2, ?3, ?4)`,
+		t.nextSeq(), title, tags, notes, row)
+}
+
+func (t *Tx) removeDoc(row int64) {
+	t.exec(`REPLACE INTO docs (row, seq, gone) VALUES (?, ?, 1)`, row, t.nextSeq())
+}
+
+// refreshDocs applies the marks of the sessions that meet a condition to their docs.
+func (t *Tx) refreshDocs(condition string, args ...any) {
+	sessions, err := loadSummaries(t.ctx, t.tx, condition, args...)
+	t.fail(err)
+	for _, session := range sessions {
+		marked := map[int64]bool{}
+		for _, row := range column[int64](t, `SELECT row FROM turns JOIN docs USING (row) WHERE session = ? AND (title, docs.tags, notes) != ('', '', '')`, session.ID) {
+			marked[row] = true
+		}
+		for i, turn := range session.Turns {
+			if title, tags, notes := session.MarkedTexts(i); marked[turn.Row] || title+tags+notes != "" {
+				t.putDoc(turn.Row, title, tags, notes)
+			}
+		}
+	}
+}

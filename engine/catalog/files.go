@@ -1,0 +1,104 @@
+package catalog
+
+import (
+	"context"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// File is a source file as it was last read.
+type File struct {
+	Path          string
+	Size, ModTime int64
+	Workspace     string
+	// Archive is the folder that keeps its bytes, if any does.
+	Archive string
+	Status  FileStatus
+	// Problem says why it could not be read.
+	Problem string
+}
+
+// FileStatus says what became of a file. The empty status means that it was read.
+type FileStatus string
+
+// The statuses of a file.
+const (
+	// Passed means that the file was not stored, as no window took it in.
+	Passed FileStatus = "passed"
+	// Unsure means that the file exists but has to be read again.
+	Unsure FileStatus = "unsure"
+	// Broken means that its archived copy is damaged, so it has to be stored anew.
+	Broken FileStatus = "broken"
+)
+
+// Files returns the source files, by path.
+func (c *Catalog) Files(ctx context.Context) (map[string]File, error) {
+	files, err := list(ctx, c, func(f *File) []any {
+		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, &f.Status, &f.Problem}
+	}, `SELECT path, size, mtime, workspace, archive, status, problem FROM files`)
+	byPath := make(map[string]File, len(files))
+	for _, file := range files {
+		byPath[file.Path] = file
+	}
+	return byPath, err
+}
+
+// PutFile records a source file.
+func (t *Tx) PutFile(f File) {
+	t.nextSeq()
+	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem)
+}
+
+// RemoveFiles records that source files are gone.
+func (t *Tx) RemoveFiles(paths []string) {
+	t.exec(`DELETE FROM files WHERE path IN (SELECT value FROM json_each(?))`, asJSON{paths})
+	t.NotePresence()
+}
+
+const hasNoFile = `NOT EXISTS (SELECT 1 FROM places JOIN files ON path = place WHERE session = sessions.id AND kind = 'file')`
+
+// NotePresence brings up to date which sessions only the archive has.
+func (t *Tx) NotePresence() {
+	t.exec(`UPDATE sessions SET archive_only = NOT archive_only, seq = ? WHERE archive_only != (`+hasNoFile+`)`, t.nextSeq())
+}
+
+// Revisions returns the revision of each archive folder as last read.
+func (c *Catalog) Revisions(ctx context.Context) (map[string]int64, error) {
+	type archive struct {
+		folder   string
+		revision int64
+	}
+	archives, err := list(ctx, c, func(a *archive) []any { return []any{&a.folder, &a.revision} }, `SELECT folder, revision FROM archives`)
+	revisions := make(map[string]int64, len(archives))
+	for _, a := range archives {
+		revisions[a.folder] = a.revision
+	}
+	return revisions, err
+}
+
+// ArchivesOf returns the folders that a session is merged from.
+func (c *Catalog) ArchivesOf(ctx context.Context, session string) ([]string, error) {
+	return list(ctx, c, itself[string], `SELECT folder FROM archives WHERE session = ?`, session)
+}
+
+// Link stores the merge links of an archive folder: the keys that it offers and
+// those that it seeks. It returns the other folders that it has to be merged with.
+func (t *Tx) Link(folder string, offered, sought []string) []string {
+	offers, seeks := asJSON{hashes(offered)}, asJSON{hashes(sought)}
+	t.exec(`INSERT OR IGNORE INTO links SELECT value, 0, ?1 FROM json_each(?2) UNION ALL SELECT value, 1, ?1 FROM json_each(?3)`, folder, offers, seeks)
+	return column[string](t, `SELECT folder FROM (
+		SELECT folder FROM json_each(?2) AS offer CROSS JOIN links ON links.key = offer.value AND seeks = 1
+		UNION SELECT folder FROM json_each(?3) AS seek CROSS JOIN links ON links.key = seek.value
+		UNION SELECT folder FROM archives WHERE session = (SELECT session FROM archives WHERE folder = ?1 AND session != '')
+	) WHERE folder != ?1`, folder, offers, seeks)
+}
+
+func hashes(keys []string) []int64 {
+	sums := make([]int64, len(keys))
+	for i, key := range keys {
+		sums[i] = digest([]byte(key))
+	}
+	return sums
+}
+
+func digest(data []byte) int64 { return int64(xxhash.Sum64(data) >> 1) }

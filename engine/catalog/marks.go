@@ -1,0 +1,74 @@
+package catalog
+
+import (
+	"context"
+
+	"cce/engine/chat"
+)
+
+func marksOfKind(ctx context.Context, q querier, kind chat.MarkKind) ([]chat.Mark, error) {
+	return collect(ctx, q, func(m *chat.Mark) []any { return []any{asJSON{m}} }, `SELECT mark FROM marks WHERE kind = ? ORDER BY at, id`, string(kind))
+}
+
+// Marks returns the marks of one kind, in order.
+func (c *Catalog) Marks(ctx context.Context, kind chat.MarkKind) ([]chat.Mark, error) {
+	marks, err := marksOfKind(ctx, c.db(), kind)
+	return marks, c.checked("read", err)
+}
+
+// LastMarkTime returns the time of the latest mark.
+func (c *Catalog) LastMarkTime(ctx context.Context) (at chat.Time, err error) {
+	err = c.db().QueryRowContext(ctx, `SELECT ifnull(max(at), 0) FROM marks`).Scan(&at)
+	return at, c.checked("read", err)
+}
+
+// SetMarks makes marks the whole set, as of a revision of the marks files.
+func (t *Tx) SetMarks(revision string, marks []chat.Mark) {
+	stored := map[string]bool{}
+	for _, id := range column[string](t, `SELECT id FROM marks`) {
+		stored[id] = true
+	}
+	var added []chat.Mark
+	for _, mark := range marks {
+		if !stored[mark.ID] {
+			added = append(added, mark)
+		}
+		delete(stored, mark.ID)
+	}
+	var removed []chat.Mark
+	for id := range stored {
+		gone, err := collect(t.ctx, t.tx, func(m *chat.Mark) []any { return []any{asJSON{m}} }, `DELETE FROM marks WHERE id = ? RETURNING mark`, id)
+		t.fail(err)
+		removed = append(removed, gone...)
+	}
+	t.AddMarks(revision, added)
+	t.remark(removed)
+}
+
+// AddMarks adds marks, which brings the catalog to a revision of the marks files.
+func (t *Tx) AddMarks(revision string, marks []chat.Mark) {
+	t.state.Marks = revision
+	for _, mark := range marks {
+		t.exec(`INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?)`, mark.ID, mark.At, string(mark.Kind), mark.Session, asJSON{mark})
+	}
+	t.remark(marks)
+}
+
+// remark brings up to date the sessions that marks bear on.
+func (t *Tx) remark(marks []chat.Mark) {
+	if len(marks) == 0 {
+		return
+	}
+	var names []string
+	renamed := false
+	for _, mark := range marks {
+		names, renamed = append(names, mark.Session), renamed || mark.Kind == chat.TagRenameMark
+	}
+	seq := t.nextSeq()
+	t.exec(`UPDATE sessions SET seq = ? WHERE id IN (SELECT session FROM json_each(?) CROSS JOIN names ON name = value)`, seq, asJSON{names})
+	if renamed {
+		t.exec(`UPDATE sessions SET seq = ? WHERE id IN (SELECT session FROM turns JOIN docs USING (row) WHERE docs.tags != '')`, seq)
+	}
+	t.exec(`UPDATE windows SET stale = stale + 1 WHERE id IN (SELECT window FROM sessions JOIN members ON session = sessions.id WHERE seq = ?)`, seq)
+	t.refreshDocs(`seq = ?`, seq)
+}

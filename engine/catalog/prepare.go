@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"cce/engine/chat"
+)
+
+// Prepared is a session made ready for Tx.PutFamily, so that the transaction
+// spends no time on encoding.
+type Prepared struct {
+	session chat.Session
+	changed []preparedTurn
+	// removed holds the rows of turns that the session no longer has.
+	removed []int64
+}
+
+type preparedTurn struct {
+	chat.TurnSummary
+	digest int64
+	seen   chat.Time
+	body   []byte
+	texts  [chat.FieldCount]string
+	// touches says for each file whether it was edited or only read.
+	touches map[string]bool
+}
+
+type storedTurn struct {
+	row, digest int64
+	id          string
+}
+
+// Prepare encodes the turns of session that differ from what is stored. No other
+// writer of sessions may run until the result has been put.
+func (c *Catalog) Prepare(ctx context.Context, session chat.Session) (*Prepared, error) {
+	rows, err := list(ctx, c, func(s *storedTurn) []any { return []any{&s.row, &s.digest, &s.id} },
+		`SELECT row, digest, id FROM turns WHERE session = ?`, session.ID)
+	if err != nil {
+		return nil, err
+	}
+	stored := make(map[string]storedTurn, len(rows))
+	for _, row := range rows {
+		stored[row.id] = row
+	}
+	prepared := &Prepared{session: session}
+	prepared.session.Turns, prepared.session.Superseded = nil, nil
+	var text bytes.Buffer
+	for _, turn := range session.AllTurns() {
+		body := turn
+		body.Answer = ""
+		text.Reset()
+		if err := json.MarshalWrite(&text, &body, encoding); err != nil {
+			return nil, fmt.Errorf("encode turn %s: %w", turn.ID, err)
+		}
+		before, sum := stored[turn.ID], digest(text.Bytes())
+		delete(stored, turn.ID)
+		if before.digest != sum {
+			prepared.changed = append(prepared.changed, preparedTurn{
+				TurnSummary: summarise(before.row, turn), digest: sum, seen: turn.Trace.Seen,
+				body: bodyEncoder().EncodeAll(text.Bytes(), nil), texts: turn.Texts(false), touches: touchesOf(turn),
+			})
+		}
+	}
+	for _, gone := range stored {
+		prepared.removed = append(prepared.removed, gone.row)
+	}
+	return prepared, nil
+}
+
+func summarise(row int64, turn chat.Turn) chat.TurnSummary {
+	return chat.TurnSummary{
+		Row: row, ID: turn.ID, Aliases: turn.Aliases, Version: turn.Version(), Number: turn.Number, Follows: turn.Follows,
+		Superseded: turn.Superseded, Time: turn.Time, Headline: turn.Headline(), Model: turn.Model, Usage: turn.Usage,
+		Response: turn.Trace.Response, Tags: turn.WrittenTags(),
+	}
+}
+
+func touchesOf(turn chat.Turn) map[string]bool {
+	touches := map[string]bool{}
+	for _, attachment := range turn.Attachments {
+		if attachment.Path != "" && !attachment.Automatic {
+			touches[attachment.Path] = false
+		}
+	}
+	for part := range turn.AllParts() {
+		if part.Path != "" {
+			touches[part.Path] = touches[part.Path] || part.Type == chat.EditPart
+		}
+	}
+	return touches
+}

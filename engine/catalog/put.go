@@ -1,0 +1,121 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	"cce/engine/chat"
+)
+
+// PutFamily stores the sessions that some archive folders merge into, in place
+// of those that they gave before. Revisions has a zero for a folder that is gone.
+// It returns the ids of the sessions that changed.
+func (t *Tx) PutFamily(revisions map[string]int64, sessions []*Prepared) (changed []string) {
+	folders := slices.Sorted(maps.Keys(revisions))
+	owners := map[string]string{}
+	for _, p := range sessions {
+		for _, source := range p.session.Sources {
+			owners[source.Archive] = p.session.ID
+		}
+	}
+	for _, id := range column[string](t, `SELECT DISTINCT session FROM json_each(?) CROSS JOIN archives ON folder = value WHERE session != ''`, asJSON{folders}) {
+		if !slices.ContainsFunc(sessions, func(p *Prepared) bool { return p.session.ID == id }) {
+			t.removeSession(id)
+		}
+	}
+	for _, folder := range folders {
+		if revisions[folder] > 0 {
+			t.exec(`REPLACE INTO archives VALUES (?, ?, ?)`, folder, revisions[folder], owners[folder])
+		} else {
+			t.exec(`DELETE FROM archives WHERE folder = ?`, folder)
+			t.exec(`DELETE FROM links WHERE folder = ?`, folder)
+		}
+	}
+	for _, p := range sessions {
+		if t.putSession(p) {
+			changed = append(changed, p.session.ID)
+		}
+	}
+	return changed
+}
+
+func (t *Tx) putSession(p *Prepared) (changed bool) {
+	s := p.session
+	same := len(column[int](t, `SELECT 1 FROM sessions WHERE id = ? AND stored = ?`, s.ID, asJSON{s})) > 0
+	if !same {
+		t.exec(`REPLACE INTO sessions (id, seq, updated, named, stored) VALUES (?, 0, ?, ?, ?)`, s.ID, s.Updated, s.Named, asJSON{s})
+		t.putPlaces(s)
+	}
+	t.exec(`UPDATE sessions SET archive_only = `+hasNoFile+`, seq = ? WHERE id = ?`, t.nextSeq(), s.ID)
+	if same && len(p.changed)+len(p.removed) == 0 {
+		return false
+	}
+	t.outdateWindowsOf(s.ID)
+	t.removeTurns(p.removed)
+	for _, turn := range p.changed {
+		t.putTurn(s.ID, turn)
+	}
+	t.exec(`UPDATE windows SET stale = stale + 1 WHERE closed = 0
+		OR EXISTS (SELECT 1 FROM turns INDEXED BY turns_by_session WHERE session = ? AND time BETWEEN started AND closed)`, s.ID)
+	t.refreshDocs(`id = ?`, s.ID)
+	return true
+}
+
+func (t *Tx) putPlaces(s chat.Session) {
+	t.exec(`DELETE FROM names WHERE session = ?`, s.ID)
+	t.exec(`DELETE FROM places WHERE session = ?`, s.ID)
+	for _, name := range append([]string{s.ID}, s.Aliases...) {
+		t.exec(`REPLACE INTO names VALUES (?, ?)`, name, s.ID)
+	}
+	const putPlace = `INSERT OR IGNORE INTO places VALUES (?, ?, ?)`
+	for _, workspace := range s.Workspaces {
+		t.exec(putPlace, s.ID, "workspace", workspace.Key)
+	}
+	for _, source := range s.Sources {
+		if !source.Empty {
+			t.exec(putPlace, s.ID, "file", source.Path)
+		}
+	}
+}
+
+func (t *Tx) putTurn(session string, turn preparedTurn) {
+	row := turn.Row
+	if row == 0 {
+		row = t.exec(`INSERT INTO docs (seq) VALUES (?)`, t.nextSeq())
+	} else {
+		t.exec(`UPDATE docs SET seq = ? WHERE row = ?`, t.nextSeq(), row)
+		t.exec(`DELETE FROM touches WHERE row = ?`, row)
+	}
+	t.exec(`REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		row, session, turn.ID, turn.digest, turn.Version, turn.Superseded, turn.Number, turn.Follows, turn.Time, turn.seen,
+		turn.Headline, turn.Model, turn.Response, turn.Usage.InputTokens, turn.Usage.OutputTokens, turn.Usage.Credits,
+		asJSON{turn.Aliases}, asJSON{turn.Tags})
+	t.exec(`REPLACE INTO bodies VALUES (?, ?)`, row, turn.body)
+	texts := []any{row}
+	for _, text := range turn.texts[chat.FieldPrompt:] {
+		texts = append(texts, text)
+	}
+	t.exec(`REPLACE INTO texts VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, texts...)
+	if len(turn.touches) > 0 {
+		t.exec(`REPLACE INTO touches SELECT ?, key, value FROM json_each(?)`, row, asJSON{turn.touches})
+	}
+}
+
+func (t *Tx) removeSession(id string) {
+	t.nextSeq()
+	t.outdateWindowsOf(id)
+	t.removeTurns(column[int64](t, `SELECT row FROM turns WHERE session = ?`, id))
+	t.exec(`DELETE FROM sessions WHERE id = ?`, id)
+	for _, table := range []string{"names", "places", "members"} {
+		t.exec(`DELETE FROM `+table+` WHERE session = ?`, id)
+	}
+}
+
+func (t *Tx) removeTurns(rows []int64) {
+	for _, row := range rows {
+		for _, table := range []string{"turns", "bodies", "texts", "touches"} {
+			t.exec(`DELETE FROM `+table+` WHERE row = ?`, row)
+		}
+		t.removeDoc(row)
+	}
+}

@@ -1,0 +1,148 @@
+-- One row. The epoch changes when the catalog is remade, and seq with every change.
+CREATE TABLE state (
+    epoch    TEXT    NOT NULL,
+    seq      INTEGER NOT NULL DEFAULT 0,
+    marks    TEXT    NOT NULL DEFAULT '', -- the revision of the marks files that was applied
+    complete INTEGER NOT NULL DEFAULT 0   -- every archive has been read at least once
+);
+
+-- The source files that exist, as last read.
+CREATE TABLE files (
+    path      TEXT PRIMARY KEY,
+    size      INTEGER NOT NULL,
+    mtime     INTEGER NOT NULL,
+    workspace TEXT    NOT NULL,
+    archive   TEXT    NOT NULL,
+    status    TEXT    NOT NULL,
+    problem   TEXT    NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE archives (
+    folder   TEXT PRIMARY KEY,
+    revision INTEGER NOT NULL,
+    session  TEXT    NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX archives_by_session ON archives (session);
+
+-- Hashes of merge links. A stale one only offers a needless candidate.
+CREATE TABLE links (
+    key    INTEGER NOT NULL,
+    seeks  INTEGER NOT NULL,
+    folder TEXT    NOT NULL,
+    PRIMARY KEY (key, seeks, folder)
+) WITHOUT ROWID;
+
+CREATE TABLE sessions (
+    id           TEXT PRIMARY KEY,
+    seq          INTEGER NOT NULL,
+    updated      INTEGER NOT NULL,
+    named        INTEGER NOT NULL,
+    archive_only INTEGER NOT NULL DEFAULT 0,
+    stored       TEXT    NOT NULL -- chat.Session as JSON, without turns
+);
+CREATE INDEX sessions_by_seq ON sessions (seq);
+CREATE INDEX sessions_by_time ON sessions (updated);
+
+-- Every id that a session has or had.
+CREATE TABLE names (
+    name    TEXT PRIMARY KEY,
+    session TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX names_by_session ON names (session);
+
+-- The workspaces of each session, and the files that hold turns of it.
+CREATE TABLE places (
+    session TEXT NOT NULL,
+    kind    TEXT NOT NULL CHECK (kind IN ('workspace', 'file')),
+    place   TEXT NOT NULL,
+    PRIMARY KEY (session, kind, place)
+) WITHOUT ROWID;
+
+-- What the index follows: a row for each turn and each window. A removed one
+-- stays as a tombstone. Its title, tags and notes have the marks applied.
+CREATE TABLE docs (
+    row   INTEGER PRIMARY KEY,
+    seq   INTEGER NOT NULL,
+    gone  INTEGER NOT NULL DEFAULT 0,
+    title TEXT    NOT NULL DEFAULT '',
+    tags  TEXT    NOT NULL DEFAULT '',
+    notes TEXT    NOT NULL DEFAULT ''
+);
+CREATE INDEX docs_by_seq ON docs (seq);
+
+CREATE TABLE turns (
+    row           INTEGER PRIMARY KEY,
+    session       TEXT    NOT NULL,
+    id            TEXT    NOT NULL,
+    digest        INTEGER NOT NULL,
+    version       TEXT    NOT NULL,
+    superseded    INTEGER NOT NULL,
+    number        INTEGER NOT NULL,
+    follows       TEXT    NOT NULL,
+    time          INTEGER NOT NULL,
+    seen          INTEGER NOT NULL,
+    headline      TEXT    NOT NULL,
+    model         TEXT    NOT NULL,
+    response      TEXT    NOT NULL,
+    input_tokens  INTEGER,
+    output_tokens INTEGER,
+    credits       REAL,
+    aliases       TEXT    NOT NULL, -- JSON
+    tags          TEXT    NOT NULL  -- JSON: those written in the text
+);
+CREATE INDEX turns_by_session ON turns (session);
+CREATE INDEX turns_by_time ON turns (time);
+CREATE INDEX turns_by_seen ON turns (seen);
+
+CREATE TABLE bodies (
+    row  INTEGER PRIMARY KEY,
+    turn BLOB NOT NULL -- chat.Turn as JSON, in zstd
+);
+
+CREATE TABLE texts (
+    row      INTEGER PRIMARY KEY,
+    prompt   TEXT NOT NULL,
+    answer   TEXT NOT NULL,
+    edit     TEXT NOT NULL,
+    command  TEXT NOT NULL,
+    file     TEXT NOT NULL,
+    thinking TEXT NOT NULL,
+    output   TEXT NOT NULL
+);
+
+-- The files that each turn edited or read.
+CREATE TABLE touches (
+    row    INTEGER NOT NULL,
+    path   TEXT    NOT NULL,
+    edited INTEGER NOT NULL,
+    PRIMARY KEY (row, path)
+) WITHOUT ROWID;
+
+CREATE TABLE marks (
+    id      TEXT PRIMARY KEY,
+    at      INTEGER NOT NULL,
+    kind    TEXT    NOT NULL,
+    session TEXT    NOT NULL,
+    mark    TEXT    NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX marks_by_session ON marks (session);
+CREATE INDEX marks_by_kind ON marks (kind);
+
+CREATE TABLE windows (
+    id       TEXT PRIMARY KEY,
+    row      INTEGER NOT NULL,
+    started  INTEGER NOT NULL,
+    closed   INTEGER NOT NULL,
+    revision TEXT    NOT NULL,
+    errors   INTEGER NOT NULL,
+    stale    INTEGER NOT NULL, -- counts the changes that may not have reached its files
+    stored   TEXT    NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE members (
+    session TEXT    NOT NULL,
+    row     INTEGER NOT NULL,
+    window  TEXT    NOT NULL,
+    PRIMARY KEY (session, row, window)
+) WITHOUT ROWID;
+CREATE INDEX members_by_window ON members (window);

@@ -1,0 +1,138 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+)
+
+// loadSummaries reads the sessions that meet a condition on the sessions table.
+func loadSummaries(ctx context.Context, q querier, condition string, args ...any) (map[string]*chat.SessionSummary, error) {
+	sessions := map[string]*chat.SessionSummary{}
+	err := each(ctx, q, func(rows *sql.Rows) error {
+		var s chat.Session
+		var named, archiveOnly bool
+		err := rows.Scan(&named, &archiveOnly, asJSON{&s})
+		s.Named = named
+		sessions[s.ID] = &chat.SessionSummary{
+			ID: s.ID, Title: s.Title, Named: named, Workspace: s.Workspace, Created: s.Created, Updated: s.Updated,
+			Format: s.Format, Recovered: s.Recovered, ArchiveOnly: archiveOnly, Stored: s,
+		}
+		return err
+	}, `SELECT named, archive_only, stored FROM sessions WHERE `+condition, args...)
+	if err != nil || len(sessions) == 0 {
+		return nil, err
+	}
+	chosen := `(SELECT id FROM sessions WHERE ` + condition + `)`
+	if err := loadTurns(ctx, q, sessions, chosen, args); err != nil {
+		return nil, err
+	}
+	return sessions, applyMarks(ctx, q, sessions, chosen, args)
+}
+
+func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, chosen string, args []any) error {
+	windows := map[int64][]string{}
+	err := each(ctx, q, func(rows *sql.Rows) error {
+		var row int64
+		var window string
+		err := rows.Scan(&row, &window)
+		windows[row] = append(windows[row], window)
+		return err
+	}, `SELECT row, window FROM members WHERE session IN `+chosen, args...)
+	if err != nil {
+		return err
+	}
+	err = each(ctx, q, func(rows *sql.Rows) error {
+		var id string
+		var t chat.TurnSummary
+		err := rows.Scan(&id, &t.Row, &t.ID, &t.Version, &t.Superseded, &t.Number, &t.Follows, (*int64)(&t.Time), &t.Headline, &t.Model, &t.Response,
+			&t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.Credits, asJSON{&t.Aliases}, asJSON{&t.Tags})
+		session := sessions[id]
+		if err != nil || session == nil {
+			return cmp.Or(err, errBadValue)
+		}
+		t.Windows = windows[t.Row]
+		if session.Turns = append(session.Turns, t); t.Superseded {
+			session.SupersededCount++
+		} else {
+			session.TurnCount++
+		}
+		return nil
+	}, `SELECT session, row, id, version, superseded, number, follows, time, headline, model, response,
+		input_tokens, output_tokens, credits, aliases, tags FROM turns WHERE session IN `+chosen, args...)
+	for _, session := range sessions {
+		slices.SortFunc(session.Turns, compareTurns)
+	}
+	return err
+}
+
+func compareTurns(a, b chat.TurnSummary) int {
+	switch {
+	case a.Superseded && b.Superseded:
+		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Number, b.Number), cmp.Compare(a.ID, b.ID))
+	case a.Superseded:
+		return 1
+	case b.Superseded:
+		return -1
+	}
+	return cmp.Compare(a.Number, b.Number)
+}
+
+func applyMarks(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, chosen string, args []any) error {
+	renames, err := marksOfKind(ctx, q, chat.TagRenameMark)
+	own := map[string][]chat.Mark{}
+	err = errors.Join(err, each(ctx, q, func(rows *sql.Rows) error {
+		var id string
+		var mark chat.Mark
+		err := rows.Scan(&id, asJSON{&mark})
+		own[id] = append(own[id], mark)
+		return err
+	}, `SELECT names.session, mark FROM names JOIN marks ON marks.session = name WHERE names.session IN `+chosen, args...))
+	for id, session := range sessions {
+		session.Apply(slices.SortedFunc(slices.Values(append(own[id], renames...)), chat.CompareMarks))
+	}
+	return err
+}
+
+// snapshot runs read on one state of the catalog.
+func (c *Catalog) snapshot(ctx context.Context, read func(querier) error) error {
+	tx, err := c.db().BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err == nil {
+		err = errors.Join(read(tx), tx.Commit())
+	}
+	return c.checked("read", err)
+}
+
+// Summary returns the session that has or had an id, or nil.
+func (c *Catalog) Summary(ctx context.Context, id string) (summary *chat.SessionSummary, err error) {
+	err = c.snapshot(ctx, func(q querier) error {
+		sessions, err := loadSummaries(ctx, q, `id = (SELECT session FROM names WHERE name = ?)`, id)
+		for _, summary = range sessions {
+			break
+		}
+		return err
+	})
+	return summary, err
+}
+
+// WithPrefix returns up to limit sessions that have or had an id starting with prefix.
+func (c *Catalog) WithPrefix(ctx context.Context, prefix string, limit int) ([]string, error) {
+	pattern := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(prefix) + "%"
+	return list(ctx, c, itself[string], `SELECT DISTINCT session FROM names WHERE name LIKE ? ESCAPE '\' ORDER BY session LIMIT ?`, pattern, limit)
+}
+
+// Latest returns the id of the session with the latest turn, if there is any.
+func (c *Catalog) Latest(ctx context.Context) ([]string, error) {
+	return list(ctx, c, itself[string], `SELECT id FROM sessions ORDER BY updated DESC, id LIMIT 1`)
+}
+
+// Counts returns how many sessions there are, and how many turns in their conversations.
+func (c *Catalog) Counts(ctx context.Context) (sessions, turns int, err error) {
+	err = c.db().QueryRowContext(ctx, `SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM turns WHERE NOT superseded)`).Scan(&sessions, &turns)
+	return sessions, turns, c.checked("read", err)
+}

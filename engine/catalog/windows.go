@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"context"
+
+	"cce/engine/chat"
+)
+
+// Window is a window as last read from the journal.
+type Window struct {
+	chat.Window
+	// Row identifies it in the index.
+	Row int64
+	// Revision is that of its files.
+	Revision string
+	// Errors counts the errors in its manifest.
+	Errors int
+	// Stale counts the changes that may not have reached its members and files.
+	Stale int
+}
+
+func loadWindows(ctx context.Context, q querier, condition string) ([]Window, error) {
+	return collect(ctx, q, func(w *Window) []any { return []any{&w.Row, &w.Revision, &w.Errors, &w.Stale, asJSON{&w.Window}} },
+		`SELECT row, revision, errors, stale, stored FROM windows WHERE `+condition+` ORDER BY started DESC, id DESC`)
+}
+
+// Windows returns the windows, newest first.
+func (c *Catalog) Windows(ctx context.Context) ([]Window, error) {
+	windows, err := loadWindows(ctx, c.db(), `true`)
+	return windows, c.checked("read", err)
+}
+
+// StaleWindows returns the windows that a change may bear on, newest first.
+func (c *Catalog) StaleWindows(ctx context.Context) ([]Window, error) {
+	windows, err := loadWindows(ctx, c.db(), `stale > 0`)
+	return windows, c.checked("read", err)
+}
+
+// PutWindow stores a window, adding w.Stale to the count that it has.
+func (t *Tx) PutWindow(w Window) {
+	rows := column[int64](t, `SELECT row FROM windows WHERE id = ?`, w.ID)
+	if len(rows) == 0 {
+		rows = append(rows, t.exec(`INSERT INTO docs (seq) VALUES (?)`, t.nextSeq()))
+	}
+	t.exec(`REPLACE INTO windows VALUES (?1, ?2, ?3, ?4, ?5, ?6, max(0, ?7 + ifnull((SELECT stale FROM windows WHERE id = ?1), 0)), ?8)`,
+		w.ID, rows[0], w.Started, w.Closed, w.Revision, w.Errors, w.Stale, asJSON{w.Window})
+	t.putDoc(rows[0], w.Name, "", w.Note)
+}
+
+// RemoveWindow removes a window and its members.
+func (t *Tx) RemoveWindow(id string) {
+	t.SetMembers(id, nil)
+	for _, row := range column[int64](t, `DELETE FROM windows WHERE id = ? RETURNING row`, id) {
+		t.removeDoc(row)
+	}
+}
+
+// Member is a turn of a window.
+type Member struct {
+	Session string
+	Row     int64
+}
+
+func memberFields(m *Member) []any { return []any{&m.Session, &m.Row} }
+
+// SetMembers replaces a window's turns.
+func (t *Tx) SetMembers(window string, members []Member) {
+	stored, err := collect(t.ctx, t.tx, memberFields, `SELECT session, row FROM members WHERE window = ?`, window)
+	t.fail(err)
+	removed := make(map[Member]bool, len(stored))
+	for _, member := range stored {
+		removed[member] = true
+	}
+	change := func(statement string, member Member) {
+		t.exec(statement, member.Session, member.Row, window)
+		t.exec(`UPDATE sessions SET seq = ? WHERE id = ?`, t.nextSeq(), member.Session)
+	}
+	for _, member := range members {
+		if !removed[member] {
+			change(`INSERT OR IGNORE INTO members VALUES (?, ?, ?)`, member)
+		}
+	}
+	for _, member := range members {
+		delete(removed, member)
+	}
+	for member := range removed {
+		change(`DELETE FROM members WHERE (session, row, window) = (?, ?, ?)`, member)
+	}
+}
+
+func (t *Tx) outdateWindowsOf(session string) {
+	t.exec(`UPDATE windows SET stale = stale + 1 WHERE id IN (SELECT window FROM members WHERE session = ?)`, session)
+}
+
+const inScope = `(?1 = '` + chat.AllKey + `' OR EXISTS (SELECT 1 FROM places WHERE (session, kind, place) = (turns.session, 'workspace', ?1)))`
+
+// TurnsBetween returns the turns of a workspace whose time lies from start to end.
+func (c *Catalog) TurnsBetween(ctx context.Context, workspace string, start, end chat.Time) ([]Member, error) {
+	return list(ctx, c, memberFields, `SELECT session, row FROM turns WHERE time BETWEEN ?2 AND ?3 AND `+inScope, workspace, start, end)
+}
+
+// TurnsSeenAfter returns the turns of a workspace that were first seen after
+// start, and that lie in no window closed by then.
+func (c *Catalog) TurnsSeenAfter(ctx context.Context, workspace string, start chat.Time) ([]Member, error) {
+	return list(ctx, c, memberFields, `SELECT session, row FROM turns WHERE seen > ?2 AND `+inScope+` AND NOT EXISTS (
+		SELECT 1 FROM members JOIN windows ON windows.id = window
+		WHERE (members.session, members.row) = (turns.session, turns.row) AND closed BETWEEN 1 AND ?2)`, workspace, start)
+}

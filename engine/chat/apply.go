@@ -1,0 +1,90 @@
+package chat
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Apply puts marks, in order, on a summary that has only what its sources say.
+// They are the session's own marks and every tag rename.
+func (s *SessionSummary) Apply(marks []Mark) {
+	if len(marks) == 0 {
+		return
+	}
+	find := s.TurnFinder()
+	// Marks on the whole session go on a stand-in, so that one code serves both.
+	var whole TurnSummary
+	for _, mark := range marks {
+		target := &whole
+		if mark.Turn != "" {
+			target = find(mark.Turn, mark.Version)
+		}
+		switch {
+		case mark.Kind == TagRenameMark:
+			whole.renameTag(mark.Name, mark.To)
+			for i := range s.Turns {
+				s.Turns[i].renameTag(mark.Name, mark.To)
+			}
+		case mark.Kind == TitleMark:
+			s.Title, s.Named = cmp.Or(mark.Name, s.Stored.Title), mark.Name != "" || s.Stored.Named
+		case target != nil:
+			target.apply(mark)
+		}
+	}
+	s.Tags, s.Note, s.Bookmarked, s.BookmarkedAt = whole.TagNames(), whole.Note, whole.Bookmarked(), whole.BookmarkedAt
+	s.Actions = ActionsOf(marks)
+	for i := range s.Actions {
+		s.Actions[i].SessionID = s.ID
+		if turn := find(s.Actions[i].TurnID, ""); turn != nil {
+			s.Actions[i].TurnID = turn.ID
+		}
+	}
+}
+
+func (t *TurnSummary) apply(mark Mark) {
+	switch {
+	case mark.Kind == BookmarkMark && mark.Off:
+		t.BookmarkedAt, t.Note = 0, ""
+	case mark.Kind == BookmarkMark:
+		t.BookmarkedAt, t.Note = cmp.Or(t.BookmarkedAt, mark.At), mark.Note
+	case mark.Kind == TagMark && mark.Off:
+		t.Tags = slices.DeleteFunc(t.Tags, func(tag Tag) bool { return tag.Name == mark.Name })
+	case mark.Kind == TagMark && t.tagAt(mark.Name) < 0:
+		t.Tags = append(t.Tags, Tag{Name: mark.Name})
+	}
+}
+
+func (t *TurnSummary) tagAt(name string) int {
+	return slices.IndexFunc(t.Tags, func(tag Tag) bool { return tag.Name == name })
+}
+
+func (t *TurnSummary) renameTag(from, to string) {
+	switch at := t.tagAt(from); {
+	case at < 0 || from == to:
+	case t.tagAt(to) >= 0:
+		t.Tags = slices.Delete(t.Tags, at, at+1)
+	default:
+		t.Tags[at].Name = to
+	}
+}
+
+// ActionsOf returns the actions that marks leave, in the order they were added.
+func ActionsOf(marks []Mark) []Action {
+	var order []string
+	latest := map[string]Mark{}
+	for _, mark := range marks {
+		if mark.Kind == ActionMark && mark.Action != nil {
+			if _, known := latest[mark.Action.ID]; !known {
+				order = append(order, mark.Action.ID)
+			}
+			latest[mark.Action.ID] = mark
+		}
+	}
+	var actions []Action
+	for _, id := range order {
+		if !latest[id].Off {
+			actions = append(actions, *latest[id].Action)
+		}
+	}
+	return actions
+}

@@ -1,0 +1,129 @@
+package chat
+
+import (
+	"slices"
+	"strings"
+)
+
+// SessionSummary is a session without its text, with its marks applied.
+type SessionSummary struct {
+	ID              string    `json:"id"`
+	Title           string    `json:"title"`
+	TurnCount       int       `json:"turn_count"`
+	SupersededCount int       `json:"superseded_count"`
+	Workspace       Workspace `json:"workspace"`
+	Created         Time      `json:"created"`
+	Updated         Time      `json:"updated"`
+	Format          Format    `json:"format"`
+	Recovered       bool      `json:"recovered"`
+	ArchiveOnly     bool      `json:"archive_only"`
+	Bookmarked      bool      `json:"bookmarked"`
+	Note            string    `json:"note,omitempty"`
+	Tags            []string  `json:"tags"`
+
+	// Stored is the session as merged, without its turns.
+	Stored Session `json:"-"`
+	// Named is false when Title is only the start of the first prompt.
+	Named        bool `json:"-"`
+	BookmarkedAt Time `json:"-"`
+	// Turns holds the conversation, then the superseded turns.
+	Turns []TurnSummary `json:"-"`
+	// Actions are those noted on the session or its turns.
+	Actions []Action `json:"-"`
+}
+
+// TurnSummary is a turn without its text.
+type TurnSummary struct {
+	// Row identifies the turn in the catalog and the index.
+	Row        int64
+	ID         string
+	Aliases    []string
+	Version    string
+	Number     int
+	Follows    string
+	Superseded bool
+	Time       Time
+	Headline   string
+	Model      string
+	Usage      Usage
+	// Response is shared by a fork's copy of the turn, which cost nothing more.
+	Response     string
+	Tags         []Tag
+	BookmarkedAt Time
+	Note         string
+	Windows      []string
+}
+
+// Conversation returns the turns that are not superseded.
+func (s *SessionSummary) Conversation() []TurnSummary { return s.Turns[:s.TurnCount] }
+
+// When returns a turn's time or, if that is unknown, the session's.
+func (s *SessionSummary) When(turn *TurnSummary) Time {
+	if turn.Time.Known() {
+		return turn.Time
+	}
+	return s.Updated
+}
+
+// InWorkspace reports whether the session lies in the workspace with this key.
+func (s *SessionSummary) InWorkspace(key string) bool {
+	return slices.ContainsFunc(s.Stored.Workspaces, func(w Workspace) bool { return w.Key == key })
+}
+
+// Bookmarked reports whether the turn is bookmarked.
+func (t *TurnSummary) Bookmarked() bool { return t.BookmarkedAt.Known() }
+
+// TagNames returns the names of the turn's tags.
+func (t *TurnSummary) TagNames() []string {
+	names := make([]string, len(t.Tags))
+	for i, tag := range t.Tags {
+		names[i] = tag.Name
+	}
+	return names
+}
+
+// RequestID is the turn's id without the version that sets a replaced one apart.
+func (t *TurnSummary) RequestID() string {
+	id, _, _ := strings.Cut(t.ID, VersionID("", t.Version))
+	return id
+}
+
+// TurnFinder returns a function that finds a turn by an id that it has or had.
+// Given a version, it prefers the turn that still has that text.
+func (s *SessionSummary) TurnFinder() func(id, version string) *TurnSummary {
+	byID := make(map[string]*TurnSummary, len(s.Turns))
+	for i := range slices.Backward(s.Turns) {
+		for _, alias := range s.Turns[i].Aliases {
+			byID[alias] = &s.Turns[i]
+		}
+	}
+	for i := range s.Turns {
+		byID[s.Turns[i].ID] = &s.Turns[i]
+	}
+	return func(id, version string) *TurnSummary {
+		turn := byID[id]
+		if replaced := byID[VersionID(id, version)]; replaced != nil && (turn == nil || turn.Version != version) {
+			return replaced
+		}
+		return turn
+	}
+}
+
+// MarkedTexts returns what the turn at index is found by besides its own text.
+// The first turn also stands for the session.
+func (s *SessionSummary) MarkedTexts(index int) (title, tags, notes string) {
+	turn := &s.Turns[index]
+	names, noted := turn.TagNames(), []string{turn.Note}
+	if index == 0 {
+		names, noted = append(names, s.Tags...), append(noted, s.Note)
+		if s.Named {
+			title = s.Title
+		}
+	}
+	for _, action := range s.Actions {
+		if action.TurnID == turn.ID || (index == 0 && action.TurnID == "") {
+			noted = append(noted, action.Title, action.Details, strings.Join(action.Tags, " "))
+		}
+	}
+	return title, strings.Join(names, ", "), strings.TrimSpace(strings.Join(noted, "\n"))
+}

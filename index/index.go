@@ -1,0 +1,194 @@
+// Package index is CCE's full-text search, and the only importer of bleve. It is
+// derived from the catalog, and starts over whenever it cannot be trusted.
+//
+// bleve keeps the postings and the dictionaries. Tokens and scores are ours: its
+// analysers split no identifiers, and its scorer neither weighs fields as BM25F
+// does nor says which of them matched.
+package index
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strconv"
+	"sync"
+
+	"github.com/blevesearch/bleve/v2"
+	bleveindex "github.com/blevesearch/bleve_index_api"
+	"github.com/go-json-experiment/json"
+
+	"cce/engine/chat"
+)
+
+// version covers the tokens and the fields. Raising it rebuilds every index.
+const version = 1
+
+// ErrDamaged means that the index has to be Reset.
+var ErrDamaged = errors.New("the search index is damaged")
+
+// Index is an open index. Only one process may have it open, which the caller
+// sees to. It is safe for concurrent use, with one writer at a time.
+type Index struct {
+	dir string
+
+	// open is held to use bleve, and exclusively to replace it.
+	open  sync.RWMutex
+	bleve bleve.Index
+	inner bleveindex.Index
+
+	mu    sync.Mutex
+	state state
+	rows  *rowCache
+}
+
+// Position is the last change of the catalog that the index has applied.
+type Position struct {
+	Epoch string
+	Seq   int64
+}
+
+// state is stored with each batch.
+type state struct {
+	Version  int
+	Position Position
+	// Tokens and Texts total what was ever added to each field, for its average length.
+	Tokens, Texts [chat.FieldCount]int64
+}
+
+var stateKey = []byte("cce")
+
+func runtimeConfig() map[string]any { return map[string]any{"bolt_timeout": "10s"} }
+
+// Open opens the index under cacheDir. One that is missing, damaged or of another
+// version is replaced by an empty one.
+func Open(cacheDir string) (*Index, error) {
+	x := &Index{dir: filepath.Join(cacheDir, "index")}
+	if err := guarded(x.openExisting); err != nil {
+		return x, x.Reset("")
+	}
+	return x, nil
+}
+
+func (x *Index) openExisting() (err error) {
+	opened, err := bleve.OpenUsing(x.dir, runtimeConfig())
+	if err != nil {
+		return err
+	}
+	x.bleve = opened
+	if x.inner, err = x.bleve.Advanced(); err != nil {
+		return err
+	}
+	stored, err := x.bleve.GetInternal(stateKey)
+	if err == nil {
+		err = json.Unmarshal(stored, &x.state)
+	}
+	if err == nil && x.state.Version != version {
+		err = errors.New("another version")
+	}
+	return err
+}
+
+// Reset deletes every file of the index and starts an empty one for a catalog's epoch.
+func (x *Index) Reset(epoch string) error {
+	x.open.Lock()
+	defer x.open.Unlock()
+	// A failure to close an index that is being thrown away changes nothing.
+	_ = guarded(x.closeBleve)
+	if err := os.RemoveAll(x.dir); err != nil {
+		return fmt.Errorf("remove the search index: %w", err)
+	}
+	created, err := bleve.NewUsing(x.dir, bleve.NewIndexMapping(), bleve.Config.DefaultIndexType, bleve.Config.DefaultKVStore, runtimeConfig())
+	if err == nil {
+		x.bleve = created
+		x.inner, err = created.Advanced()
+	}
+	if err == nil {
+		err = errors.Join(os.Chmod(filepath.Join(x.dir, "index_meta.json"), 0o600), x.write(bleveindex.NewBatch(), state{Version: version, Position: Position{Epoch: epoch}}))
+	}
+	if err != nil {
+		return fmt.Errorf("create the search index: %w", err)
+	}
+	return nil
+}
+
+func (x *Index) closeBleve() error {
+	opened := x.bleve
+	if x.bleve, x.inner = nil, nil; opened == nil {
+		return nil
+	}
+	return opened.Close()
+}
+
+// Close closes the index.
+func (x *Index) Close() error {
+	x.open.Lock()
+	defer x.open.Unlock()
+	return guarded(x.closeBleve)
+}
+
+// Exists is false once the index's files have been deleted.
+func (x *Index) Exists() bool {
+	_, err := os.Stat(x.dir)
+	return err == nil
+}
+
+func (x *Index) current() state {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.state
+}
+
+// Position returns how far the index has followed the catalog.
+func (x *Index) Position() Position { return x.current().Position }
+
+// Apply durably adds, replaces and removes docs, which are in order of Seq.
+func (x *Index) Apply(docs []chat.Doc) error {
+	next, batch := x.current(), bleveindex.NewBatch()
+	analyser := newAnalyser()
+	for _, doc := range docs {
+		next.Position.Seq = doc.Seq
+		if id := strconv.FormatInt(doc.Row, 36); doc.Gone {
+			batch.Delete(id)
+		} else {
+			batch.Update(analyser.document(id, doc, &next))
+		}
+	}
+	return x.use(func() error { return x.write(batch, next) })
+}
+
+func (x *Index) write(batch *bleveindex.Batch, next state) error {
+	stored, err := json.Marshal(next)
+	if err != nil {
+		return err
+	}
+	batch.SetInternal(stateKey, stored)
+	if err := x.inner.Batch(batch); err != nil {
+		return fmt.Errorf("write the search index: %w", err)
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.state = next
+	return nil
+}
+
+func (x *Index) use(work func() error) error {
+	x.open.RLock()
+	defer x.open.RUnlock()
+	if x.inner == nil {
+		return ErrDamaged
+	}
+	return guarded(work)
+}
+
+// guarded turns the panic that a damaged segment causes into an error.
+func guarded(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
+		}
+	}()
+	return work()
+}

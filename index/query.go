@@ -1,0 +1,173 @@
+package index
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"cce/engine/chat"
+)
+
+// maxWords keeps a pasted page from becoming a query of thousands of words.
+const maxWords = 64
+
+// Query is a parsed search. Any text is a query: what is not valid syntax is
+// searched for as words, and Notes says so.
+type Query struct {
+	Filters []Filter
+	// Regex is set in place of words by a query of the form /pattern/.
+	Regex *regexp.Regexp
+	// Fields is where to look.
+	Fields chat.Fields
+	Notes  []string
+
+	words []*word
+}
+
+// Filter narrows a search by something other than text.
+type Filter struct {
+	Name, Value string
+	Not         bool
+	// Time is the instant that Value names, for after and before.
+	Time chat.Time
+}
+
+// The names of filters.
+const (
+	FilterTag     = "tag"
+	FilterProject = "project"
+	FilterWindow  = "window"
+	FilterSession = "session"
+	FilterFile    = "file"
+	FilterModel   = "model"
+	FilterIs      = "is"
+	FilterAfter   = "after"
+	FilterBefore  = "before"
+	filterIn      = "in"
+)
+
+// The values of the is filter.
+const (
+	IsBookmarked = "bookmarked"
+	IsSuperseded = "superseded"
+	IsRecovered  = "recovered"
+	IsArchived   = "archived"
+)
+
+var filterNames = []string{FilterTag, FilterProject, FilterWindow, FilterSession, FilterFile, FilterModel, FilterIs, FilterAfter, FilterBefore, filterIn}
+
+// HasText reports whether the query looks for any text, as opposed to only
+// filtering or excluding.
+func (q *Query) HasText() bool {
+	return q.Regex != nil || slices.ContainsFunc(q.words, func(w *word) bool { return !w.not })
+}
+
+// Empty reports whether the query asks for nothing.
+func (q *Query) Empty() bool { return q.Regex == nil && len(q.words)+len(q.Filters) == 0 }
+
+// Parse reads a query. Dates in it are relative to now, and in its time zone.
+func Parse(text string, now time.Time) *Query {
+	q := &Query{}
+	rest := q.takeFilters(strings.NewReplacer("“", `"`, "”", `"`).Replace(text), now)
+	if q.Fields == 0 {
+		q.Fields = chat.AllFields
+	}
+	if len(rest) > 2 && rest[0] == '/' && rest[len(rest)-1] == '/' {
+		pattern, err := regexp.Compile("(?im)" + rest[1:len(rest)-1])
+		if q.Regex = pattern; err == nil {
+			return q
+		}
+		q.Notes = append(q.Notes, fmt.Sprintf("Searched as words, since it is no regular expression: %v.", strings.Replace(err.Error(), "(?im)", "", 1)))
+	}
+	for _, piece := range pieces.FindAllString(rest, -1) {
+		if len(q.words) == maxWords {
+			q.Notes = append(q.Notes, fmt.Sprintf("Only the first %d words were used.", maxWords))
+			break
+		}
+		if w := parseWord(piece); w != nil {
+			q.words = append(q.words, w)
+		}
+	}
+	return q
+}
+
+var (
+	pieces        = regexp.MustCompile(`-?"[^"]*"\*?|[^\s\p{Z}]+`)
+	filterOrPiece = regexp.MustCompile(`(-?)([A-Za-z]+):("[^"]*"|[^\s\p{Z}]+)|` + pieces.String())
+)
+
+// takeFilters returns text without its filters.
+func (q *Query) takeFilters(text string, now time.Time) string {
+	return strings.TrimSpace(filterOrPiece.ReplaceAllStringFunc(text, func(piece string) string {
+		match := filterOrPiece.FindStringSubmatch(piece)
+		filter := Filter{Name: strings.ToLower(match[2]), Value: strings.TrimSpace(strings.Trim(match[3], `"`)), Not: match[1] != ""}
+		if !slices.Contains(filterNames, filter.Name) || filter.Value == "" || strings.HasPrefix(filter.Value, "//") {
+			return piece
+		}
+		if err := q.addFilter(filter, now); err != nil {
+			q.Notes = append(q.Notes, fmt.Sprintf("%s was searched as words: %v.", piece, err))
+			return piece
+		}
+		return ""
+	}))
+}
+
+func (q *Query) addFilter(filter Filter, now time.Time) (err error) {
+	switch filter.Name {
+	case filterIn:
+		return q.lookIn(filter)
+	case FilterAfter, FilterBefore:
+		filter.Time, err = chat.ParseTime(filter.Value, now)
+	case FilterIs:
+		values := []string{IsBookmarked, IsSuperseded, IsRecovered, IsArchived}
+		if filter.Value = strings.ToLower(filter.Value); !slices.Contains(values, filter.Value) {
+			err = fmt.Errorf("is: takes %s", strings.Join(values, ", "))
+		}
+	}
+	if err == nil {
+		q.Filters = append(q.Filters, filter)
+	}
+	return err
+}
+
+var fieldAliases = map[string]chat.Fields{
+	"tool": 1<<chat.FieldCommand | 1<<chat.FieldOutput, "terminal": 1<<chat.FieldCommand | 1<<chat.FieldOutput,
+	"path": 1 << chat.FieldFile, "action": 1 << chat.FieldNote,
+}
+
+func (q *Query) lookIn(filter Filter) error {
+	var chosen chat.Fields
+	for name := range strings.SplitSeq(strings.ToLower(filter.Value), ",") {
+		name = strings.TrimSuffix(name, "s")
+		fields, known := fieldAliases[name], make([]string, chat.FieldCount)
+		for field := range chat.FieldCount {
+			if known[field] = field.String(); known[field] == name {
+				fields = 1 << field
+			}
+		}
+		if fields == 0 {
+			return fmt.Errorf("in: takes %s", strings.Join(known, ", "))
+		}
+		chosen |= fields
+	}
+	switch {
+	case !filter.Not:
+		q.Fields |= chosen
+	case q.Fields == 0:
+		q.Fields = chat.AllFields &^ chosen
+	default:
+		q.Fields &^= chosen
+	}
+	return nil
+}
+
+// FilterText spells a filter as it is typed.
+func FilterText(name, value string) string {
+	if strings.ContainsFunc(value, unicode.IsSpace) {
+		value = `"` + strings.ReplaceAll(value, `"`, "*") + `"`
+	}
+	return name + ":" + value
+}

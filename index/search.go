@@ -1,0 +1,252 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+)
+
+// Corpus is what a search needs of the catalog.
+type Corpus interface {
+	// Accepts reports whether a doc passes the query's filters.
+	Accepts(row int64) bool
+	// EachDoc visits the text of docs.
+	EachDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error
+}
+
+// Match is a doc that a query found.
+type Match struct {
+	Row    int64
+	Score  float32
+	Fields chat.Fields
+}
+
+// Mode says how loosely a query had to be taken to find anything.
+type Mode string
+
+// The modes.
+const (
+	AllWords     Mode = "all"
+	AnyWord      Mode = "any"
+	NearSpelling Mode = "near"
+)
+
+// Result is every match of a query, in no order.
+type Result struct {
+	Matches []Match
+	Mode    Mode
+	// Spellings lists the terms that stood in for words found nowhere.
+	Spellings []string
+	// Excluded holds the docs with a word that the query rules out.
+	Excluded map[int64]bool
+}
+
+// search is the state of one query.
+type search struct {
+	*reader
+	corpus Corpus
+	found  map[*word]postings
+	docs   float64
+	result Result
+}
+
+// Search finds the docs that hold all of q's words. If there are none, words that
+// are nowhere take near spellings, and if that finds nothing any word will do.
+// Afterwards q highlights those spellings too.
+func (x *Index) Search(ctx context.Context, q *Query, corpus Corpus) (Result, error) {
+	s := &search{corpus: corpus, found: map[*word]postings{}, result: Result{Mode: AllWords, Excluded: map[int64]bool{}}}
+	err := x.use(func() (err error) {
+		if s.reader, err = x.reader(q.Fields); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, s.snapshot.Close()) }()
+		count, err := s.snapshot.DocCount()
+		if s.docs = float64(count); err != nil {
+			return err
+		}
+		return s.run(ctx, q)
+	})
+	return s.result, err
+}
+
+func (s *search) run(ctx context.Context, q *Query) error {
+	var wanted []*word
+	for _, w := range q.words {
+		if !w.not {
+			wanted = append(wanted, w)
+			continue
+		}
+		excluded, err := s.matchAll(ctx, []*word{w})
+		if err != nil {
+			return err
+		}
+		for _, match := range excluded {
+			s.result.Excluded[match.Row] = true
+		}
+	}
+	var err error
+	if s.result.Matches, err = s.matchAll(ctx, wanted); err != nil || len(s.result.Matches) > 0 || len(wanted) == 0 {
+		return err
+	}
+	if err := s.respell(ctx, wanted); err != nil {
+		return err
+	}
+	if len(s.result.Spellings) > 0 {
+		s.result.Mode = NearSpelling
+		if s.result.Matches, err = s.matchAll(ctx, wanted); err != nil || len(s.result.Matches) > 0 {
+			return err
+		}
+	}
+	wanted = withPathsSplit(wanted)
+	if s.result.Mode = AllWords; len(wanted) > 1 {
+		q.words = wanted
+		if s.result.Matches, err = s.matchAny(ctx, wanted); len(s.result.Matches) > 0 {
+			s.result.Mode = AnyWord
+		}
+	}
+	return err
+}
+
+func (s *search) postings(ctx context.Context, w *word) (found postings, err error) {
+	if s.found[w] == nil {
+		s.found[w], err = s.wordPostings(ctx, w)
+	}
+	return s.found[w], err
+}
+
+func (s *search) matchAll(ctx context.Context, words []*word) ([]Match, error) {
+	var rarest postings
+	for i, w := range words {
+		found, err := s.postings(ctx, w)
+		if err != nil || len(found) == 0 {
+			return nil, err
+		}
+		if i == 0 || len(found) < len(rarest) {
+			rarest = found
+		}
+	}
+	lists := make([]postings, len(words))
+	for i, w := range words {
+		lists[i] = s.found[w]
+	}
+	lacksAWord := func(row int64) bool {
+		return slices.ContainsFunc(lists, func(found postings) bool { return found[row].fields == 0 })
+	}
+	rows := slices.DeleteFunc(slices.Collect(maps.Keys(rarest)), func(row int64) bool { return lacksAWord(row) || !s.accepts(row) })
+	checked, err := s.check(ctx, words, rows)
+	if checked {
+		rows = slices.DeleteFunc(rows, lacksAWord)
+	}
+	return s.score(words, rows), err
+}
+
+func (s *search) matchAny(ctx context.Context, words []*word) ([]Match, error) {
+	candidates := map[int64]bool{}
+	for _, w := range words {
+		found, err := s.postings(ctx, w)
+		if err != nil {
+			return nil, err
+		}
+		for row := range found {
+			candidates[row] = true
+		}
+	}
+	rows := slices.DeleteFunc(slices.Collect(maps.Keys(candidates)), func(row int64) bool { return !s.accepts(row) })
+	_, err := s.check(ctx, words, rows)
+	return slices.DeleteFunc(s.score(words, rows), func(match Match) bool { return match.Fields == 0 }), err
+}
+
+func (s *search) accepts(row int64) bool { return !s.result.Excluded[row] && s.corpus.Accepts(row) }
+
+// check reads the docs among rows that may hold a word, and settles whether they
+// do. It reports whether there were any.
+func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, error) {
+	words = slices.DeleteFunc(slices.Clone(words), func(w *word) bool { return w.plain() && len(w.text) < maxTermBytes })
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row int64) bool {
+		return !slices.ContainsFunc(words, func(w *word) bool { return s.found[w][row].unchecked })
+	})
+	if len(rows) == 0 {
+		return false, nil
+	}
+	slices.Sort(rows)
+	var folded foldedText
+	return true, s.corpus.EachDoc(ctx, rows, func(doc chat.Doc) {
+		for _, w := range words {
+			p := s.found[w][doc.Row]
+			if !p.unchecked {
+				continue
+			}
+			var holding chat.Fields
+			for field := range chat.FieldCount {
+				if p.fields.Has(field) {
+					folded.reset(doc.Text[field])
+					folded.find(w, func(Range) bool { holding |= 1 << field; return false })
+				}
+			}
+			if s.found[w][doc.Row] = (posting{weight: p.weight, fields: holding}); holding == 0 {
+				delete(s.found[w], doc.Row)
+			}
+		}
+	})
+}
+
+func (s *search) score(words []*word, rows []int64) []Match {
+	matches := make([]Match, len(rows))
+	for _, w := range words {
+		found := s.found[w]
+		holders := float64(len(found))
+		rarity := float32(math.Log(1 + (max(s.docs-holders, 0)+0.5)/(holders+0.5)))
+		for i, row := range rows {
+			p := found[row]
+			matches[i].Row = row
+			matches[i].Score += rarity * p.weight * (saturation + 1) / (p.weight + saturation)
+			matches[i].Fields |= p.fields
+		}
+	}
+	return matches
+}
+
+// respell gives near spellings to the words that no doc holds.
+func (s *search) respell(ctx context.Context, words []*word) error {
+	for _, w := range words {
+		found, err := s.postings(ctx, w)
+		if err == nil {
+			_, err = s.check(ctx, []*word{w}, slices.Collect(maps.Keys(found)))
+		}
+		if err != nil {
+			return err
+		}
+		if len(found) > 0 {
+			continue
+		}
+		if w.variants, err = s.nearTerms(w); err != nil {
+			return err
+		}
+		delete(s.found, w)
+		s.result.Spellings = append(s.result.Spellings, w.variants...)
+	}
+	return nil
+}
+
+// withPathsSplit parts paths and URLs at their slashes, since a pasted one rarely
+// recurs whole.
+func withPathsSplit(words []*word) []*word {
+	var split []*word
+	for _, w := range words {
+		if w.quoted || !strings.ContainsAny(w.typed, `/\`) {
+			split = append(split, w)
+			continue
+		}
+		for piece := range strings.FieldsFuncSeq(w.typed, func(r rune) bool { return strings.ContainsRune(`/\:?#`, r) }) {
+			if part := parseWord(strings.TrimLeft(piece, "-")); part != nil && len(split) < maxWords {
+				split = append(split, part)
+			}
+		}
+	}
+	return split
+}

@@ -1,0 +1,142 @@
+package index
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// word is one thing that a query looks for: a plain word, or tokens that must
+// follow one another, as those of an identifier, a path or a quoted phrase.
+type word struct {
+	typed string
+	// chunks holds the tokens of each identifier.
+	chunks [][]string
+	// text is all the tokens run together.
+	text                string
+	quoted, prefix, not bool
+	// variants are other terms that count as the word, for less.
+	variants []string
+}
+
+func parseWord(piece string) *word {
+	w := &word{}
+	if rest, dashed := strings.CutPrefix(piece, "-"); dashed {
+		// Anything else after a dash is a flag or a number in pasted text.
+		first, _ := utf8.DecodeRuneInString(rest)
+		if w.not = first == '"' || unicode.IsLetter(first); w.not {
+			piece = rest
+		}
+	}
+	w.typed, w.prefix = strings.CutSuffix(piece, "*")
+	w.quoted = len(w.typed) > 1 && w.typed[0] == '"' && w.typed[len(w.typed)-1] == '"'
+	var text strings.Builder
+	tokenize(w.typed, func(t *token) {
+		if !t.joined {
+			w.chunks = append(w.chunks, nil)
+		}
+		w.chunks[len(w.chunks)-1] = append(w.chunks[len(w.chunks)-1], string(t.term))
+		text.Write(t.term)
+	})
+	if w.text = text.String(); w.text == "" {
+		return nil
+	}
+	if w.plain() && !w.quoted && !w.prefix && !w.not {
+		w.variants = inflections(w.text)
+	}
+	return w
+}
+
+// plain reports whether the word is a single token.
+func (w *word) plain() bool { return len(w.chunks) == 1 && len(w.chunks[0]) == 1 }
+
+// inflections guesses the other forms of an English word. A guess that is no
+// word is in no text, and costs one look-up.
+func inflections(typed string) []string {
+	const shortest = 3
+	if len(typed) < shortest || strings.ContainsFunc(typed, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return nil
+	}
+	stems := []string{typed}
+	for _, rule := range [][2]string{{"ies", "y"}, {"ied", "y"}, {"es", ""}, {"s", ""}, {"ed", ""}, {"ed", "e"}, {"ing", ""}, {"ing", "e"}} {
+		if stem, ok := strings.CutSuffix(typed, rule[0]); ok && len(stem) >= shortest {
+			stems = append(stems, stem+rule[1])
+		}
+	}
+	var forms []string
+	for _, stem := range stems {
+		root := stem[:len(stem)-1]
+		switch last := stem[len(stem)-1]; {
+		case len(stem) == shortest && last != 'x':
+			forms = append(forms, stem, stem+"s")
+		case last == 'e':
+			forms = append(forms, stem, stem+"s", stem+"d", root+"ing")
+		case last == 'y' && !strings.ContainsAny(root[len(root)-1:], "aeou"):
+			forms = append(forms, stem, root+"ies", root+"ied", stem+"ing")
+		case strings.IndexByte("sxh", last) >= 0:
+			forms = append(forms, stem, stem+"es", stem+"ed", stem+"ing")
+		default:
+			forms = append(forms, stem, stem+"s", stem+"ed", stem+"ing")
+		}
+	}
+	slices.Sort(forms)
+	return slices.DeleteFunc(slices.Compact(forms), func(form string) bool { return form == typed })
+}
+
+// Range is a span of bytes in a text.
+type Range struct{ Start, End int }
+
+// foldedText is a text's tokens run together, with where each came from.
+type foldedText struct {
+	text   []byte
+	tokens []foldedToken
+}
+
+type foldedToken struct {
+	// at is where the token starts in the folded text.
+	at     int
+	source Range
+	joined bool
+}
+
+func (f *foldedText) reset(text string) {
+	f.text, f.tokens = f.text[:0], f.tokens[:0]
+	tokenize(text, func(t *token) {
+		f.tokens = append(f.tokens, foldedToken{len(f.text), Range{t.start, t.end}, t.joined})
+		f.text = append(f.text, t.term...)
+	})
+}
+
+// find calls found with each place where w stands, until it returns false.
+func (f *foldedText) find(w *word, found func(Range) bool) {
+	for i := range f.tokens {
+		end, ok := f.match(i, w.text, w.prefix, !w.plain())
+		for v := 0; !ok && v < len(w.variants); v++ {
+			end, ok = f.match(i, w.variants[v], false, false)
+		}
+		if ok && !found(Range{f.tokens[i].source.Start, end}) {
+			return
+		}
+	}
+}
+
+// match reports whether the tokens from first on spell text, and where they end.
+// Unless anyGap is set, they must be of one identifier.
+func (f *foldedText) match(first int, text string, prefix, anyGap bool) (end int, ok bool) {
+	start := f.tokens[first].at
+	if start+len(text) > len(f.text) || string(f.text[start:start+len(text)]) != text {
+		return 0, false
+	}
+	next := first + 1
+	for ; next < len(f.tokens) && f.tokens[next].at < start+len(text); next++ {
+		if !anyGap && !f.tokens[next].joined {
+			return 0, false
+		}
+	}
+	boundary := len(f.text)
+	if next < len(f.tokens) {
+		boundary = f.tokens[next].at
+	}
+	return f.tokens[next-1].source.End, prefix || boundary == start+len(text)
+}

@@ -25,6 +25,8 @@ type Query struct {
 	Notes  []string
 
 	words []*word
+	// needed is a text that every match of Regex holds.
+	needed string
 }
 
 // Filter narrows a search by something other than text.
@@ -65,6 +67,14 @@ func (q *Query) HasText() bool {
 	return q.Regex != nil || slices.ContainsFunc(q.words, func(w *word) bool { return !w.not })
 }
 
+// WordCount returns the most words that a snippet can have.
+func (q *Query) WordCount() int {
+	if q.Regex != nil {
+		return 1
+	}
+	return len(q.words)
+}
+
 // Empty reports whether the query asks for nothing.
 func (q *Query) Empty() bool { return q.Regex == nil && len(q.words)+len(q.Filters) == 0 }
 
@@ -78,6 +88,7 @@ func Parse(text string, now time.Time) *Query {
 	if len(rest) > 2 && rest[0] == '/' && rest[len(rest)-1] == '/' {
 		pattern, err := regexp.Compile("(?im)" + rest[1:len(rest)-1])
 		if q.Regex = pattern; err == nil {
+			q.needed = neededLiteral(pattern.String())
 			return q
 		}
 		q.Notes = append(q.Notes, fmt.Sprintf("Searched as words, since it is no regular expression: %v.", strings.Replace(err.Error(), "(?im)", "", 1)))

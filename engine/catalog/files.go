@@ -49,18 +49,20 @@ func (t *Tx) PutFile(f File) {
 	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem)
 }
 
+// OfferFile records a source file as its archive has it, unless more is known.
+func (t *Tx) OfferFile(f File) {
+	if f.Status == Broken || len(column[int](t, `SELECT 1 FROM files WHERE path = ?`, f.Path)) == 0 {
+		t.PutFile(f)
+	}
+}
+
 // RemoveFiles records that source files are gone.
 func (t *Tx) RemoveFiles(paths []string) {
 	t.exec(`DELETE FROM files WHERE path IN (SELECT value FROM json_each(?))`, asJSON{paths})
-	t.NotePresence()
+	t.exec(`UPDATE sessions SET archive_only = true, seq = ? WHERE NOT archive_only AND `+hasNoFile, t.nextSeq())
 }
 
 const hasNoFile = `NOT EXISTS (SELECT 1 FROM places JOIN files ON path = place WHERE session = sessions.id AND kind = 'file')`
-
-// NotePresence brings up to date which sessions only the archive has.
-func (t *Tx) NotePresence() {
-	t.exec(`UPDATE sessions SET archive_only = NOT archive_only, seq = ? WHERE archive_only != (`+hasNoFile+`)`, t.nextSeq())
-}
 
 // Revisions returns the revision of each archive folder as last read.
 func (c *Catalog) Revisions(ctx context.Context) (map[string]int64, error) {

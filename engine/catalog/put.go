@@ -43,7 +43,7 @@ func (t *Tx) putSession(p *Prepared) (changed bool) {
 	s := p.session
 	same := len(column[int](t, `SELECT 1 FROM sessions WHERE id = ? AND stored = ?`, s.ID, asJSON{s})) > 0
 	if !same {
-		t.exec(`REPLACE INTO sessions (id, seq, updated, named, stored) VALUES (?, 0, ?, ?, ?)`, s.ID, s.Updated, s.Named, asJSON{s})
+		t.exec(`REPLACE INTO sessions (id, seq, updated, workspace, named, stored) VALUES (?, 0, ?, ?, ?, ?)`, s.ID, s.Updated, s.Workspace.Key, s.Named, asJSON{s})
 		t.putPlaces(s)
 	}
 	t.exec(`UPDATE sessions SET archive_only = `+hasNoFile+`, seq = ? WHERE id = ?`, t.nextSeq(), s.ID)

@@ -36,11 +36,13 @@ CREATE TABLE sessions (
     id           TEXT PRIMARY KEY,
     seq          INTEGER NOT NULL,
     updated      INTEGER NOT NULL,
+    workspace    TEXT    NOT NULL,
     named        INTEGER NOT NULL,
     archive_only INTEGER NOT NULL DEFAULT 0,
     stored       TEXT    NOT NULL -- chat.Session as JSON, without turns
 );
 CREATE INDEX sessions_by_seq ON sessions (seq);
+CREATE INDEX sessions_by_workspace ON sessions (workspace, updated, id);
 CREATE INDEX sessions_by_time ON sessions (updated);
 
 -- Every id that a session has or had.

@@ -136,3 +136,15 @@ func (c *Catalog) Counts(ctx context.Context) (sessions, turns int, err error) {
 	err = c.db().QueryRowContext(ctx, `SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM turns WHERE NOT superseded)`).Scan(&sessions, &turns)
 	return sessions, turns, c.checked("read", err)
 }
+
+// Workspace is a workspace that has sessions, with the time of its latest turn.
+type Workspace struct {
+	chat.Workspace
+	Active chat.Time
+}
+
+// Workspaces returns the workspace of every session, once each.
+func (c *Catalog) Workspaces(ctx context.Context) ([]Workspace, error) {
+	return list(ctx, c, func(w *Workspace) []any { return []any{asJSON{&w.Workspace}, &w.Active} },
+		`SELECT stored ->> 'workspace', latest FROM (SELECT id, max(updated) AS latest FROM sessions INDEXED BY sessions_by_workspace GROUP BY workspace) JOIN sessions USING (id)`)
+}

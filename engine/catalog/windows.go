@@ -106,3 +106,10 @@ func (c *Catalog) TurnsSeenAfter(ctx context.Context, workspace string, start ch
 		SELECT 1 FROM members JOIN windows ON windows.id = window
 		WHERE (members.session, members.row) = (turns.session, turns.row) AND closed BETWEEN 1 AND ?2)`, workspace, start)
 }
+
+// MemberCounts returns how many sessions a window has, and how many turns of their conversations.
+func (c *Catalog) MemberCounts(ctx context.Context, window string) (sessions, turns int, err error) {
+	err = c.db().QueryRowContext(ctx, `SELECT count(DISTINCT turns.session), count(*) FILTER (WHERE NOT superseded)
+		FROM members JOIN turns USING (row) WHERE window = ?`, window).Scan(&sessions, &turns)
+	return sessions, turns, c.checked("read", err)
+}

@@ -117,33 +117,10 @@ func BaseName(path string) string {
 	return path[strings.LastIndexAny(path, `/\`)+1:]
 }
 
-// CodeSpan returns text as Markdown inline code, whatever backticks it holds.
-func CodeSpan(text string) string {
-	if text = strings.Join(strings.Fields(text), " "); text == "" {
-		return ""
-	}
-	ticks := strings.Repeat("`", longestTicks(text)+1)
-	if len(ticks) > 1 {
-		text = " " + text + " "
-	}
-	return ticks + text + ticks
-}
+// Done reports whether the item has been completed.
+func (t Todo) Done() bool { return t.Status == "completed" }
 
-// CodeBlock returns text as a Markdown fenced block that it cannot close.
-func CodeBlock(language, text string) string {
-	fence := strings.Repeat("`", max(3, longestTicks(text)+1))
-	return fence + language + "\n" + strings.TrimRight(text, "\r\n") + "\n" + fence
-}
+var editVerbs = map[string]string{"": "Edited", KindCreate: "Created", KindDelete: "Deleted", KindRename: "Renamed"}
 
-func longestTicks(text string) (longest int) {
-	run := 0
-	for i := range len(text) {
-		if text[i] != '`' {
-			run = 0
-			continue
-		}
-		run++
-		longest = max(longest, run)
-	}
-	return longest
-}
+// Verb says what an edit did to its file.
+func (p Part) Verb() string { return editVerbs[p.Kind] }

@@ -45,27 +45,43 @@ func Path(home string) string { return filepath.Join(home, "config.json") }
 // Load reads the settings of home. A missing or blank file gives the defaults.
 func Load(home string) (Settings, error) {
 	settings := Settings{Capture: CaptureAll}
-	data, err := textfile.Read(Path(home))
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(bytes.TrimSpace(data)) == 0) {
-		return settings, nil
+	if err := read(home, &settings); err != nil {
+		return settings, err
 	}
-	if err != nil {
-		return settings, fmt.Errorf("read settings: %w", err)
-	}
-	if err = textfile.UnmarshalTyped(data, &settings); err == nil {
-		err = settings.tidy()
-	}
-	if err != nil {
+	if err := settings.tidy(); err != nil {
 		return settings, reply.Errorf(reply.BadSettings, "%s: %w", Path(home), err)
 	}
 	return settings, nil
 }
 
-// Save checks settings and replaces the file with them.
+func read[T any](home string, into *T) error {
+	data, err := textfile.Read(Path(home))
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(bytes.TrimSpace(data)) == 0) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("read settings: %w", err)
+	}
+	if err := textfile.UnmarshalTyped(data, into); err != nil {
+		return reply.Errorf(reply.BadSettings, "%s: %w", Path(home), err)
+	}
+	return nil
+}
+
+// Save checks settings and replaces the file with them, keeping its unknown keys.
 func Save(home string, settings Settings) error {
 	if err := settings.tidy(); err != nil {
 		return reply.Errorf(reply.BadSettings, "%w", err)
 	}
+	// A wrong value is what a save mends, but broken syntax would cost the other keys.
+	var stored struct {
+		Roots, Exclude, Capture jsontext.Value
+		Unknown                 jsontext.Value `json:",embed"`
+	}
+	if err := read(home, &stored); err != nil {
+		return err
+	}
+	settings.Unknown = stored.Unknown
 	data, err := json.Marshal(settings, jsontext.WithIndent("  "))
 	if err != nil {
 		return fmt.Errorf("encode settings: %w", err)

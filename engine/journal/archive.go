@@ -69,6 +69,8 @@ type Frame struct {
 	Hash string `json:"xxh64,omitempty"`
 	// Appends means that the source is a log, which a later frame can continue.
 	Appends bool `json:"appends,omitzero"`
+	// Recoded means that the source had a byte order mark, so no frame continues it.
+	Recoded bool `json:"recoded,omitzero"`
 	// Size and ModTime, in Unix nanoseconds, are the source's when it was read.
 	Size    int64 `json:"size,omitzero"`
 	ModTime int64 `json:"mtime_ns,omitzero"`
@@ -272,4 +274,12 @@ func (j *Journal) Prune(folder string, generations []Generation, now chat.Time) 
 		}
 	}
 	return err
+}
+
+// HasArchive reports whether anything is stored in a folder.
+func (j *Journal) HasArchive(folder string) bool { return j.revision(folder) > 0 }
+
+// SameFile reports whether two generations of an archive are versions of one file.
+func (g Generation) SameFile(other Generation) bool {
+	return g.Path == other.Path && g.Machine == other.Machine
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,7 +33,7 @@ func (r WindowRef) tagsFile() string        { return path.Join(r.Workspace, "ind
 func (r WindowRef) check() error {
 	for _, name := range []string{r.Workspace, r.ID} {
 		if name == "" || strings.ContainsAny(name, `/\:.`) || slices.Contains([]string{archiveDir, marksDir, cacheDir}, name) {
-			return reply.Errorf(reply.OutOfScope, "access denied to path %q: it is not a window's folder", r.Workspace+"/windows/"+r.ID)
+			return reply.Deny(reply.OutOfScope, r.Workspace+"/windows/"+r.ID, "it is not a window's folder")
 		}
 	}
 	return nil
@@ -71,6 +72,9 @@ func (j *Journal) WindowRevision(ref WindowRef) string {
 	}
 	return ""
 }
+
+// HasManifest reports whether a window of this revision has its manifest.
+func HasManifest(revision string) bool { return strings.HasPrefix(revision, manifestFile) }
 
 // StartWindow stores a new window and its baseline.
 func (j *Journal) StartWindow(window OpenWindow, baseline Baseline) error {
@@ -121,11 +125,14 @@ func (j *Journal) ManifestText(ref WindowRef) ([]byte, error) {
 	return j.readText(ref.file(manifestFile))
 }
 
-// SaveExports writes the files that a window's next manifest will name.
+// SaveExports writes the files that a window's next manifest will name, where
+// they differ from those on disk.
 func (j *Journal) SaveExports(ref WindowRef, files map[string][]byte) error {
 	placed := make(map[string][]byte, len(files))
 	for name, content := range files {
-		placed[ref.file(name)] = content
+		if stored, err := j.root.ReadFile(ref.file(name)); err != nil || !bytes.Equal(stored, content) {
+			placed[ref.file(name)] = content
+		}
 	}
 	if err := ref.check(); err != nil {
 		return err
@@ -150,7 +157,11 @@ func (j *Journal) SaveManifest(manifest Manifest) error {
 			}
 		}
 	}
-	if err := j.writeJSON(ref.file(manifestFile), manifest); err != nil {
+	text, err := indented(manifest)
+	if err == nil {
+		err = j.SaveExports(ref, map[string][]byte{manifestFile: text})
+	}
+	if err != nil {
 		return err
 	}
 	return j.removeFromWindow(ref, needless...)
@@ -192,4 +203,9 @@ func (j *Journal) RemoveWindow(ref WindowRef) error {
 		return err
 	}
 	return j.syncFoldersOf([]string{ref.file("")})
+}
+
+// RemoveTagsOf takes sessions out of the tag index of a window's workspace.
+func (j *Journal) RemoveTagsOf(ref WindowRef, sessionIDs []string) error {
+	return replaceLines(j, ref.tagsFile(), func(line TagLine) bool { return slices.Contains(sessionIDs, line.SessionID) }, nil)
 }

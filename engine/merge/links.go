@@ -7,31 +7,27 @@ import (
 	"cce/engine/chat"
 )
 
-// Link is a sign that two archive folders may have to be merged together: they
-// do if they have the same Key and either one Seeks.
-type Link struct {
-	Key   string
-	Seeks bool
-}
-
-// Links returns the links of one input. An export seeks its turns elsewhere, and
-// a transcript seeks the sessions that name it.
-func Links(in Input) []Link {
-	if in.Format == chat.FormatTranscript {
-		return []Link{{"conversation " + in.Session, true}}
-	}
-	var links []Link
-	for _, id := range in.Conversations {
-		links = append(links, Link{"conversation " + id, false})
-	}
-	for _, turn := range slices.Concat(in.Turns, in.Dropped) {
-		for _, key := range []string{idKey(turn), printKey(turn)} {
-			if key != "" {
-				links = append(links, Link{key, in.anonymous()})
-			}
+// Links returns the keys by which inputs find the others that they have to be
+// merged with: those where one side seeks a key that the other has. An export
+// seeks its turns, and a transcript the sessions that name it.
+func Links(inputs []Input) (offered, sought []string) {
+	for _, in := range inputs {
+		if in.Format == chat.FormatTranscript {
+			sought = append(sought, "conversation "+in.Session)
+			continue
+		}
+		for _, id := range in.Conversations {
+			offered = append(offered, "conversation "+id)
+		}
+		keys := &offered
+		if in.anonymous() {
+			keys = &sought
+		}
+		for _, turn := range slices.Concat(in.Turns, in.Dropped) {
+			*keys = append(*keys, slices.DeleteFunc([]string{idKey(turn), printKey(turn)}, func(key string) bool { return key == "" })...)
 		}
 	}
-	return links
+	return offered, sought
 }
 
 // idKey takes in the prompt, so that a made-up id such as "1" joins no strangers.

@@ -24,6 +24,8 @@ type Input struct {
 	Workspace     chat.Workspace
 	// Modified is when the file was last written.
 	Modified chat.Time
+	// Unreadable means that the reading is empty, but for a warning that says why.
+	Unreadable bool
 }
 
 func (in Input) file() string { return in.Archive + "\x00" + in.Machine + "\x00" + in.Path }

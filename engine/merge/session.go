@@ -78,7 +78,7 @@ func sourcesOf(inputs []Input) (sources []chat.Source, warnings []string) {
 		source := chat.Source{Path: in.Path, Format: in.Format, Archive: in.Archive, Empty: in.Emptied, Shrank: in.Emptied}
 		if len(in.Turns) == 0 {
 			if older, ok := leader(inputs[i:]); ok && older.file() == in.file() {
-				source.Format, source.Shrank = older.Format, true
+				source.Format, source.Shrank = older.Format, !in.Unreadable
 			}
 			source.Empty = true
 		}

@@ -63,12 +63,19 @@ func (r Reply) Write(w io.Writer) error {
 // Error is a failure whose code is known. Any other error is a SystemFailed.
 type Error struct {
 	Code Code
+	// Path is what a denied request tried to reach.
+	Path string
 	err  error
+}
+
+// Deny refuses access to path, for a reason.
+func Deny(code Code, path, reason string) error {
+	return &Error{code, path, fmt.Errorf("access denied to path '%s': %s", path, reason)}
 }
 
 // Errorf formats an Error as fmt.Errorf does.
 func Errorf(code Code, format string, args ...any) error {
-	return &Error{code, fmt.Errorf(format, args...)}
+	return &Error{Code: code, err: fmt.Errorf(format, args...)}
 }
 
 func (e *Error) Error() string { return e.err.Error() }

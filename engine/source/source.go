@@ -21,6 +21,9 @@ import (
 // Options says where a file came from and what to take from it besides its turns.
 type Options = wire.Options
 
+// NotAChat starts the error for sound JSON of some other kind.
+const NotAChat = wire.NotAChat
+
 // Backend reads one family of formats.
 type Backend struct {
 	// Read takes UTF-8. It fails only if nothing in the file can be read.

@@ -22,6 +22,9 @@ func ReadLog(r io.Reader, options wire.Options) (chat.Reading, error) {
 	if !log.began && len(warnings) > 0 {
 		return chat.Reading{}, errors.New(warnings[0])
 	}
+	if !log.began && log.passedOver > 0 {
+		return chat.Reading{}, errors.New(wire.NotAChat + `: no line has a "kind" or a "type"`)
+	}
 
 	b := &builder{options: options, reading: chat.Reading{Format: chat.FormatLog, Warnings: warnings}}
 	requests := log.requests()

@@ -23,6 +23,8 @@ type replay struct {
 	warnings wire.Warnings
 	// began is true once an entry has been applied.
 	began bool
+	// passedOver counts the lines that are JSON but no entry.
+	passedOver int
 	// firstLine holds the line on which each request appeared.
 	firstLine map[*node]int
 	dropped   []droppedRequest
@@ -54,6 +56,7 @@ func (r *replay) apply(line int, record []byte) error {
 		r.gap = len(r.requests())
 		return err
 	case m.kind == noKind:
+		r.passedOver++
 		return nil
 	case m.kind > unsetKind:
 		return fmt.Errorf("unknown kind of entry: %d", m.kind)

@@ -10,7 +10,7 @@ import (
 	"cce/engine/source/internal/wire"
 )
 
-var errNotSession = errors.New(`not a chat: expected a JSON object with a "requests" list`)
+var errNotSession = errors.New(wire.NotAChat + `: expected a JSON object with a "requests" list`)
 
 // ReadSnapshot reads a whole-session document, one request at a time.
 func ReadSnapshot(r io.Reader, options wire.Options) (chat.Reading, error) {

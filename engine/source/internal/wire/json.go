@@ -23,6 +23,9 @@ type Options struct {
 	OnImage func(id string, data []byte)
 }
 
+// NotAChat starts the error for sound JSON of some other kind.
+const NotAChat = "not a chat"
+
 // Tolerant accepts what JavaScript does: lone surrogates and repeated names.
 var Tolerant = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"cce/engine"
+	"cce/engine/result"
+)
+
+type bookmarkCommand struct {
+	Ref    string  `arg:"" help:"SESSION or SESSION/TURN."`
+	Note   *string `help:"A note to keep with it."`
+	Remove bool    `help:"Take the bookmark off."`
+}
+
+func (c bookmarkCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Mark, error) {
+		ref, err := e.ParseRef(ctx, c.Ref)
+		if err != nil {
+			return result.Mark{}, err
+		}
+		return e.Bookmark(ctx, ref, c.Note, c.Remove)
+	}, nil)
+}
+
+type bookmarksCommand struct{}
+
+func (bookmarksCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Bookmarks, error) { return e.Bookmarks(ctx) }, func(p *printer, list result.Bookmarks) {
+		table(p, "REF\tADDED\tWHAT\tNOTE", list.Bookmarks, func(b result.Bookmark) []string {
+			return []string{refOf(b.TurnRef), when(b.Added), cmp.Or(b.Headline, b.Title), b.Note}
+		})
+		p.summary(list)
+	})
+}

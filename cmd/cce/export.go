@@ -1,0 +1,62 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+
+	"cce/engine"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+type exportCommand struct {
+	Session     string `arg:"" optional:""`
+	Window      string `help:"Export this window instead." placeholder:"ID"`
+	Search      string `help:"Export the turns that this query finds instead." placeholder:"QUERY"`
+	Format      string `short:"f" default:"md" help:"md, html, json, raw (the source file), or vscode (for Chat: Import Chat)."`
+	Output      string `short:"o" help:"Write to this file, not to stdout." placeholder:"PATH"`
+	KeepSecrets bool   `aliases:"no-mask" help:"Do not mask token-shaped secrets in md and html."`
+}
+
+func (c exportCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Export, error) {
+		document, err := e.Export(ctx, engine.ExportRequest{Session: c.Session, Window: c.Window, Search: c.Search, Format: c.Format, KeepSecrets: c.KeepSecrets})
+		switch {
+		case err != nil:
+			return result.Export{}, err
+		case c.Output != "" && c.Output != "-":
+			return saveDocument(document, c.Output)
+		case a.JSON:
+			return document.Inline()
+		}
+		return document.Export, document.Write(os.Stdout)
+	}, func(p *printer, exported result.Export) {
+		if exported.Path != "" {
+			p.summary(exported)
+		}
+	})
+}
+
+// saveDocument replaces the file whole, so that a failed export costs no earlier one.
+func saveDocument(document engine.Document, path string) (result.Export, error) {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		path = filepath.Join(path, document.Name)
+	}
+	special := err == nil && !info.IsDir() && !info.Mode().IsRegular()
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return document.Export, reply.Errorf(reply.BadRequest, "Cannot write %s: there is no folder %s.", path, filepath.Dir(path))
+	}
+	var content bytes.Buffer
+	if err := document.Write(&content); err != nil {
+		return document.Export, err
+	}
+	if document.Path = path; special {
+		return document.Export, os.WriteFile(path, content.Bytes(), 0o600)
+	}
+	return document.Export, atomic.WriteFile(path, &content)
+}

@@ -1,0 +1,81 @@
+// Command cce keeps a journal of your GitHub Copilot chats and serves a dashboard over it.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"cce/engine/reply"
+)
+
+// options are the flags that every command takes.
+type options struct {
+	Home    string           `help:"Folder of the journal, the settings and the logs (default ~/.ck3raven)." env:"CCE_HOME" placeholder:"DIR"`
+	Root    []string         `help:"Also look for chats in this folder. Can be repeated." sep:"none" placeholder:"DIR"`
+	JSON    bool             `help:"Answer with one JSON reply." name:"json"`
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+type commands struct {
+	Options options `embed:""`
+
+	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve the dashboard, and keep the journal up with your editors (the default)."`
+	Sync   syncCommand   `cmd:"" help:"Read the chats that are new or have changed."`
+	Import importCommand `cmd:"" help:"Read exported chats, folders of chats, or another CCE journal."`
+	Status statusCommand `cmd:"" help:"Show what the journal holds and where chats were looked for."`
+
+	Sessions sessionsCommand `cmd:"" group:"Read" help:"List sessions, the latest first."`
+	Show     showCommand     `cmd:"" group:"Read" help:"Print a session."`
+	Search   searchCommand   `cmd:"" group:"Read" help:"Find turns."`
+	Why      whyCommand      `cmd:"" group:"Read" help:"Find the chat that wrote a file or a line."`
+	Files    filesCommand    `cmd:"" group:"Read" help:"List the files that chats edited or read."`
+	Usage    usageCommand    `cmd:"" group:"Read" help:"Sum turns, tokens and credits."`
+	Export   exportCommand   `cmd:"" group:"Read" help:"Write a session, a window or a search as a document."`
+
+	Window    windowCommand    `cmd:"" group:"Organise" help:"Start, close and manage windows of work."`
+	Tag       tagCommand       `cmd:"" group:"Organise" help:"Tag a session or a turn."`
+	Retag     retagCommand     `cmd:"" group:"Organise" help:"Rename a tag everywhere, or merge it into another."`
+	Moments   momentsCommand   `cmd:"" group:"Organise" help:"List tagged turns across windows."`
+	Bookmark  bookmarkCommand  `cmd:"" group:"Organise" help:"Bookmark a session or a turn."`
+	Bookmarks bookmarksCommand `cmd:"" group:"Organise" help:"List bookmarks."`
+	Rename    renameCommand    `cmd:"" group:"Organise" help:"Give a session a title of your own."`
+	Action    actionCommand    `cmd:"" group:"Organise" help:"Keep a to-do list of follow-ups."`
+
+	Verify  verifyCommand  `cmd:"" group:"Maintain" help:"Check every hash and reference in the journal."`
+	Rebuild rebuildCommand `cmd:"" group:"Maintain" help:"Remake the cache from the journal."`
+	Forget  forgetCommand  `cmd:"" group:"Maintain" help:"Remove a session from the journal for good."`
+}
+
+const description = `CCE keeps your GitHub Copilot chats safe and makes them useful.
+
+A SESSION is an id, a unique start of one, or "last". A REF is SESSION or SESSION/TURN, where TURN may also be a number.`
+
+func main() { os.Exit(execute(os.Args[1:])) }
+
+func execute(args []string) (exitCode int) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// After the first interrupt, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	var cli commands
+	parser := kong.Must(&cli, kong.Name("cce"), kong.Description(description), kong.Vars{"version": "cce " + version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	parsed, err := parser.Parse(args)
+	a := &app{options: cli.Options, out: newPrinter(os.Stdout), errs: newPrinter(os.Stderr)}
+	if err != nil {
+		a.JSON = slices.Contains(args, "--json")
+		return a.fail(reply.Begin(ctx, "cce", ""), reply.Errorf(reply.BadRequest, "%w. See cce --help.", err))
+	}
+	ctx = reply.Begin(ctx, parsed.Selected().FullPath(), "")
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	if err := parsed.Run(a); err != nil {
+		return a.fail(ctx, err)
+	}
+	return a.exitCode
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"context"
+
+	"cce/engine"
+	"cce/engine/result"
+)
+
+type momentsCommand struct {
+	Tags  []string `arg:"" optional:"" name:"tag" help:"Only these tags; * is any text."`
+	Limit uint32   `help:"How many to list; 0 is all." placeholder:"N"`
+}
+
+func (c momentsCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Moments, error) {
+		return e.Moments(ctx, c.Tags, engine.Page{Limit: int(c.Limit)})
+	}, func(p *printer, list result.Moments) {
+		table(p, "TAG\tWHEN\tWINDOW\tTURN\tTEXT", list.Moments, func(m result.Moment) []string {
+			window := "-"
+			if len(m.WindowIDs) > 0 {
+				window = list.Windows[m.WindowIDs[0]].Title()
+			}
+			return []string{m.Tag, when(m.Time), window, refOf(m.TurnRef), m.Text}
+		})
+		p.summary(list)
+	})
+}

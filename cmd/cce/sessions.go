@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"strconv"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/result"
+)
+
+// paging are the flags of a list.
+type paging struct {
+	Limit  uint32 `default:"50" help:"How many to list; 0 is all." placeholder:"N"`
+	Offset uint32 `help:"How many to skip." placeholder:"N"`
+}
+
+func (p paging) page() engine.Page { return engine.Page{Offset: int(p.Offset), Limit: int(p.Limit)} }
+
+type sessionsCommand struct {
+	Paging   paging `embed:""`
+	Project  string `help:"Only this project, by name, folder or key."`
+	Archived bool   `help:"Only sessions that the editor no longer has."`
+}
+
+func (c sessionsCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Sessions, error) {
+		return e.Sessions(ctx, engine.SessionFilter{Project: c.Project, ArchiveOnly: c.Archived}, c.Paging.page())
+	}, func(p *printer, list result.Sessions) {
+		table(p, "SESSION\tUPDATED\tTURNS\tPROJECT\tTITLE", list.Sessions, func(s *chat.SessionSummary) []string {
+			title := s.Title
+			if s.Bookmarked {
+				title = "★ " + title
+			}
+			return []string{s.ID, when(s.Updated), strconv.Itoa(s.TurnCount), s.Workspace.Name, title}
+		})
+		if list.Total == 0 {
+			p.line("No sessions. cce sync reads your chats.")
+		} else if len(list.Sessions) < list.Total {
+			p.summary(list)
+		}
+	})
+}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"cce/engine"
+	"cce/engine/result"
+)
+
+type statusCommand struct{}
+
+func (statusCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Status, error) { return e.Status(ctx) }, func(p *printer, status result.Status) {
+		p.summary(status)
+		p.line("Journal:   %s", status.Journal)
+		p.line("Dashboard: %s", cmp.Or(status.Server, "not running"))
+		for _, window := range status.Open {
+			p.line("Open:      %s in %s, since %s", window.Title(), window.Workspace.Name, when(window.Started))
+		}
+		p.line("")
+		table(p, "LOOKED IN\tFOR\tFOUND", status.Roots, func(root result.Root) []string {
+			if !root.Found {
+				return []string{root.Path, root.Label, "-"}
+			}
+			return []string{root.Path, root.Label, result.Count(root.Files, "chat file")}
+		})
+		p.problems("error", status.Errors)
+		p.problems("note", status.Unreadable)
+	})
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+
+	"cce/engine"
+	"cce/engine/result"
+)
+
+type tagCommand struct {
+	Ref    string `arg:"" help:"SESSION or SESSION/TURN; \"last\" is the latest turn."`
+	Name   string `arg:""`
+	Remove bool   `help:"Take the tag off."`
+}
+
+func (c tagCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Mark, error) {
+		ref, err := e.ParseRef(ctx, c.Ref)
+		if err != nil {
+			return result.Mark{}, err
+		}
+		return e.Tag(ctx, ref, c.Name, c.Remove)
+	}, nil)
+}
+
+type retagCommand struct {
+	From string `arg:""`
+	To   string `arg:""`
+}
+
+func (c retagCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.RenameTag(ctx, c.From, c.To) }, nil)
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"strconv"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/result"
+)
+
+type windowCommand struct {
+	Start  windowStartCommand  `cmd:"" help:"Start a window. One that is open in the same workspace is closed."`
+	Close  windowCloseCommand  `cmd:"" help:"Close a window and write its manifest."`
+	List   windowListCommand   `cmd:"" default:"1" help:"List windows, the newest first."`
+	Show   windowShowCommand   `cmd:"" help:"Print a window's work log."`
+	Add    windowAddCommand    `cmd:"" help:"Make a window afterwards, over a past span."`
+	Rename windowRenameCommand `cmd:"" help:"Rename a window."`
+	Note   windowNoteCommand   `cmd:"" help:"Annotate a window."`
+	Delete windowDeleteCommand `cmd:"" help:"Delete a window. Its chats stay."`
+}
+
+// scope are the flags that choose a window's workspace.
+type scope struct {
+	Workspace string `xor:"scope" help:"The workspace, by folder, name or key." placeholder:"PATH"`
+	All       bool   `xor:"scope" help:"Take in every workspace."`
+}
+
+func (s scope) choice() string {
+	if s.All {
+		return chat.AllKey
+	}
+	return s.Workspace
+}
+
+func showWindowChange(p *printer, change result.WindowChange) {
+	p.summary(change)
+	p.line("Window:   %s", change.Window.ID)
+	if change.ManifestPath != "" {
+		p.line("Manifest: %s", change.ManifestPath)
+	}
+	for _, problem := range change.Errors {
+		p.line("error: %s", problem.Message)
+	}
+}
+
+type windowStartCommand struct {
+	Name  string `arg:"" optional:""`
+	Scope scope  `embed:""`
+}
+
+func (c windowStartCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) {
+		return e.StartWindow(ctx, c.Name, c.Scope.choice())
+	}, showWindowChange)
+}
+
+type windowCloseCommand struct {
+	ID string `arg:"" optional:"" help:"Needed only if several are open."`
+}
+
+func (c windowCloseCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.CloseWindow(ctx, c.ID) }, showWindowChange)
+}
+
+type windowListCommand struct{}
+
+func (windowListCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Windows, error) { return e.Windows(ctx) }, func(p *printer, list result.Windows) {
+		table(p, "WINDOW\tSTARTED\tCLOSED\tTURNS\tPROJECT\tNAME", list.Windows, func(w result.Window) []string {
+			closed := when(w.Closed)
+			if w.Open() {
+				closed = "open"
+			}
+			return []string{w.ID, when(w.Started), closed, strconv.Itoa(w.TurnCount), w.Workspace.Name, w.Name}
+		})
+		p.summary(list)
+	})
+}
+
+type windowShowCommand struct {
+	ID string `arg:"" optional:"" default:"last"`
+}
+
+func (c windowShowCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.WorkLog, error) { return e.WorkLog(ctx, c.ID) },
+		func(p *printer, log result.WorkLog) { p.text(log.Markdown) })
+}
+
+type windowAddCommand struct {
+	Name  string `arg:"" optional:""`
+	From  string `required:"" help:"When it started: 2026-01-31T14:30, 14:30, yesterday or 2h." placeholder:"TIME"`
+	To    string `help:"When it ended (default now)." placeholder:"TIME"`
+	Scope scope  `embed:""`
+}
+
+func (c windowAddCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) {
+		return e.AddWindow(ctx, engine.PastWindow{Name: c.Name, Workspace: c.Scope.choice(), From: c.From, To: c.To})
+	}, showWindowChange)
+}
+
+type windowRenameCommand struct {
+	ID   string `arg:""`
+	Name string `arg:""`
+}
+
+func (c windowRenameCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.EditWindow(ctx, c.ID, &c.Name, nil) }, nil)
+}
+
+type windowNoteCommand struct {
+	ID   string `arg:""`
+	Note string `arg:""`
+}
+
+func (c windowNoteCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.EditWindow(ctx, c.ID, nil, &c.Note) }, nil)
+}
+
+type windowDeleteCommand struct {
+	ID string `arg:""`
+}
+
+func (c windowDeleteCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.DeleteWindow(ctx, c.ID) }, nil)
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+// ActionChange holds the fields of an action to set. A nil one stays as it is.
+type ActionChange struct {
+	Title, Details, Priority, Status *string
+	// Tags is a list parted by commas.
+	Tags *string
+}
+
+const actionIDLength = 8
+
+// AddAction notes a follow-up on what ref names, or on nothing if it is zero.
+func (e *Engine) AddAction(ctx context.Context, ref Ref, change ActionChange) (result.Action, error) {
+	action := chat.Action{ID: journal.NewID()[:actionIDLength], Priority: "medium", Status: chat.ActionOpen, Created: e.Now()}
+	if ref != (Ref{}) {
+		session, turn, err := e.resolve(ctx, ref.latestTurn())
+		if err != nil {
+			return result.Action{}, err
+		}
+		action.SessionID, action.TurnID = session.ID, result.RefOf(session, turn).TurnID
+	}
+	return e.saveAction(ctx, action, change, "Added", false)
+}
+
+// ChangeAction changes the action with an id, or a unique prefix of one.
+func (e *Engine) ChangeAction(ctx context.Context, id string, change ActionChange) (result.Action, error) {
+	action, err := e.action(ctx, id)
+	if err != nil {
+		return result.Action{}, err
+	}
+	return e.saveAction(ctx, action, change, "Saved", false)
+}
+
+// DeleteAction takes an action off the list.
+func (e *Engine) DeleteAction(ctx context.Context, id string) (result.Action, error) {
+	action, err := e.action(ctx, id)
+	if err != nil {
+		return result.Action{}, err
+	}
+	return e.saveAction(ctx, action, ActionChange{}, "Deleted", true)
+}
+
+func (e *Engine) action(ctx context.Context, id string) (chat.Action, error) {
+	marks, err := e.catalog.Marks(ctx, chat.ActionMark)
+	if err != nil {
+		return chat.Action{}, err
+	}
+	actions := chat.ActionsOf(marks)
+	if id == Last && len(actions) > 0 {
+		return actions[len(actions)-1], nil
+	}
+	at, err := byPrefix("Action", id, actions, func(action chat.Action) string { return action.ID })
+	if err != nil {
+		return chat.Action{}, err
+	}
+	return actions[at], nil
+}
+
+func (e *Engine) saveAction(ctx context.Context, action chat.Action, change ActionChange, verb string, off bool) (result.Action, error) {
+	if err := change.applyTo(&action); err != nil {
+		return result.Action{}, err
+	}
+	err := e.addMarks(ctx, chat.Mark{Kind: chat.ActionMark, Session: action.SessionID, Action: &action, Off: off})
+	return result.Action{Action: action, Message: fmt.Sprintf("%s action %s: %s", verb, action.ID, action.Title)}, err
+}
+
+func (c ActionChange) applyTo(action *chat.Action) error {
+	var problems [5]error
+	action.Title, problems[0] = typed("title", *cmp.Or(c.Title, &action.Title), maxTitle)
+	action.Details, problems[1] = typed("description", *cmp.Or(c.Details, &action.Details), maxNote)
+	action.Priority, problems[2] = oneOf("priority", *cmp.Or(c.Priority, &action.Priority), chat.ActionPriorities())
+	action.Status, problems[3] = oneOf("status", *cmp.Or(c.Status, &action.Status), chat.ActionStatuses())
+	if c.Tags != nil {
+		var list string
+		list, problems[4] = typed("list of tags", *c.Tags, maxTitle)
+		action.Tags = nil
+		for name := range strings.SplitSeq(list, ",") {
+			if name = chat.TagName(name); name != "" && !slices.Contains(action.Tags, name) {
+				action.Tags = append(action.Tags, name)
+			}
+		}
+	}
+	if err := errors.Join(problems[:]...); err != nil || action.Title != "" {
+		return err
+	}
+	return reply.Errorf(reply.BadRequest, "An action needs a title.")
+}
+
+func oneOf(what, value string, allowed []string) (string, error) {
+	chosen := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(value)))
+	if !slices.Contains(allowed, chosen) {
+		return "", reply.Errorf(reply.BadRequest, "The %s cannot be %q: use %s.", what, value, strings.Join(allowed, ", "))
+	}
+	return chosen, nil
+}
+
+// Actions lists the actions that are still to do or, with all, every one.
+func (e *Engine) Actions(ctx context.Context, all bool) (result.Actions, error) {
+	book, err := e.currentLedger(ctx)
+	if err != nil {
+		return result.Actions{}, err
+	}
+	list := result.Actions{Titles: map[string]string{}}
+	for _, action := range book.actions {
+		if all || action.Pending() {
+			list.Actions = append(list.Actions, action)
+		}
+		if session := book.Session(action.SessionID); session != nil {
+			list.Titles[session.ID] = session.Title
+		}
+	}
+	return list, nil
+}
+
+func compareActions(a, b chat.Action) int {
+	rank := func(values []string, x, y string) int { return slices.Index(values, x) - slices.Index(values, y) }
+	return cmp.Or(rank(chat.ActionStatuses(), a.Status, b.Status), rank(chat.ActionPriorities(), a.Priority, b.Priority), cmp.Compare(b.Created, a.Created))
+}

@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"cce/engine/catalog"
+	"cce/engine/logs"
+	"cce/engine/result"
+)
+
+// staleScratch is the age past which a scratch file is taken for a killed process's.
+const staleScratch = 10 * time.Minute
+
+func (e *Engine) openCatalog(ctx context.Context, discard bool) error {
+	return e.opening.Do(ctx, func() error {
+		if _, err := e.journal.CacheDir(); err != nil {
+			return err
+		}
+		return e.catalog.Open(ctx, discard)
+	})
+}
+
+// CatchUp makes the cache agree with the journal. It rebuilds one that is
+// missing, damaged or outdated, and finishes what a crash interrupted.
+func (e *Engine) CatchUp(ctx context.Context) error {
+	began := time.Now()
+	if !e.catalog.Usable() {
+		e.log.Write(ctx, slog.LevelWarn, logs.Cache, "the catalog is missing or damaged; rebuilding it")
+		if err := e.openCatalog(ctx, false); err != nil {
+			return err
+		}
+	}
+	for _, step := range []func(context.Context) error{e.catchUpMarks, e.catchUpWindows, e.catchUpArchives, e.finishCloses, e.settleWindows} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	e.mu.Lock()
+	e.caughtUp = began
+	e.mu.Unlock()
+	return e.journal.ClearScratch(staleScratch)
+}
+
+// catchUpEvery is how often a lasting process looks for what a killed one left undone.
+const catchUpEvery = 5 * time.Minute
+
+func (e *Engine) catchUpIfDue(ctx context.Context) error {
+	e.mu.Lock()
+	due := time.Since(e.caughtUp) > catchUpEvery
+	e.mu.Unlock()
+	if state, err := e.catalog.State(ctx); due || err != nil || !state.Complete || !e.catalog.Usable() {
+		return e.CatchUp(ctx)
+	}
+	return e.catchUpMarks(ctx)
+}
+
+// Retry runs operation, and once more on a rebuilt cache if it met a damaged one.
+func (e *Engine) Retry(ctx context.Context, operation func() error) error {
+	err := operation()
+	if err != nil && !e.catalog.Usable() {
+		if err = e.CatchUp(ctx); err == nil {
+			err = operation()
+		}
+	}
+	return err
+}
+
+// catchUpArchives reads the archives that changed without the catalog.
+func (e *Engine) catchUpArchives(ctx context.Context) error {
+	state, stateErr := e.catalog.State(ctx)
+	known, knownErr := e.catalog.Revisions(ctx)
+	stored, storedErr := e.journal.Revisions()
+	if err := errors.Join(stateErr, knownErr, storedErr); err != nil {
+		return err
+	}
+	if err := e.finishForgets(ctx, stored, known); err != nil {
+		return err
+	}
+	either := maps.Clone(stored)
+	maps.Copy(either, known)
+	var jobs []job
+	for _, folder := range slices.Sorted(maps.Keys(either)) {
+		if known[folder] != stored[folder] {
+			jobs = append(jobs, func(context.Context) (intake, error) { return e.reread(folder) })
+		}
+	}
+	if err := e.ingest(ctx, taskRebuilding, jobs, &result.Sync{}); err != nil || state.Complete {
+		return err
+	}
+	return e.update(ctx, (*catalog.Tx).Complete)
+}
+
+// Rebuild remakes the catalog and the index from the journal.
+func (e *Engine) Rebuild(ctx context.Context) (result.Rebuild, error) {
+	err := e.deriving.Do(ctx, func() error {
+		if e.catalog.Check(ctx) != nil || !e.catalog.Usable() {
+			return e.openCatalog(ctx, true)
+		}
+		return e.update(ctx, (*catalog.Tx).Clear)
+	})
+	if err == nil {
+		err = e.CatchUp(ctx)
+	}
+	if err == nil {
+		err = e.RefreshIndex(ctx)
+	}
+	if err != nil {
+		return result.Rebuild{}, err
+	}
+	sessions, turns, err := e.catalog.Counts(ctx)
+	return result.Rebuild{Sessions: sessions, Turns: turns}, err
+}
+
+type cachedFiles struct {
+	state catalog.State
+	files map[string]catalog.File
+}
+
+// knownFiles returns the source files as last read. The map is shared.
+func (e *Engine) knownFiles(ctx context.Context) (map[string]catalog.File, error) {
+	state, err := e.catalog.State(ctx)
+	e.mu.Lock()
+	cached := e.files
+	e.mu.Unlock()
+	if err != nil || cached.state == state {
+		return cached.files, err
+	}
+	files, err := e.catalog.Files(ctx)
+	if err == nil {
+		e.mu.Lock()
+		e.files = cachedFiles{state, files}
+		e.mu.Unlock()
+	}
+	return files, err
+}

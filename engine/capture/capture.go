@@ -1,0 +1,195 @@
+// Package capture copies a source file into the archive. In one pass it hashes
+// the source, removes what is private, compresses the rest and parses it.
+package capture
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/cespare/xxhash/v2"
+
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/private"
+	"cce/engine/source"
+	"cce/engine/textfile"
+)
+
+// MaxFile is the size of the largest file that is read, in bytes.
+const MaxFile = 4 << 30
+
+// ErrTooLarge reports a file larger than MaxFile.
+var ErrTooLarge = errors.New("the file is larger than the limit of 4 GiB")
+
+// Source is a file that was opened for reading, or bytes that stand for one.
+type Source struct {
+	io.ReaderAt
+	Path string
+	// Size is how much of it to read; what is added meanwhile waits for the next time.
+	Size int64
+}
+
+func (s Source) section(from int64) io.Reader { return io.NewSectionReader(s, from, s.Size-from) }
+
+// SourceError is a failure to read the source, as opposed to one to write the journal.
+type SourceError struct{ Err error }
+
+func (e *SourceError) Error() string { return e.Err.Error() }
+func (e *SourceError) Unwrap() error { return e.Err }
+
+// Copy is a frame that is ready to be committed.
+type Copy struct {
+	// Staged is nil if there is nothing new.
+	Staged *journal.Staged
+	Frame  journal.Frame
+	// Reading is what a whole copy holds, or Unreadable why it holds nothing.
+	Reading    chat.Reading
+	Unreadable error
+}
+
+// Whole copies and parses all of a source, but for a log's torn last line.
+func Whole(j *journal.Journal, from Source) (copied Copy, err error) {
+	if from.Size > MaxFile {
+		return copied, &SourceError{ErrTooLarge}
+	}
+	rawHash := xxhash.New()
+	backend, text, err := source.Detect(textfile.Decode(io.TeeReader(from.section(0), rawHash)), from.Path)
+	if err != nil {
+		return copied, &SourceError{err}
+	}
+	s, err := newStream(j, text, xxhash.New(), journal.Frame{Appends: backend.Appends})
+	if err != nil {
+		return copied, err
+	}
+	copied.Reading, copied.Unreadable = backend.Read(s, source.Options{Path: from.Path})
+	if copied.Staged, copied.Frame, err = s.finish(); err != nil || s.frame.To+s.torn == from.Size {
+		return copied, err
+	}
+
+	// Decoding changed the bytes, so the frame cannot be continued from an offset.
+	copied.Frame.To, copied.Frame.Hash, copied.Frame.Recoded = from.Size, hashText(rawHash), true
+	if !s.redacted && s.torn == 0 {
+		err = errors.Join(copied.Staged.Discard(), restage(j, from, &copied))
+	}
+	return copied, err
+}
+
+// restage stores a source in its own encoding, now that it is known to hold nothing private.
+func restage(j *journal.Journal, from Source, copied *Copy) error {
+	raw, err := io.ReadAll(from.section(0))
+	if err == nil && fmt.Sprintf(hashFormat, xxhash.Sum64(raw)) != copied.Frame.Hash {
+		err = errors.New("the file changed while it was being read")
+	}
+	if err != nil {
+		return &SourceError{err}
+	}
+	if copied.Staged, err = j.Stage(); err != nil {
+		return err
+	}
+	_, err = copied.Staged.Write(raw)
+	return errors.Join(err, copied.Staged.Close())
+}
+
+// Rest copies what a log has gained since its last frame. It reports false if
+// the bytes before that are no longer the same.
+func Rest(j *journal.Journal, from Source, last journal.Frame) (copied Copy, continues bool, err error) {
+	if from.Size < last.To || from.Size > MaxFile || last.Recoded {
+		return copied, false, nil
+	}
+	hash := xxhash.New()
+	if _, err := io.CopyBuffer(hash, io.NewSectionReader(from, 0, last.To), make([]byte, 256<<10)); err != nil {
+		return copied, false, &SourceError{err}
+	}
+	if hashText(hash) != last.Hash {
+		return copied, false, nil
+	}
+	s, err := newStream(j, from.section(last.To), hash, journal.Frame{From: last.To, To: last.To, Lines: last.Lines, Appends: true})
+	if err != nil {
+		return copied, false, err
+	}
+	// The last frame may have ended before its line feed, so that line is counted.
+	previous := make([]byte, 1)
+	if _, err := from.ReadAt(previous, last.To-1); err == nil && previous[0] != '\n' {
+		s.frame.Lines--
+	}
+	if copied.Staged, copied.Frame, err = s.finish(); err == nil && copied.Frame.To == last.To {
+		copied.Staged, err = nil, copied.Staged.Discard()
+	}
+	return copied, true, err
+}
+
+const hashFormat = "%016x"
+
+func hashText(hash *xxhash.Digest) string { return fmt.Sprintf(hashFormat, hash.Sum64()) }
+
+// stream yields a source's lines with what is private removed, and stages each
+// as it goes.
+type stream struct {
+	lines  *textfile.Lines
+	hash   *xxhash.Digest
+	staged *journal.Staged
+	frame  journal.Frame
+	// pending is what is left to read of the current line.
+	pending []byte
+	// torn is the length of a last line that was held back.
+	torn     int64
+	redacted bool
+	err      error
+}
+
+func newStream(j *journal.Journal, text io.Reader, hash *xxhash.Digest, frame journal.Frame) (*stream, error) {
+	staged, err := j.Stage()
+	return &stream{lines: textfile.NewLines(text), hash: hash, staged: staged, frame: frame}, err
+}
+
+func (s *stream) Read(p []byte) (n int, err error) {
+	for n < len(p) && (len(s.pending) > 0 || s.next()) {
+		copied := copy(p[n:], s.pending)
+		n, s.pending = n+copied, s.pending[copied:]
+	}
+	if n == 0 {
+		return 0, s.err
+	}
+	return n, nil
+}
+
+func (s *stream) next() bool {
+	if s.err != nil {
+		return false
+	}
+	line, err := s.lines.Next()
+	switch {
+	case errors.Is(err, io.EOF):
+		s.err = io.EOF
+	case err != nil:
+		s.err = &SourceError{err}
+	case s.frame.Appends && !bytes.HasSuffix(line, []byte("\n")) && !source.Whole(line):
+		// It waits until it is complete, so that a private span is never cut in two.
+		s.torn, s.err = int64(len(line)), io.EOF
+	default:
+		s.frame.To, s.frame.Lines = s.frame.To+int64(len(line)), s.frame.Lines+1
+		_, hashErr := s.hash.Write(line)
+		var changed bool
+		s.pending, changed = private.JSONLine(line)
+		_, stageErr := s.staged.Write(s.pending)
+		s.redacted, s.err = s.redacted || changed, errors.Join(hashErr, stageErr)
+	}
+	return s.err == nil
+}
+
+// finish stages whatever the parser left unread, and ends the frame.
+func (s *stream) finish() (*journal.Staged, journal.Frame, error) {
+	for more := true; more; {
+		more = s.next()
+	}
+	err := s.err
+	if errors.Is(err, io.EOF) {
+		err = s.staged.Close()
+	}
+	if s.frame.Hash = hashText(s.hash); err != nil {
+		return nil, s.frame, errors.Join(err, s.staged.Discard())
+	}
+	return s.staged, s.frame, nil
+}

@@ -1,0 +1,244 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/journal"
+	"cce/engine/merge"
+	"cce/engine/result"
+	"cce/engine/source"
+)
+
+// derivation merges archives into the catalog. It runs under the derive lock.
+type derivation struct {
+	engine   *Engine
+	readings readings
+	// files holds the sources that were just read, by path.
+	files map[string]catalog.File
+	// imported lists the paths that were just imported.
+	imported []string
+	// rewritten marks the folders that have gained a generation.
+	rewritten map[string]bool
+	loaded    map[string]*loadedArchive
+}
+
+type loadedArchive struct {
+	journal.Archive
+	inputs []merge.Input
+	// heads holds the sources as the archive last saw them.
+	heads []catalog.File
+	// related lists the folders that it has to be merged with.
+	related []string
+}
+
+func (d *derivation) run(ctx context.Context, folders []string, changed map[string]string, report *result.Sync) error {
+	if err := d.loadRelated(ctx, folders); err != nil {
+		return err
+	}
+	type family struct {
+		revisions map[string]int64
+		sessions  []*catalog.Prepared
+	}
+	var families []family
+	titles := map[string]string{}
+	for _, members := range d.families() {
+		next := family{revisions: map[string]int64{}}
+		for _, session := range d.merge(members, next.revisions) {
+			prepared, err := d.engine.catalog.Prepare(ctx, session)
+			if err != nil {
+				return err
+			}
+			next.sessions, titles[session.ID] = append(next.sessions, prepared), session.Title
+		}
+		families = append(families, next)
+	}
+	d.reportFiles(report)
+	return d.engine.update(ctx, func(tx *catalog.Tx) {
+		d.putFiles(tx)
+		for _, next := range families {
+			for _, id := range tx.PutFamily(next.revisions, next.sessions) {
+				changed[id] = titles[id]
+			}
+		}
+	})
+}
+
+// loadRelated loads folders, and every folder that one of them is linked to.
+func (d *derivation) loadRelated(ctx context.Context, folders []string) error {
+	d.loaded = map[string]*loadedArchive{}
+	for len(folders) > 0 {
+		var fresh []*loadedArchive
+		for _, folder := range folders {
+			if d.loaded[folder] == nil {
+				archive, err := d.load(ctx, folder)
+				if err != nil {
+					return err
+				}
+				d.loaded[folder], fresh = archive, append(fresh, archive)
+			}
+		}
+		folders = nil
+		err := d.engine.catalog.Update(ctx, func(tx *catalog.Tx) {
+			for _, archive := range fresh {
+				offered, sought := merge.Links(archive.inputs)
+				archive.related = tx.Link(archive.Folder, offered, sought)
+				folders = append(folders, archive.related...)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, error) {
+	archive, err := d.engine.journal.Archive(folder)
+	if err == nil && d.rewritten[folder] {
+		archive, err = d.engine.prune(ctx, archive)
+	}
+	loaded := &loadedArchive{Archive: archive}
+	for i, generation := range archive.Generations {
+		read := d.readings.of(d.engine, folder, generation)
+		newest := !slices.ContainsFunc(archive.Generations[i+1:], generation.SameFile)
+		_, broken := errors.AsType[*journal.BrokenError](read.err)
+		if newest && generation.Machine == "" {
+			loaded.heads = append(loaded.heads, headFile(folder, generation, read.err, broken))
+		}
+		if read.err != nil && !newest && !broken {
+			continue // a file that was caught half written
+		}
+		loaded.inputs = append(loaded.inputs, inputOf(archive, generation, read))
+	}
+	for _, damage := range archive.Damage {
+		if len(loaded.inputs) > 0 {
+			last := &loaded.inputs[len(loaded.inputs)-1]
+			last.Warnings = append(slices.Clip(last.Warnings), fmt.Sprintf("%s is damaged: %s", damage.Path, damage.Message))
+		}
+	}
+	return loaded, err
+}
+
+func headFile(folder string, generation journal.Generation, unreadable error, broken bool) catalog.File {
+	last := generation.Last()
+	file := catalog.File{Path: generation.Path, Size: last.Size, ModTime: last.ModTime, Workspace: generation.Workspace.Key, Archive: folder}
+	switch {
+	case source.IsBundle(generation.Path):
+		file.Archive, file.Status = "", catalog.Unsure
+	case generation.Imported:
+		file.Status = catalog.Unsure // should it lie under a root, a sync has yet to place it
+	case broken:
+		file.Status = catalog.Broken
+	case unreadable != nil:
+		file.Problem = unreadable.Error()
+	}
+	return file
+}
+
+func inputOf(archive journal.Archive, generation journal.Generation, read parsed) merge.Input {
+	in := merge.Input{
+		Reading: read.reading, Session: archive.Session, Archive: archive.Folder, Generation: generation.Number(),
+		Path: generation.Path, Machine: generation.Machine, Workspace: generation.Workspace,
+		Modified: discover.Stamp{ModTime: generation.Last().ModTime}.Modified(),
+	}
+	if in.Unreadable = read.err != nil; in.Unreadable {
+		in.Warnings = []string{read.err.Error()}
+	}
+	if generation.Embedded {
+		in.Format = chat.FormatLegacy
+	}
+	for _, turns := range [][]chat.Turn{in.Turns, in.Dropped} {
+		for i := range turns {
+			if !generation.Imported {
+				turns[i].Trace.Seen = generation.SeenAt(turns[i].Trace.Line)
+			}
+		}
+	}
+	return in
+}
+
+// families groups the loaded folders that are linked, directly or through others.
+func (d *derivation) families() [][]*loadedArchive {
+	neighbours := map[string][]string{}
+	for folder, archive := range d.loaded {
+		for _, other := range archive.related {
+			neighbours[folder], neighbours[other] = append(neighbours[folder], other), append(neighbours[other], folder)
+		}
+	}
+	var families [][]*loadedArchive
+	placed := map[string]bool{}
+	for _, first := range slices.Sorted(maps.Keys(d.loaded)) {
+		var family []*loadedArchive
+		for queue := []string{first}; len(queue) > 0; queue = queue[1:] {
+			if folder := queue[0]; !placed[folder] {
+				placed[folder], family, queue = true, append(family, d.loaded[folder]), append(queue, neighbours[folder]...)
+			}
+		}
+		if family != nil {
+			families = append(families, family)
+		}
+	}
+	return families
+}
+
+func (d *derivation) merge(family []*loadedArchive, revisions map[string]int64) []chat.Session {
+	var inputs []merge.Input
+	titles := map[string]string{}
+	for _, archive := range family {
+		inputs, titles[archive.Session], revisions[archive.Folder] = append(inputs, archive.inputs...), archive.Title(), archive.Revision
+	}
+	return merge.Sessions(inputs, titles)
+}
+
+// reportFiles gives each file that was just read its problem and warnings, which
+// for a log that grew only the archive can tell.
+func (d *derivation) reportFiles(report *result.Sync) {
+	warnings := map[string][]string{}
+	for _, archive := range d.loaded {
+		for _, in := range archive.inputs {
+			if !in.Unreadable {
+				warnings[in.Path] = in.Warnings
+			}
+		}
+		for _, head := range archive.heads {
+			if file, justRead := d.files[head.Path]; justRead && file.Archive == archive.Folder && file.Status == "" {
+				file.Problem, file.Status = head.Problem, head.Status
+				d.files[head.Path] = file
+			}
+		}
+	}
+	for _, path := range append(slices.Sorted(maps.Keys(d.files)), d.imported...) {
+		if file := d.files[path]; file.Archive != "" && file.Problem != "" {
+			report.Errors = append(report.Errors, result.Problem{Path: path, Message: file.Problem})
+			continue
+		}
+		for _, warning := range warnings[path] {
+			report.Warnings = append(report.Warnings, result.Problem{Path: path, Message: warning})
+		}
+	}
+}
+
+// putFiles records the sources just read, and those that the catalog lacks after
+// a rebuild, so that the next sync does not read them again.
+func (d *derivation) putFiles(tx *catalog.Tx) {
+	for _, archive := range d.loaded {
+		for _, head := range archive.heads {
+			if _, justRead := d.files[head.Path]; justRead {
+				continue
+			}
+			if _, err := discover.StampOf(head.Path); err == nil {
+				tx.OfferFile(head)
+			}
+		}
+	}
+	for _, file := range d.files {
+		tx.PutFile(file)
+	}
+}

@@ -1,0 +1,245 @@
+package engine
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"cce/engine/chat"
+	"cce/engine/export"
+	"cce/engine/journal"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source"
+)
+
+// ExportRequest chooses what to export: a session, a window or a search.
+type ExportRequest struct {
+	Session, Window, Search string
+	// Format is md, html, json, vscode or raw.
+	Format string
+	// KeepSecrets leaves token-shaped secrets in md and html.
+	KeepSecrets bool
+}
+
+// Document is an export that is ready to be written.
+type Document struct {
+	result.Export
+	write func(io.Writer) error
+}
+
+// Write writes the document.
+func (d Document) Write(w io.Writer) error { return d.write(w) }
+
+// Inline returns the export with the document inside it, as a reply carries it.
+func (d Document) Inline() (result.Export, error) {
+	if d.MediaType == zipType {
+		return d.Export, reply.Errorf(reply.BadRequest, "Several sessions in this format make a zip archive, which has to go to a file.")
+	}
+	var text strings.Builder
+	err := d.write(&text)
+	d.Document = text.String()
+	return d.Export, err
+}
+
+const zipType = "application/zip"
+
+type exportFormat struct{ extension, mediaType string }
+
+var exportFormats = map[string]exportFormat{
+	"md": {".md", "text/markdown; charset=utf-8"}, "html": {".html", "text/html; charset=utf-8"},
+	"json": {".json", "application/json"}, "vscode": {".chat.json", "application/json"}, "raw": {".json", "application/octet-stream"},
+}
+
+// Export prepares a document. The formats vscode and raw hold one whole session
+// to a file, so several sessions come as a zip archive.
+func (e *Engine) Export(ctx context.Context, request ExportRequest) (Document, error) {
+	format, err := oneOf("format", request.Format, slices.Sorted(maps.Keys(exportFormats)))
+	if err != nil {
+		return Document{}, err
+	}
+	title, sessions, err := e.chosenSessions(ctx, request)
+	if err != nil {
+		return Document{}, err
+	}
+	if (format == "md" || format == "html") && !request.KeepSecrets {
+		title = export.Masked(chat.Session{Title: title}).Title
+		for i := range sessions {
+			sessions[i] = export.Masked(sessions[i])
+		}
+	}
+	stem := slug(export.Masked(chat.Session{Title: title}).Title)
+	document := Document{Export: result.Export{Format: format, Sessions: len(sessions), Name: stem + exportFormats[format].extension, MediaType: exportFormats[format].mediaType}}
+	switch {
+	case format == "md":
+		document.write = func(w io.Writer) error { return writeMarkdown(w, sessions) }
+	case format == "html":
+		document.write = func(w io.Writer) error { return e.writeHTML(ctx, w, title, sessions) }
+	case format == "json" && request.Session != "":
+		document.write = func(w io.Writer) error { return export.JSON(w, sessions[0]) }
+	case format == "json":
+		document.write = func(w io.Writer) error { return export.JSON(w, sessionList{title, sessions}) }
+	case len(sessions) == 1:
+		document.Name = stem + extensionOf(format, sessions[0])
+		document.write = func(w io.Writer) error { return e.writeOne(w, format, sessions[0]) }
+	default:
+		document.Name, document.MediaType = stem+".zip", zipType
+		document.write = func(w io.Writer) error { return e.writeZip(w, format, sessions) }
+	}
+	return document, nil
+}
+
+type sessionList struct {
+	Title    string         `json:"title"`
+	Sessions []chat.Session `json:"sessions"`
+}
+
+func slug(title string) string {
+	words := strings.FieldsFunc(strings.ToLower(chat.Excerpt(title, 60)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if name := strings.Join(words, "-"); name != "" && !chat.ReservedName(name) {
+		return name
+	}
+	return "chat"
+}
+
+func (e *Engine) chosenSessions(ctx context.Context, request ExportRequest) (title string, sessions []chat.Session, err error) {
+	var shares []share
+	switch given := slices.DeleteFunc([]string{request.Session, request.Window, request.Search}, func(s string) bool { return s == "" }); {
+	case len(given) != 1:
+		return "", nil, reply.Errorf(reply.BadRequest, "Name one thing to export: a session, a window or a search.")
+	case request.Session != "":
+		shown, err := e.Show(ctx, request.Session)
+		return shown.Session.Title, []chat.Session{shown.Session}, err
+	case request.Window != "":
+		title, shares, err = e.windowShares(ctx, request.Window)
+	default:
+		title = "Search: " + request.Search
+		shares, err = e.searchShares(ctx, request.Search)
+	}
+	if err == nil && len(shares) == 0 {
+		err = reply.Errorf(reply.NotFound, "There is nothing to export: that holds no turn.")
+	}
+	for _, part := range shares {
+		if err == nil {
+			var session chat.Session
+			session, err = e.withTurns(ctx, part.session, part.summaries())
+			sessions = append(sessions, session)
+		}
+	}
+	return title, sessions, err
+}
+
+func (e *Engine) windowShares(ctx context.Context, id string) (string, []share, error) {
+	window, err := e.window(ctx, id)
+	if err != nil {
+		return "", nil, err
+	}
+	book, err := e.currentLedger(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	return window.Title(), inOrderBegun(book.inWindow[window.ID]), nil
+}
+
+func (e *Engine) searchShares(ctx context.Context, query string) (shares []share, err error) {
+	found, err := e.Search(ctx, query, SearchOptions{})
+	hits := map[string]map[string]bool{}
+	for _, hit := range found.Hits {
+		if hits[hit.SessionID] == nil {
+			hits[hit.SessionID] = map[string]bool{}
+			session, err := e.session(ctx, hit.SessionID)
+			if err != nil {
+				return nil, err
+			}
+			shares = append(shares, share{session: session})
+		}
+		hits[hit.SessionID][hit.TurnID] = true
+	}
+	for i, part := range shares {
+		for j, turn := range part.session.Turns {
+			if hits[part.session.ID][turn.ID] {
+				shares[i].turns = append(shares[i].turns, &part.session.Turns[j])
+			}
+		}
+	}
+	return shares, err
+}
+
+func writeMarkdown(w io.Writer, sessions []chat.Session) error {
+	documents := make([]string, len(sessions))
+	for i, session := range sessions {
+		documents[i] = export.Markdown(session)
+	}
+	_, err := io.WriteString(w, strings.Join(documents, "\n---\n\n"))
+	return err
+}
+
+func (e *Engine) writeHTML(ctx context.Context, w io.Writer, title string, sessions []chat.Session) error {
+	images := map[string][]byte{}
+	for _, session := range sessions {
+		wanted := map[string]bool{}
+		for _, turn := range session.AllTurns() {
+			for _, attachment := range turn.Attachments {
+				if attachment.Image != "" {
+					wanted[attachment.Image] = true
+				}
+			}
+		}
+		if err := e.findImages(session.Sources, wanted, images); err != nil {
+			return err
+		}
+	}
+	return e.config.RenderHTML(ctx, w, title, sessions, images)
+}
+
+func extensionOf(format string, session chat.Session) string {
+	if format == "raw" && slices.Contains([]chat.Format{chat.FormatLog, chat.FormatTranscript, chat.FormatCLI}, session.Format) {
+		return ".jsonl"
+	}
+	return exportFormats[format].extension
+}
+
+func (e *Engine) writeZip(w io.Writer, format string, sessions []chat.Session) error {
+	archive := zip.NewWriter(w)
+	for _, session := range sessions {
+		file, err := archive.CreateHeader(&zip.FileHeader{Name: chat.FileName(session.ID) + extensionOf(format, session), Method: zip.Deflate, Modified: session.Updated.Local()})
+		if err == nil {
+			err = e.writeOne(file, format, session)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+func (e *Engine) writeOne(w io.Writer, format string, session chat.Session) error {
+	if format == "vscode" {
+		return export.VSCode(w, session)
+	}
+	// Raw is the newest version that has turns of the file that holds the conversation.
+	for _, from := range session.Sources {
+		archive, err := e.journal.Archive(from.Archive)
+		if err != nil {
+			return err
+		}
+		for _, generation := range slices.Backward(archive.Generations) {
+			if generation.Path != from.Path {
+				continue
+			}
+			if reading, err := e.parse(archive.Folder, generation, source.Options{}); err == nil && len(reading.Turns) > 0 {
+				return e.journal.Read(archive.Folder, generation, func(stored io.Reader) error {
+					_, err := io.Copy(w, stored)
+					return err
+				})
+			}
+		}
+	}
+	return fmt.Errorf("session %s: %w", session.ID, &journal.BrokenError{Err: errors.New("no generation can be read")})
+}

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+// Forget removes a session's text for good from everything that CCE keeps, and
+// sees that no sync or import stores it again. It cannot be undone, so it has to
+// be confirmed.
+func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.Forget, error) {
+	session, err := e.session(ctx, id)
+	if err != nil {
+		return result.Forget{}, err
+	}
+	if !confirmed {
+		return result.Forget{}, reply.Errorf(reply.Unconfirmed, "Forgetting session %s (%s) cannot be undone. Confirm it with --yes.",
+			session.ID, result.Count(session.TurnCount, "turn"))
+	}
+	forgot := result.Forget{SessionID: session.ID}
+	for _, source := range session.Stored.Sources {
+		forgot.Sources = append(forgot.Sources, source.Path)
+	}
+	return forgot, e.forget(ctx, append([]string{session.ID}, session.Stored.Aliases...))
+}
+
+func (e *Engine) forget(ctx context.Context, ids []string) error {
+	marks := make([]chat.Mark, len(ids))
+	for i, id := range ids {
+		marks[i] = chat.Mark{Kind: chat.ForgetMark, Session: id}
+	}
+	// The marks go first: from then on a crash only delays the rest.
+	if err := e.storeMarks(ctx, marks); err != nil {
+		return err
+	}
+	return e.purge(context.WithoutCancel(ctx), ids)
+}
+
+// forgotten returns the ids of the forgotten sessions, by archive folder.
+func (e *Engine) forgotten(ctx context.Context) (map[string]string, error) {
+	marks, err := e.catalog.Marks(ctx, chat.ForgetMark)
+	ids := make(map[string]string, len(marks))
+	for _, mark := range marks {
+		ids[chat.FileName(mark.Session)] = mark.Session
+	}
+	return ids, err
+}
+
+// finishForgets purges the forgotten sessions that a crash left behind, and takes
+// their folders out of the given revisions.
+func (e *Engine) finishForgets(ctx context.Context, revisions ...map[string]int64) error {
+	forgotten, err := e.forgotten(ctx)
+	left := map[string]bool{}
+	for folder, id := range forgotten {
+		for _, byFolder := range revisions {
+			if byFolder[folder] > 0 {
+				left[id] = true
+				delete(byFolder, folder)
+			}
+		}
+	}
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	return e.purge(ctx, slices.Collect(maps.Keys(left)))
+}
+
+// purge removes every trace of some sessions. Their archives go last, as the
+// sign that there is still something to do.
+func (e *Engine) purge(ctx context.Context, ids []string) error {
+	folders := map[string]int64{}
+	for _, id := range ids {
+		folders[chat.FileName(id)] = 0
+	}
+	err := e.deriving.Do(ctx, func() error {
+		return e.journal.Locked(ctx, func() error {
+			err := errors.Join(e.purgeWindows(ids), e.journal.ClearScratch(0),
+				e.journal.RemoveMarks(func(mark chat.Mark) bool { return mark.Kind != chat.ForgetMark && slices.Contains(ids, mark.Session) }))
+			if err == nil {
+				err = e.reloadMarks(ctx)
+			}
+			if err == nil {
+				err = e.update(ctx, func(tx *catalog.Tx) {
+					tx.PutFamily(folders, nil)
+					tx.NewEpoch() // bleve keeps deleted terms in its segments, so the index starts over
+				})
+			}
+			if err == nil {
+				err = e.catalog.Scrub(ctx)
+			}
+			for folder := range folders {
+				if err == nil {
+					err = e.journal.RemoveArchive(folder)
+				}
+			}
+			return err
+		})
+	})
+	for _, step := range []func(context.Context) error{e.catchUpWindows, e.settleWindows, e.RefreshIndex} {
+		if err == nil {
+			err = step(ctx)
+		}
+	}
+	return err
+}
+
+func (e *Engine) purgeWindows(ids []string) error {
+	windows, err := e.journal.WindowRevisions()
+	for ref := range windows {
+		for _, id := range ids {
+			err = errors.Join(err, e.journal.RemoveExports(ref, id))
+		}
+		manifest, readErr := e.journal.Manifest(ref)
+		if errors.Is(readErr, fs.ErrNotExist) || errors.Is(readErr, journal.ErrForeign) {
+			continue
+		}
+		count := len(manifest.Exports)
+		manifest.Exports = slices.DeleteFunc(manifest.Exports, func(export journal.Export) bool { return slices.Contains(ids, export.SessionID) })
+		if err = errors.Join(err, readErr); len(manifest.Exports) < count {
+			err = errors.Join(err, e.journal.RemoveTagsOf(ref, ids), e.journal.SaveManifest(manifest))
+		}
+	}
+	return err
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/capture"
+	"cce/engine/catalog"
+	"cce/engine/discover"
+	"cce/engine/journal"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source"
+)
+
+// Import reads chat files, folders of them, and other CCE journals. Importing
+// the same thing again changes nothing. What another journal has forgotten is
+// forgotten here only if acceptForgets is set.
+func (e *Engine) Import(ctx context.Context, paths []string, acceptForgets bool) (result.Sync, error) {
+	report := result.Sync{Import: true}
+	if len(paths) == 0 {
+		return report, reply.Errorf(reply.BadRequest, "Name a file, a folder or a journal to import.")
+	}
+	var jobs []job
+	var journals []string
+	missing := 0
+	for _, path := range paths {
+		path = e.absolute(path)
+		dir, isJournal := journal.Find(path)
+		switch info, err := os.Stat(path); {
+		case err != nil:
+			missing, report.Errors = missing+1, append(report.Errors, result.Problem(discover.ProblemOf(path, err)))
+		case isJournal:
+			journals = append(journals, dir)
+		case info.IsDir():
+			jobs = append(jobs, e.folderJobs(path, &report)...)
+		default:
+			jobs = append(jobs, e.importJob(path, true))
+		}
+	}
+	if missing == len(paths) {
+		return report, reply.Errorf(reply.NotFound, "Cannot import %s: %s.", report.Errors[0].Path, report.Errors[0].Message)
+	}
+	report.Files = len(jobs)
+	err := e.ingest(ctx, taskReading, jobs, &report)
+	for _, dir := range journals {
+		if err == nil {
+			err = e.importJournal(ctx, dir, acceptForgets, &report)
+		}
+	}
+	if err == nil {
+		err = e.settleWindows(ctx)
+	}
+	return report, err
+}
+
+// skippedFolders hold many JSON files and no chat.
+var skippedFolders = []string{".git", "node_modules", "History", "chatEditingSessions", "debug-logs"}
+
+func (e *Engine) folderJobs(dir string, report *result.Sync) (jobs []job) {
+	// The function returns no error, so neither does the walk.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(dir, name)
+		switch {
+		case err != nil:
+			report.Errors = append(report.Errors, result.Problem(discover.ProblemOf(path, err)))
+		case entry.IsDir() && slices.Contains(skippedFolders, entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir() && (discover.IsChatName(entry.Name()) || source.IsBundle(path)):
+			jobs = append(jobs, e.importJob(path, false))
+		}
+		return nil
+	})
+	return jobs
+}
+
+// importJob reads one file. One that was only found in a folder may well be
+// JSON of another kind, which is no error.
+func (e *Engine) importJob(path string, named bool) job {
+	return func(ctx context.Context) (intake, error) {
+		o := offer{File: discover.File{Path: path}, imported: true}
+		o.Workspace, _ = e.scanner.WorkspaceOfFile(path)
+		var err error
+		if o.Stamp, err = discover.StampOf(path); err != nil {
+			return intake{problem: result.Problem(discover.ProblemOf(path, err))}, nil
+		}
+		in, err := e.take(ctx, o)
+		if !named && strings.HasPrefix(in.problem.Message, source.NotAChat) {
+			in.problem = result.Problem{}
+		}
+		// The archive remembers an imported file. The sync's own record of it is left alone.
+		in.file, in.imported = catalog.File{}, path
+		return in, err
+	}
+}
+
+// Upload is a file that reached CCE as bytes.
+type Upload struct {
+	Name    string
+	Content io.ReaderAt
+	Size    int64
+}
+
+// ImportUploads imports chat files that have no path on this machine.
+func (e *Engine) ImportUploads(ctx context.Context, uploads []Upload) (result.Sync, error) {
+	report := result.Sync{Import: true, Files: len(uploads)}
+	if len(uploads) == 0 {
+		return report, reply.Errorf(reply.BadRequest, "Choose a file to import.")
+	}
+	jobs := make([]job, len(uploads))
+	for i, upload := range uploads {
+		jobs[i] = func(context.Context) (intake, error) {
+			o := offer{File: discover.File{Path: "upload/" + filepath.Base(upload.Name), Stamp: discover.Stamp{Size: upload.Size, ModTime: e.config.Now().UnixNano()}}, imported: true}
+			in := o.intake()
+			err := e.takeWhole(o, capture.Source{ReaderAt: upload.Content, Path: o.Path, Size: upload.Size}, journal.Archive{}, &in)
+			if failure, ok := errors.AsType[*capture.SourceError](err); ok {
+				in.failed(failure.Err)
+				err = nil
+			}
+			in.file, in.imported = catalog.File{}, o.Path
+			return in, err
+		}
+	}
+	err := e.ingest(ctx, taskReading, jobs, &report)
+	if err == nil {
+		err = e.settleWindows(ctx)
+	}
+	return report, err
+}

@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/result"
+)
+
+// importJournal merges another journal into this one: its archives, marks and
+// closed windows. It only reads the other.
+func (e *Engine) importJournal(ctx context.Context, dir string, acceptForgets bool, report *result.Sync) (err error) {
+	other, err := journal.OpenOther(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, other.Close()) }()
+	revisions, err := other.Revisions()
+	if err != nil {
+		return err
+	}
+	var jobs []job
+	for _, folder := range slices.Sorted(maps.Keys(revisions)) {
+		jobs = append(jobs, func(context.Context) (intake, error) { return e.takeArchive(other, folder) })
+	}
+	report.Files, report.Good = report.Files+len(jobs), report.Good+1
+	if err := e.ingest(ctx, taskReading, jobs, report); err != nil {
+		return err
+	}
+	if err := e.importMarks(ctx, other, acceptForgets, report); err != nil {
+		return err
+	}
+	return e.deriving.Do(ctx, func() error { return e.importWindows(ctx, other, report) })
+}
+
+// takeArchive stages the generations and the title of another journal's folder
+// that this one lacks.
+func (e *Engine) takeArchive(other *journal.Journal, folder string) (in intake, err error) {
+	theirs, err := other.Archive(folder)
+	if err != nil {
+		return intake{problem: result.Problem{Path: other.Path(journal.ArchivePath(folder)), Message: err.Error()}}, nil
+	}
+	ours, err := e.journal.Archive(chat.FileName(theirs.Session))
+	for _, generation := range theirs.Generations {
+		if err != nil || ours.Has(generation.Last().Hash) {
+			continue
+		}
+		entry := &journal.Entry{Record: generation.Last()}
+		entry.Origin, entry.Session, entry.File, entry.From = generation.Origin, theirs.Session, "", 0
+		entry.Machine, entry.Imported = cmp.Or(entry.Machine, other.ID()), true
+		if entry.Staged, err = e.journal.Stage(); err != nil {
+			break
+		}
+		err = other.Read(folder, generation, func(stored io.Reader) error {
+			_, err := io.Copy(entry.Staged, stored)
+			return errors.Join(err, entry.Staged.Close())
+		})
+		if broken, ok := errors.AsType[*journal.BrokenError](err); ok {
+			in.problem, err = result.Problem{Path: other.Path(journal.ArchivePath(folder), generation.File), Message: broken.Error()}, entry.Staged.Discard()
+			continue
+		}
+		in.entries, in.size = append(in.entries, entry), in.size+entry.To
+	}
+	for _, title := range theirs.Titles {
+		if !slices.ContainsFunc(ours.Titles, func(known journal.Record) bool { return known.Title == title.Title && known.ModTime == title.ModTime }) {
+			title.Session = theirs.Session
+			in.entries, in.titlesMayWait = append(in.entries, &journal.Entry{Record: title}), true
+		}
+	}
+	return in, err
+}
+
+func (e *Engine) importMarks(ctx context.Context, other *journal.Journal, acceptForgets bool, report *result.Sync) error {
+	byMachine, damage, err := other.MarksByMachine()
+	for _, problem := range damage {
+		report.Warnings = append(report.Warnings, result.Problem(problem))
+	}
+	forgotten, forgottenErr := e.forgotten(ctx)
+	if err = errors.Join(err, forgottenErr); err != nil {
+		return err
+	}
+	theirForgets := map[string]bool{}
+	err = e.journal.Locked(ctx, func() error {
+		ours, err := e.journal.Marks()
+		known := make(map[string]bool, len(ours))
+		for _, mark := range ours {
+			known[mark.ID] = true
+		}
+		for machine, marks := range byMachine {
+			marks = slices.DeleteFunc(marks, func(mark chat.Mark) bool {
+				gone := mark.Session != "" && forgotten[chat.FileName(mark.Session)] != ""
+				if mark.Kind == chat.ForgetMark && !gone {
+					theirForgets[mark.Session] = true
+				}
+				return known[mark.ID] || gone || mark.Kind == chat.ForgetMark
+			})
+			if err == nil && len(marks) > 0 {
+				report.Marks, err = report.Marks+len(marks), e.journal.AddMarks(machine, marks...)
+			}
+		}
+		return errors.Join(err, e.reloadMarks(ctx))
+	})
+	if err != nil || len(theirForgets) == 0 {
+		return err
+	}
+	return e.importForgets(ctx, slices.Sorted(maps.Keys(theirForgets)), acceptForgets, report)
+}
+
+func (e *Engine) importForgets(ctx context.Context, ids []string, accept bool, report *result.Sync) error {
+	all := slices.Clone(ids)
+	for _, id := range ids {
+		session, err := e.catalog.Summary(ctx, id)
+		if err != nil {
+			return err
+		}
+		if session != nil {
+			all = slices.Concat(all, []string{session.ID}, session.Stored.Aliases)
+			if !accept && !slices.Contains(report.PendingForgets, session.ID) {
+				report.PendingForgets = append(report.PendingForgets, session.ID)
+			}
+		}
+	}
+	if !accept {
+		return nil
+	}
+	return e.forget(ctx, slices.Compact(slices.Sorted(slices.Values(all))))
+}
+
+// importWindows copies the manifests that this journal lacks. Settling them
+// writes their exports afresh.
+func (e *Engine) importWindows(ctx context.Context, other *journal.Journal, report *result.Sync) error {
+	theirs, theirsErr := other.WindowRevisions()
+	ours, oursErr := e.catalog.Windows(ctx)
+	forgotten, err := e.forgotten(ctx)
+	if err = errors.Join(err, theirsErr, oursErr); err != nil {
+		return err
+	}
+	for ref, revision := range theirs {
+		if !journal.HasManifest(revision) || slices.ContainsFunc(ours, func(w catalog.Window) bool { return w.ID == ref.ID }) {
+			continue
+		}
+		manifest, err := other.Manifest(ref)
+		if err != nil {
+			if !errors.Is(err, journal.ErrForeign) {
+				report.Errors = append(report.Errors, result.Problem{Path: other.ManifestPath(ref), Message: err.Error()})
+			}
+			continue
+		}
+		manifest.Exports = slices.DeleteFunc(manifest.Exports, func(export journal.Export) bool { return forgotten[chat.FileName(export.SessionID)] != "" })
+		for i := range manifest.Exports {
+			export, name := &manifest.Exports[i], chat.FileName(manifest.Exports[i].SessionID)
+			export.FileName, export.MDName, export.SHA256, export.MDSHA256 = name+".json", name+".md", "", ""
+		}
+		if err := e.journal.Locked(ctx, func() error { return e.journal.SaveManifest(manifest) }); err != nil {
+			return err
+		}
+		report.Windows++
+	}
+	return e.reloadWindows(ctx)
+}

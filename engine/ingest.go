@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/result"
+)
+
+// job reads one file or archive. Its error is the journal's; a fault of the file
+// itself goes in the intake.
+type job func(context.Context) (intake, error)
+
+// intake is what a job made ready, without any lock.
+type intake struct {
+	// file is the source as read. It has no path if the source is not to be remembered.
+	file catalog.File
+	// imported is the path of a source that the user brought.
+	imported string
+	entries  []*journal.Entry
+	// parsed holds the readings of new generations, and reread those of stored ones.
+	parsed map[*journal.Entry]chat.Reading
+	reread readings
+	// folders lists archives to merge again, besides those of the entries.
+	folders []string
+	problem result.Problem
+	// titlesMayWait lets a title be stored before its session, which is safe only
+	// where no setting can keep that session out.
+	titlesMayWait bool
+	// size is the weight of the intake, in source bytes.
+	size int64
+	// again is the job to run if another writer turns out to have been first.
+	again job
+}
+
+func (in intake) discard() (err error) {
+	for _, entry := range in.entries {
+		err = errors.Join(err, entry.Staged.Discard())
+	}
+	return err
+}
+
+// A batch is committed under one lock and one round of fsyncs. Its limits bound
+// the memory in use and the time that the lock is held.
+const (
+	batchBytes  = 12 << 20
+	batchFiles  = 48
+	batchLinger = 40 * time.Millisecond
+
+	maxWorkers = 4
+	// maxRounds is how often a file is read while other writers keep getting in first.
+	maxRounds = 5
+)
+
+// ingest runs jobs as a pipeline, in order: workers read and compress, one
+// goroutine commits and merges, and another keeps the index up with the catalog.
+func (e *Engine) ingest(ctx context.Context, task string, jobs []job, report *result.Sync) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	advance, end := e.activity.begin(task, len(jobs))
+	defer end()
+	changed := map[string]string{}
+	for _, earlier := range report.Sessions {
+		changed[earlier.ID] = earlier.Title
+	}
+	committed := make(chan struct{}, 1)
+	var indexing errgroup.Group
+	indexing.Go(func() error { return e.follow(ctx, committed) })
+
+	var err error
+	for round := 0; len(jobs) > 0 && err == nil && round < maxRounds; round++ {
+		var again []job
+		err = runPipeline(ctx, jobs, func(batch []intake) error {
+			stale, err := e.commit(ctx, batch, changed, report)
+			again = append(again, stale...)
+			advance(len(batch) - len(stale))
+			select {
+			case committed <- struct{}{}:
+			default:
+			}
+			return err
+		})
+		jobs = again
+	}
+	close(committed)
+	report.Sessions = nil
+	for id, title := range changed {
+		report.Sessions = append(report.Sessions, result.SessionRef{ID: id, Title: title})
+	}
+	slices.SortFunc(report.Sessions, func(a, b result.SessionRef) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(report.Errors, func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
+	if err == nil && len(jobs) > 0 {
+		err = errors.New("other CCE processes kept storing the same files first; try again")
+	}
+	return cmp.Or(err, indexing.Wait())
+}
+
+// runPipeline runs jobs on all cores and passes their intakes to commit in batches.
+func runPipeline(ctx context.Context, jobs []job, commit func([]intake) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ready, batches := make(chan intake), make(chan []intake)
+	go func() {
+		defer close(ready)
+		var workers sync.WaitGroup
+		var taken atomic.Int64
+		for range min(runtime.GOMAXPROCS(0), maxWorkers) {
+			workers.Go(func() {
+				for next := taken.Add(1) - 1; next < int64(len(jobs)) && ctx.Err() == nil; next = taken.Add(1) - 1 {
+					in, err := jobs[next](ctx)
+					if in.again = jobs[next]; err != nil {
+						stop(errors.Join(err, in.discard()))
+						return
+					}
+					ready <- in
+				}
+			})
+		}
+		workers.Wait()
+	}()
+	go gather(ready, batches)
+	for batch := range batches {
+		var err error
+		if ctx.Err() == nil {
+			err = commit(batch)
+		}
+		for _, in := range batch {
+			err = errors.Join(err, in.discard())
+		}
+		if err != nil {
+			stop(err)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// gather lets a batch grow while the one before is being committed.
+func gather(ready <-chan intake, batches chan<- []intake) {
+	defer close(batches)
+	for first := range ready {
+		batch, size := []intake{first}, first.size
+		var out chan<- []intake
+		for more, linger := ready, time.After(batchLinger); batch != nil; {
+			if size >= batchBytes || len(batch) >= batchFiles {
+				more, out = nil, batches
+			}
+			select {
+			case in, open := <-more:
+				if open {
+					batch, size = append(batch, in), size+in.size
+				} else {
+					more, out = nil, batches
+				}
+			case <-linger:
+				out = batches
+			case out <- batch:
+				batch = nil
+			}
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/private"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+// Limits on what the user types, in characters.
+const (
+	maxTag   = 200
+	maxTitle = 500
+	maxNote  = 20_000
+)
+
+// typed returns text as it is stored: trimmed, and without what is private.
+func typed(what, text string, limit int) (string, error) {
+	text = strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"))
+	if length := utf8.RuneCountInString(text); length > limit {
+		return "", reply.Errorf(reply.BadRequest, "The %s has %d characters; the limit is %d.", what, length, limit)
+	}
+	if limit <= maxTitle {
+		return private.Title(chat.CollapseSpace(text)), nil
+	}
+	return private.Text(text), nil
+}
+
+func typedTag(name string) (string, error) {
+	name, err := typed("tag", name, maxTag)
+	if name = chat.TagName(name); err == nil && name == "" {
+		err = reply.Errorf(reply.BadRequest, "A tag needs a name.")
+	}
+	return name, err
+}
+
+// Tag adds a tag to a session or turn or, if off, removes it.
+func (e *Engine) Tag(ctx context.Context, ref Ref, name string, off bool) (result.Mark, error) {
+	name, err := typedTag(name)
+	if err != nil {
+		return result.Mark{}, err
+	}
+	verb := map[bool]string{false: "Added", true: "Removed"}[off]
+	return e.mark(ctx, ref.latestTurn(), chat.Mark{Kind: chat.TagMark, Name: name, Off: off}, fmt.Sprintf("%s the tag “%s”", verb, name))
+}
+
+// Bookmark bookmarks a session or turn or, if off, removes the bookmark. A nil
+// note keeps the one that is there.
+func (e *Engine) Bookmark(ctx context.Context, ref Ref, note *string, off bool) (result.Mark, error) {
+	session, turn, err := e.resolve(ctx, ref)
+	if err != nil {
+		return result.Mark{}, err
+	}
+	mark := chat.Mark{Kind: chat.BookmarkMark, Off: off}
+	if off {
+		return e.mark(ctx, ref, mark, "Removed the bookmark")
+	}
+	if mark.Note, err = typed("note", *cmp.Or(note, new(markOf(session, turn).Note)), maxNote); err != nil {
+		return result.Mark{}, err
+	}
+	return e.mark(ctx, ref, mark, "Set a bookmark")
+}
+
+// Rename gives a session a title of the user's; an empty one restores the editor's.
+func (e *Engine) Rename(ctx context.Context, id, title string) (result.Mark, error) {
+	title, err := typed("title", title, maxTitle)
+	if err != nil {
+		return result.Mark{}, err
+	}
+	return e.mark(ctx, Ref{Session: id}, chat.Mark{Kind: chat.TitleMark, Name: title}, "Set the title")
+}
+
+// RenameTag renames a tag everywhere, merging it into the other if that exists.
+// The old name, when written in a later chat, gives the new one too.
+func (e *Engine) RenameTag(ctx context.Context, from, to string) (result.Done, error) {
+	to, err := typedTag(to)
+	if err != nil {
+		return result.Done{}, err
+	}
+	book, err := e.currentLedger(ctx)
+	if err != nil {
+		return result.Done{}, err
+	}
+	if from = chat.TagName(from); !slices.ContainsFunc(book.totals.Tags, func(tag result.Tally) bool { return tag.Value == from }) {
+		return result.Done{}, reply.Errorf(reply.NotFound, "There is no tag “%s”.", from)
+	}
+	err = e.addMarks(ctx, chat.Mark{Kind: chat.TagRenameMark, Name: from, To: to})
+	return result.Done{Code: reply.Marked, Message: fmt.Sprintf("Renamed the tag “%s” to “%s”.", from, to)}, err
+}
+
+func (e *Engine) mark(ctx context.Context, ref Ref, mark chat.Mark, did string) (result.Mark, error) {
+	session, turn, err := e.resolve(ctx, ref)
+	if err != nil {
+		return result.Mark{}, err
+	}
+	mark.Session, ref = session.ID, Ref{Session: session.ID}
+	where := fmt.Sprintf("“%s”", session.Title)
+	if turn != nil {
+		mark.Turn, mark.Version, ref.Turn = turn.RequestID(), turn.Version, turn.ID
+		where = fmt.Sprintf("turn %d of %s", turn.Number, where)
+	}
+	if err := e.addMarks(ctx, mark); err != nil {
+		return result.Mark{}, err
+	}
+	if session, turn, err = e.resolve(ctx, ref); err != nil {
+		return result.Mark{}, err
+	}
+	marked := markOf(session, turn)
+	marked.Message = did + " on " + where + "."
+	return marked, nil
+}
+
+func markOf(session *chat.SessionSummary, turn *chat.TurnSummary) result.Mark {
+	if turn == nil {
+		return result.Mark{SessionID: session.ID, Title: session.Title, Tags: session.Tags, Bookmarked: session.Bookmarked, Note: session.Note}
+	}
+	return result.Mark{SessionID: session.ID, TurnID: turn.ID, Title: session.Title, Tags: turn.TagNames(), Bookmarked: turn.Bookmarked(), Note: turn.Note}
+}
+
+// addMarks stores marks, and amends the windows that they bear on.
+func (e *Engine) addMarks(ctx context.Context, marks ...chat.Mark) error {
+	if err := e.storeMarks(ctx, marks); err != nil {
+		return err
+	}
+	return e.settleWindows(ctx)
+}
+
+func (e *Engine) storeMarks(ctx context.Context, marks []chat.Mark) error {
+	return e.journal.Locked(ctx, func() error {
+		if err := e.reloadMarks(ctx); err != nil {
+			return err
+		}
+		// Marks apply in order of time, so a clock that went back must not hide one.
+		latest, err := e.catalog.LastMarkTime(ctx)
+		if err != nil {
+			return err
+		}
+		for i := range marks {
+			latest = max(e.Now(), latest+1)
+			marks[i].ID, marks[i].At = journal.NewID(), latest
+		}
+		if err := e.journal.AddMarks(chat.FileName(strings.ToLower(cmp.Or(e.config.Machine, "local"))), marks...); err != nil {
+			return err
+		}
+		revision, err := e.journal.MarksRevision()
+		if err != nil {
+			return err
+		}
+		return e.update(ctx, func(tx *catalog.Tx) { tx.AddMarks(revision, marks) })
+	})
+}
+
+func (e *Engine) marksChanged(ctx context.Context) (revision string, changed bool, err error) {
+	state, err := e.catalog.State(ctx)
+	if err == nil {
+		revision, err = e.journal.MarksRevision()
+	}
+	return revision, err == nil && revision != state.Marks, err
+}
+
+func (e *Engine) catchUpMarks(ctx context.Context) error {
+	if _, changed, err := e.marksChanged(ctx); !changed {
+		return err
+	}
+	return e.journal.Locked(ctx, func() error { return e.reloadMarks(ctx) })
+}
+
+// reloadMarks reads the marks files if they changed without the catalog. The
+// caller holds the journal's lock.
+func (e *Engine) reloadMarks(ctx context.Context) error {
+	revision, changed, err := e.marksChanged(ctx)
+	if !changed {
+		return err
+	}
+	marks, err := e.journal.Marks()
+	if err != nil {
+		return err
+	}
+	return e.update(ctx, func(tx *catalog.Tx) { tx.SetMarks(revision, marks) })
+}

@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+)
+
+// wildcard returns a test for a whole name, in any case, where * is any text.
+func wildcard(pattern string) func(string) bool {
+	pattern = chat.CollapseSpace(pattern)
+	if !strings.Contains(pattern, "*") {
+		return func(name string) bool { return strings.EqualFold(name, pattern) }
+	}
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD"))
+	return regexp.MustCompile("(?is)^" + strings.ReplaceAll(quoted, `\*`, ".*") + "$").MatchString
+}
+
+// inProject returns a test for the sessions of a project, given by its name, key
+// or folder. An empty project takes in every session.
+func inProject(project string) func(*chat.SessionSummary) bool {
+	if project == "" {
+		return func(*chat.SessionSummary) bool { return true }
+	}
+	named := isWorkspace(project)
+	return func(session *chat.SessionSummary) bool { return slices.ContainsFunc(session.Stored.Workspaces, named) }
+}
+
+func isWorkspace(project string) func(chat.Workspace) bool {
+	matches, path := wildcard(project), chat.NormalPath(project)
+	isPath := strings.Contains(path, "/")
+	return func(w chat.Workspace) bool {
+		return w.Key == project || matches(w.Name) || (isPath && chat.NormalPath(w.Path) == path)
+	}
+}
+
+// hasTag reports whether a turn, or its whole session, has a tag that matches.
+func hasTag(session *chat.SessionSummary, turn *chat.TurnSummary, matches func(string) bool) bool {
+	return slices.ContainsFunc(session.Tags, matches) || slices.ContainsFunc(turn.Tags, func(tag chat.Tag) bool { return matches(tag.Name) })
+}
+
+// Page is a run of a list. A Limit of zero takes all that follows Offset.
+type Page struct{ Offset, Limit int }
+
+func pageOf[T any](items []T, page Page) []T {
+	items = items[min(max(page.Offset, 0), len(items)):]
+	if page.Limit > 0 && page.Limit < len(items) {
+		return items[:page.Limit]
+	}
+	return items
+}

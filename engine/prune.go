@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"cce/engine/catalog"
+	"cce/engine/journal"
+	"cce/engine/merge"
+	"cce/engine/source"
+)
+
+// prunedLookBack is how many older generations of a file are compared with a new
+// one. Those before were already compared with their own successors.
+const prunedLookBack = 64
+
+// prune removes the generations that the newest of their file covers, and
+// returns the archive as it then is.
+func (e *Engine) prune(ctx context.Context, archive journal.Archive) (journal.Archive, error) {
+	if len(archive.Generations) < 2 || len(archive.Damage) > 0 {
+		return archive, nil
+	}
+	newest := archive.Generations[len(archive.Generations)-1]
+	older := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool {
+		return !g.SameFile(newest) || g.File == newest.File
+	})
+	windows, err := e.catalog.Windows(ctx)
+	if err != nil || len(older) == 0 {
+		return archive, err
+	}
+	newReading, err := e.parse(archive.Folder, newest, source.Options{Digests: true})
+	if err != nil {
+		return archive, nil //nolint:nilerr // an unreadable generation covers nothing, and is reported when it is merged
+	}
+	var covered []journal.Generation
+	for _, generation := range older[max(0, len(older)-prunedLookBack):] {
+		// An open window needs to know which turns were there before it started.
+		needed := slices.ContainsFunc(windows, func(w catalog.Window) bool {
+			return !journal.HasManifest(w.Revision) && generation.Frames[0].At <= w.Started
+		})
+		if needed {
+			continue
+		}
+		if reading, err := e.parse(archive.Folder, generation, source.Options{Digests: true}); err == nil && merge.Covers(newReading, reading) {
+			covered = append(covered, generation)
+		}
+	}
+	if covered == nil {
+		return archive, nil
+	}
+	if err := e.journal.Locked(ctx, func() error { return e.journal.Prune(archive.Folder, covered, e.Now()) }); err != nil {
+		return archive, err
+	}
+	return e.journal.Archive(archive.Folder)
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"errors"
+	"io"
+
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/source"
+	"cce/engine/textfile"
+)
+
+// readingKey identifies a generation at one length.
+type readingKey struct {
+	folder, file string
+	end          int64
+}
+
+// parsed is a generation's reading, or why it has none.
+type parsed struct {
+	reading chat.Reading
+	err     error
+}
+
+// readings spares parsing a generation twice on its way to the catalog.
+type readings map[readingKey]parsed
+
+func (r readings) of(e *Engine, folder string, generation journal.Generation) parsed {
+	key := readingKey{folder, generation.File, generation.Last().End}
+	if _, ok := r[key]; !ok {
+		reading, err := e.parse(folder, generation, source.Options{})
+		r[key] = parsed{reading, err}
+	}
+	return r[key]
+}
+
+// parse reads a generation from the archive.
+func (e *Engine) parse(folder string, generation journal.Generation, options source.Options) (reading chat.Reading, err error) {
+	options.Path = generation.Path
+	err = e.journal.Read(folder, generation, func(stored io.Reader) (err error) {
+		reading, err = source.Read(textfile.Decode(stored), options)
+		return err
+	})
+	if broken, ok := errors.AsType[*journal.BrokenError](err); ok {
+		err = broken
+	}
+	return reading, err
+}
+
+// reread is the job of reading an archive that the catalog lacks.
+func (e *Engine) reread(folder string) (intake, error) {
+	archive, err := e.journal.Archive(folder)
+	in := intake{folders: []string{folder}, reread: readings{}}
+	for _, generation := range archive.Generations {
+		in.reread.of(e, folder, generation)
+		in.size += generation.Last().To
+	}
+	return in, err
+}

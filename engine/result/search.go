@@ -1,0 +1,57 @@
+package result
+
+import (
+	"fmt"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/reply"
+)
+
+// Search is a page of the turns that a query found.
+type Search struct {
+	Query string `json:"query"`
+	// Total counts the turns found, and Sessions the sessions that they lie in.
+	Total    int `json:"total"`
+	Sessions int `json:"sessions"`
+	// Mode is "all", or says how the query was loosened: "any" or "near".
+	Mode string `json:"mode"`
+	// Notes tell the user how the query was taken.
+	Notes []string `json:"notes"`
+	Hits  []Hit    `json:"hits"`
+	// Windows lists those whose name or note matches.
+	Windows []chat.Window `json:"windows"`
+	Facets  Facets        `json:"facets"`
+}
+
+// Hit is a turn that was found.
+type Hit struct {
+	TurnRef
+	// Field says what kind of text the snippet is from.
+	Field   string `json:"field"`
+	Snippet string `json:"snippet"`
+	// Spans is the snippet in pieces, with the matches marked.
+	Spans []chat.Span `json:"spans"`
+	Score float32     `json:"score"`
+	Tags  []string    `json:"tags"`
+	// Window is the title of the turn's window, if it has one.
+	Window      string `json:"window,omitempty"`
+	ArchiveOnly bool   `json:"archive_only,omitzero"`
+	// InSession counts the hits in the turn's session.
+	InSession int `json:"in_session"`
+}
+
+// Facets counts all the hits by what they could be narrowed to.
+type Facets struct {
+	Projects []Tally `json:"projects"`
+	Tags     []Tally `json:"tags"`
+	Windows  []Tally `json:"windows"`
+	Fields   []Tally `json:"fields"`
+	When     []Tally `json:"when"`
+}
+
+// Summary implements reply.Outcome.
+func (s Search) Summary() (reply.Code, string) {
+	found := fmt.Sprintf("%s in %s.", Count(s.Total, "turn"), Count(s.Sessions, "session"))
+	return reply.Searched, strings.Join(append([]string{found}, s.Notes...), " ")
+}

@@ -1,0 +1,135 @@
+package result
+
+import (
+	"fmt"
+
+	"cce/engine/chat"
+	"cce/engine/reply"
+)
+
+// Sync is the result of reading files into the journal.
+type Sync struct {
+	// Sessions lists those that changed.
+	Sessions []SessionRef `json:"sessions"`
+	// Files counts those looked at, and Good those of them that can be read.
+	Files int `json:"files"`
+	Good  int `json:"-"`
+	// Errors lists the files that cannot be read, and Warnings those read in part.
+	Errors   []Problem `json:"errors"`
+	Warnings []Problem `json:"warnings"`
+	// Unreadable lists stores of chats in a form that CCE does not read.
+	Unreadable []Problem `json:"unreadable"`
+
+	// The rest is for an import.
+	Import  bool `json:"-"`
+	Marks   int  `json:"marks,omitzero"`
+	Windows int  `json:"windows,omitzero"`
+	// PendingForgets lists sessions that an imported journal has forgotten, and
+	// that stay here until the user confirms.
+	PendingForgets []string `json:"pending_forgets,omitempty"`
+}
+
+// SessionRef names a session.
+type SessionRef struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+}
+
+// Summary implements reply.Outcome. Bad files among good ones are still a success.
+func (s Sync) Summary() (reply.Code, string) {
+	if len(s.Errors) > 0 && s.Good == 0 {
+		return reply.ParseFailed, fmt.Sprintf("Could not read %s: %s", s.Errors[0].Path, s.Errors[0].Message)
+	}
+	code, message := reply.Synced, fmt.Sprintf("%s changed, from %s", Count(len(s.Sessions), "session"), Count(s.Files, "file"))
+	if s.Import {
+		code = reply.Imported
+	}
+	if s.Marks+s.Windows > 0 {
+		message += fmt.Sprintf("; %s and %s added", Count(s.Marks, "mark"), Count(s.Windows, "window"))
+	}
+	if len(s.Errors) > 0 {
+		message += fmt.Sprintf("; %s could not be read", Count(len(s.Errors), "file"))
+	}
+	return code, message + "."
+}
+
+// Progress is how far a long piece of work has got. With no Task, nothing is running.
+type Progress struct {
+	Task  string `json:"task"`
+	Done  int    `json:"done"`
+	Total int    `json:"total"`
+}
+
+// Status is the state of the journal.
+type Status struct {
+	Version  string `json:"version"`
+	Journal  string `json:"journal"`
+	Capture  string `json:"capture"`
+	Sessions int    `json:"sessions"`
+	Turns    int    `json:"turns"`
+	Windows  int    `json:"windows"`
+	// Open lists the windows that are running.
+	Open []chat.Window `json:"open_windows"`
+	// Server is the address of the running dashboard, if there is one.
+	Server   string   `json:"server"`
+	Progress Progress `json:"progress"`
+	Roots    []Root   `json:"roots"`
+	// Errors lists the files and folders that cannot be read.
+	Errors     []Problem `json:"errors"`
+	Unreadable []Problem `json:"unreadable"`
+}
+
+// Root is a place where chats were looked for.
+type Root struct {
+	Path    string `json:"path"`
+	Label   string `json:"label"`
+	Found   bool   `json:"found"`
+	Files   int    `json:"files"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// Summary implements reply.Outcome.
+func (s Status) Summary() (reply.Code, string) {
+	return reply.Retrieved, fmt.Sprintf("%s, %s and %s.", Count(s.Sessions, "session"), Count(s.Turns, "turn"), Count(s.Windows, "window"))
+}
+
+// Verify is the result of checking the journal.
+type Verify struct {
+	Archives int       `json:"archives"`
+	Frames   int       `json:"frames"`
+	Windows  int       `json:"windows"`
+	Marks    int       `json:"marks"`
+	Damage   []Problem `json:"damage"`
+}
+
+// Summary implements reply.Outcome.
+func (v Verify) Summary() (reply.Code, string) {
+	if len(v.Damage) > 0 {
+		return reply.Damaged, fmt.Sprintf("Found %s, the first in %s: %s", Count(len(v.Damage), "problem"), v.Damage[0].Path, v.Damage[0].Message)
+	}
+	return reply.Verified, fmt.Sprintf("The journal is sound: %s in %s, %s and %s.",
+		Count(v.Frames, "frame"), Count(v.Archives, "archive"), Count(v.Windows, "window"), Count(v.Marks, "mark"))
+}
+
+// Rebuild is the result of remaking the cache.
+type Rebuild struct {
+	Sessions int `json:"sessions"`
+	Turns    int `json:"turns"`
+}
+
+// Summary implements reply.Outcome.
+func (r Rebuild) Summary() (reply.Code, string) {
+	return reply.Rebuilt, fmt.Sprintf("Rebuilt the cache: %s, %s.", Count(r.Sessions, "session"), Count(r.Turns, "turn"))
+}
+
+// Forget is the result of removing a session for good.
+type Forget struct {
+	SessionID string `json:"session_id"`
+	// Sources lists the editor's own files, which CCE never touches.
+	Sources []string `json:"sources"`
+}
+
+// Summary implements reply.Outcome.
+func (f Forget) Summary() (reply.Code, string) {
+	return reply.Forgotten, fmt.Sprintf("Forgot session %s. It will not be read again.", f.SessionID)
+}

@@ -1,0 +1,94 @@
+package result
+
+import (
+	"fmt"
+
+	"cce/engine/chat"
+	"cce/engine/reply"
+)
+
+// WindowChange is a window that was started, closed or changed.
+type WindowChange struct {
+	Code   reply.Code `json:"-"`
+	Window Window     `json:"window"`
+	// ManifestPath is set once the window is closed.
+	ManifestPath string `json:"manifest_path,omitempty"`
+	// Errors are those of its manifest.
+	Errors []Problem `json:"errors"`
+	// Replaced is the window that starting this one closed.
+	Replaced *chat.Window `json:"replaced,omitzero"`
+}
+
+// Summary implements reply.Outcome.
+func (c WindowChange) Summary() (reply.Code, string) {
+	w := c.Window
+	switch c.Code {
+	case reply.WindowStarted:
+		message := fmt.Sprintf("Started “%s” in %s.", w.Title(), w.Workspace.Name)
+		if c.Replaced != nil {
+			message += fmt.Sprintf(" That closed “%s”.", c.Replaced.Title())
+		}
+		return c.Code, message
+	case reply.WindowClosed:
+		return c.Code, fmt.Sprintf("Closed “%s” with %s in %s.", w.Title(), Count(w.TurnCount, "turn"), Count(w.SessionCount, "session"))
+	default:
+		return c.Code, fmt.Sprintf("Saved “%s”.", w.Title())
+	}
+}
+
+// Window is a window with what it holds.
+type Window struct {
+	chat.Window
+	WorkspaceKey string `json:"workspace_key"`
+	IsOpen       bool   `json:"open"`
+	SessionCount int    `json:"session_count"`
+	TurnCount    int    `json:"turn_count"`
+	ErrorCount   int    `json:"error_count"`
+	// Edited and Shares are filled in for the timeline and the work log.
+	Edited []EditedFile `json:"-"`
+	Shares []Share      `json:"-"`
+}
+
+// Share is the part of a session that lies in one window, or on one day.
+type Share struct {
+	Session *chat.SessionSummary `json:"session"`
+	// Turns leaves out superseded turns; Moments does not.
+	Turns   []TurnRef `json:"turns"`
+	Moments []Moment  `json:"moments"`
+}
+
+// Windows lists windows, newest first.
+type Windows struct {
+	Windows []Window `json:"windows"`
+}
+
+// Summary implements reply.Outcome.
+func (w Windows) Summary() (reply.Code, string) {
+	return reply.Retrieved, Count(len(w.Windows), "window") + "."
+}
+
+// WorkLog is what was done in a window.
+type WorkLog struct {
+	Window   Window          `json:"window"`
+	Sessions []Share         `json:"sessions"`
+	Edited   []EditedFile    `json:"files_edited"`
+	Failed   []FailedCommand `json:"failed_commands"`
+	Usage    chat.Usage      `json:"usage"`
+	Errors   []Problem       `json:"errors"`
+	// Markdown is the log, fit to paste into a pull request.
+	Markdown     string `json:"markdown"`
+	ManifestPath string `json:"manifest_path,omitempty"`
+	Manifest     string `json:"-"`
+}
+
+// FailedCommand is a terminal command that did not succeed.
+type FailedCommand struct {
+	TurnRef
+	Command  string `json:"command"`
+	ExitCode *int   `json:"exit_code"`
+}
+
+// Summary implements reply.Outcome.
+func (l WorkLog) Summary() (reply.Code, string) {
+	return reply.Retrieved, fmt.Sprintf("Retrieved window '%s'.", l.Window.ID)
+}

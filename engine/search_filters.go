@@ -1,0 +1,184 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"cce/engine/chat"
+	"cce/engine/result"
+	"cce/index"
+)
+
+type turnTest func(*chat.SessionSummary, *chat.TurnSummary) bool
+
+// eitherWillDo lists the filters of which a turn can have only one value, so that
+// giving several means any of them. Other filters all have to hold.
+var eitherWillDo = []string{index.FilterProject, index.FilterWindow, index.FilterSession, index.FilterModel}
+
+func (s *search) compileFilters(ctx context.Context) ([]turnTest, error) {
+	var tests []turnTest
+	alternatives := map[string][]turnTest{}
+	for _, filter := range s.query.Filters {
+		test, err := s.compile(ctx, filter)
+		switch {
+		case err != nil:
+			return nil, err
+		case filter.Not:
+			tests = append(tests, func(session *chat.SessionSummary, turn *chat.TurnSummary) bool { return !test(session, turn) })
+		case slices.Contains(eitherWillDo, filter.Name):
+			alternatives[filter.Name] = append(alternatives[filter.Name], test)
+		default:
+			tests = append(tests, test)
+		}
+	}
+	for _, either := range alternatives {
+		tests = append(tests, func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
+			return slices.ContainsFunc(either, func(test turnTest) bool { return test(session, turn) })
+		})
+	}
+	return tests, nil
+}
+
+func (s *search) compile(ctx context.Context, filter index.Filter) (turnTest, error) {
+	switch filter.Name {
+	case index.FilterTag:
+		matches := wildcard(filter.Value)
+		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool { return hasTag(session, turn, matches) }, nil
+	case index.FilterProject:
+		return s.ofSessions(filter, inProject(filter.Value)), nil
+	case index.FilterSession:
+		return s.ofSessions(filter, func(session *chat.SessionSummary) bool {
+			return session.ID == filter.Value || slices.Contains(session.Stored.Aliases, filter.Value) ||
+				(s.book.Session(filter.Value) == nil && strings.HasPrefix(session.ID, filter.Value))
+		}), nil
+	case index.FilterWindow:
+		return s.ofWindows(filter), nil
+	case index.FilterFile:
+		return s.ofFiles(ctx, filter.Value)
+	case index.FilterModel:
+		matches := remembering(wildcard("*" + filter.Value + "*"))
+		return func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool { return matches(turn.Model) }, nil
+	case index.FilterAfter:
+		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
+			return session.When(turn) >= filter.Time
+		}, nil
+	case index.FilterBefore:
+		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
+			return session.When(turn) < filter.Time
+		}, nil
+	default:
+		return isTests[filter.Value], nil
+	}
+}
+
+var isTests = map[string]turnTest{
+	index.IsBookmarked: func(s *chat.SessionSummary, t *chat.TurnSummary) bool { return s.Bookmarked || t.Bookmarked() },
+	index.IsSuperseded: func(_ *chat.SessionSummary, t *chat.TurnSummary) bool { return t.Superseded },
+	index.IsRecovered:  func(s *chat.SessionSummary, _ *chat.TurnSummary) bool { return s.Recovered },
+	index.IsArchived:   func(s *chat.SessionSummary, _ *chat.TurnSummary) bool { return s.ArchiveOnly },
+}
+
+func remembering[K comparable](test func(K) bool) func(K) bool {
+	known := map[K]bool{}
+	return func(key K) bool {
+		if _, ok := known[key]; !ok {
+			known[key] = test(key)
+		}
+		return known[key]
+	}
+}
+
+func (s *search) noteUnknown(filter index.Filter) {
+	s.found.Notes = append(s.found.Notes, fmt.Sprintf("There is no %s “%s”.", filter.Name, filter.Value))
+}
+
+func (s *search) ofSessions(filter index.Filter, wanted func(*chat.SessionSummary) bool) turnTest {
+	if wanted = remembering(wanted); !slices.ContainsFunc(s.book.Sessions, wanted) {
+		s.noteUnknown(filter)
+	}
+	return func(session *chat.SessionSummary, _ *chat.TurnSummary) bool { return wanted(session) }
+}
+
+// ofWindows takes an id or a name; failing that, the start of an id or a part of a name.
+func (s *search) ofWindows(filter index.Filter) turnTest {
+	wanted := map[string]bool{}
+	for _, patterns := range [][2]string{{filter.Value, filter.Value}, {filter.Value + "*", "*" + filter.Value + "*"}} {
+		isID, isName := wildcard(patterns[0]), wildcard(patterns[1])
+		for i, window := range s.book.Windows {
+			if isID(window.ID) || isName(window.Title()) || (i == 0 && filter.Value == Last) {
+				wanted[window.ID] = true
+			}
+		}
+		if len(wanted) > 0 {
+			break
+		}
+	}
+	if len(wanted) == 0 {
+		s.noteUnknown(filter)
+	}
+	return func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool {
+		return slices.ContainsFunc(turn.Windows, func(id string) bool { return wanted[id] })
+	}
+}
+
+func (s *search) ofFiles(ctx context.Context, pattern string) (turnTest, error) {
+	pattern = chat.NormalPath(pattern)
+	literal, _, _ := strings.Cut(strings.TrimLeft(pattern, "*"), "*")
+	touches, err := s.engine.catalog.Touches(ctx, literal)
+	matches, rows := remembering(wildcard("*"+pattern+"*")), map[int64]bool{}
+	for _, touch := range touches {
+		if matches(chat.NormalPath(touch.Path)) {
+			rows[touch.Row] = true
+		}
+	}
+	return func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool { return rows[turn.Row] }, err
+}
+
+var recentSpans = []struct {
+	days  int
+	label string
+}{{7, "Last 7 days"}, {30, "Last 30 days"}, {90, "Last 90 days"}}
+
+func (s *search) facets(matches []ranked) result.Facets {
+	projects, tags, windows := tallies{}, tallies{}, tallies{}
+	var inField [chat.FieldCount]int
+	recent, now := make([]int, len(recentSpans)), s.engine.Now()
+	for _, match := range matches {
+		place := s.book.At(match.Row)
+		projects.add(place.Session.Workspace.Name, place.Session.Workspace.Name)
+		for _, tag := range place.Turn.Tags {
+			tags.add(tag.Name, tag.Name)
+		}
+		for _, id := range place.Turn.Windows {
+			windows.add(id, "")
+		}
+		for field := range chat.FieldCount {
+			if match.Fields.Has(field) {
+				inField[field]++
+			}
+		}
+		for i, span := range recentSpans {
+			if now.Sub(match.time) < time.Duration(span.days)*24*time.Hour {
+				recent[i]++
+			}
+		}
+	}
+	for id, tally := range windows {
+		tally.Label = s.book.windows[id].Title()
+	}
+	facets := result.Facets{Projects: projects.sorted(), Tags: tags.sorted(), Windows: windows.sorted()}
+	for field := range chat.FieldCount {
+		if inField[field] > 0 {
+			facets.Fields = append(facets.Fields, result.Tally{Value: field.String(), Label: field.String(), Count: inField[field]})
+		}
+	}
+	for i, span := range recentSpans {
+		if recent[i] > 0 {
+			facets.When = append(facets.When, result.Tally{Value: fmt.Sprintf("%dd", span.days), Label: span.label, Count: recent[i]})
+		}
+	}
+	return facets
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"cce/engine/chat"
+	"cce/index"
+)
+
+// scanChunk is how many turns are scanned between two looks at whether to stop.
+const scanChunk = 64
+
+// scan tries the query's regular expression on all the text of every turn that
+// passes the filters, including what the index leaves out.
+func (s *search) scan(ctx context.Context) error {
+	rows := s.acceptedRows()
+	advance, end := s.engine.activity.begin(taskScanning, len(rows))
+	defer end()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var adding sync.Mutex
+	for chunk := range slices.Chunk(rows, scanChunk) {
+		group.Go(func() error {
+			defer advance(len(chunk))
+			return s.eachWholeDoc(ctx, chunk, func(doc chat.Doc) {
+				match := index.Match{Row: doc.Row}
+				for field := range chat.FieldCount {
+					if s.query.Fields.Has(field) && doc.Text[field] != "" && s.query.MatchesRegex(doc.Text[field]) {
+						match.Fields |= 1 << field
+					}
+				}
+				if match.Fields != 0 {
+					adding.Lock()
+					defer adding.Unlock()
+					s.matches = append(s.matches, match)
+				}
+			})
+		})
+	}
+	return group.Wait()
+}
+
+// eachWholeDoc is EachDoc with nothing left out.
+func (s *search) eachWholeDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error {
+	return s.engine.catalog.EachTurn(ctx, rows, func(row int64, turn chat.Turn) {
+		doc, session := chat.Doc{Row: row, Text: turn.Texts(true)}, s.book.At(row).Session
+		at := turn.Number - 1
+		if at < 0 || at >= len(session.Turns) || session.Turns[at].Row != row {
+			at = slices.IndexFunc(session.Turns, func(other chat.TurnSummary) bool { return other.Row == row })
+		}
+		doc.Text[chat.FieldTitle], doc.Text[chat.FieldTag], doc.Text[chat.FieldNote] = session.MarkedTexts(at)
+		visit(doc)
+	})
+}

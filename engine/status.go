@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"cce/engine/result"
+)
+
+// Status tells what the journal holds, where chats were looked for, and which
+// files cannot be read. It reads no chat file.
+func (e *Engine) Status(ctx context.Context) (result.Status, error) {
+	status := result.Status{Version: e.config.Version, Journal: e.journal.Path()}
+	settings, settingsErr := e.Settings()
+	windows, windowsErr := e.catalog.Windows(ctx)
+	known, knownErr := e.knownFiles(ctx)
+	var err error
+	status.Sessions, status.Turns, err = e.catalog.Counts(ctx)
+	if err = cmp.Or(settingsErr, errors.Join(windowsErr, knownErr, err)); err != nil {
+		return status, err
+	}
+	status.Capture, status.Windows = settings.Capture, len(windows)
+	for _, window := range windows {
+		if window.Open() {
+			status.Open = append(status.Open, window.Window)
+		}
+	}
+	status.Progress, _ = e.Progress()
+	if server, running := e.otherServer(); running {
+		status.Server = server.URL
+	}
+	status.Server = cmp.Or(status.Server, e.ownURL())
+
+	scan := e.scan(ctx, settings)
+	status.Errors, status.Unreadable = problems(scan.Problems), problems(scan.Unreadable)
+	for _, root := range scan.Roots {
+		status.Roots = append(status.Roots, result.Root{Path: root.Path, Label: root.Label, Found: root.Found, Files: root.Files, Problem: root.Problem})
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, file := range scan.Files {
+		if problem := cmp.Or(e.unopened[file.Path], known[file.Path].Problem); problem != "" {
+			status.Errors = append(status.Errors, result.Problem{Path: file.Path, Message: problem})
+		}
+	}
+	return status, nil
+}
+
+// JournalPath returns the journal's folder.
+func (e *Engine) JournalPath() string { return e.journal.Path() }

@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"slices"
+
+	"cce/engine/catalog"
+	"cce/engine/config"
+	"cce/engine/discover"
+	"cce/engine/logs"
+	"cce/engine/result"
+	"cce/engine/source"
+)
+
+// Sync reads the chat files that are new or have changed. It returns once their
+// turns are durable and searchable. A file that cannot be read is reported in
+// the result, and costs no other.
+func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
+	if err := e.catchUpIfDue(ctx); err != nil {
+		return result.Sync{}, err
+	}
+	report, _, err := e.syncFiles(ctx, everyFile)
+	if err != nil {
+		return report, err
+	}
+	e.mu.Lock()
+	e.unopened = map[string]string{}
+	for _, problem := range report.Errors {
+		e.unopened[problem.Path] = problem.Message
+	}
+	e.mu.Unlock()
+	return report, e.settleWindows(ctx)
+}
+
+func everyFile(discover.File) bool { return true }
+
+// syncFiles scans, and reads those of the changed files that are wanted.
+func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool) (report result.Sync, scan discover.Scan, err error) {
+	settings, err := e.Settings()
+	if err != nil {
+		return report, scan, err
+	}
+	scan = e.scan(ctx, settings)
+	known, err := e.knownFiles(ctx)
+	if err != nil {
+		return report, scan, err
+	}
+	policy, err := e.capturePolicy(ctx, settings)
+	if err != nil {
+		return report, scan, err
+	}
+	report.Files, report.Errors, report.Unreadable = len(scan.Files), problems(scan.Problems), problems(scan.Unreadable)
+	var jobs, titleJobs []job
+	for _, file := range scan.Files {
+		switch last := known[file.Path]; {
+		case !upToDate(last, file, settings):
+			read := func(ctx context.Context) (intake, error) { return e.take(ctx, offer{file, last, policy, false}) }
+			if wanted(file) && policy.restricts && source.IsBundle(file.Path) {
+				titleJobs = append(titleJobs, read)
+			} else if wanted(file) {
+				jobs = append(jobs, read)
+			}
+		case last.Problem != "":
+			report.Errors = append(report.Errors, result.Problem{Path: file.Path, Message: last.Problem})
+		default:
+			report.Good++
+		}
+	}
+	// Where settings restrict what is stored, titles follow the sessions that got in.
+	for _, round := range [][]job{jobs, titleJobs} {
+		if err := e.ingest(ctx, taskReading, round, &report); err != nil {
+			return report, scan, err
+		}
+	}
+	if len(report.Sessions) > 0 {
+		e.log.Write(ctx, slog.LevelInfo, logs.Sync, "synced", "files_read", len(jobs), "sessions_changed", len(report.Sessions), "errors", len(report.Errors))
+	}
+	return report, scan, e.noteGone(ctx, known, scan)
+}
+
+func upToDate(last catalog.File, file discover.File, settings config.Settings) bool {
+	read := last.Status == "" || (last.Status == catalog.Passed && settings.Capture == config.CaptureWindows)
+	return read && stampOf(last) == file.Stamp && (file.Workspace.Key == "" || file.Workspace.Key == last.Workspace)
+}
+
+func stampOf(file catalog.File) discover.Stamp {
+	return discover.Stamp{Size: file.Size, ModTime: file.ModTime}
+}
+
+// scan looks under every root, and remembers what it found for the watcher and pages.
+func (e *Engine) scan(ctx context.Context, settings config.Settings) discover.Scan {
+	var roots []string
+	for _, root := range slices.Concat(e.config.Roots, settings.Roots) {
+		roots = append(roots, e.absolute(root))
+	}
+	scan := e.scanner.Scan(roots, e.excludes(settings))
+	e.mu.Lock()
+	before := e.lastScan
+	e.lastScan = &scan
+	e.mu.Unlock()
+	if before == nil || len(before.Candidates) != len(scan.Candidates) {
+		chosen := ""
+		if ranked := discover.Rank(scan.Candidates, e.config.Dir, e.Now()); len(ranked) > 0 {
+			chosen = ranked[0].Storage
+		}
+		e.log.Write(ctx, slog.LevelDebug, logs.Discovery, "discovered", "candidates_found", len(scan.Candidates), "chosen_path", chosen)
+	}
+	return scan
+}
+
+// recentScan returns the watcher's last scan, or a new one if there has been none.
+func (e *Engine) recentScan(ctx context.Context) (discover.Scan, error) {
+	e.mu.Lock()
+	last := e.lastScan
+	e.mu.Unlock()
+	if last != nil {
+		return *last, nil
+	}
+	settings, err := e.Settings()
+	if err != nil {
+		return discover.Scan{}, err
+	}
+	return e.scan(ctx, settings), nil
+}
+
+// noteGone records which files no longer exist. One that the scan missed may
+// still be there: an import, or a file under a root that was not named this time.
+func (e *Engine) noteGone(ctx context.Context, known map[string]catalog.File, scan discover.Scan) error {
+	scanned := make(map[string]bool, len(scan.Files))
+	for _, file := range scan.Files {
+		scanned[file.Path] = true
+	}
+	var gone []string
+	for path := range known {
+		if !scanned[path] {
+			if _, err := discover.StampOf(path); errors.Is(err, fs.ErrNotExist) {
+				gone = append(gone, path)
+			}
+		}
+	}
+	if gone == nil {
+		return nil
+	}
+	return e.update(ctx, func(tx *catalog.Tx) { tx.RemoveFiles(gone) })
+}
+
+func problems(found []discover.Problem) []result.Problem {
+	converted := make([]result.Problem, len(found))
+	for i, problem := range found {
+		converted[i] = result.Problem(problem)
+	}
+	return converted
+}

@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"regexp"
+
+	"cce/engine/capture"
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/journal"
+	"cce/engine/result"
+	"cce/engine/source"
+	"cce/engine/textfile"
+)
+
+// offer is a file to read, with what is known of it.
+type offer struct {
+	discover.File
+	before catalog.File
+	policy policy
+	// imported means that the user brought the file; it is not being watched.
+	imported bool
+}
+
+func (o offer) origin() journal.Origin {
+	return journal.Origin{Path: o.Path, Workspace: o.Workspace, Imported: o.imported}
+}
+
+func (o offer) intake() intake {
+	return intake{
+		file: catalog.File{Path: o.Path, Size: o.Size, ModTime: o.ModTime, Workspace: o.Workspace.Key},
+		size: o.Size, parsed: map[*journal.Entry]chat.Reading{},
+	}
+}
+
+// failed records that the content cannot be read, which holds until the file changes.
+func (in *intake) failed(err error) {
+	in.problem = result.Problem(discover.ProblemOf(in.file.Path, err))
+	in.file.Problem = in.problem.Message
+}
+
+// take reads one file. One that cannot be opened is tried again at the next sync.
+func (e *Engine) take(ctx context.Context, o offer) (in intake, err error) {
+	in = o.intake()
+	switch {
+	case !o.policy.admits(o.File, o.before, nil):
+		in.file.Status, in.file.Archive = catalog.Passed, o.before.Archive
+	case source.IsBundle(o.Path):
+		err = e.takeBundle(ctx, o, &in)
+	default:
+		err = e.takeFile(o, &in)
+	}
+	if failure, ok := errors.AsType[*capture.SourceError](err); ok {
+		in.failed(failure.Err)
+		if _, transient := errors.AsType[*fs.PathError](err); transient || errors.Is(err, source.ErrBusy) {
+			in.file = catalog.File{}
+		}
+		if errors.Is(err, fs.ErrNotExist) && !o.imported {
+			in.problem = result.Problem{}
+		}
+		err = nil
+	}
+	return in, err
+}
+
+func (e *Engine) takeFile(o offer, in *intake) (err error) {
+	file, err := textfile.Open(o.Path)
+	if err != nil {
+		return &capture.SourceError{Err: err}
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	archive, err := e.journal.Archive(cmp.Or(o.before.Archive, chat.FileName(discover.SessionIDOf(o.Path))))
+	if err != nil {
+		return err
+	}
+	// The size is taken after the archive's head, so it is never from before it.
+	info, err := file.Stat()
+	if err != nil {
+		return &capture.SourceError{Err: err}
+	}
+	o.Stamp = discover.Stamp{Size: info.Size(), ModTime: info.ModTime().UnixNano()}
+	in.file.Size, in.file.ModTime = o.Size, o.ModTime
+	from := capture.Source{ReaderAt: file, Path: o.Path, Size: o.Size}
+
+	if head, ok := archive.Head(o.Path); ok && !o.imported && o.before.Status != catalog.Broken && e.journal.Continuable(archive, head) {
+		o.Workspace = cmp.Or(o.Workspace, head.Workspace)
+		if !o.policy.admits(o.File, o.before, nil) {
+			in.file.Status, in.file.Archive = catalog.Passed, archive.Folder
+			return nil
+		}
+		copied, continues, err := capture.Rest(e.journal, from, head.Last().Frame)
+		if err != nil {
+			return err
+		}
+		if continues {
+			e.addCopy(o, archive, head.File, copied, in)
+			return nil
+		}
+	}
+	return e.takeWhole(o, from, archive, in)
+}
+
+// takeWhole reads a source from its start. Guess is the archive that it was
+// expected to belong to.
+func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, in *intake) (err error) {
+	copied, err := capture.Whole(e.journal, from)
+	defer func() {
+		if len(in.entries) == 0 {
+			err = errors.Join(err, copied.Staged.Discard())
+		}
+	}()
+	if err != nil {
+		return err
+	}
+	if copied.Unreadable != nil {
+		// A watched file is kept all the same: a later release may read it.
+		if in.failed(copied.Unreadable); o.imported {
+			return nil
+		}
+	}
+	reading := copied.Reading
+	id, archive := sessionIDOf(o, reading, guess), guess
+	if chat.FileName(id) != guess.Folder {
+		if archive, err = e.journal.Archive(chat.FileName(id)); err != nil {
+			return err
+		}
+	}
+	archive.Session = id
+	head, known := archive.Head(o.Path)
+	if len(reading.Turns) == 0 && copied.Unreadable == nil && len(reading.Warnings) == 0 && (!known || o.imported) {
+		return nil
+	}
+	if o.Workspace.Key == "" {
+		o.Workspace = e.workspaceOf(reading, o.imported)
+	}
+	if !o.policy.admits(o.File, o.before, reading.Turns) {
+		in.file.Status = catalog.Passed
+		return nil
+	}
+	if known && head.Last().Hash == copied.Frame.Hash && o.before.Status != catalog.Broken {
+		if err := copied.Staged.Discard(); err != nil {
+			return err
+		}
+		copied.Staged = nil
+	}
+	if entry := e.addCopy(o, archive, "", copied, in); entry != nil && copied.Unreadable == nil {
+		in.parsed[entry] = reading
+	}
+	return nil
+}
+
+// addCopy adds a frame to the intake, to continue a generation if one is named.
+// With no new bytes it adds at most a note that the file's workspace has changed.
+func (e *Engine) addCopy(o offer, archive journal.Archive, generation string, copied capture.Copy, in *intake) *journal.Entry {
+	in.file.Archive, in.folders = archive.Folder, []string{archive.Folder}
+	head, known := archive.Head(o.Path)
+	entry := &journal.Entry{Record: journal.Record{At: e.Now(), Session: archive.Session, Origin: o.origin()}}
+	if copied.Staged == nil {
+		if head.Workspace != o.Workspace && !o.imported {
+			entry.Event, entry.File = journal.MovedEvent, head.File
+			in.entries = append(in.entries, entry)
+		}
+		return nil
+	}
+	entry.Event, entry.File, entry.Frame, entry.Staged = journal.FrameEvent, generation, copied.Frame, copied.Staged
+	if entry.Size, entry.ModTime = o.Size, o.ModTime; known {
+		entry.After = head.Last().Hash
+	}
+	in.entries = append(in.entries, entry)
+	return entry
+}
+
+var uuidPattern = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+// sessionIDOf prefers the id in the file. A watched file's name is its id; an
+// imported one's can be anything, such as chat.json.
+func sessionIDOf(o offer, reading chat.Reading, guess journal.Archive) string {
+	named := discover.SessionIDOf(o.Path)
+	switch {
+	case reading.SessionID != "":
+		return reading.SessionID
+	case !o.imported && guess.Session != "":
+		return guess.Session
+	case !o.imported || uuidPattern.MatchString(named) || len(reading.Turns) == 0:
+		return named
+	}
+	return chat.DerivedID(reading.Turns[0])
+}
+
+// workspaceOf places a chat by the folder that it names.
+func (e *Engine) workspaceOf(reading chat.Reading, imported bool) chat.Workspace {
+	switch {
+	case reading.Folder != "":
+		// A fault in the folder's own settings leaves it its usual key.
+		workspace, _ := e.scanner.WorkspaceAt(reading.Folder)
+		return workspace
+	case imported:
+		return chat.Imported()
+	}
+	return chat.NoFolder()
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"cce/engine/chat"
+	"cce/engine/result"
+)
+
+// Usage sums the turns, tokens and credits of the last so many days, or of all
+// time if that is zero. A turn that a fork copied counts once.
+func (e *Engine) Usage(ctx context.Context, project string, days int) (result.Usage, error) {
+	book, err := e.currentLedger(ctx)
+	if err != nil {
+		return result.Usage{}, err
+	}
+	first := ""
+	if days > 0 {
+		first = chat.TimeOf(e.config.Now().AddDate(0, 0, 1-days)).Day()
+	}
+	isCopy, wanted := copiesIn(book.Sessions), remembering(inProject(project))
+	usage := result.Usage{Total: result.UsageRow{Key: "total", Label: "Total"}}
+	byDay, byModel, byProject := usageRows{}, usageRows{}, usageRows{}
+	for date, shares := range book.days {
+		for _, part := range shares {
+			for _, turn := range part.turns {
+				if date >= first && wanted(part.session) && !isCopy(part.session, turn) {
+					workspace := part.session.Workspace
+					count(turn, &usage.Total, byDay.row(date, date), byModel.row(turn.Model, cmp.Or(turn.Model, "unknown")), byProject.row(workspace.Key, workspace.Name))
+				}
+			}
+		}
+	}
+	mostTurns := func(a, b result.UsageRow) int {
+		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(a.Key, b.Key))
+	}
+	usage.Days = byDay.sorted(func(a, b result.UsageRow) int { return cmp.Compare(a.Key, b.Key) })
+	usage.Models, usage.Projects = byModel.sorted(mostTurns), byProject.sorted(mostTurns)
+	return usage, nil
+}
+
+// copiesIn returns a test for the turns whose answer another session had first.
+func copiesIn(sessions []*chat.SessionSummary) turnTest {
+	type original struct {
+		session *chat.SessionSummary
+		time    chat.Time
+	}
+	originals := map[string]original{}
+	for _, session := range sessions {
+		for _, turn := range session.Conversation() {
+			if known, ok := originals[turn.Response]; turn.Response != "" && (!ok || session.When(&turn) <= known.time) {
+				originals[turn.Response] = original{session, session.When(&turn)}
+			}
+		}
+	}
+	return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
+		return turn.Response != "" && originals[turn.Response].session != session
+	}
+}
+
+func count(turn *chat.TurnSummary, rows ...*result.UsageRow) {
+	for _, row := range rows {
+		if row.Turns, row.Usage = row.Turns+1, row.Plus(turn.Usage); turn.Usage == (chat.Usage{}) {
+			row.Unknown++
+		}
+	}
+}
+
+type usageRows map[string]*result.UsageRow
+
+func (r usageRows) row(key, label string) *result.UsageRow {
+	if r[key] == nil {
+		r[key] = &result.UsageRow{Key: key, Label: label}
+	}
+	return r[key]
+}
+
+func (r usageRows) sorted(compare func(a, b result.UsageRow) int) (rows []result.UsageRow) {
+	for _, row := range r {
+		rows = append(rows, *row)
+	}
+	slices.SortFunc(rows, compare)
+	return rows
+}

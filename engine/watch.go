@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"cce/engine/discover"
+	"cce/engine/logs"
+)
+
+const (
+	// debounce lets the editor finish a save before it is read.
+	debounce = 400 * time.Millisecond
+	// tick is how often the newest files, and other processes' work, are looked at.
+	tick = 500 * time.Millisecond
+	// hotFiles is how many of the newest files that is. Events do not cross WSL's
+	// or a network's mounts, and these are the ones likely to change.
+	hotFiles = 16
+
+	// A full scan comes after idleFactor times what the last one took, which keeps
+	// an idle server under one percent of a core however many files there are.
+	idleFactor  = 250
+	minFullScan = 1500 * time.Millisecond
+	maxFullScan = 2 * time.Minute
+)
+
+// watcher is the state of Watch.
+type watcher struct {
+	engine *Engine
+	// events is nil where the system has no notifications to spare.
+	events *fsnotify.Watcher
+	// hot holds the stamps of the newest files, their folders and the settings.
+	hot      map[string]discover.Stamp
+	revision string
+}
+
+// Watch keeps the journal up with the editors until ctx ends, and holds the
+// index meanwhile. A round that fails is logged, shown by Progress and tried again.
+func (e *Engine) Watch(ctx context.Context) {
+	w := &watcher{engine: e}
+	var notified <-chan fsnotify.Event
+	var failures <-chan error
+	if events, err := fsnotify.NewWatcher(); err != nil {
+		e.log.Write(ctx, slog.LevelWarn, logs.Sync, "no file notifications; polling only", "error", err)
+	} else {
+		w.events, notified, failures = events, events.Events, events.Errors
+		defer func() { e.logFault(ctx, events.Close()) }()
+	}
+	if _, err := e.acquireIndex(ctx); err != nil {
+		e.logFault(ctx, err)
+	} else {
+		defer func() { e.logFault(ctx, e.releaseIndex()) }()
+	}
+
+	ticker, due := time.NewTicker(tick), time.NewTimer(0)
+	defer ticker.Stop()
+	for soon := false; ; {
+		changed := false
+		select {
+		case <-ctx.Done():
+			return
+		case event := <-notified:
+			changed = !event.Has(fsnotify.Chmod)
+		case <-failures:
+			changed = true // events were lost
+		case <-ticker.C:
+			changed = w.poll(ctx)
+		case <-due.C:
+			soon = false
+			due.Reset(w.round(ctx))
+		}
+		if changed && !soon {
+			soon = true
+			due.Reset(debounce)
+		}
+	}
+}
+
+func (e *Engine) logFault(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		e.logFailure(ctx, err)
+		e.log.Write(ctx, slog.LevelError, logs.Sync, "watching failed", "error", err)
+	}
+}
+
+// round syncs, and returns how long to wait if nothing is seen to change.
+func (w *watcher) round(ctx context.Context) time.Duration {
+	e, began := w.engine, time.Now()
+	report, err := e.Sync(ctx)
+	took := time.Since(began)
+	failure := ""
+	if err = errors.Join(err, e.republish()); err != nil {
+		failure = err.Error()
+	}
+	if _, before := e.Progress(); failure != before {
+		e.logFault(ctx, err)
+		e.activity.change(func() { e.activity.failure = failure })
+	}
+	scan, _ := e.recentScan(ctx)
+	if w.aim(scan) || len(report.Sessions) > 0 {
+		// What was written to a folder before it was watched raised no event.
+		return minFullScan
+	}
+	return min(max(took*idleFactor, minFullScan), maxFullScan)
+}
+
+// poll reports whether a sync is called for, and passes on other processes' changes.
+func (w *watcher) poll(ctx context.Context) bool {
+	e := w.engine
+	revision, err := e.Revision(ctx)
+	if err != nil || !e.catalog.Usable() {
+		return true
+	}
+	if revision != w.revision {
+		w.revision = revision
+		e.activity.notify()
+		e.logFault(ctx, e.RefreshIndex(ctx))
+	}
+	for path, stamp := range w.hot {
+		if stampAt(path) != stamp {
+			return true
+		}
+	}
+	return false
+}
+
+// stampAt also takes a folder, whose time changes when a file is added to it.
+func stampAt(path string) discover.Stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return discover.Stamp{}
+	}
+	return discover.Stamp{Size: info.Size(), ModTime: info.ModTime().UnixNano()}
+}
+
+// maxWatched bounds the folders watched. macOS spends a descriptor on each file in them.
+func maxWatched() int {
+	if runtime.GOOS == "darwin" {
+		return 48
+	}
+	return 2000
+}
+
+// aim points the notifications and the polling at what a scan found, the newest
+// first. It reports whether it watches any folder that it did not before.
+func (w *watcher) aim(scan discover.Scan) (added bool) {
+	w.hot = map[string]discover.Stamp{w.engine.SettingsPath(): stampAt(w.engine.SettingsPath())}
+	var folders []string
+	for i, file := range scan.Files {
+		folder := filepath.Dir(file.Path)
+		if folders = append(folders, folder); i < hotFiles && discover.IsChatName(file.Path) {
+			w.hot[file.Path], w.hot[folder] = file.Stamp, stampAt(folder)
+		}
+	}
+	if w.events == nil {
+		return false
+	}
+	wanted := map[string]bool{}
+	for _, folder := range append(folders, scan.Folders...) {
+		if len(wanted) < maxWatched() {
+			wanted[folder] = true
+		}
+	}
+	for _, folder := range w.events.WatchList() {
+		if !wanted[folder] {
+			_ = w.events.Remove(folder) // it fails if the folder is gone, which ends the watch too
+		}
+		delete(wanted, folder)
+	}
+	for folder := range wanted {
+		// A folder that cannot be watched is still polled.
+		added = w.events.Add(folder) == nil || added
+	}
+	return added
+}

@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/journal"
+	"cce/engine/logs"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source"
+)
+
+// CloseWindow closes the window with an id or, given none, the open one: that of
+// the current folder if there are several. It always leaves a manifest.
+func (e *Engine) CloseWindow(ctx context.Context, id string) (result.WindowChange, error) {
+	var window catalog.Window
+	err := e.deriving.Do(ctx, func() (err error) {
+		if err := e.reloadWindows(ctx); err != nil {
+			return err
+		}
+		if window, err = e.windowToClose(ctx, id); err != nil {
+			return err
+		}
+		// The close time is stored first, so that a crash from here on loses only time.
+		window.Closed, window.Reason = max(e.Now(), window.Started), chat.ClosedByUser
+		return e.saveUnclosed(ctx, window.Window)
+	})
+	if err == nil {
+		err = e.finishCloses(context.WithoutCancel(ctx))
+	}
+	if err != nil {
+		return result.WindowChange{}, err
+	}
+	return e.changeOf(ctx, window.ID, result.WindowChange{Code: reply.WindowClosed})
+}
+
+func (e *Engine) windowToClose(ctx context.Context, id string) (catalog.Window, error) {
+	if id != "" {
+		window, err := e.window(ctx, id)
+		if err == nil && !window.Open() {
+			err = reply.Errorf(reply.NoOpenWindow, "Window '%s' is already closed.", window.ID)
+		}
+		return window, err
+	}
+	windows, err := e.catalog.Windows(ctx)
+	open := slices.DeleteFunc(windows, func(w catalog.Window) bool { return !w.Open() })
+	here := slices.DeleteFunc(slices.Clone(open), func(w catalog.Window) bool { return !w.Workspace.Contains(e.config.Dir) })
+	switch {
+	case err != nil:
+		return catalog.Window{}, err
+	case len(open) == 0:
+		return catalog.Window{}, reply.Errorf(reply.NoOpenWindow, "No window is open.")
+	case len(open) == 1:
+		return open[0], nil
+	case len(here) == 1:
+		return here[0], nil
+	}
+	var choices []string
+	for _, window := range open {
+		choices = append(choices, window.ID+" ("+window.Workspace.Name+")")
+	}
+	return catalog.Window{}, reply.Errorf(reply.Ambiguous, "Several windows are open. Name one: %s.", strings.Join(choices, ", "))
+}
+
+// saveUnclosed stores a change to a window that has no manifest yet. The caller
+// holds the derive lock.
+func (e *Engine) saveUnclosed(ctx context.Context, window chat.Window) error {
+	stored, err := e.journal.OpenWindow(journal.RefOf(window))
+	if stored.Window = window; err == nil {
+		err = e.journal.Locked(ctx, func() error { return e.journal.SaveOpenWindow(stored) })
+	}
+	if err != nil {
+		return err
+	}
+	return e.noteWindow(ctx, window)
+}
+
+// finishCloses ends every close that has begun, in this process or in one that crashed.
+func (e *Engine) finishCloses(ctx context.Context) error {
+	windows, err := e.catalog.Windows(ctx)
+	for _, window := range slices.Backward(windows) {
+		if err == nil && isClosing(window) {
+			err = e.finishClose(ctx, window.Window)
+		}
+	}
+	return err
+}
+
+func (e *Engine) finishClose(ctx context.Context, window chat.Window) error {
+	began := time.Now()
+	manifest := journal.Manifest{CCEVersion: e.config.Version}
+	fail := func(code reply.Code, path, message string) {
+		manifest.Errors = append(manifest.Errors, journal.ManifestError{Code: string(code), Path: path, Message: message})
+	}
+	since, err := e.baseline(window)
+	if err != nil {
+		fail(reply.SystemFailed, "", "only turns by their time are included, as the baseline cannot be read: "+err.Error())
+	}
+	changed := func(file discover.File) bool {
+		return watches(window, file) && since.changed(file.Path, file.Stamp)
+	}
+	report, scan, err := e.syncFiles(ctx, changed)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err != nil {
+		fail(reply.SystemFailed, "", err.Error())
+	}
+	passedOver := map[string]bool{}
+	for _, file := range scan.Files {
+		passedOver[file.Path] = !changed(file)
+	}
+	for _, problem := range report.Errors {
+		if !passedOver[problem.Path] {
+			fail(reply.ParseFailed, problem.Path, problem.Path+": "+problem.Message)
+		}
+	}
+	manifest.Telemetry.BackendProbes = probe(window, scan)
+
+	err = e.deriving.Do(ctx, func() error {
+		if err := e.reloadWindows(ctx); err != nil {
+			return err
+		}
+		stored, err := e.window(ctx, window.ID)
+		if reply.CodeOf(err) == reply.NotFound || (err == nil && !isClosing(stored)) {
+			return nil // another process has finished or deleted it
+		}
+		if err != nil {
+			return err
+		}
+		defer e.log.Write(ctx, slog.LevelInfo, logs.WindowEnd, "window closed", "window_id", window.ID, "reason", window.Reason)
+		manifest.Window.Window, manifest.Telemetry.DurationMS = stored.Window, time.Since(began).Milliseconds()
+		return e.settle(ctx, stored, manifest, since)
+	})
+	if err != nil {
+		return err
+	}
+	return e.settleWindows(ctx)
+}
+
+// probe says which backends have files for a window.
+func probe(window chat.Window, scan discover.Scan) map[string]string {
+	probes := map[string]string{}
+	for _, backend := range source.BackendNames() {
+		probes[backend] = "not_found"
+	}
+	for _, file := range scan.Files {
+		if watches(window, file) {
+			probes[source.BackendName(file.Path)] = "found"
+		}
+	}
+	return probes
+}

@@ -1,0 +1,195 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/journal"
+	"cce/engine/logs"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source"
+)
+
+// StartWindow opens a window on a workspace, given by its folder, name or key,
+// or chat.AllKey. With none it takes that of the current folder, else the best
+// ranked. A window that is open there is closed first.
+func (e *Engine) StartWindow(ctx context.Context, name, workspace string) (result.WindowChange, error) {
+	change := result.WindowChange{Code: reply.WindowStarted}
+	name, err := typed("name", name, maxTitle)
+	if err != nil {
+		return change, err
+	}
+	// What is there now is read first, so that it does not count as appearing later.
+	// That would make the user wait for a long sync, so then the baseline notes what is unread.
+	task, _ := e.Progress()
+	_, scan, err := e.syncFiles(ctx, func(discover.File) bool { return task.Task != taskReading && task.Task != taskRebuilding })
+	if err != nil {
+		return change, err
+	}
+	window := journal.OpenWindow{Window: chat.Window{Name: name}}
+	if window.Workspace, err = e.chooseWorkspace(ctx, workspace, scan); err != nil {
+		return change, err
+	}
+	baseline, err := e.baselineOf(ctx, window.Window, scan)
+	if err != nil {
+		return change, err
+	}
+	for _, root := range scan.Roots {
+		if root.Found {
+			window.Roots = append(window.Roots, root.Path)
+		}
+	}
+	err = e.deriving.Do(ctx, func() (err error) {
+		change.Replaced, err = e.openWindow(ctx, &window, baseline)
+		return err
+	})
+	if err == nil && change.Replaced != nil {
+		err = e.finishCloses(ctx)
+	}
+	if err != nil {
+		return change, err
+	}
+	e.log.Write(ctx, slog.LevelInfo, logs.WindowStart, "window started", "window_id", window.ID, "workspace_key", window.Workspace.Key)
+	return e.changeOf(ctx, window.ID, change)
+}
+
+// openWindow stores a new window, and begins to close the one that it replaces.
+func (e *Engine) openWindow(ctx context.Context, window *journal.OpenWindow, baseline journal.Baseline) (replaced *chat.Window, err error) {
+	if err := e.reloadWindows(ctx); err != nil {
+		return nil, err
+	}
+	windows, err := e.catalog.Windows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	window.Started = e.Now()
+	for _, other := range windows {
+		if other.Open() && other.Workspace.Key == window.Workspace.Key {
+			other.Closed, other.Reason, replaced = max(window.Started-1, other.Started), chat.ClosedByOverlap, &other.Window
+			if err := e.saveUnclosed(ctx, other.Window); err != nil {
+				return nil, err
+			}
+		}
+	}
+	window.ID = newWindowID(window.Started, windows)
+	if err := e.journal.Locked(ctx, func() error { return e.journal.StartWindow(*window, baseline) }); err != nil {
+		return nil, err
+	}
+	return replaced, e.noteWindow(ctx, window.Window)
+}
+
+// noteWindow copies a window that has just been written into the catalog.
+func (e *Engine) noteWindow(ctx context.Context, window chat.Window) error {
+	stored, err := e.readWindow(journal.RefOf(window))
+	if err != nil {
+		return err
+	}
+	return e.update(ctx, func(tx *catalog.Tx) { tx.PutWindow(stored) })
+}
+
+func newWindowID(started chat.Time, others []catalog.Window) string {
+	for {
+		id := chat.WindowID(started, rand.IntN(10_000)) //nolint:gosec // it is no secret
+		if !slices.ContainsFunc(others, func(other catalog.Window) bool { return other.ID == id }) {
+			return id
+		}
+	}
+}
+
+// watches reports whether a window has to look at a file.
+func watches(window chat.Window, file discover.File) bool {
+	return file.Workspace.Key == "" || window.Covers(file.Workspace)
+}
+
+func (e *Engine) baselineOf(ctx context.Context, window chat.Window, scan discover.Scan) (journal.Baseline, error) {
+	known, err := e.knownFiles(ctx)
+	baseline := journal.Baseline{}
+	for _, file := range scan.Files {
+		if !watches(window, file) || source.IsBundle(file.Path) {
+			continue
+		}
+		id := discover.SessionIDOf(file.Path)
+		key := id
+		for n := 2; baseline[key].Path != ""; n++ {
+			key = fmt.Sprintf("%s#%d", id, n)
+		}
+		last, read := known[file.Path]
+		unread := !read || last.Status != "" || (stampOf(last) != file.Stamp && last.ModTime <= file.ModTime)
+		baseline[key] = journal.BaselineFile{Path: file.Path, ModTime: int64(file.Modified()), Size: file.Size, Unread: unread}
+	}
+	return baseline, err
+}
+
+// Workspaces lists those that a window can be started on, the default first.
+func (e *Engine) Workspaces(ctx context.Context) ([]chat.Workspace, error) {
+	scan, err := e.recentScan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return e.rankedWorkspaces(ctx, scan)
+}
+
+// rankedWorkspaces ranks the editors' workspaces with those known only from
+// their chats, as Copilot CLI's are.
+func (e *Engine) rankedWorkspaces(ctx context.Context, scan discover.Scan) ([]chat.Workspace, error) {
+	used, err := e.catalog.Workspaces(ctx)
+	candidates := slices.Clone(scan.Candidates)
+	for _, workspace := range used {
+		if workspace.Key != chat.ImportedKey {
+			candidates = append(candidates, discover.Candidate{Workspace: workspace.Workspace, Sessions: 1, Active: workspace.Active})
+		}
+	}
+	var ranked []chat.Workspace
+	listed := map[string]bool{}
+	for _, candidate := range discover.Rank(candidates, e.config.Dir, e.Now()) {
+		if key := candidate.Workspace.Key; !listed[key] {
+			listed[key], ranked = true, append(ranked, candidate.Workspace)
+		}
+	}
+	return ranked, err
+}
+
+func (e *Engine) chooseWorkspace(ctx context.Context, choice string, scan discover.Scan) (chat.Workspace, error) {
+	if choice == chat.AllKey {
+		return chat.AllWorkspaces(), nil
+	}
+	ranked, err := e.rankedWorkspaces(ctx, scan)
+	if err != nil || choice == "" {
+		return append(ranked, chat.AllWorkspaces())[0], err
+	}
+	folder := e.absolute(choice)
+	// A folder of another system is no full path here, so it is compared as given too.
+	for _, fits := range []func(chat.Workspace) bool{isWorkspace(folder), isWorkspace(choice)} {
+		if at := slices.IndexFunc(ranked, fits); at >= 0 {
+			return ranked[at], nil
+		}
+	}
+	var closest chat.Workspace
+	for _, workspace := range ranked {
+		if workspace.Contains(folder) && len(workspace.Path) > len(closest.Path) && workspace.Folder() != e.config.Env.Home() {
+			closest = workspace
+		}
+	}
+	_, statErr := os.Stat(folder)
+	switch {
+	case closest.Key != "" && (statErr == nil || filepath.IsAbs(choice)):
+		return closest, nil
+	case statErr == nil:
+		return e.scanner.WorkspaceAt(folder)
+	}
+	names := []string{chat.AllKey}
+	for _, workspace := range ranked[:min(len(ranked), maxSuggestions*2)] {
+		names = append(names, workspace.Name)
+	}
+	return closest, reply.Errorf(reply.NotFound, "'%s' is neither a folder nor a known workspace. Try one of: %s.", choice, strings.Join(names, ", "))
+}

@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"cce/engine/chat"
+	"cce/engine/export"
+	"cce/engine/journal"
+	"cce/engine/result"
+)
+
+// WorkLog returns what was done in a window.
+func (e *Engine) WorkLog(ctx context.Context, id string) (result.WorkLog, error) {
+	stored, err := e.window(ctx, id)
+	if err != nil {
+		return result.WorkLog{}, err
+	}
+	book, err := e.currentLedger(ctx)
+	if err != nil {
+		return result.WorkLog{}, err
+	}
+	window, err := e.withShares(ctx, book.window(stored), book.inWindow[stored.ID])
+	if err != nil {
+		return result.WorkLog{}, err
+	}
+	log := result.WorkLog{Window: window, Sessions: window.Shares, Edited: window.Edited}
+	var rows []int64
+	for _, part := range book.inWindow[stored.ID] {
+		for _, turn := range part.turns {
+			if !turn.Superseded {
+				rows, log.Usage = append(rows, turn.Row), log.Usage.Plus(turn.Usage)
+			}
+		}
+	}
+	err = e.catalog.EachTurn(ctx, rows, func(row int64, turn chat.Turn) {
+		for part := range turn.AllParts() {
+			if place := book.At(row); part.Command != "" && part.Failed() {
+				log.Failed = append(log.Failed, result.FailedCommand{TurnRef: result.RefOf(place.Session, place.Turn), Command: part.Command, ExitCode: part.ExitCode})
+			}
+		}
+	})
+	slices.SortStableFunc(log.Failed, func(a, b result.FailedCommand) int { return cmp.Compare(a.Time, b.Time) })
+	if log.Markdown = export.WorkLog(log); err != nil || !journal.HasManifest(stored.Revision) {
+		return log, err
+	}
+	ref := journal.RefOf(stored.Window)
+	manifest, err := e.journal.Manifest(ref)
+	if err != nil {
+		return log, err
+	}
+	text, err := e.journal.ManifestText(ref)
+	log.ManifestPath, log.Manifest, log.Errors = e.journal.ManifestPath(ref), string(text), manifestProblems(manifest)
+	return log, err
+}

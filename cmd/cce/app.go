@@ -13,6 +13,7 @@ import (
 	"cce/engine/config"
 	"cce/engine/discover"
 	"cce/engine/reply"
+	"cce/views"
 )
 
 // app is one run of the program.
@@ -31,7 +32,7 @@ func (a *app) engineConfig() (engine.Config, error) {
 	// Without these two, paths have to be given in full and the marks file is named "local".
 	dir, _ := os.Getwd()
 	machine, _ := os.Hostname()
-	return engine.Config{Home: home, Roots: a.Root, Env: env, Dir: dir, Machine: machine, Version: version()}, err
+	return engine.Config{Home: home, Roots: a.Root, Env: env, Dir: dir, Machine: machine, Version: version(), RenderHTML: views.Export}, err
 }
 
 func (a *app) open(ctx context.Context) (*engine.Engine, error) {

@@ -1,0 +1,107 @@
+package demo
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+// Chat is a made-up chat.
+type Chat struct {
+	ID, Title, Project, Model string
+	// Ago is when it began. Its turns follow some minutes apart.
+	Ago time.Duration
+	// Deleted means that the user deletes it once CCE has seen it.
+	Deleted bool
+	Turns   []Turn
+}
+
+// Turn is a prompt and the steps of its answer.
+type Turn struct {
+	Prompt string
+	// Attach names files of the project; Image is a pasted picture.
+	Attach []string
+	Image  []byte
+	// Edited means that this turn replaces the one before.
+	Edited bool
+	Steps  []Step
+	Error  string
+}
+
+// Step is one part of an answer. The first of its fields that is set says which.
+type Step struct {
+	Say, Think string
+	// Read and Edit name a file, Search a pattern, Run a command, Delegate a
+	// subagent's task and Ask a question. Output is what came of it.
+	Read, Search, Run, Edit, Delegate, Ask string
+	Output, Old, New                       string
+	Exit                                   int
+	Todos, Choices                         []string
+	Steps                                  []Step
+}
+
+// object is JSON on its way to a file.
+type object = map[string]any
+
+const turnGap = 4 * time.Minute
+
+func (c Chat) folder() string { return "/home/dev/src/" + c.Project }
+
+// Write saves the chat as a mutation log under an editor's User folder, and
+// returns its path. Saving it again with more turns only appends to the file.
+func (c Chat) Write(user string, now time.Time) (string, error) {
+	began := now.Add(-c.Ago)
+	entries := []object{{"kind": 0, "v": object{"version": 3, "sessionId": c.ID, "customTitle": c.Title, "creationDate": began.UnixMilli(), "requests": []object{}}}}
+	length := 0
+	for i, turn := range c.Turns {
+		if turn.Edited {
+			length--
+		}
+		request := c.request(fmt.Sprintf("request_%.8s-%d", c.ID, i+1), turn, began.Add(time.Duration(i)*turnGap))
+		entries, length = append(entries, object{"kind": 2, "k": []string{"requests"}, "i": length, "v": []object{request}}), length+1
+	}
+	var log bytes.Buffer
+	var err error
+	for _, entry := range entries {
+		err = errors.Join(err, json.MarshalWrite(&log, entry, json.Deterministic(true)), log.WriteByte('\n'))
+	}
+	storage := filepath.Join(user, "workspaceStorage", fmt.Sprintf("%032.16x", c.Project))
+	path := filepath.Join(storage, "chatSessions", c.ID+".jsonl")
+	described, marshalErr := json.Marshal(object{"folder": "file://" + c.folder()})
+	return path, errors.Join(err, marshalErr, os.MkdirAll(filepath.Dir(path), 0o700),
+		os.WriteFile(filepath.Join(storage, "workspace.json"), described, 0o600), os.WriteFile(path, log.Bytes(), 0o600))
+}
+
+func (c Chat) uri(name string) object {
+	return object{"scheme": "file", "path": c.folder() + "/" + name}
+}
+
+func (c Chat) request(id string, turn Turn, at time.Time) object {
+	r := &response{chat: c, id: id, results: object{}}
+	r.add(turn.Steps, "")
+	var variables []object
+	for _, name := range turn.Attach {
+		variables = append(variables, object{"kind": "file", "name": name, "value": c.uri(name)})
+	}
+	if turn.Image != nil {
+		variables = append(variables, object{"kind": "image", "name": "Pasted image", "value": object{"$base64": base64.StdEncoding.EncodeToString(turn.Image)}})
+	}
+	result := object{"metadata": object{"toolCallRounds": []object{{"toolCalls": r.calls}}, "toolCallResults": r.results}}
+	if turn.Error != "" {
+		result["errorDetails"] = object{"message": turn.Error}
+	}
+	return object{
+		"requestId": id, "timestamp": at.UnixMilli(), "message": object{"text": strings.TrimSpace(turn.Prompt)}, "variableData": object{"variables": variables},
+		"modelId": "copilot/" + cmp.Or(c.Model, "claude-opus-4.7"), "modeInfo": object{"kind": "agent"}, "modelState": object{"value": 1},
+		"response": r.parts, "result": result, "elapsedMs": 4000 + 5200*len(r.parts),
+		"promptTokens": 9000 + 1370*len(r.parts), "completionTokens": 120 + r.bytes/3, "copilotCredits": 1.1*float64(len(r.parts)) + 0.4,
+	}
+}

@@ -1,0 +1,109 @@
+// Package demo fills a temporary journal with sample chats. It writes them as
+// VS Code would, so that they come in the way that real ones do.
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"cce/engine"
+	"cce/engine/discover"
+)
+
+//go:embed chats.yaml
+var chatsYAML []byte
+
+// script is the content of chats.yaml.
+type script struct {
+	Chats   []Chat
+	Windows []struct {
+		Name, Project, Note string
+		// Ago is when it started. With no length it is still open.
+		Ago, For time.Duration
+	}
+	Marks []struct{ Chat, Turn, Tag, Note, Action, Priority string }
+}
+
+// Open makes the sample in dir, and returns an engine that sees nothing else.
+// It takes the version and the renderer from base.
+func Open(ctx context.Context, dir string, base engine.Config) (*engine.Engine, error) {
+	var sample script
+	if err := yaml.Unmarshal(chatsYAML, &sample); err != nil {
+		return nil, fmt.Errorf("read the sample chats: %w", err)
+	}
+	// The clock can be turned back, to start a window in the past.
+	var back atomic.Int64
+	variables := map[string]string{"HOME": dir}
+	eng, err := engine.Open(ctx, engine.Config{
+		Home: filepath.Join(dir, ".ck3raven"), Dir: dir, Machine: "demo", Version: base.Version, RenderHTML: base.RenderHTML,
+		Env: discover.Env{OS: "linux", Top: dir, Getenv: func(name string) string { return variables[name] }},
+		Now: func() time.Time { return time.Now().Add(-time.Duration(back.Load())) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := sample.play(ctx, eng, filepath.Join(dir, ".config", "Code", "User"), &back); err != nil {
+		return nil, errors.Join(fmt.Errorf("make the demo: %w", err), eng.Close())
+	}
+	return eng, nil
+}
+
+func (s script) play(ctx context.Context, eng *engine.Engine, user string, back *atomic.Int64) error {
+	now := time.Now()
+	var deleted []string
+	for _, chat := range s.Chats {
+		path, err := chat.Write(user, now)
+		if err != nil {
+			return err
+		}
+		if chat.Deleted {
+			deleted = append(deleted, path)
+		}
+	}
+	back.Store(int64(oldest))
+	_, err := eng.Sync(ctx)
+	for _, path := range deleted {
+		err = errors.Join(err, os.Remove(path))
+	}
+	for _, window := range s.Windows {
+		back.Store(int64(window.Ago))
+		started, startErr := eng.StartWindow(ctx, window.Name, window.Project)
+		if err = errors.Join(err, startErr); err == nil {
+			_, err = eng.EditWindow(ctx, started.Window.ID, nil, &window.Note)
+		}
+		if back.Store(int64(window.Ago - window.For)); err == nil && window.For > 0 {
+			_, err = eng.CloseWindow(ctx, started.Window.ID)
+		}
+	}
+	back.Store(0)
+	return errors.Join(err, s.mark(ctx, eng))
+}
+
+// oldest is before every sample window, so that the chats count as history.
+const oldest = 400 * 24 * time.Hour
+
+func (s script) mark(ctx context.Context, eng *engine.Engine) (err error) {
+	for _, mark := range s.Marks {
+		switch ref := (engine.Ref{Session: mark.Chat, Turn: mark.Turn}); {
+		case mark.Tag != "":
+			_, err = eng.Tag(ctx, ref, mark.Tag, false)
+		case mark.Action != "":
+			_, err = eng.AddAction(ctx, ref, engine.ActionChange{Title: &mark.Action, Priority: &mark.Priority})
+		default:
+			_, err = eng.Bookmark(ctx, ref, &mark.Note, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err = eng.Sync(ctx)
+	return err
+}

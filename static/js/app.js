@@ -1,0 +1,86 @@
+// The dashboard's own script. Pages work without it; it makes them live.
+import { all, fetchText, messageIn, on, one, serverGone, toast } from "./dom.js";
+import { openDialog, startKeys } from "./keys.js";
+import { goLive, refresh } from "./live.js";
+import { startReader } from "./reader.js";
+import { draw, enrich, isDark } from "./rich.js";
+
+/** @param {Event} event */
+function requestOf(event) {
+  return /** @type {CustomEvent<{xhr: XMLHttpRequest, successful?: boolean, requestConfig: {verb: string}}>} */ (event).detail;
+}
+
+function answerForms() {
+  on("htmx:afterRequest", "*", (source, event) => {
+    const { xhr, successful, requestConfig } = requestOf(event);
+    const message = messageIn(xhr.getResponseHeader("X-Message"));
+    if (message || xhr.status >= 400) toast(message || xhr.statusText, !successful);
+    if (!successful || requestConfig.verb !== "post" || xhr.getResponseHeader("HX-Redirect")) return;
+    source.closest(".pop")?.removeAttribute("open");
+    if (source instanceof HTMLFormElement && !source.closest(".settings")) source.reset();
+    refresh(source.closest("[data-live]"));
+  });
+  on("htmx:sendError", "*", () => toast(serverGone, true));
+  on("htmx:beforeSwap", "#list > .more", (more) => more.parentElement?.setAttribute("data-extended", ""));
+  on("change", "[data-submit]", (control) => control.closest("form")?.requestSubmit());
+  document.addEventListener("htmx:afterSettle", () => enrich(document));
+}
+
+function tendMenus() {
+  document.addEventListener("click", (event) => {
+    for (const menu of all(".pop[open]")) {
+      const inside = event.target instanceof Element && menu.contains(event.target) && !event.target.closest(".menu a");
+      if (!inside) menu.removeAttribute("open");
+    }
+    // A click on a dialog itself, not on its content, is one on its backdrop or edge.
+    if (event.target instanceof HTMLDialogElement) event.target.close();
+  });
+  on("toggle", ".pop[open]", (menu) => one("input:not([type=hidden]), textarea", menu)?.focus());
+  on("click", "[data-open]", (button) => openDialog(button.dataset.open ?? ""));
+  on("click", "[data-theme-switch]", () => {
+    const theme = isDark() ? "light" : "dark";
+    const isSystems = (theme === "dark") === matchMedia("(prefers-color-scheme: dark)").matches;
+    document.documentElement.dataset.theme = isSystems ? "" : theme;
+    localStorage.setItem("cce-theme", document.documentElement.dataset.theme);
+    for (const figure of all(".diagram")) void draw(figure);
+  });
+}
+
+/** @param {string | Promise<string>} text */
+async function copy(text) {
+  try {
+    await navigator.clipboard.writeText(await text);
+    toast("Copied.");
+  } catch (error) {
+    toast(`Not copied: ${error instanceof Error ? error.message : error}`, true);
+  }
+}
+
+function offerCopying() {
+  on("click", "[data-copy=code]", (button) => copy(button.closest("figure")?.querySelector("code")?.textContent ?? ""));
+  on("click", "[data-copy-from]", (button) => copy(fetchText(button.dataset.copyFrom ?? "")));
+  on("click", "[data-copy=link]", (link, event) => {
+    event.preventDefault();
+    void copy(new URL(link.getAttribute("href") ?? "", location.href).href);
+  });
+}
+
+function tickTimers() {
+  for (const timer of all(".timer")) {
+    const seconds = Math.max(0, Math.floor((Date.now() - Date.parse(timer.getAttribute("datetime") ?? "")) / 1000));
+    const [hours, ...rest] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
+    timer.textContent = (hours ? `${hours}:` : "") + rest.map((part) => String(part).padStart(2, "0")).join(":");
+  }
+}
+
+if (one(".app")) {
+  answerForms();
+  tendMenus();
+  offerCopying();
+  startKeys();
+  startReader();
+  goLive();
+  enrich(document);
+  tickTimers();
+  setInterval(tickTimers, 250);
+}

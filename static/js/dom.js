@@ -1,0 +1,67 @@
+/**
+ * @param {string} selector
+ * @param {ParentNode} [within]
+ * @returns {HTMLElement | null}
+ */
+export function one(selector, within = document) {
+  return within.querySelector(selector);
+}
+
+/**
+ * @param {string} selector
+ * @param {ParentNode} [within]
+ * @returns {HTMLElement[]}
+ */
+export function all(selector, within = document) {
+  return [.../** @type {NodeListOf<HTMLElement>} */ (within.querySelectorAll(selector))];
+}
+
+/**
+ * Handles an event on every element that matches, including those added later.
+ * @param {string} type
+ * @param {string} selector
+ * @param {(element: HTMLElement, event: Event) => void} handle
+ */
+export function on(type, selector, handle) {
+  document.addEventListener(
+    type,
+    (event) => {
+      const element = event.target instanceof Element ? event.target.closest(selector) : null;
+      if (element instanceof HTMLElement) handle(element, event);
+    },
+    { capture: true },
+  );
+}
+
+/**
+ * Shows a message for a while.
+ * @param {string} message
+ * @param {boolean} [failed]
+ */
+export function toast(message, failed = false) {
+  const note = Object.assign(document.createElement("p"), { textContent: message, className: failed ? "failed" : "" });
+  one("#toasts")?.replaceChildren(note);
+  setTimeout(() => note.remove(), failed ? 9000 : 3500);
+}
+
+export const serverGone = "CCE is not answering. Start it again with cce, and this page carries on.";
+
+/**
+ * The server's words on a request.
+ * @param {string | null} header
+ */
+export function messageIn(header) {
+  return decodeURIComponent(header ?? "");
+}
+
+/**
+ * Fetches a text from the server, and throws an error that can be shown.
+ * @param {string} address
+ */
+export async function fetchText(address) {
+  const response = await fetch(address, { headers: { "HX-Request": "true" } }).catch(() => {
+    throw new Error(serverGone);
+  });
+  if (!response.ok) throw new Error(messageIn(response.headers.get("X-Message")) || response.statusText);
+  return response.text();
+}

@@ -1,0 +1,155 @@
+// Keeps the page up with the server: its progress, and every data-live region.
+import { all, fetchText, one, serverGone } from "./dom.js";
+import { enrich } from "./rich.js";
+
+/** @typedef {{revision: string, task: string, done: number, total: number, failure: string}} Pulse */
+
+/** What the server last sent for each region, by id. */
+const lastSent = new Map(all("[data-live]").map((region) => [region.id, region.outerHTML]));
+
+let revision = one(".app")?.dataset.revision;
+/** Whether a region was passed over as in use, and whether a fetch has yet to start. */
+let behind = false;
+let waiting = false;
+let refreshing = Promise.resolve();
+
+/** @param {string} address */
+async function fetchPage(address) {
+  return new DOMParser().parseFromString(await fetchText(address), "text/html");
+}
+
+/**
+ * Whether replacing a region would take something from the user.
+ * @param {HTMLElement} region
+ */
+function inUse(region) {
+  const typing = document.activeElement?.matches("input:not([type=checkbox]), textarea") && region.contains(document.activeElement);
+  return typing || one(".pop[open]", region) !== null || (region.dataset.extended !== undefined && scrollY > innerHeight);
+}
+
+/**
+ * Puts fresh in the place of old, keeping the focus and what was unfolded or scrolled.
+ * @param {HTMLElement} old
+ * @param {HTMLElement} fresh
+ */
+function replace(old, fresh) {
+  /** @param {string} selector */
+  const pairs = (selector) => {
+    const successors = all(selector, fresh);
+    return all(selector, old).map((element, i) => [element, successors[i]]);
+  };
+  const folds = pairs("details:not(.pop)").filter(([was]) => was.hasAttribute("open"));
+  const scrolled = pairs(".outline").map(([was, now]) => ({ now, top: was.scrollTop }));
+  const [focused, current] = [document.activeElement, one(".current", old)];
+  const controls = "button, a, summary";
+  const focusAt = focused instanceof HTMLElement ? all(controls, old).indexOf(focused) : -1;
+  if (current) all("[data-item]", fresh)[all("[data-item]", old).indexOf(current)]?.classList.add("current");
+  fresh.classList.toggle("current", old.classList.contains("current"));
+  old.replaceWith(fresh);
+  window.htmx.process(fresh);
+  enrich(fresh);
+  for (const [, now] of folds) now?.setAttribute("open", "");
+  for (const { now, top } of scrolled) now?.scrollTo(0, top);
+  all(controls, fresh)[focusAt]?.focus({ preventScroll: true });
+}
+
+/**
+ * @param {HTMLElement} old
+ * @param {Document} page
+ */
+function update(old, page) {
+  const fresh = page.getElementById(old.id);
+  if (!fresh || lastSent.get(old.id) === fresh.outerHTML) return;
+  lastSent.set(old.id, fresh.outerHTML);
+  replace(old, fresh);
+}
+
+/** Fetches a session's last turn again, with any that have come since. */
+async function followTail() {
+  const address = one("#tail")?.dataset.follow;
+  const last = all("#turns > .turn").at(-1);
+  if (!address || !last || inUse(last)) return;
+  const page = await fetchPage(address);
+  const atEnd = scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 120;
+  const [first, ...rest] = all("body > *", page);
+  // The last turn has been edited away, so the conversation is another.
+  if (first.classList.contains("replaced")) return location.replace(location.pathname);
+  update(last, page);
+  one("#tail")?.replaceWith(...rest);
+  for (const added of rest) {
+    window.htmx.process(added);
+    enrich(added);
+  }
+  if (atEnd) scrollTo(0, document.body.scrollHeight);
+}
+
+/** @param {HTMLElement | null} acted the region that the user just changed something in */
+async function fetchRegions(acted) {
+  behind = false;
+  waiting = false;
+  if (acted?.dataset.live) {
+    const head = await fetchPage(acted.dataset.live);
+    update(document.getElementById(acted.id) ?? acted, head);
+  }
+  // A search page's own regions are only its frame, which any page gives.
+  const page = await fetchPage(one("#results") ? "/search" : location.pathname + location.search);
+  for (const region of all("[data-live='']")) {
+    if (region.id === acted?.id || !inUse(region)) update(region, page);
+    else behind = true;
+  }
+  await followTail();
+}
+
+/**
+ * Fetches the live regions again, after any fetch that is under way.
+ * @param {HTMLElement | null} [acted]
+ */
+export function refresh(acted = null) {
+  waiting = true;
+  refreshing = refreshing.then(() => fetchRegions(acted)).catch((error) => showFailure(error.message));
+}
+
+/** @param {string} message */
+function showFailure(message) {
+  const banner = one("#failure");
+  if (banner) Object.assign(banner, { textContent: message, hidden: !message });
+}
+
+/** @param {Pulse} pulse */
+function show(pulse) {
+  showFailure(pulse.failure);
+  let changed = pulse.revision !== revision;
+  const [banner, words, bar] = ["#progress", "#progress span", "#progress progress"].map((selector) => one(selector));
+  if (banner && words && bar) {
+    changed ||= !banner.hidden && !pulse.task;
+    banner.hidden = pulse.total < 4;
+    words.textContent = `${pulse.task}: ${pulse.done.toLocaleString("en")} of ${pulse.total.toLocaleString("en")}`;
+    Object.assign(bar, { max: pulse.total || 1, value: pulse.done });
+  }
+  revision = pulse.revision;
+  if (changed && !waiting) refresh();
+}
+
+/** @type {EventSource | undefined} */
+let stream;
+
+// A browser allows six connections to a host, so a hidden tab gives its own up.
+function connect() {
+  stream?.close();
+  if (document.hidden) return;
+  stream = new EventSource("/events");
+  stream.onmessage = (event) => show(JSON.parse(event.data));
+  stream.onerror = () => showFailure(serverGone);
+}
+
+export function goLive() {
+  document.addEventListener("visibilitychange", connect);
+  addEventListener("pageshow", (event) => event.persisted && connect());
+  addEventListener("pagehide", () => {
+    if (stream) stream.onerror = null;
+    stream?.close();
+  });
+  // A region that was in use is caught up once it is free.
+  setInterval(() => behind && !document.hidden && !all("[data-live='']").some(inUse) && refresh(), 1000);
+  connect();
+}

@@ -1,0 +1,102 @@
+package views
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"cce/engine/result"
+)
+
+// UsagePage shows one measure of usage over so many days; zero days is all time.
+type UsagePage struct {
+	Frame
+	result.Usage
+	Measure string
+	Period  int
+}
+
+// measures are in the order of result.UsageRow.Figures.
+var measures = []string{"turns", "tokens_in", "tokens_out", "credits"}
+
+var periods = []struct {
+	days  int
+	label string
+}{{30, "30 days"}, {90, "90 days"}, {365, "Year"}, {0, "All time"}}
+
+func (p UsagePage) link(measure string, days int) string {
+	return link("/usage", "project", p.Project, "measure", measure, "days", strconv.Itoa(days))
+}
+
+func (p UsagePage) column() int { return max(slices.Index(measures, p.Measure), 0) }
+
+// value is false for a row that does not state the chosen measure.
+func (p UsagePage) value(row result.UsageRow) (float64, bool) {
+	switch tokens := []*int64{nil, row.InputTokens, row.OutputTokens, nil}[p.column()]; {
+	case p.column() == 0:
+		return float64(row.Turns), true
+	case tokens != nil:
+		return float64(*tokens), true
+	case p.Measure == "credits" && row.Credits != nil:
+		return *row.Credits, true
+	}
+	return 0, false
+}
+
+// peak returns the row with the most of the chosen measure, and how much that is.
+func (p UsagePage) peak(rows []result.UsageRow) (top result.UsageRow, most float64) {
+	for _, row := range rows {
+		if value, _ := p.value(row); value > most {
+			top, most = row, value
+		}
+	}
+	return top, most
+}
+
+// share is a row's part of the peak, as an SVG length.
+func (p UsagePage) share(row result.UsageRow, rows []result.UsageRow) string {
+	value, _ := p.value(row)
+	_, most := p.peak(rows)
+	return percent(value / max(most, 1e-9))
+}
+
+func percent(part float64) string { return strconv.FormatFloat(100*part, 'f', 2, 64) + "%" }
+
+// bar is one day of the chart, in SVG lengths.
+type bar struct {
+	x, y, width, height string
+	date, label         string
+	known               bool
+}
+
+// unknownHeight is that of the mark for a day with turns and no figure.
+const unknownHeight = 0.03
+
+// bars lays the days out on a calendar axis, and returns that axis's ends.
+func (p UsagePage) bars() (bars []bar, from, to string) {
+	from, to = p.Days[0].Key, max(p.Now.Day(), p.Days[len(p.Days)-1].Key)
+	if p.Period > 0 {
+		from = p.Now.Local().AddDate(0, 0, 1-p.Period).Format(time.DateOnly)
+	}
+	slots := daysBetween(from, to) + 1
+	_, most := p.peak(p.Days)
+	for _, day := range p.Days {
+		value, known := p.value(day)
+		height := unknownHeight
+		if known {
+			height = max(value/max(most, 1e-9), 0.005)
+		}
+		bars = append(bars, bar{
+			x: percent((daysBetween(from, day.Key) + 0.1) / slots), y: percent(1 - height), width: percent(max(0.8/slots, 0.001)), height: percent(height),
+			date: day.Key, label: day.Key + ": " + day.Figures()[p.column()], known: known,
+		})
+	}
+	return bars, from, to
+}
+
+// daysBetween takes dates that the engine or the clock spelled, so they parse.
+func daysBetween(from, to string) float64 {
+	start, _ := time.Parse(time.DateOnly, from)
+	end, _ := time.Parse(time.DateOnly, to)
+	return float64(end.Unix()-start.Unix()) / (24 * 60 * 60)
+}

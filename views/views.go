@@ -1,0 +1,75 @@
+// Package views renders the dashboard's pages and the HTML export, from typed
+// structs. It does no I/O.
+package views
+
+import (
+	"cce/engine/chat"
+	"cce/engine/result"
+)
+
+// Frame is what surrounds every page.
+type Frame struct {
+	Totals result.Totals
+	// Workspaces are those that a window can be started on, the default first.
+	Workspaces []chat.Workspace
+	// Revision is that of the data shown, so that the page can tell when it is behind.
+	Revision string
+	Now      chat.Time
+	Task     result.Progress
+	// Failure says why the journal is not being kept up, if it is not.
+	Failure string
+	// Query and Project are those of the page's address.
+	Query, Project string
+	Demo           bool
+}
+
+// section is an entry of the side bar.
+type section struct {
+	name, path string
+	count      int
+}
+
+func (f Frame) sections() []section {
+	t := f.Totals
+	return []section{
+		{"Timeline", "/", 0}, {"Sessions", "/sessions", t.Sessions}, {"Moments", "/moments", t.Moments},
+		{"Bookmarks", "/bookmarks", t.Bookmarks}, {"Actions", "/actions", t.Actions}, {"Files", "/files", 0}, {"Usage", "/usage", 0},
+	}
+}
+
+// projectName returns the name of the project that the page is narrowed to.
+func (f Frame) projectName() string {
+	for _, project := range f.Totals.Projects {
+		if project.Key == f.Project {
+			return project.Name
+		}
+	}
+	return f.Project
+}
+
+func (f Frame) defaultWorkspace() chat.Workspace {
+	if len(f.Workspaces) == 0 {
+		return chat.AllWorkspaces()
+	}
+	return f.Workspaces[0]
+}
+
+// htmxConfig keeps htmx within the content security policy, and chats out of browser storage.
+const htmxConfig = `{"allowEval":false,"allowScriptTags":false,"includeIndicatorStyles":false,"historyCacheSize":0,"refreshOnHistoryMiss":true,"attributesToSettle":[]}`
+
+func first[T any](items []T, count int) []T { return items[:min(len(items), count)] }
+
+// when returns value if condition holds, else nothing.
+func when(condition bool, value string) string {
+	if condition {
+		return value
+	}
+	return ""
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,169 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"cce/engine"
+	"cce/engine/config"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+// The parameters of writes, as JSON or as a form.
+type (
+	windowParams struct {
+		ID        string  `param:"id" json:"-"`
+		Name      *string `form:"name" json:"name"`
+		Note      *string `form:"note" json:"note"`
+		Workspace string  `form:"workspace" json:"workspace"`
+		From      string  `form:"from" json:"from"`
+		To        string  `form:"to" json:"to"`
+	}
+	markParams struct {
+		Session string  `form:"session" json:"session"`
+		Turn    string  `form:"turn" json:"turn"`
+		Name    string  `form:"name" json:"name"`
+		Title   string  `form:"title" json:"title"`
+		Note    *string `form:"note" json:"note"`
+		Remove  bool    `form:"remove" json:"remove"`
+		Yes     bool    `form:"yes" json:"yes"`
+	}
+	retagParams struct {
+		From string `form:"from" json:"from"`
+		To   string `form:"to" json:"to"`
+	}
+	actionParams struct {
+		ID       string  `param:"id" json:"-"`
+		Session  string  `form:"session" json:"session"`
+		Turn     string  `form:"turn" json:"turn"`
+		Title    *string `form:"title" json:"title"`
+		Details  *string `form:"details" json:"details"`
+		Priority *string `form:"priority" json:"priority"`
+		Status   *string `form:"status" json:"status"`
+		Tags     *string `form:"tags" json:"tags"`
+	}
+	importParams struct {
+		Paths         []string `form:"paths" json:"paths"`
+		AcceptForgets bool     `form:"accept_forgets" json:"accept_forgets"`
+	}
+	settingsParams struct {
+		Roots   []string `form:"roots" json:"roots"`
+		Exclude []string `form:"exclude" json:"exclude"`
+		Capture string   `form:"capture" json:"capture"`
+	}
+)
+
+func (p windowParams) name() string {
+	if p.Name == nil {
+		return ""
+	}
+	return *p.Name
+}
+
+func (p markParams) ref() engine.Ref { return engine.Ref{Session: p.Session, Turn: p.Turn} }
+
+func (p actionParams) change() engine.ActionChange {
+	return engine.ActionChange{Title: p.Title, Details: p.Details, Priority: p.Priority, Status: p.Status, Tags: p.Tags}
+}
+
+// writes are the POST routes, of the API and of the pages' forms alike.
+func (s *server) writes() map[string]operation {
+	e := s.engine
+	closeWindow := bound(func(ctx context.Context, p idParam) (result.WindowChange, error) { return e.CloseWindow(ctx, p.ID) })
+	return map[string]operation{
+		"/sync":     plain(e.Sync),
+		"/verify":   plain(e.Verify),
+		"/rebuild":  plain(e.Rebuild),
+		"/index":    plain(s.refreshIndex),
+		"/import":   s.importFiles,
+		"/settings": bound(s.saveSettings),
+		"/forget":   bound(func(ctx context.Context, p markParams) (result.Forget, error) { return e.Forget(ctx, p.Session, p.Yes) }),
+
+		"/windows": bound(func(ctx context.Context, p windowParams) (result.WindowChange, error) {
+			return e.StartWindow(ctx, p.name(), p.Workspace)
+		}),
+		"/windows/past": bound(func(ctx context.Context, p windowParams) (result.WindowChange, error) {
+			return e.AddWindow(ctx, engine.PastWindow{Name: p.name(), Workspace: p.Workspace, From: p.From, To: p.To})
+		}),
+		"/windows/close":     closeWindow,
+		"/windows/:id/close": closeWindow,
+		"/windows/:id": bound(func(ctx context.Context, p windowParams) (result.WindowChange, error) {
+			return e.EditWindow(ctx, p.ID, p.Name, p.Note)
+		}),
+		"/windows/:id/delete": bound(func(ctx context.Context, p idParam) (result.Done, error) { return e.DeleteWindow(ctx, p.ID) }),
+
+		"/tag": bound(func(ctx context.Context, p markParams) (result.Mark, error) {
+			return e.Tag(ctx, p.ref(), p.Name, p.Remove)
+		}),
+		"/bookmark": bound(func(ctx context.Context, p markParams) (result.Mark, error) {
+			return e.Bookmark(ctx, p.ref(), p.Note, p.Remove)
+		}),
+		"/rename": bound(func(ctx context.Context, p markParams) (result.Mark, error) { return e.Rename(ctx, p.Session, p.Title) }),
+		"/retag":  bound(func(ctx context.Context, p retagParams) (result.Done, error) { return e.RenameTag(ctx, p.From, p.To) }),
+
+		"/actions": bound(func(ctx context.Context, p actionParams) (result.Action, error) {
+			return e.AddAction(ctx, engine.Ref{Session: p.Session, Turn: p.Turn}, p.change())
+		}),
+		"/actions/:id": bound(func(ctx context.Context, p actionParams) (result.Action, error) {
+			return e.ChangeAction(ctx, p.ID, p.change())
+		}),
+		"/actions/:id/delete": bound(func(ctx context.Context, p idParam) (result.Action, error) { return e.DeleteAction(ctx, p.ID) }),
+	}
+}
+
+// refreshIndex is how another process has the index, which this one holds, brought up to date.
+func (s *server) refreshIndex(ctx context.Context) (result.Done, error) {
+	return result.Done{Code: reply.Rebuilt, Message: "The search index is up to date."}, s.engine.RefreshIndex(ctx)
+}
+
+// saveSettings takes a list as JSON does, or one item to a line as a text area does.
+func (s *server) saveSettings(_ context.Context, p settingsParams) (result.Done, error) {
+	lines := func(texts []string) []string { return strings.Split(strings.Join(texts, "\n"), "\n") }
+	roots := strings.TrimSpace(strings.Join(p.Roots, " "))
+	if err := s.ownFiles(roots != "", roots); err != nil {
+		return result.Done{}, err
+	}
+	err := s.engine.SaveSettings(config.Settings{Roots: lines(p.Roots), Exclude: lines(p.Exclude), Capture: p.Capture})
+	return result.Done{Code: reply.SettingsSaved, Message: "Saved the settings."}, err
+}
+
+func (s *server) importPaths(ctx context.Context, p importParams) (result.Sync, error) {
+	if err := s.ownFiles(true, strings.Join(p.Paths, ", ")); err != nil {
+		return result.Sync{}, err
+	}
+	return s.engine.Import(ctx, p.Paths, p.AcceptForgets)
+}
+
+// importFiles takes uploads, or paths on this machine.
+func (s *server) importFiles(c echo.Context) (_ reply.Outcome, err error) {
+	ctx, request := c.Request().Context(), c.Request()
+	if !strings.HasPrefix(request.Header.Get(echo.HeaderContentType), echo.MIMEMultipartForm) {
+		return bound(s.importPaths)(c)
+	}
+	// All of it is kept in memory: a temporary file would hold private text outside the journal.
+	if err := request.ParseMultipartForm(maxUpload); err != nil {
+		return nil, reply.Errorf(reply.BadRequest, "The upload cannot be read: %w.", err)
+	}
+	var uploads []engine.Upload
+	for _, header := range request.MultipartForm.File["files"] {
+		file, openErr := header.Open()
+		if openErr != nil {
+			return nil, openErr
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+		uploads = append(uploads, engine.Upload{Name: header.Filename, Content: file, Size: header.Size})
+	}
+	return s.engine.ImportUploads(ctx, uploads)
+}
+
+func (s *server) openJournal(echo.Context) (reply.Outcome, error) {
+	path := s.engine.JournalPath()
+	if err := s.config.OpenFolder(path); err != nil {
+		return nil, reply.Errorf(reply.SystemFailed, "This machine could not show %s: %w", path, err)
+	}
+	return result.Done{Code: reply.Retrieved, Message: "Opened " + path + "."}, nil
+}

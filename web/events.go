@@ -1,0 +1,62 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v4"
+
+	"cce/engine/result"
+)
+
+// pulse is what an open page is told whenever it changes.
+type pulse struct {
+	Revision string `json:"revision"`
+	result.Progress
+	Failure string `json:"failure"`
+}
+
+// Pages fetch themselves after each pulse, so a long task spaces them out more.
+const (
+	pulseGap     = 100 * time.Millisecond
+	busyPulseGap = 500 * time.Millisecond
+)
+
+// events streams pulses as server-sent events.
+func (s *server) events(c echo.Context) error {
+	ctx, response := c.Request().Context(), c.Response()
+	response.Header().Set(echo.HeaderContentType, "text/event-stream")
+	response.WriteHeader(http.StatusOK)
+	changes := s.engine.Changes(ctx)
+	for last := (pulse{}); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-changes:
+		}
+		now := last
+		now.Progress, now.Failure = s.engine.Progress()
+		// While the cache is being replaced there is no revision; another pulse follows.
+		if revision, err := s.engine.Revision(ctx); err == nil {
+			now.Revision = revision
+		}
+		if now == last {
+			continue
+		}
+		data, err := json.Marshal(now, jsontext.AllowInvalidUTF8(true))
+		if err == nil {
+			_, err = fmt.Fprintf(response, "retry: 1000\ndata: %s\n\n", data)
+		}
+		if err != nil {
+			return err
+		}
+		response.Flush()
+		if last = now; now.Task != "" {
+			time.Sleep(busyPulseGap - pulseGap)
+		}
+		time.Sleep(pulseGap)
+	}
+}

@@ -1,0 +1,131 @@
+package web
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"cce/engine"
+	"cce/engine/export"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/views"
+)
+
+type readerParams struct {
+	ID        string   `param:"id"`
+	Turn      string   `param:"turn" query:"turn"`
+	Part      string   `param:"part"`
+	Focus     bool     `query:"focus"`
+	Highlight []string `query:"hl"`
+	Find      string   `query:"find"`
+	// Direction is later, earlier or head.
+	Direction string `query:"direction"`
+}
+
+// A passage has as many turns as fill a few screens, whatever the session's length.
+const (
+	passageTurns  = 20
+	passageLeast  = 3
+	passageWeight = 32 << 10
+	earlierTurns  = 5
+)
+
+// passage returns count turns from the one that p names, fewer if they are long.
+func (s *server) passage(ctx context.Context, frame views.Frame, p readerParams, count int) (views.ReaderPage, error) {
+	passage, err := s.engine.Passage(ctx, engine.Ref{Session: p.ID, Turn: p.Turn}, count)
+	if err == nil && len(passage.Turns) == 0 {
+		err = reply.Errorf(reply.NotFound, "That turn has just changed. Load the session again.")
+	}
+	weight := 0
+	for i, turn := range passage.Turns {
+		if weight += views.Weight(turn); count > 0 && i >= passageLeast && weight > passageWeight {
+			passage.Turns, passage.To = passage.Turns[:i], passage.From+i
+			break
+		}
+	}
+	return views.ReaderPage{Frame: frame, Passage: passage, Focus: p.Focus, Highlight: p.Highlight, Find: p.Find}, err
+}
+
+func (s *server) reader(c echo.Context) error {
+	return page(s, c, func(ctx context.Context, frame views.Frame, p readerParams) (_ templ.Component, err error) {
+		var found result.Search
+		if p.Find != "" {
+			found, err = s.engine.FindIn(ctx, p.ID, p.Find)
+		}
+		if err != nil || targets(c, "found") {
+			return views.Found(p.Find, found), err
+		}
+		shown, err := s.passage(ctx, frame, p, passageTurns)
+		if shown.Found = found; err == nil {
+			shown.Passage, err = s.engine.Surround(ctx, shown.Passage)
+		}
+		return views.Reader(shown), err
+	})
+}
+
+// fragment renders a piece of the reader, which needs no frame but the time.
+func (s *server) fragment(c echo.Context, build func(context.Context, views.Frame, readerParams) (templ.Component, error)) error {
+	p, err := bind[readerParams](c)
+	if err != nil {
+		return err
+	}
+	component, err := build(c.Request().Context(), views.Frame{Now: s.engine.Now()}, p)
+	if err != nil {
+		return err
+	}
+	return render(c, component)
+}
+
+func (s *server) turns(c echo.Context) error {
+	return s.fragment(c, func(ctx context.Context, frame views.Frame, p readerParams) (templ.Component, error) {
+		switch p.Direction {
+		case "head":
+			shown, err := s.passage(ctx, frame, p, 1)
+			return views.TurnHead(shown), err
+		case "earlier":
+			shown, err := s.passage(ctx, frame, p, -earlierTurns)
+			return views.EarlierTurns(shown, true), err
+		}
+		shown, err := s.passage(ctx, frame, p, passageTurns)
+		return views.LaterTurns(shown), err
+	})
+}
+
+func (s *server) part(c echo.Context) error {
+	return s.fragment(c, func(ctx context.Context, frame views.Frame, p readerParams) (templ.Component, error) {
+		shown, err := s.passage(ctx, frame, p, 1)
+		if err != nil {
+			return nil, err
+		}
+		part, ok := views.PartAt(shown.Turns[0], p.Part)
+		if !ok {
+			return nil, reply.Errorf(reply.NotFound, "The turn has no part %s. Load the session again.", p.Part)
+		}
+		return views.PartBody(shown, part, p.Part), nil
+	})
+}
+
+func (s *server) turnMarkdown(c echo.Context) error {
+	shown, err := s.passage(c.Request().Context(), views.Frame{}, readerParams{ID: c.Param("id"), Turn: c.Param("turn")}, 1)
+	if err != nil {
+		return err
+	}
+	return c.String(http.StatusOK, export.TurnMarkdown(shown.Turns[0]))
+}
+
+// notShown stands in for an attachment that is no plain picture.
+const notShown = `<svg xmlns="http://www.w3.org/2000/svg" width="300" height="34"><text x="10" y="22" font-family="sans-serif" font-size="13" fill="#888">Not a picture; the raw export has its bytes.</text></svg>`
+
+func (s *server) image(c echo.Context) error {
+	data, err := s.engine.Image(c.Request().Context(), c.Param("id"), c.Param("image"))
+	if err != nil {
+		return err
+	}
+	if mediaType := views.ImageType(data); mediaType != "" {
+		return c.Blob(http.StatusOK, mediaType, data)
+	}
+	return c.Blob(http.StatusOK, "image/svg+xml", []byte(notShown))
+}

@@ -1,0 +1,213 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"cce/engine/chat"
+	"cce/engine/reply"
+	"cce/views"
+)
+
+const (
+	apiPrefix = "/api/v1"
+	// messageHeader carries a reply's message to the page's script, percent-encoded.
+	// In a body, htmx would take it for markup.
+	messageHeader = "X-Message"
+	maxMessage    = 600
+)
+
+func isAPI(c echo.Context) bool  { return strings.HasPrefix(c.Request().URL.Path, "/api/") }
+func isHTMX(c echo.Context) bool { return c.Request().Header.Get("HX-Request") == "true" }
+
+// targets reports whether htmx wants only the element with this id.
+func targets(c echo.Context, id string) bool {
+	c.Response().Header().Add(echo.HeaderVary, "HX-Target")
+	return c.Request().Header.Get("HX-Target") == id
+}
+
+// operation is one call of the engine, which the API and the pages' forms share.
+type operation func(echo.Context) (reply.Outcome, error)
+
+// bound makes an operation of a function of the request's parameters.
+func bound[P any, T reply.Outcome](call func(context.Context, P) (T, error)) operation {
+	return func(c echo.Context) (reply.Outcome, error) {
+		params, err := bind[P](c)
+		if err != nil {
+			return nil, err
+		}
+		return call(c.Request().Context(), params)
+	}
+}
+
+// plain makes an operation of a function that takes no parameters.
+func plain[T reply.Outcome](call func(context.Context) (T, error)) operation {
+	return func(c echo.Context) (reply.Outcome, error) { return call(c.Request().Context()) }
+}
+
+// bind reads parameters from the path, and from the query or the body.
+func bind[P any](c echo.Context) (params P, err error) {
+	if err = c.Bind(&params); err != nil {
+		cause := err
+		if failure, ok := errors.AsType[*echo.HTTPError](err); ok && failure.Internal != nil {
+			cause = failure.Internal
+		}
+		err = reply.Errorf(reply.BadRequest, "The request's parameters cannot be read: %w.", cause)
+	}
+	return params, err
+}
+
+func (s *server) run(c echo.Context, call operation) reply.Reply {
+	ctx := c.Request().Context()
+	var outcome reply.Outcome
+	err := s.engine.Retry(ctx, func() (err error) {
+		outcome, err = call(c)
+		return err
+	})
+	return s.engine.Reply(ctx, outcome, err)
+}
+
+func (s *server) answerJSON(call operation) echo.HandlerFunc {
+	return func(c echo.Context) error { return s.send(c, s.run(c, call)) }
+}
+
+// answerForm answers a page's form. With htmx the page stays unless the form has
+// a field called next; without, the browser goes back to where it came from.
+func (s *server) answerForm(call operation) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		answer := s.run(c, call)
+		next := c.FormValue("next")
+		switch {
+		case answer.Type != reply.Success:
+			return s.send(c, answer)
+		case !isHTMX(c):
+			if from, err := url.Parse(c.Request().Referer()); err == nil {
+				next = cmp.Or(next, from.RequestURI())
+			}
+			return c.Redirect(http.StatusSeeOther, localAddress(next))
+		case next != "":
+			c.Response().Header().Set("HX-Redirect", localAddress(next))
+		}
+		setMessage(c, answer.Message)
+		return c.NoContent(http.StatusNoContent)
+	}
+}
+
+func setMessage(c echo.Context, message string) {
+	c.Response().Header().Set(messageHeader, url.PathEscape(chat.Excerpt(message, maxMessage)))
+}
+
+func statusOf(code reply.Code) int {
+	switch {
+	case code == reply.NotFound:
+		return http.StatusNotFound
+	case code == reply.Unauthorized:
+		return http.StatusUnauthorized
+	case code == reply.ParseFailed:
+		return http.StatusUnprocessableEntity
+	}
+	return map[reply.Type]int{
+		reply.Success: http.StatusOK, reply.Invalid: http.StatusBadRequest, reply.Denied: http.StatusForbidden, reply.Fault: http.StatusInternalServerError,
+	}[code.Type()]
+}
+
+// send writes a reply as JSON for the API, and otherwise as a failure for people.
+func (s *server) send(c echo.Context, answer reply.Reply) error {
+	status := statusOf(answer.Code)
+	switch {
+	case isAPI(c):
+		var body bytes.Buffer
+		if err := answer.Write(&body); err != nil {
+			return err
+		}
+		return c.Blob(status, echo.MIMEApplicationJSON, body.Bytes())
+	case isHTMX(c):
+		setMessage(c, answer.Message)
+		return c.NoContent(status)
+	case answer.Code == reply.Unauthorized:
+		return renderAs(c, status, views.Locked())
+	case answer.Code == reply.Refused || isAsset(c.Request()):
+		return c.String(status, answer.Message)
+	}
+	frame, err := s.frame(c)
+	if err != nil {
+		return c.String(status, answer.Message)
+	}
+	return renderAs(c, status, views.Problem(frame, http.StatusText(status), answer.Message))
+}
+
+// fail turns any error of a handler or a guard into a reply.
+func (s *server) fail(err error, c echo.Context) {
+	ctx := c.Request().Context()
+	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
+		err = reply.Errorf(reply.NotFound, "There is nothing at %s.", c.Request().URL.Path)
+		if routing.Code == http.StatusMethodNotAllowed {
+			err = reply.Errorf(reply.BadRequest, "%s does not take %s.", c.Request().URL.Path, c.Request().Method)
+		}
+	}
+	// A visitor who has left needs no answer, and is no fault.
+	if ctx.Err() != nil {
+		return
+	}
+	if answer := s.engine.Reply(ctx, nil, err); !c.Response().Committed {
+		if err := s.send(c, answer); err != nil {
+			s.engine.Reply(ctx, nil, err)
+		}
+	}
+}
+
+func render(c echo.Context, page templ.Component) error { return renderAs(c, http.StatusOK, page) }
+
+// renderAs buffers the page, so that a failure sends no half of one.
+func renderAs(c echo.Context, status int, page templ.Component) error {
+	buffer := templ.GetBuffer()
+	defer templ.ReleaseBuffer(buffer)
+	if err := page.Render(c.Request().Context(), buffer); err != nil {
+		return err
+	}
+	return c.HTMLBlob(status, buffer.Bytes())
+}
+
+// frame gathers what surrounds every page. The revision is read first, so that a
+// change during the rest makes the page fetch itself again.
+func (s *server) frame(c echo.Context) (frame views.Frame, err error) {
+	ctx := c.Request().Context()
+	frame = views.Frame{Now: s.engine.Now(), Demo: s.config.Demo, Project: c.QueryParam("project")}
+	frame.Task, frame.Failure = s.engine.Progress()
+	if frame.Revision, err = s.engine.Revision(ctx); err != nil {
+		return frame, err
+	}
+	if frame.Totals, err = s.engine.Totals(ctx); err != nil {
+		return frame, err
+	}
+	// Bad settings must not lock the user out of the page that mends them.
+	if frame.Workspaces, err = s.engine.Workspaces(ctx); reply.CodeOf(err) == reply.BadSettings {
+		frame.Failure, err = err.Error(), nil
+	}
+	return frame, err
+}
+
+// page renders what build makes of a frame and the request's parameters.
+func page[P any](s *server, c echo.Context, build func(context.Context, views.Frame, P) (templ.Component, error)) error {
+	params, err := bind[P](c)
+	if err != nil {
+		return err
+	}
+	frame, err := s.frame(c)
+	if err != nil {
+		return err
+	}
+	component, err := build(c.Request().Context(), frame, params)
+	if err != nil {
+		return err
+	}
+	return render(c, component)
+}

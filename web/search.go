@@ -1,0 +1,57 @@
+package web
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"cce/engine"
+	"cce/engine/result"
+	"cce/views"
+)
+
+const (
+	sessionsOnPage = 12
+	hitsOfSession  = 3
+	// hitsOfOneSession is for a search that is narrowed to a session.
+	hitsOfOneSession = 200
+	hitsInPalette    = 8
+)
+
+func (s *server) search(c echo.Context) error {
+	return page(s, c, func(ctx context.Context, frame views.Frame, p searchParams) (_ templ.Component, err error) {
+		frame.Query = p.Query
+		options := p.options()
+		options.Limit, options.PerSession = sessionsOnPage, hitsOfSession
+		if strings.Contains(p.Query, " session:") || strings.HasPrefix(p.Query, "session:") {
+			options.PerSession = hitsOfOneSession
+		}
+		shown := views.SearchPage{Frame: frame, Newest: options.Newest, Offset: options.Offset, Pending: !p.Scan && s.engine.ScansEverything(p.Query)}
+		if strings.TrimSpace(p.Query) != "" && !shown.Pending {
+			began := time.Now()
+			shown.Found, err = s.engine.Search(ctx, p.Query, options)
+			shown.Took = time.Since(began)
+		}
+		if next := options.Offset + sessionsOnPage; next < shown.Found.Sessions {
+			shown.Next = next
+		}
+		if targets(c, "results") {
+			return views.SearchResults(shown), err
+		}
+		return views.Search(shown), err
+	})
+}
+
+func (s *server) palette(c echo.Context) (err error) {
+	query := c.QueryParam("q")
+	var found result.Search
+	if strings.TrimSpace(query) != "" && !s.engine.ScansEverything(query) {
+		if found, err = s.engine.Search(c.Request().Context(), query, engine.SearchOptions{Page: engine.Page{Limit: hitsInPalette}}); err != nil {
+			return err
+		}
+	}
+	return render(c, views.Palette(query, found))
+}

@@ -1,0 +1,117 @@
+// Package web serves the dashboard and the JSON API. A handler reads its request,
+// calls the engine and renders the result.
+package web
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"cce/engine"
+)
+
+// Config is how a server is reached, and what it can ask of its process.
+type Config struct {
+	// Token lets a request in. If it is empty, none is needed.
+	Token string
+	// Hosts are names that the server answers to, besides loopback's.
+	Hosts []string
+	// AnyAddress also admits every IP address as a host, for a server off loopback.
+	AnyAddress bool
+	// Demo keeps requests from reaching this machine's files, as a demo has no token.
+	Demo bool
+	// StartDemo returns the URL of a demo, and OpenFolder shows a folder on the desktop.
+	StartDemo  func() (string, error)
+	OpenFolder func(path string) error
+}
+
+type server struct {
+	engine *engine.Engine
+	config Config
+}
+
+// New returns the handler of every route.
+func New(eng *engine.Engine, config Config) http.Handler {
+	s := &server{eng, config}
+	router := echo.New()
+	router.HTTPErrorHandler = s.fail
+	router.Pre(trace, secureHeaders, s.checkHost, checkOrigin, s.checkToken)
+	router.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true, DisableErrorHandler: true}), limitBody, unescapeParams)
+
+	router.GET("/static/:version/*", asset)
+	router.GET("/events", s.events)
+	for path, page := range s.pages() {
+		router.Match([]string{http.MethodGet, http.MethodHead}, path, s.retrying(page))
+	}
+	api := router.Group(apiPrefix)
+	for path, read := range s.reads() {
+		api.GET(path, s.answerJSON(read))
+	}
+	for path, write := range s.writes() {
+		api.POST(path, s.answerJSON(write))
+		router.POST(path, s.answerForm(write))
+	}
+	router.POST("/journal/open", s.answerForm(s.openJournal))
+	router.POST("/demo", s.demo)
+	return router
+}
+
+func (s *server) pages() map[string]echo.HandlerFunc {
+	return map[string]echo.HandlerFunc{
+		"/":                                     s.timeline,
+		"/windows/:id":                          s.window,
+		"/windows/:id/markdown":                 s.windowMarkdown,
+		"/sessions":                             s.sessions,
+		"/sessions/:id":                         s.reader,
+		"/sessions/:id/turns/:turn":             s.turns,
+		"/sessions/:id/turns/:turn/markdown":    s.turnMarkdown,
+		"/sessions/:id/turns/:turn/parts/:part": s.part,
+		"/sessions/:id/images/:image":           s.image,
+		"/search":                               s.search,
+		"/palette":                              s.palette,
+		"/moments":                              s.moments,
+		"/bookmarks":                            s.bookmarks,
+		"/actions":                              s.actions,
+		"/files":                                s.files,
+		"/usage":                                s.usage,
+		"/sources":                              s.sources,
+		"/settings":                             s.settings,
+		"/export":                               s.download,
+	}
+}
+
+// retrying shows a page from a rebuilt cache if it met a damaged one.
+func (s *server) retrying(page echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		return s.engine.Retry(c.Request().Context(), func() error { return page(c) })
+	}
+}
+
+const (
+	headerPatience = 10 * time.Second
+	stopPatience   = 3 * time.Second
+)
+
+// Serve answers on listener until ctx ends.
+func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	httpServer := &http.Server{Handler: handler, ReadHeaderTimeout: headerPatience, BaseContext: func(net.Listener) context.Context { return ctx }}
+	stopped := make(chan error, 1)
+	go func() { stopped <- httpServer.Serve(listener) }()
+	select {
+	case err := <-stopped:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+	defer cancel()
+	// A browser keeps spare connections open, which are not worth waiting for.
+	if err := httpServer.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return httpServer.Close()
+}

@@ -68,13 +68,14 @@ function update(old, page) {
 async function followTail() {
   const address = one("#tail")?.dataset.follow;
   const last = all("#turns > .turn").at(-1);
-  if (!address || !last || inUse(last)) return;
+  if (!address || !last) return;
   const page = await fetchPage(address);
   const atEnd = scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 120;
   const [first, ...rest] = all("body > *", page);
   // The last turn has been edited away, so the conversation is another.
   if (first.classList.contains("replaced")) return location.replace(location.pathname);
-  update(last, page);
+  if (inUse(last)) behind = true;
+  else update(last, page);
   one("#tail")?.replaceWith(...rest);
   for (const added of rest) {
     window.htmx.process(added);
@@ -150,6 +151,6 @@ export function goLive() {
     stream?.close();
   });
   // A region that was in use is caught up once it is free.
-  setInterval(() => behind && !document.hidden && !all("[data-live='']").some(inUse) && refresh(), 1000);
+  setInterval(() => behind && !document.hidden && !all("[data-live]").some(inUse) && refresh(), 1000);
   connect();
 }

@@ -1,0 +1,90 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - containedctx
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - gosec
+    - intrange
+    - misspell
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - sqlclosecheck
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    errcheck:
+      # These write to buffers that keep their first error for the flush.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gosec:
+      # CCE's job is to read files that the user names, and its cookie is for plain HTTP on loopback.
+      excludes: [G104, G304, G703, G124]
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: context-as-argument
+        - name: error-return
+        - name: indent-error-flow
+        - name: receiver-naming
+        - name: unused-parameter
+        - name: var-naming
+    depguard:
+      rules:
+        only-index-uses-bleve:
+          files: ["!**/index/*.go"]
+          deny: [{pkg: github.com/blevesearch, desc: only package index imports bleve}]
+        chat-is-plain:
+          list-mode: strict
+          files: ["**/engine/chat/*.go", "!$test"]
+          allow: [$gostd]
+        lower-layers-know-only-the-model:
+          list-mode: lax
+          files:
+            - "**/engine/{discover,merge,journal,catalog,export}/*.go"
+            - "**/index/*.go"
+            - "!$test"
+          allow: [cce/engine/chat, cce/engine/diff, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
+          deny: [{pkg: cce/, desc: a lower layer imports only the model and small leaf packages}]
+        backends-know-only-the-model:
+          list-mode: lax
+          files: ["**/engine/source/**", "!$test"]
+          allow: [cce/engine/chat, cce/engine/source, cce/engine/textfile]
+          deny: [{pkg: cce/, desc: a backend imports only the model}]
+        engine-knows-no-page:
+          files: ["**/engine/**", "!$test"]
+          deny:
+            - {pkg: cce/web, desc: the engine is below the server}
+            - {pkg: cce/views, desc: the engine is below the pages}
+        views-take-plain-data:
+          list-mode: lax
+          files: ["**/views/**", "!$test"]
+          allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/result, cce/static, cce/views/markdown]
+          deny: [{pkg: cce/, desc: views render plain data and do no I/O}]
+        web-has-no-storage:
+          files: ["**/web/**", "!$test"]
+          deny:
+            - {pkg: database/sql, desc: handlers call the engine}
+            - {pkg: cce/engine/catalog, desc: handlers call the engine}
+            - {pkg: cce/engine/journal, desc: handlers call the engine}
+            - {pkg: cce/engine/source, desc: handlers call the engine}
+  exclusions:
+    rules:
+      # Tests make up their data with seeded randomness, and start the binary under test.
+      - {path: _test\.go, linters: [gosec]}
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,116 @@
+package web_test
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod/lib/input"
+
+	"cce/engine/demo"
+)
+
+func TestBrowserMainJob(t *testing.T) {
+	t.Parallel()
+	chat := refundChat()
+	s := newSite(t, chat)
+	b := s.open("/")
+	b.sees(".loose", "Refund questions")
+
+	b.click("button", "Start window")
+	b.sees(".running", "0 turns")
+	chat.Turns = append(chat.Turns, said("Poll every second instead *tag: Decision*", "Done: see `computeIdempotencyKeyV2`."))
+	s.save(chat)
+	b.sees(".running", "1 turn")
+	b.click("button", "Close window")
+	b.lacks(".running", "")
+
+	b.click(".window .name", "Refund questions")
+	b.sees("#turns > .turn:first-of-type", "Poll every second instead")
+	b.click("#session-head .bookmark", "☆")
+	b.sees("#session-head .bookmark", "★")
+	b.click(".side a", "Bookmarks")
+	b.sees("main .card", "Refund questions")
+
+	b.press(input.Slash)
+	b.submit("tag:decision window:last")
+	b.sees("h1", "1 turn in 1 session")
+	b.click(".side a", "Moments")
+	b.sees("main .card", "Poll every second instead")
+	b.click("main .card a", "Window of")
+
+	b.click("summary", "Name")
+	b.submit("Faster polling")
+	b.sees("h1", "Faster polling")
+	b.click("button", "Copy log")
+	b.copied("**decision**: Poll every second instead")
+	b.click("summary", "manifest.json")
+	b.sees("pre", `"close_reason": "user_command"`)
+	b.click("summary", "Delete")
+	b.click("button", "Delete window")
+	b.sees(".loose", "2 turns")
+}
+
+func TestBrowserStartsANamedWindowInAChosenProject(t *testing.T) {
+	t.Parallel()
+	b := newSite(t, refundChat()).open("/usage")
+	b.click(".split summary", "")
+	b.write("Everything")
+	b.eval(`document.querySelector(".split select").value = "all"`)
+	b.press(input.Enter)
+	b.click(".running a", "Everything")
+	b.sees("main .chip", "All projects")
+	b.until(`/^\d\d:\d\d$/.test(document.querySelector(".timer").textContent)`)
+}
+
+func TestBrowserTimelineFiltersAndScrolls(t *testing.T) {
+	t.Parallel()
+	var chats []demo.Chat
+	for day := range 40 {
+		name := "day" + string(rune('A'+day/26)) + string(rune('a'+day%26))
+		chats = append(chats, demo.Chat{ID: name, Title: name, Project: "old", Ago: time.Duration(day+2) * 24 * time.Hour, Turns: []demo.Turn{said("hello", "hi")}})
+	}
+	tagged := refundChat()
+	tagged.Turns[0].Prompt += " *tag: perf*"
+	b := newSite(t, append(chats, tagged)...).open("/")
+	b.lacks(".entry", "dayBn")
+	b.eval(`scrollTo(0, document.body.scrollHeight)`)
+	b.sees(".entry", "dayBn")
+
+	onlyOne := func(title string) {
+		t.Helper()
+		b.until(`document.querySelectorAll(".entry").length === 1`)
+		b.sees(".entry", title)
+		b.eval(`history.back()`)
+		b.sees(".entry", "dayAb")
+	}
+	b.click("aside .chip", "perf")
+	onlyOne("Refund questions")
+	b.click(".projects a", "billing")
+	onlyOne("Refund questions")
+	b.click(".heat a", "1 turn")
+	onlyOne("dayBn")
+}
+
+func TestBrowserFillsAnEmptyDashboard(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	b := s.open("/")
+	b.sees("td", filepath.Join(s.home, ".config", "Code", "User"))
+	b.click("button", "Open the demo")
+	b.until(`location.search === "?the-demo"`)
+	s.save(refundChat())
+	b.sees(".entry", "Refund questions")
+}
+
+func TestBrowserSaysWhenTheServerHasGone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, refundChat())
+	b := s.open("/")
+	s.stop()
+	b.sees("#failure", "not answering")
+	b.click("button", "Start window")
+	b.sees("#toasts .failed", "not answering")
+	b.visit("about:blank")
+	b.takeComplaints()
+}

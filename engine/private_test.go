@@ -1,0 +1,50 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+
+	"cce/engine"
+)
+
+const secret = "<private>hushhush</private>"
+
+func TestPrivateTextReachesNoByte(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.storage("shop")
+	must(w.StartWindow(w.ctx, "name "+secret, ""))
+	path := w.save("s", "apple "+secret+" pie")
+	w.sync()
+	next := push(answered(w.turn("banana"), secret))
+	cut := strings.Index(next, "</private>")
+	w.extend(path, set("draft <private>hushhush", "inputState", "inputText"), set("<private>hushhush", "customTitle"), next[:cut])
+	w.sync()
+	w.extend(path, next[cut:])
+	w.write(w.log("wide"), utf16LE(opening("wide", w.turn("cherry "+secret))))
+	w.write(w.log("escaped"), strings.ReplaceAll(opening("escaped", w.turn("date "+secret)), "<", `\u003c`))
+	half := line(snapshot("half", w.turn("elder "+secret)))
+	w.write(w.storage("shop", "chatSessions", "half.json"), half[:strings.Index(half, "</private>")])
+	w.write(w.transcript("t"), w.events("t", "fig "+secret, secret))
+	w.stateDB(titled("wide", secret))
+	w.stateDB(obj{"interactive.sessions": []obj{snapshot("old", w.turn("grape "+secret))}})
+	must(w.CloseWindow(w.ctx, ""))
+	ref := engine.Ref{Session: "s", Turn: "1"}
+	must(w.Bookmark(w.ctx, ref, new(secret), false))
+	must(w.Tag(w.ctx, ref, secret, false))
+	must(w.Rename(w.ctx, "s", secret))
+	must(w.AddAction(w.ctx, ref, engine.ActionChange{Title: new(secret), Details: new(secret), Tags: new(secret)}))
+	must(w.EditWindow(w.ctx, "last", nil, new(secret)))
+	w.wantNowhere("hushhush")
+	w.always(func() { w.wantTurns("s", "apple [REDACTED] pie", "banana") })
+}
+
+func TestDraftIsNeverShown(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.extend(w.save("s", "apple"), set(obj{"inputText": "unsentdraft"}, "inputState"))
+	w.sync()
+	w.wantHits("unsentdraft")
+	w.wantHits("/unsentdraft/")
+	w.equal("shown", strings.Contains(line(w.show("s")), "unsentdraft"), false)
+}

@@ -128,6 +128,10 @@ func (e *Engine) finishClose(ctx context.Context, window chat.Window) error {
 		if err := e.reloadWindows(ctx); err != nil {
 			return err
 		}
+		// Earlier windows take their late turns first, or those would count as appearing in this one.
+		if err := e.settleStale(ctx); err != nil {
+			fail(reply.SystemFailed, "", "earlier windows could not be amended: "+err.Error())
+		}
 		stored, err := e.window(ctx, window.ID)
 		if reply.CodeOf(err) == reply.NotFound || (err == nil && !isClosing(stored)) {
 			return nil // another process has finished or deleted it

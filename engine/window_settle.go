@@ -20,22 +20,25 @@ func (e *Engine) settleWindows(ctx context.Context) error {
 	if stale, err := e.catalog.StaleWindows(ctx); err != nil || len(stale) == 0 {
 		return err
 	}
-	return e.deriving.Do(ctx, func() error {
-		// In the middle of a rebuild, turns that are only not read yet would seem gone.
-		if state, err := e.catalog.State(ctx); err != nil || !state.Complete {
-			return err
-		}
-		if err := e.reloadWindows(ctx); err != nil {
-			return err
-		}
-		stale, err := e.catalog.StaleWindows(ctx)
-		for _, window := range slices.Backward(stale) {
-			if err == nil && !isClosing(window) {
-				err = e.resettle(ctx, window)
-			}
-		}
+	return e.deriving.Do(ctx, func() error { return e.settleStale(ctx) })
+}
+
+// settleStale is settleWindows for a caller that holds the derive lock.
+func (e *Engine) settleStale(ctx context.Context) error {
+	// In the middle of a rebuild, turns that are only not read yet would seem gone.
+	if state, err := e.catalog.State(ctx); err != nil || !state.Complete {
 		return err
-	})
+	}
+	if err := e.reloadWindows(ctx); err != nil {
+		return err
+	}
+	stale, err := e.catalog.StaleWindows(ctx)
+	for _, window := range slices.Backward(stale) {
+		if err == nil && !isClosing(window) {
+			err = e.resettle(ctx, window)
+		}
+	}
+	return err
 }
 
 // resettle settles a window from its own files. If those cannot be read, it goes

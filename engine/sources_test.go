@@ -39,16 +39,17 @@ func TestStateDatabaseGivesLegacySessionsAndTitles(t *testing.T) {
 	w.wantNowhere("unrelatedvalue")
 }
 
-func TestCLISessionIsPlacedByItsWorkspaceFile(t *testing.T) {
+func TestCLISessionHasItsFolderAndTitle(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	dir := filepath.Join(w.user, ".copilot", "session-state", "s")
-	w.write(filepath.Join(dir, "workspace.yaml"), "id: s\ncwd: "+w.project("tool")+"\n")
-	w.write(filepath.Join(dir, "events.jsonl"), strings.Replace(w.events("s", "apple", "Red."), `,"vscodeVersion":"1.110.0"`, "", 1))
+	w.write(filepath.Join(dir, "workspace.yaml"), "id: s\nname: Orchard\n")
+	w.write(filepath.Join(dir, "events.jsonl"), strings.Replace(w.events("s", "apple", "Red."), `"vscodeVersion":"1.110.0"`, `"context":`+strings.TrimSpace(line(obj{"cwd": w.project("tool")})), 1))
 	w.sync()
 	w.always(func() {
 		w.wantTurns("s", "apple")
 		w.equal("workspace", w.show("s").Workspace.Name, "tool")
+		w.equal("title", w.show("s").Title, "Orchard")
 		w.equal("recovered", w.show("s").Recovered, false)
 	})
 }

@@ -1,0 +1,61 @@
+package engine_test
+
+import (
+	"archive/zip"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"cce/engine"
+	"cce/engine/chat"
+)
+
+func (w *world) export(request engine.ExportRequest) string {
+	w.t.Helper()
+	var document strings.Builder
+	w.ok(must(w.Export(w.ctx, request)).Write(&document))
+	return document.String()
+}
+
+func TestExportFormatsAndMasking(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	token, window := "ghp_"+strings.Repeat("aB3", 12), w.startWindow("work")
+	path := w.save("s", "apple "+token, "banana")
+	w.save("other", "cherry")
+	w.closeWindow()
+	for format, masks := range map[string]bool{"md": true, "html": true, "json": false, "vscode": false, "raw": false} {
+		document := w.export(engine.ExportRequest{Session: "s", Format: format})
+		w.contains(format, document, "About apple.", "About banana.")
+		w.equal(format+" is masked", !strings.Contains(document, token), masks)
+		w.contains(format+" with secrets", w.export(engine.ExportRequest{Session: "s", Format: format, KeepSecrets: true}), token)
+	}
+	w.equal("raw", w.export(engine.ExportRequest{Session: "s", Format: "raw"}), read(path))
+	found := w.export(engine.ExportRequest{Search: "banana", Format: "md"})
+	w.equal("a search holds just its hits", strings.Contains(found, "About banana.") && !strings.Contains(found, "About apple."), true)
+	zipped := w.export(engine.ExportRequest{Window: window, Format: "raw"})
+	files := must(zip.NewReader(strings.NewReader(zipped), int64(len(zipped)))).File
+	w.sameSet("zipped", each(files, func(file *zip.File) string { return file.Name }), []string{"s.jsonl", "other.jsonl"})
+}
+
+func TestVSCodeExportImportsAsTheSameChat(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.save("log", "apple", "banana")
+	w.write(w.transcript("events"), w.events("events", "", "No prompt.", "cherry", "```go\nx := 1\n```"))
+	w.sync()
+	exchange := func(turn chat.Turn) string { return turn.Prompt + " → " + turn.Answer }
+	for _, id := range []string{"log", "events"} {
+		fresh := newWorld(t)
+		path := filepath.Join(fresh.user, "chat.json")
+		fresh.write(path, w.export(engine.ExportRequest{Session: id, Format: "vscode"}))
+		must(fresh.Import(w.ctx, []string{path}, false))
+		w.equal(id, each(fresh.show("last").Turns, exchange), each(w.show(id).Turns, exchange))
+		must(w.Import(w.ctx, []string{path}, false))
+	}
+	w.always(func() {
+		w.wantSessions("log", "events")
+		w.wantTurns("events", "", "cherry")
+		w.wantSuperseded("events")
+	})
+}

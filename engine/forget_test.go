@@ -1,0 +1,50 @@
+package engine_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"cce/engine"
+	"cce/engine/reply"
+)
+
+func TestForgetLeavesNoByte(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	window := w.startWindow("")
+	path := w.save("s", "regretword *tag: regretword*")
+	w.save("kept", "apple")
+	w.write(w.transcript("s"), w.events("s", "regretword *tag: regretword*", "regretword"))
+	w.stateDB(titled("s", "regretword"))
+	w.closeWindow()
+	ref := engine.Ref{Session: "s", Turn: "1"}
+	must(w.Bookmark(w.ctx, ref, new("regretword"), false))
+	must(w.AddAction(w.ctx, ref, engine.ActionChange{Title: new("regretword")}))
+	w.wantHits("regretword", "r-regretword")
+
+	w.refused(reply.Unconfirmed, errOf(w.Forget(w.ctx, "s", false)))
+	must(w.Forget(w.ctx, "s", true))
+	w.wantNowhere("regretword")
+	w.always(func() {
+		w.extend(path, push(w.turn("more regretword")))
+		w.stateDB(titled("s", "regretword again"))
+		w.sync()
+		w.wantSessions("kept")
+		w.wantMembers(window, "r-apple")
+	})
+	w.wantNowhere("regretword")
+}
+
+func TestForgetTakesTheExportsThatJoinedTheSession(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.save("s", "regretword")
+	w.sync()
+	path := filepath.Join(w.user, "chat.json")
+	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+	must(w.Import(w.ctx, []string{path}, false))
+	must(w.Forget(w.ctx, "s", true))
+	must(w.Import(w.ctx, []string{path}, false))
+	w.always(func() { w.wantSessions() })
+	w.wantNowhere("regretword")
+}

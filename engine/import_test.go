@@ -1,0 +1,76 @@
+package engine_test
+
+import (
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"cce/engine"
+	"cce/engine/reply"
+)
+
+// durable returns the journal's files, without the cache.
+func (w *world) durable() map[string]string {
+	w.t.Helper()
+	w.shut()
+	files := w.stored()
+	w.open()
+	maps.DeleteFunc(files, func(path, _ string) bool {
+		return !strings.HasPrefix(path, w.journal()) || strings.HasPrefix(path, w.journal("cache"))
+	})
+	return files
+}
+
+func (w *world) importTwice(path string) {
+	w.t.Helper()
+	w.equal("errors", len(must(w.Import(w.ctx, []string{path}, false)).Errors), 0)
+	before := w.durable()
+	again := must(w.Import(w.ctx, []string{path}, false))
+	w.equal("changes the second time", len(again.Sessions)+again.Marks+again.Windows, 0)
+	w.equal("the journal is unchanged", maps.Equal(w.durable(), before), true)
+}
+
+func TestImportOfAFolder(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	dir := filepath.Join(w.user, "backup")
+	w.write(filepath.Join(dir, "deep", "a.jsonl"), opening("a", w.turn("apple")))
+	w.write(filepath.Join(dir, "b.json"), line(snapshot("b", w.turn("banana"))))
+	w.write(filepath.Join(dir, "package.json"), `{"name":"shop"}`)
+	w.importTwice(dir)
+	w.always(func() { w.wantSessions("a", "b") })
+	w.refused(reply.NotFound, errOf(w.Import(w.ctx, []string{"absent"}, false)))
+}
+
+func TestImportOfAnotherJournal(t *testing.T) {
+	t.Parallel()
+	w, laptop := newWorld(t), newWorld(t)
+	window := laptop.startWindow("trip")
+	laptop.save("s", "apple")
+	laptop.save("regret", "regretword")
+	laptop.closeWindow()
+	must(laptop.Tag(w.ctx, engine.Ref{Session: "s", Turn: "1"}, "keep", false))
+	w.importTwice(laptop.home)
+	w.always(func() { w.wantMembers(window, "r-apple", "r-regretword"); w.wantHits("tag:keep", "r-apple") })
+
+	must(laptop.Forget(w.ctx, "regret", true))
+	w.equal("pending", must(w.Import(w.ctx, []string{laptop.home}, false)).PendingForgets, []string{"regret"})
+	w.wantSessions("s", "regret")
+	must(w.Import(w.ctx, []string{laptop.home}, true))
+	w.always(func() { w.wantSessions("s") })
+	w.wantNowhere("regretword")
+}
+
+func TestImportBringsWhatTheOtherJournalGainedSince(t *testing.T) {
+	t.Parallel()
+	w, laptop := newWorld(t), newWorld(t)
+	turns, path := laptop.turns("apple", "banana"), laptop.storage("shop", "chatSessions", "s.json")
+	laptop.write(path, line(snapshot("s", turns[0])))
+	laptop.startWindow("keeps the first generation")
+	w.importTwice(laptop.home)
+	laptop.write(path, line(snapshot("s", turns...)))
+	laptop.sync()
+	w.importTwice(laptop.home)
+	w.always(func() { w.wantTurns("s", "apple", "banana") })
+}

@@ -75,10 +75,32 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 			return report, scan, err
 		}
 	}
+	if len(jobs) > 0 {
+		if err := e.mendArchives(ctx, scan, policy, &report); err != nil {
+			return report, scan, err
+		}
+	}
 	if len(report.Sessions) > 0 {
 		e.log.Write(ctx, slog.LevelInfo, logs.Sync, "synced", "files_read", len(jobs), "sessions_changed", len(report.Sessions), "errors", len(report.Errors))
 	}
 	return report, scan, e.noteGone(ctx, known, scan)
+}
+
+// mendArchives reads afresh the files whose archived copy has turned out to be
+// damaged. Their sessions would be missing until the next sync, and lost if the
+// editor dropped the file before then.
+func (e *Engine) mendArchives(ctx context.Context, scan discover.Scan, policy policy, report *result.Sync) error {
+	known, err := e.knownFiles(ctx)
+	if err != nil {
+		return err
+	}
+	var jobs []job
+	for _, file := range scan.Files {
+		if last := known[file.Path]; last.Status == catalog.Broken {
+			jobs = append(jobs, func(ctx context.Context) (intake, error) { return e.take(ctx, offer{file, last, policy, false}) })
+		}
+	}
+	return e.ingest(ctx, taskReading, jobs, report)
 }
 
 func upToDate(last catalog.File, file discover.File, settings config.Settings) bool {

@@ -30,3 +30,17 @@ func TestVerifyNamesWhatIsDamaged(t *testing.T) {
 		})
 	}
 }
+
+func TestDamagedArchiveIsReadAgainFromItsSource(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	path := w.save("s", "apple")
+	w.sync()
+	archive := w.generations("s")[0]
+	w.ok(os.WriteFile(archive, []byte("?"+read(archive)[1:]), 0o600))
+	w.extend(path, push(w.turn("banana")))
+	w.sync()
+	w.wantTurns("s", "apple", "banana")
+	w.dropCache()
+	w.wantTurns("s", "apple", "banana")
+}

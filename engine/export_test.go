@@ -51,11 +51,23 @@ func TestVSCodeExportImportsAsTheSameChat(t *testing.T) {
 		fresh.write(path, w.export(engine.ExportRequest{Session: id, Format: "vscode"}))
 		must(fresh.Import(w.ctx, []string{path}, false))
 		w.equal(id, each(fresh.show("last").Turns, exchange), each(w.show(id).Turns, exchange))
-		must(w.Import(w.ctx, []string{path}, false))
 	}
-	w.always(func() {
-		w.wantSessions("log", "events")
-		w.wantTurns("events", "", "cherry")
-		w.wantSuperseded("events")
-	})
+}
+
+func TestVSCodeExportJoinsTheSessionThatItCameFrom(t *testing.T) {
+	t.Parallel()
+	for name, create := range map[string]func(*world){
+		"log":        func(w *world) { w.save("s", "apple") },
+		"transcript": func(w *world) { w.write(w.transcript("s"), w.events("s", "apple", "Red.")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			create(w)
+			w.sync()
+			w.write(filepath.Join(w.user, "chat.json"), w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+			must(w.Import(w.ctx, []string{"chat.json"}, false))
+			w.always(func() { w.wantSessions("s"); w.wantTurns("s", "apple"); w.wantSuperseded("s") })
+		})
+	}
 }

@@ -48,3 +48,45 @@ func TestForgetTakesTheExportsThatJoinedTheSession(t *testing.T) {
 	w.always(func() { w.wantSessions() })
 	w.wantNowhere("regretword")
 }
+
+func TestForgetTakesATranscriptUnderAnotherID(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	first := with(w.turn("regretword"), "result", obj{"metadata": obj{"sessionId": "conversation"}})
+	w.write(w.log("s"), opening("s", first))
+	w.write(w.log("fork"), opening("fork", with(first, "requestId", "r-copy")))
+	w.write(w.transcript("conversation"), w.events("conversation", "regretword", "About regretword."))
+	w.sync()
+	w.wantSessions("s", "fork")
+	must(w.Forget(w.ctx, "s", true))
+	w.always(func() { w.sync(); w.wantSessions("fork") })
+	must(w.Forget(w.ctx, "fork", true))
+	w.always(func() { w.sync(); w.wantSessions() })
+	w.wantNowhere("regretword")
+}
+
+func TestForgettingAForkLeavesTheOriginal(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	first := with(w.turn("apple"), "result", obj{"metadata": obj{"sessionId": "s"}})
+	w.write(w.log("s"), opening("s", first))
+	w.write(w.log("fork"), opening("fork", with(first, "requestId", "r-copy"), w.turn("regretword")))
+	w.write(w.transcript("s"), w.events("s", "apple", "About apple."))
+	w.sync()
+	must(w.Forget(w.ctx, "fork", true))
+	w.always(func() { w.wantSessions("s"); w.equal("sources", len(w.show("s").Sources), 2) })
+	w.wantNowhere("regretword")
+}
+
+func TestForgettingTheOriginalLeavesItsFork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	first := with(w.turn("apple"), "result", obj{"metadata": obj{"sessionId": "s"}})
+	w.write(w.log("s"), opening("s", first, w.turn("regretword")))
+	w.write(w.log("fork"), opening("fork", with(first, "requestId", "r-copy")))
+	w.write(w.transcript("s"), w.events("s", "apple", "About apple.", "regretword", "About regretword."))
+	w.sync()
+	must(w.Forget(w.ctx, "s", true))
+	w.always(func() { w.wantSessions("fork"); w.equal("sources", len(w.show("fork").Sources), 1) })
+	w.wantNowhere("regretword")
+}

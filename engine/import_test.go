@@ -74,3 +74,23 @@ func TestImportBringsWhatTheOtherJournalGainedSince(t *testing.T) {
 	w.importTwice(laptop.home)
 	w.always(func() { w.wantTurns("s", "apple", "banana") })
 }
+
+func TestExportsIDBecomesAnAliasOfTheSessionThatArrivesLater(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	window, turns := must(w.StartWindow(w.ctx, "", "all")).Window.ID, w.turns("apple", "banana")
+	content := line(obj{"responderUsername": "GitHub Copilot", "requests": turns[:1]})
+	former := must(w.ImportUploads(w.ctx, []engine.Upload{{Name: "chat.json", Content: strings.NewReader(content), Size: int64(len(content))}})).Sessions[0].ID
+	must(w.Tag(w.ctx, engine.Ref{Session: former, Turn: "1"}, "keep", false))
+	w.closeWindow()
+	w.write(w.log("s"), opening("s", turns...))
+	w.sync()
+	w.always(func() {
+		w.wantSessions("s")
+		w.wantTurns(former, "apple", "banana")
+		w.wantHits("tag:keep", "r-apple")
+		w.wantMembers(window, "r-apple", "r-banana")
+	})
+	must(w.Forget(w.ctx, "s", true))
+	w.wantNowhere("apple")
+}

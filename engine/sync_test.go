@@ -13,6 +13,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/config"
+	"cce/engine/journal"
 	"cce/engine/reply"
 )
 
@@ -93,8 +94,9 @@ func TestHomeIsTheUsersAloneAndLogsHoldNoChat(t *testing.T) {
 	marked, err := w.Tag(w.ctx, engine.Ref{Session: "s"}, "ripe", false)
 	w.Reply(w.ctx, marked, err)
 	w.equal("reply", w.Reply(w.ctx, nil, errOf(w.Show(w.ctx, "../x"))).Type, reply.Denied)
+	w.Reply(w.ctx, nil, &journal.LockedError{Path: w.journal()})
 	log := read(filepath.Join(w.home, "logs", "ck3raven-ext.log"))
-	w.contains("the log", log, "ext.journal.window_start", "ext.journal.window_end", "ext.journal.discovery", "ext.journal.access_denied")
+	w.contains("the log", log, "ext.journal.window_start", "ext.journal.window_end", "ext.journal.discovery", "ext.journal.access_denied", "ext.journal.storage_locked")
 	w.equal("chat text in the log", strings.Contains(log, "apple"), false)
 	w.shut()
 	w.ok(filepath.Walk(w.home, func(path string, info fs.FileInfo, err error) error {
@@ -159,4 +161,18 @@ func TestWatchSeesNewWorkspacesAndSavedTurns(t *testing.T) {
 	arrives("banana")
 	w.write(w.storage("fresh", "chatSessions", "n.jsonl"), opening("n", w.turn("cherry")))
 	arrives("cherry")
+}
+
+func TestCacheDeletedUnderARunningEngineIsRebuilt(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("open files cannot be deleted")
+	}
+	w := newWorld(t)
+	path := w.save("s", "apple")
+	w.sync()
+	w.ok(os.RemoveAll(w.journal("cache")))
+	w.extend(path, push(w.turn("banana")))
+	w.sync()
+	w.always(func() { w.wantHits("about", "r-apple", "r-banana") })
 }

@@ -155,3 +155,47 @@ func TestPastWindowIsMadeEditedAndDeleted(t *testing.T) {
 	w.always(func() { w.equal("windows", len(must(w.Windows(w.ctx)).Windows), 0); w.wantHits("tag:fruit", "r-apple") })
 	w.wantNowhere(`"window_id":"` + id)
 }
+
+func TestMarksAmendAClosedWindow(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.startWindow("")
+	w.save("s", "apple")
+	index := w.journal(w.closeWindow().Window.WorkspaceKey, "index", "tags.jsonl")
+	must(w.Tag(w.ctx, engine.Ref{Session: "last"}, "ripe", false))
+	w.always(func() {
+		w.equal("tags", w.manifest(id).Exports[0].Tags, []string{"ripe"})
+		w.contains("tag index", read(index), "ripe")
+	})
+	must(w.Tag(w.ctx, engine.Ref{Session: "last"}, "ripe", true))
+	w.equal("tags", len(w.manifest(id).Exports[0].Tags), 0)
+	w.wantNowhere(`"tag":"ripe"`)
+}
+
+func TestRewrittenFileRepeatsNoOlderTurn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	old, path := with(w.turn("old"), "timestamp", 0), w.storage("shop", "chatSessions", "s.json")
+	w.write(path, line(snapshot("s", old)))
+	id := w.startWindow("")
+	w.write(path, line(snapshot("s", old, with(w.turn("apple"), "timestamp", 0))))
+	w.sync()
+	w.dropCache()
+	w.closeWindow()
+	w.always(func() { w.wantMembers(id, "r-apple") })
+}
+
+func TestWindowStartsInTheWorkspaceOfTheCurrentFolder(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.storage("quiet")
+	w.save("s", "apple")
+	w.equal("the best ranked", must(w.StartWindow(w.ctx, "", "")).Window.Workspace.Name, "shop")
+	w.shut()
+	config := w.config()
+	config.Dir = filepath.Join(w.project("quiet"), "docs")
+	w.Engine = must(engine.Open(w.ctx, config))
+	started := must(w.StartWindow(w.ctx, "", ""))
+	w.equal("the current folder's", started.Window.Workspace.Name, "quiet")
+	w.equal("closed", w.closeWindow().Window.ID, started.Window.ID)
+}

@@ -143,7 +143,12 @@ func (w *world) sync() {
 	}
 }
 
-func (w *world) show(id string) chat.Session { return must(w.Show(w.ctx, id)).Session }
+func (w *world) show(id string) chat.Session {
+	w.t.Helper()
+	shown, err := w.Show(w.ctx, id)
+	w.ok(err)
+	return shown.Session
+}
 
 func (w *world) wantSessions(want ...string) {
 	w.t.Helper()

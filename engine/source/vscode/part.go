@@ -19,6 +19,8 @@ type responsePart struct {
 	toolCard
 
 	raw jsontext.Value
+	// bare marks the oldest form, a string, which says nothing of the turn's state.
+	bare bool
 }
 
 // isMarkdown reports whether the part is a piece of the answer's text.
@@ -49,7 +51,7 @@ func (l *responseList) readPart(dec *jsontext.Decoder) error {
 	case err != nil:
 		return err
 	case raw.Kind() == '"':
-		*l = append(*l, responsePart{Value: wire.Loose[wire.Text](raw)})
+		*l = append(*l, responsePart{Value: wire.Loose[wire.Text](raw), bare: true})
 	case raw.Kind() == '{':
 		part := wire.Loose[responsePart](raw)
 		if !part.isMarkdown() && part.Kind != toolKind {

@@ -177,7 +177,7 @@ func (r *request) outcome() (chat.State, string) {
 		return chat.Failed, string(cmp.Or(failure.Message, failure.Code, "The request failed."))
 	case state != "":
 		return state, ""
-	case r.Result.present:
+	case r.Result.present || (len(r.Response) > 0 && r.Response[0].bare):
 		return chat.Complete, ""
 	}
 	return chat.Running, ""

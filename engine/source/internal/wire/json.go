@@ -36,12 +36,25 @@ func Decode[T any](data []byte, into *T) error {
 	if isMismatch(err) {
 		// Going on past a mismatch takes an extra pass, so it is the second try.
 		*into = *new(T)
-		err = json.Unmarshal(data, into, Tolerant, jsonv1.ReportErrorsWithLegacySemantics(true))
+		err = json.Unmarshal(data, into, Tolerant, jsonv1.ReportErrorsWithLegacySemantics(true), optionals)
 		if err != nil && jsontext.Value(data).IsValid(Tolerant) {
 			return nil
 		}
 	}
 	return err
+}
+
+// optionals leave a pointer nil where its value has the wrong type. Otherwise it
+// would point to zero, which reads as a vote down, a denial or no cost.
+var optionals = json.WithUnmarshalers(json.JoinUnmarshalers(optional[int](), optional[int64](), optional[float64](), optional[bool]()))
+
+func optional[T any]() *json.Unmarshalers {
+	return json.UnmarshalFunc(func(value []byte, into **T) error {
+		if json.Unmarshal(value, into) != nil {
+			*into = nil
+		}
+		return nil
+	})
 }
 
 // Loose returns what fits T of a value whose syntax has already been checked.

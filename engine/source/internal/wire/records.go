@@ -40,39 +40,43 @@ func (w *Warnings) List() []string {
 // starts on. An error from apply becomes a warning, unless the value is the
 // torn end of the file, which its writer may yet complete.
 func Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte) error) error {
-	lines := textfile.NewLines(r)
-	for {
-		record, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
+	emit := func(line int, record []byte, whole bool) {
+		if record = bytes.TrimSpace(record); len(record) == 0 {
+			return
 		}
-		start, whole := lines.Number(), bytes.HasSuffix(record, []byte("\n"))
-		if err == nil && string(bytes.TrimRight(record, " \t\r\n")) == "{" {
-			record, whole, err = indentedValue(lines, record)
+		if err := apply(line, record); err != nil && whole {
+			warnings.Add(line, Explain(err))
+		}
+	}
+	// spread gathers an object that a formatter spread over lines, from start on.
+	var spread []byte
+	var start int
+	for lines := textfile.NewLines(r); ; {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			emit(start, spread, false)
+			return nil
 		}
 		if err != nil {
 			return err
 		}
-		if record = bytes.TrimSpace(record); len(record) == 0 {
-			continue
+		// A formatter indents inner objects, so this is a new record after a damaged one.
+		if spread != nil && line[0] == '{' {
+			emit(start, spread, true)
+			spread = nil
 		}
-		if err := apply(start, record); err != nil && whole {
-			warnings.Add(start, Explain(err))
-		}
-	}
-}
-
-// indentedValue reads the rest of an object that a formatter spread over lines.
-func indentedValue(lines *textfile.Lines, first []byte) (value []byte, whole bool, err error) {
-	value = bytes.Clone(first)
-	for len(value) <= textfile.MaxLine {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			return value, false, nil
-		}
-		if value = append(value, line...); err != nil || line[0] == '}' {
-			return value, true, err
+		switch {
+		case len(spread) > textfile.MaxLine:
+			return textfile.ErrLongLine
+		case spread != nil:
+			if spread = append(spread, line...); line[0] == '}' {
+				emit(start, spread, true)
+				spread = nil
+			}
+		case string(bytes.TrimRight(line, " \t\r\n")) == "{":
+			spread, start = bytes.Clone(line), lines.Number()
+		default:
+			emit(lines.Number(), line, bytes.HasSuffix(line, []byte("\n")))
 		}
 	}
-	return nil, false, textfile.ErrLongLine
 }

@@ -109,7 +109,7 @@ func query(ctx context.Context, path string) (values Values, err error) {
 	defer func() { err = errors.Join(err, db.Close()) }()
 	var verdict string
 	var tables int
-	err = db.QueryRowContext(ctx, `SELECT (SELECT quick_check FROM pragma_quick_check(1)), (SELECT count(*) FROM sqlite_schema WHERE name = 'ItemTable')`).Scan(&verdict, &tables)
+	err = db.QueryRowContext(ctx, `SELECT (SELECT quick_check FROM pragma_quick_check LIMIT 1), (SELECT count(*) FROM sqlite_schema WHERE name = 'ItemTable')`).Scan(&verdict, &tables)
 	if err == nil && verdict != "ok" {
 		err = fmt.Errorf("the database is damaged: %s", verdict)
 	}

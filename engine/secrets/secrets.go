@@ -13,7 +13,7 @@ const Placeholder = "[MASKED]"
 // tokens matches credentials that can be told by their shape alone.
 var tokens = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
-		`-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)-----END [A-Z ]*PRIVATE KEY-----`,
+		`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)-----END [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`,
 		`\bgh[pousr]_[A-Za-z0-9]{20,}`,
 		`\bgithub_pat_\w{20,}`,
 		`\bglpat-[\w-]{20,}`,
@@ -30,7 +30,7 @@ var tokens = sync.OnceValue(func() *regexp.Regexp {
 
 // labelled matches credentials that are told by what stands before them.
 var labelled = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\b[Bb]earer )[\w.~+/=-]{20,}|(://[^\s/:@"]+:)[^\s/@"]{3,}(@)`)
+	return regexp.MustCompile(`(\b[Bb]earer )[\w.~+/=-]{20,}|(://[^\s/:@"]*:)[^\s/@"]{3,}(@)`)
 })
 
 // hints are literals of which every match of the patterns holds one.

@@ -1,0 +1,100 @@
+package discover
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"cce/engine/chat"
+)
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// scan leaves out the workspace named "secret". Each variable names a folder under top.
+func scan(top, system string) Scan {
+	folders := map[string]string{
+		"HOME": "home", "USERPROFILE": "home", "APPDATA": "appdata", "XDG_CONFIG_HOME": "xdg",
+		"VSCODE_PORTABLE": "portable", "VSCODE_APPDATA": "override", "VSCODE_AGENT_FOLDER": "agent",
+	}
+	env := Env{OS: system, Top: top, Getenv: func(name string) string {
+		if folders[name] == "" {
+			return ""
+		}
+		return filepath.Join(top, folders[name])
+	}}
+	return NewScanner(env).Scan(nil, func(w chat.Workspace) bool { return w.Name == "secret" })
+}
+
+func TestEveryRootIsSearched(t *testing.T) {
+	t.Parallel()
+	for system, roots := range map[string][]string{
+		"windows": {"appdata/Code", "appdata/Code - Insiders", "appdata/VSCodium", "portable/user-data", "override/Code"},
+		"darwin":  {"home/Library/Application Support/Code", "Applications/code-portable-data/user-data"},
+		"linux": {
+			"home/.config/Code", "xdg/Code - OSS", "home/.var/app/com.vscodium.codium/config/VSCodium", "home/.vscode-server/data",
+			"home/.vscode-server-insiders/data", "agent/data", "home/.local/share/code-server", "mnt/c/Users/me/AppData/Roaming/Code",
+		},
+	} {
+		for _, root := range roots {
+			top := t.TempDir()
+			files := []string{
+				"workspaceStorage/w/chatSessions/a.JSONL", "workspaceStorage/w/GitHub.copilot-chat/transcripts/b.jsonl",
+				"workspaceStorage/v/github.copilot-chat/transcripts/c.jsonl", "globalStorage/emptyWindowChatSessions/d.json",
+			}
+			for _, file := range files {
+				write(t, filepath.Join(top, root, "User", file), "{}")
+			}
+			write(t, filepath.Join(top, "home/.copilot/session-state/e/events.jsonl"), "{}")
+			if got := scan(top, system).Files; len(got) != len(files)+1 {
+				t.Errorf("%s, %s: found %v", system, root, got)
+			}
+		}
+	}
+}
+
+func TestWorkspacesAreDecodedOrExcluded(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string][3]string{
+		`{"folder":"file:///src/my%20app"}`:                {"my app", "/src/my app", ""},
+		`{"folder":"file:///c%3A/src/app"}`:                {"app", `c:\src\app`, ""},
+		`{"folder":"file://host/share/app"}`:               {"app", `\\host\share\app`, ""},
+		`{"folder":"vscode-remote://wsl%2Bubuntu/my/app"}`: {"app", "/my/app", "wsl+ubuntu"},
+		`{"workspace":"file:///src/both.code-workspace"}`:  {"both", "/src/both.code-workspace", ""},
+		`{"folder":"file:///src/secret"}`:                  {},
+	} {
+		top := t.TempDir()
+		storage := filepath.Join(top, "xdg/Code/User/workspaceStorage/w")
+		write(t, filepath.Join(storage, "workspace.json"), text)
+		write(t, filepath.Join(storage, "chatSessions/a.jsonl"), "{}")
+		var got [3]string
+		for _, file := range scan(top, "linux").Files {
+			got = [3]string{file.Workspace.Name, file.Workspace.Path, file.Workspace.Remote}
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestKeyOverride(t *testing.T) {
+	t.Parallel()
+	for id, want := range map[string]string{" my/mod ": "my_mod", "Archive": ""} {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, ".ck3raven", "config.json"), `{"journal":{"workspaceId":"`+id+`"}}`)
+		refused := want == ""
+		if refused {
+			want = chat.WorkspaceKey("", dir)
+		}
+		if got, err := NewScanner(Env{}).WorkspaceAt(dir); got.Key != want || (err != nil) != refused {
+			t.Errorf("%q: key %q, %v", id, got.Key, err)
+		}
+	}
+}

@@ -56,6 +56,9 @@ func (e *Engine) StartWindow(ctx context.Context, name, workspace string) (resul
 	if err == nil && change.Replaced != nil {
 		err = e.finishCloses(ctx)
 	}
+	if err == nil {
+		err = e.settleWindows(ctx)
+	}
 	if err != nil {
 		return change, err
 	}
@@ -85,7 +88,7 @@ func (e *Engine) openWindow(ctx context.Context, window *journal.OpenWindow, bas
 	if err := e.journal.Locked(ctx, func() error { return e.journal.StartWindow(*window, baseline) }); err != nil {
 		return nil, err
 	}
-	return replaced, e.noteWindow(ctx, window.Window)
+	return replaced, e.reloadWindows(ctx)
 }
 
 // noteWindow copies a window that has just been written into the catalog.

@@ -30,7 +30,36 @@ func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.
 	for _, source := range session.Stored.Sources {
 		forgot.Sources = append(forgot.Sources, source.Path)
 	}
-	return forgot, e.forget(ctx, append([]string{session.ID}, session.Stored.Aliases...))
+	ids := append([]string{session.ID}, session.Stored.Aliases...)
+	if forgot.SharedWith, err = e.othersTranscripts(ids); err != nil {
+		return forgot, err
+	}
+	return forgot, e.forget(ctx, ids)
+}
+
+// othersTranscripts returns the other sessions that have a transcript which the
+// session with these ids names.
+func (e *Engine) othersTranscripts(ids []string) (others []string, err error) {
+	parsed := readings{}
+	visit := func(id string, see func(chat.Reading)) {
+		archive, readErr := e.journal.Archive(chat.FileName(id))
+		err = errors.Join(err, readErr)
+		for _, generation := range archive.Generations {
+			see(parsed.of(e, archive.Folder, generation).reading)
+		}
+	}
+	var named []string
+	for _, id := range ids {
+		visit(id, func(reading chat.Reading) { named = append(named, reading.Conversations...) })
+	}
+	for _, id := range named {
+		visit(id, func(reading chat.Reading) {
+			if reading.Format == chat.FormatTranscript && !slices.Contains(ids, id) && !slices.Contains(others, id) {
+				others = append(others, id)
+			}
+		})
+	}
+	return others, err
 }
 
 func (e *Engine) forget(ctx context.Context, ids []string) error {

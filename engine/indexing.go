@@ -35,7 +35,9 @@ const (
 	indexPatience = 2 * time.Minute
 	indexRetry    = 15 * time.Millisecond
 	// indexBatchBytes is the text of one batch, which bounds bleve's memory.
-	indexBatchBytes = 1500 << 10
+	indexBatchBytes = 2 << 20
+	// indexLag is how many changes a long sync lets gather, so that batches are full.
+	indexLag = 1000
 )
 
 func (e *Engine) acquireIndex(ctx context.Context) (*index.Index, error) {
@@ -142,16 +144,20 @@ func (e *Engine) indexBatch(ctx context.Context, opened *index.Index, afresh boo
 	return true, opened.Apply(docs)
 }
 
-// follow updates the index after each commit, until the channel closes. If a
-// server has the index, that catches up before its next search.
+// follow keeps the index close behind the commits, and level with them once
+// the channel closes. If a server has the index, that catches up before its next search.
 func (e *Engine) follow(ctx context.Context, committed <-chan struct{}) error {
 	err := e.withIndex(ctx, func(opened *index.Index) error {
 		for range committed {
-			if err := e.updateIndex(ctx, opened, false); err != nil {
+			state, err := e.catalog.State(ctx)
+			for more := true; more && err == nil && state.Seq-opened.Position().Seq >= indexLag; {
+				more, err = e.indexBatch(ctx, opened, false)
+			}
+			if err != nil {
 				return err
 			}
 		}
-		return nil
+		return e.updateIndex(ctx, opened, false)
 	})
 	if errors.Is(err, errServerHasIndex) {
 		return nil

@@ -20,15 +20,12 @@ func (e *Engine) takeBundle(ctx context.Context, o offer, in *intake) error {
 	if err != nil {
 		return err
 	}
-	bundle, err := source.ReadBundle(ctx, o.Path, scratch)
-	if errors.Is(err, source.ErrBusy) {
+	bundle, readErr := source.ReadBundle(ctx, o.Path, scratch)
+	if errors.Is(readErr, source.ErrBusy) {
 		e.logLocked(ctx, o.Path, "written while being copied")
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
-	}
-	if err != nil {
-		return &capture.SourceError{Err: err}
 	}
 	for _, document := range bundle.Sessions {
 		if err := e.takeEmbedded(o, document, in); err != nil {
@@ -48,6 +45,9 @@ func (e *Engine) takeBundle(ctx context.Context, o offer, in *intake) error {
 				Event: journal.TitleEvent, At: e.Now(), Session: id, Origin: journal.Origin{Path: o.Path}, Frame: journal.Frame{ModTime: o.ModTime}, Title: title,
 			}})
 		}
+	}
+	if readErr != nil {
+		return &capture.SourceError{Err: readErr}
 	}
 	return nil
 }

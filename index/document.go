@@ -1,38 +1,73 @@
 package index
 
 import (
+	"math"
+
 	"github.com/blevesearch/bleve/v2/document"
 	bleveindex "github.com/blevesearch/bleve_index_api"
 
 	"cce/engine/chat"
 )
 
-// analyser counts the terms of a batch of docs. It keeps one copy of each term,
+// All of a doc's text goes in one bleve field, so that a term is stored and looked
+// up once, not once for each kind of text. A posting's frequency carries the
+// term's BM25F weight, in steps, above the set of fields that hold it.
+const (
+	textField   = "text"
+	weightSteps = 32
+	maxWeight   = 255
+)
+
+func packPosting(weight float32, fields chat.Fields) int {
+	return int(math.Ceil(float64(min(weight, maxWeight))*weightSteps))<<chat.FieldCount | int(fields)
+}
+
+func unpackPosting(frequency uint64) (weight float32, fields chat.Fields) {
+	return float32(frequency>>chat.FieldCount) / weightSteps, chat.Fields(frequency & uint64(chat.AllFields))
+}
+
+// lengthBias is BM25's b: how much a long text is held against its words.
+const lengthBias = 0.6
+
+// fieldShapes gives each field's weight, and its usual length in tokens. That is
+// fixed, so that a doc's weights do not depend on what was indexed before it.
+var fieldShapes = [chat.FieldCount]struct{ weight, length float32 }{
+	chat.FieldTitle: {12, 6}, chat.FieldTag: {12, 3}, chat.FieldNote: {5, 15}, chat.FieldPrompt: {3, 40}, chat.FieldAnswer: {1, 250},
+	chat.FieldEdit: {0.7, 250}, chat.FieldCommand: {0.8, 40}, chat.FieldFile: {0.8, 40}, chat.FieldThinking: {0.3, 150}, chat.FieldOutput: {0.4, 250},
+}
+
+// analyser weighs the terms of a batch of docs. It keeps one copy of each term,
 // since allocating them is most of what analysis costs.
 type analyser struct {
 	terms map[string]*termCount
-	// found holds the terms of the field being counted.
-	found []*termCount
+	// inField and inDoc hold the terms met so far in the present field and doc.
+	inField, inDoc []*termCount
 }
 
 type termCount struct {
 	text  string
 	bytes []byte
-	count int
+	// count is for the present field; weight and fields are for the doc.
+	count  int
+	weight float32
+	fields chat.Fields
 }
 
 func newAnalyser() *analyser { return &analyser{terms: map[string]*termCount{}} }
 
-func (a *analyser) document(id string, doc chat.Doc, totals *state) *document.Document {
-	built := document.NewDocument(id)
-	for field, text := range doc.Text {
-		if length := indexTerms(text, a.count); length > 0 {
-			built.AddField(&analysedField{chat.Field(field).String(), length, a.frequencies()})
-			totals.Tokens[field] += int64(length)
-			totals.Texts[field]++
-		}
+func (a *analyser) document(id string, doc chat.Doc) *document.Document {
+	for field := range chat.FieldCount {
+		a.weigh(field, indexTerms(doc.Text[field], a.count))
 	}
-	return built
+	frequencies := make(bleveindex.TokenFrequencies, len(a.inDoc))
+	entries := make([]bleveindex.TokenFreq, len(a.inDoc))
+	for i, term := range a.inDoc {
+		entries[i].Term = term.bytes
+		entries[i].SetFrequency(packPosting(term.weight, term.fields))
+		frequencies[term.text], term.weight, term.fields = &entries[i], 0, 0
+	}
+	a.inDoc = a.inDoc[:0]
+	return document.NewDocument(id).AddField(analysedField(frequencies))
 }
 
 func (a *analyser) count(term []byte) {
@@ -42,40 +77,38 @@ func (a *analyser) count(term []byte) {
 		a.terms[counted.text] = counted
 	}
 	if counted.count++; counted.count == 1 {
-		a.found = append(a.found, counted)
+		a.inField = append(a.inField, counted)
 	}
 }
 
-// frequencies returns what has been counted, and starts again.
-func (a *analyser) frequencies() bleveindex.TokenFrequencies {
-	frequencies := make(bleveindex.TokenFrequencies, len(a.found))
-	entries := make([]bleveindex.TokenFreq, len(a.found))
-	for i, counted := range a.found {
-		entries[i].Term = counted.bytes
-		entries[i].SetFrequency(counted.count)
-		frequencies[counted.text], counted.count = &entries[i], 0
+// weigh adds the counts of a field of so many tokens to the doc's weights.
+func (a *analyser) weigh(field chat.Field, length int) {
+	shape := fieldShapes[field]
+	each := shape.weight / (1 - lengthBias + lengthBias*float32(length)/shape.length)
+	for _, term := range a.inField {
+		if term.fields == 0 {
+			a.inDoc = append(a.inDoc, term)
+		}
+		term.weight, term.fields, term.count = term.weight+each*float32(term.count), term.fields|1<<field, 0
 	}
-	a.found = a.found[:0]
-	return frequencies
+	a.inField = a.inField[:0]
 }
 
 // analysedField is a bleve field that has only postings: no stored text, doc
 // values or positions. Phrases are checked against the catalog's text instead.
-type analysedField struct {
-	name        string
-	length      int
-	frequencies bleveindex.TokenFrequencies
+type analysedField bleveindex.TokenFrequencies
+
+func (analysedField) Name() string                             { return textField }
+func (analysedField) Value() []byte                            { return nil }
+func (analysedField) ArrayPositions() []uint64                 { return nil }
+func (analysedField) EncodedFieldType() byte                   { return 't' }
+func (analysedField) Analyze()                                 {}
+func (analysedField) Options() bleveindex.FieldIndexingOptions { return bleveindex.IndexField }
+func (analysedField) AnalyzedLength() int                      { return 1 }
+func (analysedField) NumPlainTextBytes() uint64                { return 0 }
+func (analysedField) Size() int                                { return 0 }
+func (analysedField) GoString() string                         { return textField }
+
+func (f analysedField) AnalyzedTokenFrequencies() bleveindex.TokenFrequencies {
+	return bleveindex.TokenFrequencies(f)
 }
-
-func (f *analysedField) Name() string                             { return f.name }
-func (f *analysedField) Value() []byte                            { return nil }
-func (f *analysedField) ArrayPositions() []uint64                 { return nil }
-func (f *analysedField) EncodedFieldType() byte                   { return 't' }
-func (f *analysedField) Analyze()                                 {}
-func (f *analysedField) Options() bleveindex.FieldIndexingOptions { return bleveindex.IndexField }
-func (f *analysedField) AnalyzedLength() int                      { return f.length }
-func (f *analysedField) NumPlainTextBytes() uint64                { return 0 }
-func (f *analysedField) Size() int                                { return 0 }
-func (f *analysedField) GoString() string                         { return f.name }
-
-func (f *analysedField) AnalyzedTokenFrequencies() bleveindex.TokenFrequencies { return f.frequencies }

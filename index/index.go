@@ -53,13 +53,18 @@ type Position struct {
 type state struct {
 	Version  int
 	Position Position
-	// Tokens and Texts total what was ever added to each field, for its average length.
-	Tokens, Texts [chat.FieldCount]int64
 }
 
 var stateKey = []byte("cce")
 
-func runtimeConfig() map[string]any { return map[string]any{"bolt_timeout": "10s"} }
+// runtimeConfig has bleve merge small segments, as single turns and marks make, but
+// leave those of full batches alone: rewriting them cost more than writing them.
+func runtimeConfig() map[string]any {
+	return map[string]any{
+		"bolt_timeout":           "10s",
+		"scorchMergePlanOptions": map[string]any{"MaxSegmentSize": 800, "FloorSegmentSize": 50},
+	}
+}
 
 // Open opens the index under cacheDir. One that is missing, damaged or of another
 // version is replaced by an empty one.
@@ -152,7 +157,7 @@ func (x *Index) Apply(docs []chat.Doc) error {
 		if id := strconv.FormatInt(doc.Row, 36); doc.Gone {
 			batch.Delete(id)
 		} else {
-			batch.Update(analyser.document(id, doc, &next))
+			batch.Update(analyser.document(id, doc))
 		}
 	}
 	return x.use(func() error { return x.write(batch, next) })

@@ -34,9 +34,7 @@ func (r *reader) nearTerms(w *word) ([]string, error) {
 			break
 		}
 		var spelled map[string]uint64
-		spelled, err = r.terms(func(field string) (bleveindex.FieldDict, error) {
-			return fuzzy.FieldDictFuzzy(field, w.text, edits+1, "")
-		})
+		spelled, err = termsOf(fuzzy.FieldDictFuzzy(textField, w.text, edits+1, ""))
 		maps.Copy(terms, spelled)
 	}
 	near := slices.SortedFunc(maps.Keys(terms), func(a, b string) int { return cmp.Or(cmp.Compare(terms[b], terms[a]), cmp.Compare(a, b)) })

@@ -5,23 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 
 	bleveindex "github.com/blevesearch/bleve_index_api"
 
 	"cce/engine/chat"
 )
-
-// The parameters of BM25F.
-const (
-	saturation = 1.6
-	lengthBias = 0.6
-)
-
-var fieldWeights = [chat.FieldCount]float32{
-	chat.FieldTitle: 12, chat.FieldTag: 12, chat.FieldNote: 5, chat.FieldPrompt: 3, chat.FieldAnswer: 1,
-	chat.FieldEdit: 0.7, chat.FieldCommand: 0.8, chat.FieldFile: 0.8, chat.FieldThinking: 0.3, chat.FieldOutput: 0.4,
-}
 
 // posting is how strongly a doc holds a word.
 type posting struct {
@@ -45,7 +35,6 @@ type rowCache struct {
 type reader struct {
 	snapshot bleveindex.IndexReader
 	cache    *rowCache
-	state    state
 	fields   chat.Fields
 }
 
@@ -59,7 +48,7 @@ func (x *Index) reader(fields chat.Fields) (*reader, error) {
 	if x.rows == nil || x.rows.snapshot != snapshot {
 		x.rows = &rowCache{snapshot: snapshot}
 	}
-	return &reader{snapshot, x.rows, x.state, fields}, nil
+	return &reader{snapshot, x.rows, fields}, nil
 }
 
 func (c *rowCache) row(id bleveindex.IndexInternalID) (int64, error) {
@@ -81,69 +70,53 @@ func (r *reader) add(ctx context.Context, found postings, term string, scale flo
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	docs, err := r.snapshot.TermFieldReader(ctx, []byte(clipped(term)), textField, true, false, false)
+	if err != nil {
+		return damaged(err)
+	}
 	r.cache.Lock()
 	defer r.cache.Unlock()
-	for field := range chat.FieldCount {
-		if r.fields.Has(field) && r.state.Texts[field] > 0 {
-			if err := r.addField(ctx, found, clipped(term), field, scale); err != nil {
-				return fmt.Errorf("%w: %w", ErrDamaged, err)
-			}
+	var buffer bleveindex.TermFieldDoc
+	doc, err := docs.Next(&buffer)
+	for ; doc != nil && err == nil; doc, err = docs.Next(buffer.Reset()) {
+		weight, fields := unpackPosting(doc.Freq)
+		if fields &= r.fields; fields == 0 {
+			continue
 		}
+		var row int64
+		if row, err = r.cache.row(doc.ID); err != nil {
+			break
+		}
+		p := found[row]
+		p.weight, p.fields = p.weight+scale*weight, p.fields|fields
+		found[row] = p
+	}
+	return damaged(errors.Join(err, docs.Close()))
+}
+
+// damaged takes any failure to read the index for damage.
+func damaged(err error) error {
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return nil
 }
 
-func (r *reader) addField(ctx context.Context, found postings, term string, field chat.Field, scale float32) (err error) {
-	docs, err := r.snapshot.TermFieldReader(ctx, []byte(term), field.String(), true, true, false)
+// termsOf returns what a dictionary lists, with how many docs hold each term.
+func termsOf(dictionary bleveindex.FieldDict, err error) (map[string]uint64, error) {
 	if err != nil {
-		return err
+		return nil, damaged(err)
 	}
-	defer func() { err = errors.Join(err, docs.Close()) }()
-	average := float64(r.state.Tokens[field]) / float64(r.state.Texts[field])
-	var buffer bleveindex.TermFieldDoc
-	for {
-		doc, err := docs.Next(buffer.Reset())
-		if doc == nil || err != nil {
-			return err
-		}
-		row, err := r.cache.row(doc.ID)
-		if err != nil {
-			return err
-		}
-		length := 1 / (doc.Norm * doc.Norm)
-		p := found[row]
-		p.weight += scale * fieldWeights[field] * float32(float64(doc.Freq)/(1-lengthBias+lengthBias*length/average))
-		p.fields |= 1 << field
-		found[row] = p
-	}
-}
-
-// terms gathers what a dictionary of each field lists, with how many docs hold it.
-func (r *reader) terms(open func(field string) (bleveindex.FieldDict, error)) (map[string]uint64, error) {
 	terms := map[string]uint64{}
-	for field := range chat.FieldCount {
-		if !r.fields.Has(field) {
-			continue
-		}
-		dictionary, err := open(field.String())
-		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
-		}
-		entry, err := dictionary.Next()
-		for ; entry != nil && err == nil; entry, err = dictionary.Next() {
-			terms[entry.Term] += max(entry.Count, 1)
-		}
-		if err = errors.Join(err, dictionary.Close()); err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
-		}
+	entry, err := dictionary.Next()
+	for ; entry != nil && err == nil; entry, err = dictionary.Next() {
+		terms[entry.Term] += max(entry.Count, 1)
 	}
-	return terms, nil
+	return terms, damaged(errors.Join(err, dictionary.Close()))
 }
 
 func (r *reader) withPrefix(prefix string) (map[string]uint64, error) {
-	return r.terms(func(field string) (bleveindex.FieldDict, error) {
-		return r.snapshot.FieldDictPrefix(field, []byte(clipped(prefix)))
-	})
+	return termsOf(r.snapshot.FieldDictPrefix(textField, []byte(clipped(prefix))))
 }
 
 // termPostings returns the docs that hold term or, if prefix, any term it starts.
@@ -188,10 +161,7 @@ func (r *reader) wordPostings(ctx context.Context, w *word) (found postings, err
 
 // chunkPostings finds an identifier whole, and failing that by its tokens.
 func (r *reader) chunkPostings(ctx context.Context, tokens []string, prefix bool) (postings, error) {
-	whole := ""
-	for _, token := range tokens {
-		whole += token
-	}
+	whole := strings.Join(tokens, "")
 	found, err := r.termPostings(ctx, whole, prefix)
 	if len(whole) >= maxTermBytes {
 		found = together(found, found)

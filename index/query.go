@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"cce/engine/chat"
 )
@@ -173,12 +172,4 @@ func (q *Query) lookIn(filter Filter) error {
 		q.Fields &^= chosen
 	}
 	return nil
-}
-
-// FilterText spells a filter as it is typed.
-func FilterText(name, value string) string {
-	if strings.ContainsFunc(value, unicode.IsSpace) {
-		value = `"` + strings.ReplaceAll(value, `"`, "*") + `"`
-	}
-	return name + ":" + value
 }

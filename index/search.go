@@ -195,6 +195,9 @@ func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, 
 	})
 }
 
+// saturation is BM25's k1: how soon more of a word stops counting.
+const saturation = 1.6
+
 func (s *search) score(words []*word, rows []int64) []Match {
 	matches := make([]Match, len(rows))
 	for _, w := range words {

@@ -14,7 +14,6 @@ func Links(inputs []Input) (offered, sought []string) {
 	for _, in := range inputs {
 		if in.Format == chat.FormatTranscript {
 			sought = append(sought, "conversation "+in.Session)
-			continue
 		}
 		for _, id := range in.Conversations {
 			offered = append(offered, "conversation "+id)
@@ -76,12 +75,12 @@ func joinAnonymous(groups []*group) []*group {
 // sharedTurns goes by fingerprint only where one side has no request id.
 func sharedTurns(a, b *group) (shared int) {
 	ids, prints, anonymousPrints := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, turn := range b.chatTurns() {
+	for _, turn := range b.allTurns() {
 		key := printKey(turn)
 		ids[idKey(turn)], prints[key] = true, true
 		anonymousPrints[key] = anonymousPrints[key] || turn.Trace.Anonymous
 	}
-	for _, turn := range a.chatTurns() {
+	for _, turn := range a.allTurns() {
 		id, key := idKey(turn), printKey(turn)
 		if (id != "" && ids[id]) || (key != "" && (anonymousPrints[key] || (id == "" && prints[key]))) {
 			shared++
@@ -90,9 +89,9 @@ func sharedTurns(a, b *group) (shared int) {
 	return shared
 }
 
-func (g *group) chatTurns() []chat.Turn {
+func (g *group) allTurns() []chat.Turn {
 	var turns []chat.Turn
-	for _, in := range g.chats {
+	for _, in := range slices.Concat(g.chats, g.transcripts) {
 		turns = append(append(turns, in.Turns...), in.Dropped...)
 	}
 	return turns

@@ -127,9 +127,16 @@ type Forget struct {
 	SessionID string `json:"session_id"`
 	// Sources lists the editor's own files, which CCE never touches.
 	Sources []string `json:"sources"`
+	// SharedWith lists the sessions whose transcript this one wrote to, as a fork
+	// does. Its turns stay in that transcript until they are forgotten too.
+	SharedWith []string `json:"shared_with"`
 }
 
 // Summary implements reply.Outcome.
 func (f Forget) Summary() (reply.Code, string) {
-	return reply.Forgotten, fmt.Sprintf("Forgot session %s. It will not be read again.", f.SessionID)
+	message := fmt.Sprintf("Forgot session %s. It will not be read again.", f.SessionID)
+	for _, id := range f.SharedWith {
+		message += fmt.Sprintf(" Its turns may also be in the transcript of session %s; forget that one too to remove them.", id)
+	}
+	return reply.Forgotten, message
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -39,6 +40,7 @@ var bundleReaders = map[string]func(ctx context.Context, path, scratch string) (
 func IsBundle(path string) bool { return bundleReaders[strings.ToLower(filepath.Base(path))] != nil }
 
 // ReadBundle reads the store at path. It may use the folder scratch meanwhile.
+// With an error, the bundle still has whatever could be read.
 func ReadBundle(ctx context.Context, path, scratch string) (Bundle, error) {
 	return bundleReaders[strings.ToLower(filepath.Base(path))](ctx, path, scratch)
 }
@@ -49,7 +51,7 @@ func readDatabase(ctx context.Context, path, scratch string) (Bundle, error) {
 		return Bundle{}, err
 	}
 	sessions, err := sessionsIn(values.Legacy)
-	return Bundle{sessions, values.Titles}, err
+	return Bundle{sessions, values.Titles}, errors.Join(err, values.IndexErr)
 }
 
 // readEntries finds no session in the files of Local History, which share the name.

@@ -33,6 +33,8 @@ type Values struct {
 	Legacy []byte
 	// Titles holds the index's titles, by session id.
 	Titles map[string]string
+	// IndexErr says why there are no titles, if the index cannot be read.
+	IndexErr error
 }
 
 // Read reads the database at path through a copy under scratch, which it removes.
@@ -122,8 +124,8 @@ func query(ctx context.Context, path string) (values Values, err error) {
 	if err != nil || len(index) == 0 {
 		return values, err
 	}
-	values.Titles, err = titlesOf(index)
-	return values, err
+	values.Titles, values.IndexErr = titlesOf(index)
+	return values, nil
 }
 
 func titlesOf(index []byte) (map[string]string, error) {

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"cce/engine/source/internal/wire"
 )
 
@@ -54,56 +51,4 @@ func (r toolResult) text() string {
 		}
 	}
 	return strings.Join(pieces, "\n")
-}
-
-// resultValue is a string, or the text of a prompt-tsx tree.
-type resultValue string
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (v *resultValue) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() != '{' {
-		return (*wire.Text)(v).UnmarshalJSONFrom(dec)
-	}
-	var tree struct {
-		Node promptNode `json:"node"`
-	}
-	err := json.UnmarshalDecode(dec, &tree)
-	*v = resultValue(tree.Node.appendText(nil, false))
-	return err
-}
-
-type promptNode struct {
-	Type            int          `json:"type"`
-	Ctor            int          `json:"ctor"`
-	Text            string       `json:"text"`
-	LineBreakBefore bool         `json:"lineBreakBefore"`
-	Children        []promptNode `json:"children"`
-}
-
-// The types and constructors of prompt-tsx nodes.
-const (
-	pieceNode    = 1
-	textNode     = 2
-	imageCtor    = 3
-	documentCtor = 4
-)
-
-func (n *promptNode) appendText(out []byte, first bool) []byte {
-	switch {
-	case n.Type == textNode:
-		if (first || n.LineBreakBefore) && len(out) > 0 && out[len(out)-1] != '\n' {
-			out = append(out, '\n')
-		}
-		return append(out, n.Text...)
-	case n.Type != pieceNode:
-		return out
-	case n.Ctor == imageCtor:
-		return append(out, "[image]"...)
-	case n.Ctor == documentCtor:
-		return append(out, "[document]"...)
-	}
-	for i := range n.Children {
-		out = n.Children[i].appendText(out, i == 0)
-	}
-	return out
 }

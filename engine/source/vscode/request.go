@@ -121,15 +121,17 @@ func (m *message) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return json.UnmarshalDecode(dec, (*fields)(m))
 }
 
-func (m message) text() string {
-	if m.Text != "" {
-		return string(m.Text)
-	}
+// pieces returns, for a message that has lost its text, what is left of it. That
+// is not the prompt as typed, so it goes along as an attachment.
+func (m message) pieces() []chat.Attachment {
 	var text strings.Builder
 	for _, part := range m.Parts {
 		text.WriteString(string(part.Text))
 	}
-	return text.String()
+	if m.Text != "" || strings.TrimSpace(text.String()) == "" {
+		return nil
+	}
+	return []chat.Attachment{{Kind: "prompt", Name: "Pieces of the prompt", Text: text.String()}}
 }
 
 var agentModes = map[string]string{
@@ -141,9 +143,9 @@ func (r *request) turn() chat.Turn {
 	turn := chat.Turn{
 		ID:          string(r.RequestID),
 		Time:        chat.Time(cmp.Or(r.Timestamp, r.ResponseTimestamp)),
-		Prompt:      r.Message.text(),
+		Prompt:      string(r.Message.Text),
 		Parts:       answer.parts,
-		Attachments: attachmentsOf(r.VariableData.Variables),
+		Attachments: append(r.Message.pieces(), attachmentsOf(r.VariableData.Variables)...),
 		Model:       r.model(answer.autoModel),
 		Mode:        cmp.Or(r.ModeInfo.ModeInstructions.Name, r.ModeInfo.Kind, agentModes[r.Agent.ID]),
 		Usage:       r.usage(),

@@ -81,6 +81,7 @@ linters:
     rules:
       # Tests make up their data with seeded randomness, and start the binary under test.
       - {path: _test\.go, linters: [gosec]}
+      - {path: cmd/ccebench, text: G204}
 
 formatters:
   enable: [gofmt]

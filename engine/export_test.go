@@ -13,7 +13,7 @@ import (
 func (w *world) export(request engine.ExportRequest) string {
 	w.t.Helper()
 	var document strings.Builder
-	w.ok(must(w.Export(w.ctx, request)).Write(&document))
+	w.ok(must(w.Export(w.t.Context(), request)).Write(&document))
 	return document.String()
 }
 
@@ -49,7 +49,7 @@ func TestVSCodeExportImportsAsTheSameChat(t *testing.T) {
 		fresh := newWorld(t)
 		path := filepath.Join(fresh.user, "chat.json")
 		fresh.write(path, w.export(engine.ExportRequest{Session: id, Format: "vscode"}))
-		must(fresh.Import(w.ctx, []string{path}, false))
+		must(fresh.Import(w.t.Context(), []string{path}, false))
 		w.equal(id, each(fresh.show("last").Turns, exchange), each(w.show(id).Turns, exchange))
 	}
 }
@@ -66,8 +66,8 @@ func TestVSCodeExportJoinsTheSessionThatItCameFrom(t *testing.T) {
 			create(w)
 			w.sync()
 			w.write(filepath.Join(w.user, "chat.json"), w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
-			must(w.Import(w.ctx, []string{"chat.json"}, false))
-			w.always(func() { w.wantSessions("s"); w.wantTurns("s", "apple"); w.wantSuperseded("s") })
+			must(w.Import(w.t.Context(), []string{"chat.json"}, false))
+			w.always(func() { w.wantSessions("s"); w.wantTurns("s", "apple"); w.wantSuperseded() })
 		})
 	}
 }

@@ -18,12 +18,12 @@ func TestForgetLeavesNoByte(t *testing.T) {
 	w.stateDB(titled("s", "regretword"))
 	w.closeWindow()
 	ref := engine.Ref{Session: "s", Turn: "1"}
-	must(w.Bookmark(w.ctx, ref, new("regretword"), false))
-	must(w.AddAction(w.ctx, ref, engine.ActionChange{Title: new("regretword")}))
+	must(w.Bookmark(w.t.Context(), ref, new("regretword"), false))
+	must(w.AddAction(w.t.Context(), ref, engine.ActionChange{Title: new("regretword")}))
 	w.wantHits("regretword", "r-regretword")
 
-	w.refused(reply.Unconfirmed, errOf(w.Forget(w.ctx, "s", false)))
-	must(w.Forget(w.ctx, "s", true))
+	w.refused(reply.Unconfirmed, errOf(w.Forget(w.t.Context(), "s", false)))
+	must(w.Forget(w.t.Context(), "s", true))
 	w.wantNowhere("regretword")
 	w.always(func() {
 		w.extend(path, push(w.turn("more regretword")))
@@ -42,9 +42,9 @@ func TestForgetTakesTheExportsThatJoinedTheSession(t *testing.T) {
 	w.sync()
 	path := filepath.Join(w.user, "chat.json")
 	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
-	must(w.Import(w.ctx, []string{path}, false))
-	must(w.Forget(w.ctx, "s", true))
-	must(w.Import(w.ctx, []string{path}, false))
+	must(w.Import(w.t.Context(), []string{path}, false))
+	must(w.Forget(w.t.Context(), "s", true))
+	must(w.Import(w.t.Context(), []string{path}, false))
 	w.always(func() { w.wantSessions() })
 	w.wantNowhere("regretword")
 }
@@ -58,9 +58,9 @@ func TestForgetTakesATranscriptUnderAnotherID(t *testing.T) {
 	w.write(w.transcript("conversation"), w.events("conversation", "regretword", "About regretword."))
 	w.sync()
 	w.wantSessions("s", "fork")
-	must(w.Forget(w.ctx, "s", true))
+	must(w.Forget(w.t.Context(), "s", true))
 	w.always(func() { w.sync(); w.wantSessions("fork") })
-	must(w.Forget(w.ctx, "fork", true))
+	must(w.Forget(w.t.Context(), "fork", true))
 	w.always(func() { w.sync(); w.wantSessions() })
 	w.wantNowhere("regretword")
 }
@@ -73,7 +73,7 @@ func TestForgettingAForkLeavesTheOriginal(t *testing.T) {
 	w.write(w.log("fork"), opening("fork", with(first, "requestId", "r-copy"), w.turn("regretword")))
 	w.write(w.transcript("s"), w.events("s", "apple", "About apple."))
 	w.sync()
-	must(w.Forget(w.ctx, "fork", true))
+	must(w.Forget(w.t.Context(), "fork", true))
 	w.always(func() { w.wantSessions("s"); w.equal("sources", len(w.show("s").Sources), 2) })
 	w.wantNowhere("regretword")
 }
@@ -86,7 +86,7 @@ func TestForgettingTheOriginalLeavesItsFork(t *testing.T) {
 	w.write(w.log("fork"), opening("fork", with(first, "requestId", "r-copy")))
 	w.write(w.transcript("s"), w.events("s", "apple", "About apple.", "regretword", "About regretword."))
 	w.sync()
-	must(w.Forget(w.ctx, "s", true))
+	must(w.Forget(w.t.Context(), "s", true))
 	w.always(func() { w.wantSessions("fork"); w.equal("sources", len(w.show("fork").Sources), 1) })
 	w.wantNowhere("regretword")
 }

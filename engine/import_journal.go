@@ -10,6 +10,7 @@ import (
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
+	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/result"
 )
@@ -45,7 +46,7 @@ func (e *Engine) importJournal(ctx context.Context, dir string, acceptForgets bo
 func (e *Engine) takeArchive(other *journal.Journal, folder string) (in intake, err error) {
 	theirs, err := other.Archive(folder)
 	if err != nil {
-		return intake{problem: result.Problem{Path: other.Path(journal.ArchivePath(folder)), Message: err.Error()}}, nil
+		return intake{problem: result.Problem(discover.ProblemOf(other.Path(journal.ArchivePath(folder)), err))}, nil
 	}
 	ours, err := e.journal.Archive(chat.FileName(theirs.Session))
 	for _, generation := range theirs.Generations {

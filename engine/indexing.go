@@ -35,9 +35,9 @@ const (
 	indexPatience = 2 * time.Minute
 	indexRetry    = 15 * time.Millisecond
 	// indexBatchBytes is the text of one batch, which bounds bleve's memory.
-	indexBatchBytes = 2 << 20
+	indexBatchBytes = 1400 << 10
 	// indexLag is how many changes a long sync lets gather, so that batches are full.
-	indexLag = 1000
+	indexLag = 700
 )
 
 func (e *Engine) acquireIndex(ctx context.Context) (*index.Index, error) {

@@ -15,9 +15,9 @@ func (w *world) stateDB(values obj) {
 	w.t.Helper()
 	path := w.storage("shop", "state.vscdb")
 	db := must(sql.Open("sqlite", path))
-	must(db.ExecContext(w.ctx, "CREATE TABLE IF NOT EXISTS ItemTable (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB)"))
+	must(db.ExecContext(w.t.Context(), "CREATE TABLE IF NOT EXISTS ItemTable (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB)"))
 	for key, value := range values {
-		must(db.ExecContext(w.ctx, "INSERT INTO ItemTable VALUES (?, ?)", key, line(value)))
+		must(db.ExecContext(w.t.Context(), "INSERT INTO ItemTable VALUES (?, ?)", key, line(value)))
 	}
 	w.ok(db.Close())
 	now := w.pass(time.Second)
@@ -62,14 +62,14 @@ func TestTranscriptRecoversAStubAndKeepsItsMarks(t *testing.T) {
 	w.write(w.transcript("s"), w.events("s", "apple", "About apple."))
 	w.sync()
 	w.always(func() { w.wantTurns("s", "apple"); w.equal("recovered", w.show("s").Recovered, true) })
-	former := must(w.Tag(w.ctx, engine.Ref{Session: "s", Turn: "1"}, "keep", false)).TurnID
+	former := must(w.Tag(w.t.Context(), engine.Ref{Session: "s", Turn: "1"}, "keep", false)).TurnID
 	w.extend(w.log("s"), push(first))
 	w.sync()
 	w.always(func() {
 		w.wantTurns("s", "apple")
 		w.wantHits("tag:keep", "r-apple")
 		w.equal("recovered", w.show("s").Recovered, false)
-		w.equal("the former id's turn", must(w.Passage(w.ctx, engine.Ref{Session: "s", Turn: former}, 1)).Target, "r-apple")
+		w.equal("the former id's turn", must(w.Passage(w.t.Context(), engine.Ref{Session: "s", Turn: former}, 1)).Target, "r-apple")
 	})
 }
 
@@ -82,7 +82,7 @@ func TestTranscriptWithoutItsFirstPromptIsNotDoubled(t *testing.T) {
 	w.always(func() { w.wantTurns("s", "", "banana") })
 	w.write(w.log("s"), opening("s", first, w.turn("banana")))
 	w.sync()
-	w.always(func() { w.wantTurns("s", "apple", "banana"); w.wantSuperseded("s") })
+	w.always(func() { w.wantTurns("s", "apple", "banana"); w.wantSuperseded() })
 }
 
 func TestForkStaysSeparateAndCostsOnce(t *testing.T) {
@@ -94,6 +94,6 @@ func TestForkStaysSeparateAndCostsOnce(t *testing.T) {
 	w.sync()
 	w.always(func() {
 		w.wantSessions("s", "fork")
-		w.equal("usage", must(w.Usage(w.ctx, "", 0)).Total.Figures(), []string{"2", "unknown", "100", "unknown"})
+		w.equal("usage", must(w.Usage(w.t.Context(), "", 0)).Total.Figures(), []string{"2", "unknown", "100", "unknown"})
 	})
 }

@@ -24,11 +24,11 @@ func TestGrownLogGainsAFrame(t *testing.T) {
 	w.sync()
 	archive := w.generations("s")[0]
 	before := read(archive)
-	w.equal("changed by an idle sync", len(must(w.Sync(w.ctx)).Sessions), 0)
+	w.equal("changed by an idle sync", len(must(w.Sync(w.t.Context())).Sessions), 0)
 	w.extend(path, push(w.turn("banana")))
-	w.equal("changed", len(must(w.Sync(w.ctx)).Sessions), 1)
+	w.equal("changed", len(must(w.Sync(w.t.Context())).Sessions), 1)
 	w.equal("the first frame stays", strings.HasPrefix(read(archive), before), true)
-	w.equal("frames", must(w.Verify(w.ctx)).Frames, 2)
+	w.equal("frames", must(w.Verify(w.t.Context())).Frames, 2)
 	w.shut()
 	w.equal("decompressed", w.stored()[archive], read(path))
 }
@@ -45,17 +45,17 @@ func TestOnlyCoveredGenerationsArePruned(t *testing.T) {
 		w.sync()
 		w.equal("generations", len(w.generations("s")), step.kept)
 	}
-	w.always(func() { w.wantSuperseded("s", "banana") })
+	w.always(func() { w.wantSuperseded("banana") })
 }
 
 func TestCorruptFileIsNamedAndCostsNoOther(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	bad := w.storage("shop", "chatSessions", "bad.json")
-	must(w.StartWindow(w.ctx, "", ""))
+	must(w.StartWindow(w.t.Context(), "", ""))
 	w.write(bad, `{"version":3,"requests":[{"mess`)
 	w.save("s", "apple")
-	w.always(func() { w.contains("errors", line(must(w.Sync(w.ctx)).Errors), "bad.json") })
+	w.always(func() { w.contains("errors", line(must(w.Sync(w.t.Context())).Errors), "bad.json") })
 	manifest := w.closeWindow()
 	w.contains("the manifest's errors", line(manifest.Errors), "bad.json")
 	w.wantMembers(manifest.Window.ID, "r-apple")
@@ -70,7 +70,7 @@ func TestCaptureSettings(t *testing.T) {
 	path := w.save("s", "apple")
 	w.sync()
 	w.wantSessions()
-	id := must(w.StartWindow(w.ctx, "", "all")).Window.ID
+	id := must(w.StartWindow(w.t.Context(), "", "all")).Window.ID
 	w.extend(path, push(w.turn("banana")))
 	w.write(w.storage("diary", "chatSessions", "d.jsonl"), opening("d", w.turn("diaryword")))
 	w.closeWindow()
@@ -88,13 +88,13 @@ func TestHomeIsTheUsersAloneAndLogsHoldNoChat(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.storage("shop")
-	must(w.StartWindow(w.ctx, "", ""))
+	must(w.StartWindow(w.t.Context(), "", ""))
 	w.save("s", "apple *tag: fruit*")
 	w.closeWindow()
-	marked, err := w.Tag(w.ctx, engine.Ref{Session: "s"}, "ripe", false)
-	w.Reply(w.ctx, marked, err)
-	w.equal("reply", w.Reply(w.ctx, nil, errOf(w.Show(w.ctx, "../x"))).Type, reply.Denied)
-	w.Reply(w.ctx, nil, &journal.LockedError{Path: w.journal()})
+	marked, err := w.Tag(w.t.Context(), engine.Ref{Session: "s"}, "ripe", false)
+	w.Reply(w.t.Context(), marked, err)
+	w.equal("reply", w.Reply(w.t.Context(), nil, errOf(w.Show(w.t.Context(), "../x"))).Type, reply.Denied)
+	w.Reply(w.t.Context(), nil, &journal.LockedError{Path: w.journal()})
 	log := read(filepath.Join(w.home, "logs", "ck3raven-ext.log"))
 	w.contains("the log", log, "ext.journal.window_start", "ext.journal.window_end", "ext.journal.discovery", "ext.journal.access_denied", "ext.journal.storage_locked")
 	w.equal("chat text in the log", strings.Contains(log, "apple"), false)
@@ -113,7 +113,7 @@ func TestNewerJournalIsRefusedUntouched(t *testing.T) {
 	w.shut()
 	w.write(w.journal("journal.json"), `{"version":99,"format":99,"format_version":99}`)
 	before := w.stored()
-	w.equal("refused", errOf(engine.Open(w.ctx, w.config())) != nil, true)
+	w.equal("refused", errOf(engine.Open(w.t.Context(), w.config())) != nil, true)
 	w.equal("files", w.stored(), before)
 }
 
@@ -136,14 +136,14 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 		w.open()
 		w.wantHits("apple", "r-apple")
 	}
-	w.equal("rebuilt turns", must(w.Rebuild(w.ctx)).Turns, 1)
+	w.equal("rebuilt turns", must(w.Rebuild(w.t.Context())).Turns, 1)
 	w.wantHits("apple", "r-apple")
 }
 
 func TestWatchSeesNewWorkspacesAndSavedTurns(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	ctx, stop := context.WithCancel(w.ctx)
+	ctx, stop := context.WithCancel(w.t.Context())
 	var watching sync.WaitGroup
 	watching.Go(func() { w.Watch(ctx) })
 	defer watching.Wait()

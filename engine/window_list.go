@@ -54,9 +54,10 @@ func (e *Engine) outdatedWindows(ctx context.Context) (changed []catalog.Window,
 	}
 	for _, window := range known {
 		ref := journal.RefOf(window.Window)
-		if revisions[ref] == "" {
+		switch revisions[ref] {
+		case "":
 			gone = append(gone, window.ID)
-		} else if revisions[ref] == window.Revision {
+		case window.Revision:
 			delete(revisions, ref)
 		}
 	}

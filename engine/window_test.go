@@ -30,12 +30,12 @@ func (w *world) manifest(id string) (manifest journal.Manifest) {
 
 func (w *world) startWindow(name string) string {
 	w.storage("shop")
-	return must(w.StartWindow(w.ctx, name, "shop")).Window.ID
+	return must(w.StartWindow(w.t.Context(), name, "shop")).Window.ID
 }
 
 func (w *world) closeWindow() journal.Manifest {
 	w.t.Helper()
-	return w.manifest(must(w.CloseWindow(w.ctx, "")).Window.ID)
+	return w.manifest(must(w.CloseWindow(w.t.Context(), "")).Window.ID)
 }
 
 // wantMembers checks a closed window's turns, in its manifest and by search.
@@ -58,7 +58,7 @@ func TestWindowHoldsTurnsByTimeAndByAppearance(t *testing.T) {
 	w.extend(path, push(unsaved, w.turn("inside *tag: Big Idea*"), with(w.turn("timeless"), "timestamp", 0)))
 	w.write(w.storage("other", "chatSessions", "o.jsonl"), opening("o", w.turn("elsewhere")))
 	w.write(filepath.Join(w.user, "i.jsonl"), opening("i", history[0]))
-	must(w.Import(w.ctx, []string{"i.jsonl"}, false))
+	must(w.Import(w.t.Context(), []string{"i.jsonl"}, false))
 	added := filepath.Join(w.user, ".config", "VSCodium", "User", "workspaceStorage", "x")
 	w.write(filepath.Join(added, "workspace.json"), read(w.storage("shop", "workspace.json")))
 	w.write(filepath.Join(added, "chatSessions", "n.jsonl"), opening("n", history[1]))
@@ -89,7 +89,7 @@ func TestSecondWindowClosesTheFirstWhichGetsItsLateTurns(t *testing.T) {
 		w.wantMembers(second, "r-banana")
 		w.contains("export", read(w.windowFile(first, "s.md")), "Half and whole", "About late.")
 	})
-	w.refused(reply.NoOpenWindow, errOf(w.CloseWindow(w.ctx, "")))
+	w.refused(reply.NoOpenWindow, errOf(w.CloseWindow(w.t.Context(), "")))
 }
 
 func TestWindowKeepsBothVersionsOfARetriedTurn(t *testing.T) {
@@ -123,9 +123,9 @@ func TestCrashedCloseIsFinishedAtTheNextStart(t *testing.T) {
 	w := newWorld(t)
 	id := w.startWindow("")
 	path := w.save("s", "apple")
-	window := must(w.Windows(w.ctx)).Windows[0].Window
+	window := must(w.Windows(w.t.Context())).Windows[0].Window
 	w.shut()
-	store := must(journal.Open(w.ctx, w.journal()))
+	store := must(journal.Open(w.t.Context(), w.journal()))
 	open := must(store.OpenWindow(journal.RefOf(window)))
 	open.Closed, open.Reason = chat.TimeOf(w.pass(time.Second)), chat.ClosedByUser
 	w.ok(store.SaveOpenWindow(open))
@@ -143,16 +143,19 @@ func TestPastWindowIsMadeEditedAndDeleted(t *testing.T) {
 	w.extend(path, push(w.turn("apple *tag: fruit*")))
 	to := w.pass(time.Hour).Format(time.RFC3339)
 	w.extend(path, push(w.turn("after")))
-	w.refused(reply.BadRequest, errOf(w.AddWindow(w.ctx, engine.PastWindow{From: to, To: from})))
-	id := must(w.AddWindow(w.ctx, engine.PastWindow{From: from, To: to})).Window.ID
-	must(w.EditWindow(w.ctx, id, new("Harvest"), new("went well")))
+	w.refused(reply.BadRequest, errOf(w.AddWindow(w.t.Context(), engine.PastWindow{From: to, To: from})))
+	id := must(w.AddWindow(w.t.Context(), engine.PastWindow{From: from, To: to})).Window.ID
+	must(w.EditWindow(w.t.Context(), id, new("Harvest"), new("went well")))
 	w.always(func() {
 		w.wantMembers(id, "r-apple")
 		w.wantHits("window:harvest", "r-apple")
-		w.equal("note", must(w.Windows(w.ctx)).Windows[0].Note, "went well")
+		w.equal("note", must(w.Windows(w.t.Context())).Windows[0].Note, "went well")
 	})
-	must(w.DeleteWindow(w.ctx, id))
-	w.always(func() { w.equal("windows", len(must(w.Windows(w.ctx)).Windows), 0); w.wantHits("tag:fruit", "r-apple") })
+	must(w.DeleteWindow(w.t.Context(), id))
+	w.always(func() {
+		w.equal("windows", len(must(w.Windows(w.t.Context())).Windows), 0)
+		w.wantHits("tag:fruit", "r-apple")
+	})
 	w.wantNowhere(`"window_id":"` + id)
 }
 
@@ -162,12 +165,12 @@ func TestMarksAmendAClosedWindow(t *testing.T) {
 	id := w.startWindow("")
 	w.save("s", "apple")
 	index := w.journal(w.closeWindow().Window.WorkspaceKey, "index", "tags.jsonl")
-	must(w.Tag(w.ctx, engine.Ref{Session: "last"}, "ripe", false))
+	must(w.Tag(w.t.Context(), engine.Ref{Session: "last"}, "ripe", false))
 	w.always(func() {
 		w.equal("tags", w.manifest(id).Exports[0].Tags, []string{"ripe"})
 		w.contains("tag index", read(index), "ripe")
 	})
-	must(w.Tag(w.ctx, engine.Ref{Session: "last"}, "ripe", true))
+	must(w.Tag(w.t.Context(), engine.Ref{Session: "last"}, "ripe", true))
 	w.equal("tags", len(w.manifest(id).Exports[0].Tags), 0)
 	w.wantNowhere(`"tag":"ripe"`)
 }
@@ -190,12 +193,12 @@ func TestWindowStartsInTheWorkspaceOfTheCurrentFolder(t *testing.T) {
 	w := newWorld(t)
 	w.storage("quiet")
 	w.save("s", "apple")
-	w.equal("the best ranked", must(w.StartWindow(w.ctx, "", "")).Window.Workspace.Name, "shop")
+	w.equal("the best ranked", must(w.StartWindow(w.t.Context(), "", "")).Window.Workspace.Name, "shop")
 	w.shut()
 	config := w.config()
 	config.Dir = filepath.Join(w.project("quiet"), "docs")
-	w.Engine = must(engine.Open(w.ctx, config))
-	started := must(w.StartWindow(w.ctx, "", ""))
+	w.Engine = must(engine.Open(w.t.Context(), config))
+	started := must(w.StartWindow(w.t.Context(), "", ""))
 	w.equal("the current folder's", started.Window.Workspace.Name, "quiet")
 	w.equal("closed", w.closeWindow().Window.ID, started.Window.ID)
 }

@@ -27,14 +27,13 @@ import (
 type world struct {
 	*engine.Engine
 	t          *testing.T
-	ctx        context.Context
 	user, home string
 	millis     atomic.Int64
 }
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	w := &world{t: t, ctx: t.Context(), user: t.TempDir()}
+	w := &world{t: t, user: t.TempDir()}
 	w.home = filepath.Join(w.user, ".ck3raven")
 	w.millis.Store(time.Date(2026, 3, 10, 12, 0, 0, 0, time.Local).UnixMilli())
 	w.open()
@@ -56,8 +55,8 @@ func (w *world) config() engine.Config {
 
 func (w *world) open() {
 	w.t.Helper()
-	w.Engine = must(engine.Open(w.ctx, w.config()))
-	w.ok(w.CatchUp(w.ctx))
+	w.Engine = must(engine.Open(w.t.Context(), w.config()))
+	w.ok(w.CatchUp(w.t.Context()))
 }
 
 func (w *world) shut() {
@@ -84,7 +83,7 @@ func (w *world) always(check func()) {
 	w.t.Log("after deleting the cache:")
 	w.dropCache()
 	check()
-	w.equal("damage", len(must(w.Verify(w.ctx)).Damage), 0)
+	w.equal("damage", len(must(w.Verify(w.t.Context())).Damage), 0)
 }
 
 // pass moves the clock on, and returns the new time.
@@ -138,21 +137,21 @@ func (w *world) save(id string, prompts ...string) string {
 
 func (w *world) sync() {
 	w.t.Helper()
-	if report := must(w.Sync(w.ctx)); len(report.Errors) > 0 {
+	if report := must(w.Sync(w.t.Context())); len(report.Errors) > 0 {
 		w.t.Fatalf("sync: %v", report.Errors)
 	}
 }
 
 func (w *world) show(id string) chat.Session {
 	w.t.Helper()
-	shown, err := w.Show(w.ctx, id)
+	shown, err := w.Show(w.t.Context(), id)
 	w.ok(err)
 	return shown.Session
 }
 
 func (w *world) wantSessions(want ...string) {
 	w.t.Helper()
-	got := each(must(w.Sessions(w.ctx, engine.SessionFilter{}, engine.Page{})).Sessions, func(s *chat.SessionSummary) string { return s.ID })
+	got := each(must(w.Sessions(w.t.Context(), engine.SessionFilter{}, engine.Page{})).Sessions, func(s *chat.SessionSummary) string { return s.ID })
 	w.sameSet("sessions", got, want)
 }
 
@@ -165,16 +164,17 @@ func (w *world) wantTurns(id string, want ...string) {
 	w.equal("conversation of "+id, prompts(w.show(id).Turns), want)
 }
 
-func (w *world) wantSuperseded(id string, want ...string) {
+// wantSuperseded checks the session "s".
+func (w *world) wantSuperseded(want ...string) {
 	w.t.Helper()
-	w.sameSet("superseded in "+id, prompts(w.show(id).Superseded), want)
+	w.sameSet("superseded", prompts(w.show("s").Superseded), want)
 }
 
 // wantHits checks the ids of the turns that a query finds.
 func (w *world) wantHits(query string, want ...string) {
 	w.t.Helper()
 	var got []string
-	for _, hit := range must(w.Search(w.ctx, query, engine.SearchOptions{})).Hits {
+	for _, hit := range must(w.Search(w.t.Context(), query, engine.SearchOptions{})).Hits {
 		got = append(got, hit.TurnID)
 	}
 	w.sameSet("hits of "+query, got, want)

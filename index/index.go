@@ -62,7 +62,7 @@ var stateKey = []byte("cce")
 func runtimeConfig() map[string]any {
 	return map[string]any{
 		"bolt_timeout":           "10s",
-		"scorchMergePlanOptions": map[string]any{"MaxSegmentSize": 800, "FloorSegmentSize": 50},
+		"scorchMergePlanOptions": map[string]any{"MaxSegmentSize": 500, "FloorSegmentSize": 50},
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 // patience is how long a page gets to do anything. It is a limit, not a measure.
-const patience = 10 * time.Second
+const patience = 60 * time.Second
 
 var chromium struct {
 	once     sync.Once

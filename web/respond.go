@@ -106,12 +106,12 @@ func setMessage(c echo.Context, message string) {
 }
 
 func statusOf(code reply.Code) int {
-	switch {
-	case code == reply.NotFound:
+	switch code {
+	case reply.NotFound:
 		return http.StatusNotFound
-	case code == reply.Unauthorized:
+	case reply.Unauthorized:
 		return http.StatusUnauthorized
-	case code == reply.ParseFailed:
+	case reply.ParseFailed:
 		return http.StatusUnprocessableEntity
 	}
 	return map[reply.Type]int{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -55,7 +56,15 @@ const description = `CCE keeps your GitHub Copilot chats safe and makes them use
 
 A SESSION is an id, a unique start of one, or "last". A REF is SESSION or SESSION/TURN, where TURN may also be a number.`
 
-func main() { os.Exit(execute(os.Args[1:])) }
+// gcPercent trades a little speed for a lower peak during a first sync.
+const gcPercent = 70
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	os.Exit(execute(os.Args[1:]))
+}
 
 func execute(args []string) (exitCode int) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -26,7 +26,7 @@ type printer struct {
 }
 
 func newPrinter(file *os.File) *printer {
-	return &printer{bufio.NewWriter(file), term.IsTerminal(int(file.Fd()))} //nolint:gosec // a descriptor fits an int
+	return &printer{bufio.NewWriter(file), term.IsTerminal(int(file.Fd()))}
 }
 
 func (p *printer) flush() error { return p.w.Flush() }

@@ -20,7 +20,7 @@ import (
 
 // cce returns a command on the journal called name, for the chats of home.
 func (b *bench) cce(ctx context.Context, home, name string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, b.path("cce"), append([]string{"--home", b.path(name)}, args...)...) //nolint:gosec // it was just built
+	command := exec.CommandContext(ctx, b.path("cce"), append([]string{"--home", b.path(name)}, args...)...)
 	command.Env = []string{"HOME=" + home}
 	return command
 }
@@ -37,8 +37,8 @@ func (b *bench) time(command *exec.Cmd) (took time.Duration, peakMB int64) {
 
 func (b *bench) measureYardstick(ctx context.Context) {
 	const script = `find "$0/.config" -path '*chatSessions/*' -type f -print0 | xargs -0 -P2 -n 100 jq empty`
-	b.time(exec.CommandContext(ctx, "sh", "-c", `find "$0/.config" -type f -exec cat {} + >/dev/null`, b.home)) //nolint:gosec // the path is an argument
-	b.yardstick, _ = b.time(exec.CommandContext(ctx, "sh", "-c", script, b.home))                               //nolint:gosec // the path is an argument
+	b.time(exec.CommandContext(ctx, "sh", "-c", `find "$0/.config" -type f -exec cat {} + >/dev/null`, b.home))
+	b.yardstick, _ = b.time(exec.CommandContext(ctx, "sh", "-c", script, b.home))
 	b.report("Yardstick J", "%.2f s", b.yardstick.Seconds())
 }
 

@@ -86,7 +86,7 @@ func TestWorkspacesAreDecodedOrExcluded(t *testing.T) {
 
 func TestKeyOverride(t *testing.T) {
 	t.Parallel()
-	for id, want := range map[string]string{" my/mod ": "my_mod", "Archive": ""} {
+	for id, want := range map[string]string{`\tmy/mod\t`: "my_mod", "Archive": ""} {
 		dir := t.TempDir()
 		write(t, filepath.Join(dir, ".ck3raven", "config.json"), `{"journal":{"workspaceId":"`+id+`"}}`)
 		refused := want == ""

@@ -48,7 +48,7 @@ type cachedNote struct {
 func (s *Scanner) readNote(path string) (note, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return note{}, nil //nolint:nilerr // most workspaces have no such file, and their folder may be gone
+		return note{}, nil // most workspaces have no such file, and their folder may be gone
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -15,8 +15,8 @@ import (
 )
 
 // windowSize reaches back over the copies that a request keeps of its own text,
-// at a quarter of the default's memory.
-const windowSize = 2 << 20
+// in little memory.
+const windowSize = 1 << 20
 
 var encoders = sync.Pool{New: func() any {
 	// The options are constant and valid, so there is no error.

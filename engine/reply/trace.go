@@ -23,7 +23,7 @@ type call struct {
 // makes one only if that is empty.
 func Begin(ctx context.Context, tool, traceID string) context.Context {
 	if traceID == "" {
-		traceID = fmt.Sprintf("%016x", rand.Uint64())
+		traceID = fmt.Sprintf("%016x", rand.Uint64()) //nolint:gosec // it is no secret
 	}
 	return context.WithValue(ctx, callKey{}, call{tool, traceID, time.Now()})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"regexp"
+	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -58,7 +59,7 @@ func (mathParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Nod
 		return &mathNode{tex: string(match[1]), display: true}
 	}
 	before := block.PrecendingCharacter()
-	if match := singleMath.FindSubmatch(line); match != nil && before != '$' && (before > 127 || !util.IsAlphaNumeric(byte(before))) {
+	if match := singleMath.FindSubmatch(line); match != nil && before != '$' && !unicode.In(before, unicode.Latin, unicode.Digit) {
 		block.Advance(len(match[1]) + 2)
 		return &mathNode{tex: string(match[1])}
 	}

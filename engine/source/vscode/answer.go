@@ -79,7 +79,7 @@ func (a *answer) read(part *responsePart) {
 }
 
 func (a *answer) addTool(part *responsePart, from owner) {
-	call, edits := part.toolCard.part(a.calls.callOf(part))
+	call, edits := part.converted(a.calls.callOf(part))
 	if at, repeated := a.cards[call.ID]; repeated && call.ID != "" {
 		a.parts[at] = call
 		return

@@ -58,8 +58,8 @@ type toolData struct {
 // fileLink matches a link with no text, which VS Code shows as a file's name.
 var fileLink = regexp.MustCompile(`\[\]\(([^\s)]+)\)`)
 
-// part converts the card, adding what the model's side of the call tells.
-func (c toolCard) part(model matchedCall) (call chat.Part, edits []chat.Part) {
+// converted returns the card as a part, adding what the model's side of the call tells.
+func (c toolCard) converted(model matchedCall) (call chat.Part, edits []chat.Part) {
 	call = chat.Part{
 		Type: chat.ToolPart, ID: c.CallID, Name: cmp.Or(c.ToolID, model.name), Input: model.input, Output: model.output,
 		Hidden: c.Presentation != "", Outcome: c.refusal(), Title: string(cmp.Or(c.PastTense, c.Invocation)),

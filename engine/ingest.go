@@ -59,6 +59,9 @@ const (
 	batchLinger = 40 * time.Millisecond
 
 	maxWorkers = 4
+	// followedJobs is the least work that the index keeps pace with. After less it
+	// catches up when it is next needed, which spares a window's close the wait.
+	followedJobs = 16
 	// maxRounds is how often a file is read while other writers keep getting in first.
 	maxRounds = 5
 )
@@ -77,7 +80,9 @@ func (e *Engine) ingest(ctx context.Context, task string, jobs []job, report *re
 	}
 	committed := make(chan struct{}, 1)
 	var indexing errgroup.Group
-	indexing.Go(func() error { return e.follow(ctx, committed) })
+	if len(jobs) >= followedJobs {
+		indexing.Go(func() error { return e.follow(ctx, committed) })
+	}
 
 	var err error
 	for round := 0; len(jobs) > 0 && err == nil && round < maxRounds; round++ {

@@ -32,7 +32,15 @@ func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
 		e.unopened[problem.Path] = problem.Message
 	}
 	e.mu.Unlock()
-	return report, e.settleWindows(ctx)
+	return report, e.finishReading(ctx, report)
+}
+
+// finishReading amends the windows, and makes what changed searchable.
+func (e *Engine) finishReading(ctx context.Context, report result.Sync) error {
+	if err := e.settleWindows(ctx); err != nil || len(report.Sessions) == 0 {
+		return err
+	}
+	return e.RefreshIndex(ctx)
 }
 
 func everyFile(discover.File) bool { return true }

@@ -26,6 +26,8 @@ type Query struct {
 	words []*word
 	// needed is a text that every match of Regex holds.
 	needed string
+	// scratch is reused from one snippet to the next.
+	scratch foldedText
 }
 
 // Filter narrows a search by something other than text.

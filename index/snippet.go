@@ -30,7 +30,7 @@ func (q *Query) places(text string) []place {
 		}
 		return places
 	}
-	var folded foldedText
+	folded := &q.scratch
 	folded.reset(text)
 	for i, w := range q.words {
 		count := 0
@@ -46,7 +46,8 @@ func (q *Query) places(text string) []place {
 }
 
 // Snippet cuts from text the passage with the most of the query's words, and
-// returns how many of them it has. With none it is the start of the text.
+// returns how many of them it has. With none it is the start of the text. It is not
+// safe for concurrent use.
 func (q *Query) Snippet(text string) (spans []chat.Span, words int) {
 	places := q.places(text)
 	first := 0

@@ -101,7 +101,8 @@ type foldedToken struct {
 }
 
 func (f *foldedText) reset(text string) {
-	f.text, f.tokens = f.text[:0], f.tokens[:0]
+	const bytesPerToken = 5
+	f.text, f.tokens = slices.Grow(f.text[:0], len(text)), slices.Grow(f.tokens[:0], len(text)/bytesPerToken)
 	tokenize(text, func(t *token) {
 		f.tokens = append(f.tokens, foldedToken{len(f.text), Range{t.start, t.end}, t.joined})
 		f.text = append(f.text, t.term...)
@@ -110,7 +111,14 @@ func (f *foldedText) reset(text string) {
 
 // find calls found with each place where w stands, until it returns false.
 func (f *foldedText) find(w *word, found func(Range) bool) {
-	for i := range f.tokens {
+	var starts [256]bool
+	for _, spelling := range append([]string{w.text}, w.variants...) {
+		starts[spelling[0]] = true
+	}
+	for i, token := range f.tokens {
+		if token.at == len(f.text) || !starts[f.text[token.at]] {
+			continue
+		}
 		end, ok := f.match(i, w.text, w.prefix, !w.plain())
 		for v := 0; !ok && v < len(w.variants); v++ {
 			end, ok = f.match(i, w.variants[v], false, false)

@@ -29,7 +29,7 @@ type readerParams struct {
 const (
 	passageTurns  = 20
 	passageLeast  = 3
-	passageWeight = 32 << 10
+	passageWeight = 20 << 10
 	earlierTurns  = 5
 )
 

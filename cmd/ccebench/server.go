@@ -186,7 +186,7 @@ func (s *server) measureWindows(ctx context.Context, active []string) {
 	s.report(fmt.Sprintf("Window on all, %d sessions active", len(active)), "median start %s, close %s", ms(starts), ms(closes[rounds/2]))
 }
 
-const idleSpan = 30 * time.Second
+const idleSpan = 20 * time.Second
 
 // measureIdle reads the kernel's counts. The bytes include the catalog's own pages.
 func (s *server) measureIdle() {

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +28,8 @@ func Open(path string) (*os.File, error) {
 
 // Decode returns r as UTF-8, going by its byte order mark.
 func Decode(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	// The transformer reads 4 KiB at a time, which would be a system call each.
+	return transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop))
 }
 
 // Read returns the text of the file at path.

@@ -115,26 +115,3 @@ func (e *Engine) Rebuild(ctx context.Context) (result.Rebuild, error) {
 	sessions, turns, err := e.catalog.Counts(ctx)
 	return result.Rebuild{Sessions: sessions, Turns: turns}, err
 }
-
-type cachedFiles struct {
-	state catalog.State
-	files map[string]catalog.File
-}
-
-// knownFiles returns the source files as last read. The map is shared.
-func (e *Engine) knownFiles(ctx context.Context) (map[string]catalog.File, error) {
-	state, err := e.catalog.State(ctx)
-	e.mu.Lock()
-	cached := e.files
-	e.mu.Unlock()
-	if err != nil || cached.state == state {
-		return cached.files, err
-	}
-	files, err := e.catalog.Files(ctx)
-	if err == nil {
-		e.mu.Lock()
-		e.files = cachedFiles{state, files}
-		e.mu.Unlock()
-	}
-	return files, err
-}

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
@@ -74,6 +77,9 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 func (d *derivation) loadRelated(ctx context.Context, folders []string) error {
 	d.loaded = map[string]*loadedArchive{}
 	for len(folders) > 0 {
+		if err := d.readAhead(folders); err != nil {
+			return err
+		}
 		var fresh []*loadedArchive
 		for _, folder := range folders {
 			if d.loaded[folder] == nil {
@@ -97,6 +103,35 @@ func (d *derivation) loadRelated(ctx context.Context, folders []string) error {
 		}
 	}
 	return nil
+}
+
+// readAhead parses, on all cores, the generations of folders that no worker has:
+// those of logs that grew, and of related sessions.
+func (d *derivation) readAhead(folders []string) error {
+	var parsing errgroup.Group
+	parsing.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	found := map[string]readings{}
+	for _, folder := range folders {
+		if found[folder] != nil || d.loaded[folder] != nil || d.rewritten[folder] {
+			continue
+		}
+		own := readings{}
+		found[folder] = own
+		parsing.Go(func() error {
+			archive, err := d.engine.journal.Archive(folder)
+			for _, generation := range archive.Generations {
+				if _, known := d.readings[keyOf(folder, generation)]; !known {
+					own.of(d.engine, folder, generation)
+				}
+			}
+			return err
+		})
+	}
+	err := parsing.Wait()
+	for _, own := range found {
+		maps.Copy(d.readings, own)
+	}
+	return err
 }
 
 func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, error) {

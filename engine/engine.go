@@ -58,9 +58,10 @@ type Engine struct {
 	// mu guards what is remembered between calls.
 	mu       sync.Mutex
 	settings cachedSettings
-	files    cachedFiles
 	ledger   *ledger
-	lastScan *discover.Scan
+	// baselines holds those of the windows that are not closed yet, which never change.
+	baselines map[string]*baseline
+	lastScan  *discover.Scan
 	// unopened holds the errors of the last sync, by path. Those of files that
 	// could not be opened are stored nowhere else.
 	unopened map[string]string

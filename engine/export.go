@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"cce/engine/chat"
@@ -174,7 +175,7 @@ func (e *Engine) searchShares(ctx context.Context, query string) (shares []share
 func writeMarkdown(w io.Writer, sessions []chat.Session) error {
 	documents := make([]string, len(sessions))
 	for i, session := range sessions {
-		documents[i] = export.Markdown(session)
+		documents[i] = export.Markdown(session, time.Local)
 	}
 	_, err := io.WriteString(w, strings.Join(documents, "\n---\n\n"))
 	return err

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"archive/zip"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -69,5 +70,23 @@ func TestVSCodeExportJoinsTheSessionThatItCameFrom(t *testing.T) {
 			must(w.Import(w.t.Context(), []string{"chat.json"}, false))
 			w.always(func() { w.wantSessions("s"); w.wantTurns("s", "apple"); w.wantSuperseded() })
 		})
+	}
+}
+
+func TestImportingAnExportBackLosesNoEdit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	edit := obj{"kind": "textEditGroup", "uri": obj{"scheme": "file", "path": "/a.go"}, "edits": [][]obj{{{"text": "quokka"}}}}
+	original := filepath.Join(w.user, "original.json")
+	w.write(original, line(obj{"requests": []obj{with(w.turn("apple"), "response", []obj{{"value": "Editing."}, edit})}}))
+	must(w.Import(t.Context(), []string{original}, false))
+	exported := must(must(w.Export(t.Context(), engine.ExportRequest{Session: engine.Last, Format: "vscode"})).Inline()).Document
+	// The second is the chat after it was continued in the editor and exported there.
+	for i, text := range []string{exported, strings.TrimSuffix(strings.TrimSpace(exported), "]\n}") + "," + line(w.turn("banana")) + "]}"} {
+		again := filepath.Join(w.user, "again"+strconv.Itoa(i)+".json")
+		w.write(again, text)
+		must(w.Import(t.Context(), []string{again}, false))
+		w.equal("turns", len(w.show(engine.Last).AllTurns()), i+1)
+		w.equal("edits found", must(w.Search(t.Context(), "in:edit quokka", engine.SearchOptions{})).Total, 1)
 	}
 }

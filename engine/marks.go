@@ -108,6 +108,9 @@ func (e *Engine) mark(ctx context.Context, ref Ref, mark chat.Mark, did string) 
 		mark.Turn, mark.Version, ref.Turn = turn.RequestID(), turn.Version, turn.ID
 		where = fmt.Sprintf("turn %d of %s", turn.Number, where)
 	}
+	if mark.Kind == chat.TagMark && mark.Off && !slices.Contains(markOf(session, turn).Tags, mark.Name) {
+		return result.Mark{}, reply.Errorf(reply.NotFound, "There is no tag “%s” on %s.", mark.Name, where)
+	}
 	if err := e.addMarks(ctx, mark); err != nil {
 		return result.Mark{}, err
 	}

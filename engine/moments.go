@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"cce/engine/chat"
 	"cce/engine/result"
 )
 
@@ -16,7 +17,7 @@ func (e *Engine) Moments(ctx context.Context, patterns []string, page Page) (res
 	}
 	wanted := map[string]bool{}
 	for _, pattern := range patterns {
-		matches := wildcard(pattern)
+		matches := chat.Wildcard(pattern)
 		for _, tag := range book.totals.Tags {
 			wanted[tag.Value] = wanted[tag.Value] || matches(tag.Value)
 		}

@@ -1,22 +1,11 @@
 package engine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
 )
-
-// wildcard returns a test for a whole name, in any case, where * is any text.
-func wildcard(pattern string) func(string) bool {
-	pattern = chat.CollapseSpace(pattern)
-	if !strings.Contains(pattern, "*") {
-		return func(name string) bool { return strings.EqualFold(name, pattern) }
-	}
-	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "\uFFFD"))
-	return regexp.MustCompile("(?is)^" + strings.ReplaceAll(quoted, `\*`, ".*") + "$").MatchString
-}
 
 // inProject returns a test for the sessions of a project, given by its name, key
 // or folder. An empty project takes in every session.
@@ -29,7 +18,7 @@ func inProject(project string) func(*chat.SessionSummary) bool {
 }
 
 func isWorkspace(project string) func(chat.Workspace) bool {
-	matches, path := wildcard(project), chat.NormalPath(project)
+	matches, path := chat.Wildcard(project), chat.NormalPath(project)
 	isPath := strings.Contains(path, "/")
 	return func(w chat.Workspace) bool {
 		return w.Key == project || matches(w.Name) || (isPath && chat.NormalPath(w.Path) == path)

@@ -16,6 +16,10 @@ type readingKey struct {
 	end          int64
 }
 
+func keyOf(folder string, generation journal.Generation) readingKey {
+	return readingKey{folder, generation.File, generation.Last().End}
+}
+
 // parsed is a generation's reading, or why it has none.
 type parsed struct {
 	reading chat.Reading
@@ -26,7 +30,7 @@ type parsed struct {
 type readings map[readingKey]parsed
 
 func (r readings) of(e *Engine, folder string, generation journal.Generation) parsed {
-	key := readingKey{folder, generation.File, generation.Last().End}
+	key := keyOf(folder, generation)
 	if _, ok := r[key]; !ok {
 		reading, err := e.parse(folder, generation, source.Options{})
 		r[key] = parsed{reading, err}

@@ -89,7 +89,7 @@ func (e *Engine) resolve(ctx context.Context, ref Ref) (*chat.SessionSummary, *c
 	}
 	at, err := byPrefix("Turn", ref.Turn, session.Turns, func(turn chat.TurnSummary) string { return turn.ID })
 	if err != nil {
-		return nil, nil, err
+		return session, nil, err
 	}
 	return session, &session.Turns[at], nil
 }

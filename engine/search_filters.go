@@ -45,7 +45,7 @@ func (s *search) compileFilters(ctx context.Context) ([]turnTest, error) {
 func (s *search) compile(ctx context.Context, filter index.Filter) (turnTest, error) {
 	switch filter.Name {
 	case index.FilterTag:
-		matches := wildcard(filter.Value)
+		matches := chat.Wildcard(filter.Value)
 		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool { return hasTag(session, turn, matches) }, nil
 	case index.FilterProject:
 		return s.ofSessions(filter, inProject(filter.Value)), nil
@@ -59,7 +59,7 @@ func (s *search) compile(ctx context.Context, filter index.Filter) (turnTest, er
 	case index.FilterFile:
 		return s.ofFiles(ctx, filter.Value)
 	case index.FilterModel:
-		matches := remembering(wildcard("*" + filter.Value + "*"))
+		matches := remembering(chat.Wildcard("*" + filter.Value + "*"))
 		return func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool { return matches(turn.Model) }, nil
 	case index.FilterAfter:
 		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
@@ -106,7 +106,7 @@ func (s *search) ofSessions(filter index.Filter, wanted func(*chat.SessionSummar
 func (s *search) ofWindows(filter index.Filter) turnTest {
 	wanted := map[string]bool{}
 	for _, patterns := range [][2]string{{filter.Value, filter.Value}, {filter.Value + "*", "*" + filter.Value + "*"}} {
-		isID, isName := wildcard(patterns[0]), wildcard(patterns[1])
+		isID, isName := chat.Wildcard(patterns[0]), chat.Wildcard(patterns[1])
 		for i, window := range s.book.Windows {
 			if isID(window.ID) || isName(window.Title()) || (i == 0 && filter.Value == Last) {
 				wanted[window.ID] = true
@@ -128,7 +128,7 @@ func (s *search) ofFiles(ctx context.Context, pattern string) (turnTest, error) 
 	pattern = chat.NormalPath(pattern)
 	literal, _, _ := strings.Cut(strings.TrimLeft(pattern, "*"), "*")
 	touches, err := s.engine.catalog.Touches(ctx, literal)
-	matches, rows := remembering(wildcard("*"+pattern+"*")), map[int64]bool{}
+	matches, rows := remembering(chat.Wildcard("*"+pattern+"*")), map[int64]bool{}
 	for _, touch := range touches {
 		if matches(chat.NormalPath(touch.Path)) {
 			rows[touch.Row] = true

@@ -38,6 +38,24 @@ func (e *Engine) Show(ctx context.Context, id string) (result.Session, error) {
 	return result.Session{Session: session}, err
 }
 
+// ShowRef is Show, with only the one turn if ref names one.
+func (e *Engine) ShowRef(ctx context.Context, text string) (result.Session, error) {
+	ref, err := e.ParseRef(ctx, text)
+	if err != nil {
+		return result.Session{}, err
+	}
+	summary, turn, err := e.resolve(ctx, ref)
+	// Text with a slash that names no session may be a path, which Show refuses.
+	if summary == nil || ref.Turn == "" {
+		return e.Show(ctx, text)
+	}
+	if err != nil {
+		return result.Session{}, err
+	}
+	session, err := e.withTurns(ctx, summary, []chat.TurnSummary{*turn})
+	return result.Session{Session: session}, err
+}
+
 // withTurns returns a session with its marks, and the given ones of its turns.
 func (e *Engine) withTurns(ctx context.Context, summary *chat.SessionSummary, chosen []chat.TurnSummary) (chat.Session, error) {
 	session := summary.Stored

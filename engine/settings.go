@@ -2,6 +2,7 @@ package engine
 
 import (
 	"path/filepath"
+	"sync"
 
 	"cce/engine/chat"
 	"cce/engine/config"
@@ -37,8 +38,17 @@ func (e *Engine) SaveSettings(settings config.Settings) error {
 // SettingsPath returns the path of the settings file.
 func (e *Engine) SettingsPath() string { return config.Path(e.config.Home) }
 
+// excludes remembers its answers, since a scan asks for each file.
 func (e *Engine) excludes(settings config.Settings) func(chat.Workspace) bool {
-	return func(workspace chat.Workspace) bool { return settings.Excludes(workspace, e.config.Env.Home()) }
+	var known sync.Map
+	return func(workspace chat.Workspace) bool {
+		excluded, asked := known.Load(workspace)
+		if !asked {
+			excluded = settings.Excludes(workspace, e.config.Env.Home())
+			known.Store(workspace, excluded)
+		}
+		return excluded == true
+	}
 }
 
 // absolute makes a path that the user gave a full one.

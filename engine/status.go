@@ -14,7 +14,7 @@ func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 	status := result.Status{Version: e.config.Version, Journal: e.journal.Path()}
 	settings, settingsErr := e.Settings()
 	windows, windowsErr := e.catalog.Windows(ctx)
-	known, knownErr := e.knownFiles(ctx)
+	known, knownErr := e.catalog.Files(ctx)
 	var err error
 	status.Sessions, status.Turns, err = e.catalog.Counts(ctx)
 	if err = cmp.Or(settingsErr, errors.Join(windowsErr, knownErr, err)); err != nil {

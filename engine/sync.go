@@ -52,7 +52,7 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 		return report, scan, err
 	}
 	scan = e.scan(ctx, settings)
-	known, err := e.knownFiles(ctx)
+	known, err := e.catalog.Files(ctx)
 	if err != nil {
 		return report, scan, err
 	}
@@ -98,7 +98,7 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 // damaged. Their sessions would be missing until the next sync, and lost if the
 // editor dropped the file before then.
 func (e *Engine) mendArchives(ctx context.Context, scan discover.Scan, policy policy, report *result.Sync) error {
-	known, err := e.knownFiles(ctx)
+	known, err := e.catalog.Files(ctx)
 	if err != nil {
 		return err
 	}

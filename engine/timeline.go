@@ -68,7 +68,7 @@ func (f TimelineFilter) narrower() func([]share) []share {
 	if f.Project == "" && f.Tag == "" {
 		return func(shares []share) []share { return shares }
 	}
-	wanted, tagged := inProject(f.Project), wildcard(f.Tag)
+	wanted, tagged := inProject(f.Project), chat.Wildcard(f.Tag)
 	return func(shares []share) (kept []share) {
 		for _, part := range shares {
 			if !wanted(part.session) {

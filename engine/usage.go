@@ -28,7 +28,10 @@ func (e *Engine) Usage(ctx context.Context, project string, days int) (result.Us
 			for _, turn := range part.turns {
 				if date >= first && wanted(part.session) && !isCopy(part.session, turn) {
 					workspace := part.session.Workspace
-					count(turn, &usage.Total, byDay.row(date, date), byModel.row(turn.Model, cmp.Or(turn.Model, "unknown")), byProject.row(workspace.Key, workspace.Name))
+					usage.Total.Add(turn.Usage)
+					byDay.row(date, date).Add(turn.Usage)
+					byModel.row(turn.Model, cmp.Or(turn.Model, "unknown")).Add(turn.Usage)
+					byProject.row(workspace.Key, workspace.Name).Add(turn.Usage)
 				}
 			}
 		}
@@ -57,14 +60,6 @@ func copiesIn(sessions []*chat.SessionSummary) turnTest {
 	}
 	return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
 		return turn.Response != "" && originals[turn.Response].session != session
-	}
-}
-
-func count(turn *chat.TurnSummary, rows ...*result.UsageRow) {
-	for _, row := range rows {
-		if row.Turns, row.Usage = row.Turns+1, row.Plus(turn.Usage); turn.Usage == (chat.Usage{}) {
-			row.Unknown++
-		}
 	}
 }
 

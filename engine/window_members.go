@@ -27,17 +27,35 @@ type baseline struct {
 // baseline returns, with an error, one by which every file has changed and no
 // turn has appeared.
 func (e *Engine) baseline(window chat.Window) (*baseline, error) {
-	ref, b := journal.RefOf(window), &baseline{started: window.Started, files: map[string]journal.BaselineFile{}}
-	open, openErr := e.journal.OpenWindow(ref)
-	files, err := e.journal.Baseline(ref)
-	if err = errors.Join(openErr, err); err != nil {
-		return b, err
+	e.mu.Lock()
+	remembered := e.baselines[window.ID]
+	e.mu.Unlock()
+	if remembered != nil {
+		return remembered, nil
 	}
-	b.roots = open.Roots
+	open, openErr := e.journal.OpenWindow(journal.RefOf(window))
+	files, err := e.journal.Baseline(journal.RefOf(window))
+	if err = errors.Join(openErr, err); err != nil {
+		return &baseline{started: window.Started}, err
+	}
+	return e.rememberBaseline(open, files), nil
+}
+
+// maxBaselines is more windows than anyone has open at once.
+const maxBaselines = 8
+
+func (e *Engine) rememberBaseline(window journal.OpenWindow, files journal.Baseline) *baseline {
+	b := &baseline{started: window.Started, roots: window.Roots, files: make(map[string]journal.BaselineFile, len(files))}
 	for _, file := range files {
 		b.files[file.Path] = file
 	}
-	return b, nil
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.baselines == nil || len(e.baselines) >= maxBaselines {
+		e.baselines = map[string]*baseline{}
+	}
+	e.baselines[window.ID] = b
+	return b
 }
 
 // changed reports whether a file is new, newer than the start or of another size.
@@ -135,7 +153,7 @@ func (m *membership) addAppeared(ctx context.Context, window chat.Window, since 
 	if seen = slices.DeleteFunc(seen, func(member catalog.Member) bool { return m.rows[member.Row] }); err != nil || len(seen) == 0 {
 		return err
 	}
-	files, err := m.engine.knownFiles(ctx)
+	files, err := m.engine.catalog.Files(ctx)
 	if err != nil {
 		return err
 	}

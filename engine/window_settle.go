@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
@@ -159,7 +160,8 @@ func exportSession(window string, session chat.Session, files map[string][]byte)
 	entry.Tags = slices.Compact(slices.Sorted(slices.Values(entry.Tags)))
 	var data bytes.Buffer
 	err := export.JSON(&data, windowExport{window, session.ID, journal.ArchivePath(session.Sources[0].Archive), session})
-	files[entry.FileName], files[entry.MDName] = data.Bytes(), []byte(export.Markdown(session))
+	// In UTC the file is the same wherever the journal is opened.
+	files[entry.FileName], files[entry.MDName] = data.Bytes(), []byte(export.Markdown(session, time.UTC))
 	entry.SHA256, entry.MDSHA256 = journal.Sum(files[entry.FileName]), journal.Sum(files[entry.MDName])
 	return entry, err
 }

@@ -88,6 +88,7 @@ func (e *Engine) openWindow(ctx context.Context, window *journal.OpenWindow, bas
 	if err := e.journal.Locked(ctx, func() error { return e.journal.StartWindow(*window, baseline) }); err != nil {
 		return nil, err
 	}
+	e.rememberBaseline(*window, baseline)
 	return replaced, e.reloadWindows(ctx)
 }
 
@@ -115,8 +116,8 @@ func watches(window chat.Window, file discover.File) bool {
 }
 
 func (e *Engine) baselineOf(ctx context.Context, window chat.Window, scan discover.Scan) (journal.Baseline, error) {
-	known, err := e.knownFiles(ctx)
-	baseline := journal.Baseline{}
+	known, err := e.catalog.Files(ctx)
+	baseline := make(journal.Baseline, len(scan.Files))
 	for _, file := range scan.Files {
 		if !watches(window, file) || source.IsBundle(file.Path) {
 			continue
@@ -173,8 +174,12 @@ func (e *Engine) chooseWorkspace(ctx context.Context, choice string, scan discov
 	folder := e.absolute(choice)
 	// A folder of another system is no full path here, so it is compared as given too.
 	for _, fits := range []func(chat.Workspace) bool{isWorkspace(folder), isWorkspace(choice)} {
-		if at := slices.IndexFunc(ranked, fits); at >= 0 {
-			return ranked[at], nil
+		fitting := slices.DeleteFunc(slices.Clone(ranked), func(w chat.Workspace) bool { return !fits(w) })
+		if at := slices.IndexFunc(fitting, func(w chat.Workspace) bool { return w.Path != fitting[0].Path }); at >= 0 {
+			return chat.Workspace{}, reply.Errorf(reply.Ambiguous, "'%s' fits several workspaces, such as %s and %s. Give its folder.", choice, fitting[0].Path, fitting[at].Path)
+		}
+		if len(fitting) > 0 {
+			return fitting[0], nil
 		}
 	}
 	var closest chat.Workspace

@@ -103,10 +103,15 @@ func Parse(text string, now time.Time) *Query {
 			q.words = append(q.words, w)
 		}
 	}
+	if rest != "" && (len(q.words) == 0 || (len(q.words) <= 2 && symbolic.MatchString(rest))) {
+		q.Notes = append(q.Notes, fmt.Sprintf("Symbols are not indexed. To find them as typed, search for /%s/", regexp.QuoteMeta(chat.Excerpt(rest, 40))))
+	}
 	return q
 }
 
 var (
+	// symbolic matches the names that are others without their symbols, as C++ and F# are.
+	symbolic      = regexp.MustCompile(`\pL(\+\+|#)(\s|$)`)
 	pieces        = regexp.MustCompile(`-?"[^"]*"\*?|[^\s\p{Z}]+`)
 	filterOrPiece = regexp.MustCompile(`(-?)([A-Za-z]+):("[^"]*"|[^\s\p{Z}]+)|` + pieces.String())
 )

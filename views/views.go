@@ -3,6 +3,9 @@
 package views
 
 import (
+	"slices"
+	"strings"
+
 	"cce/engine/chat"
 	"cce/engine/result"
 )
@@ -45,6 +48,26 @@ func (f Frame) projectName() string {
 		}
 	}
 	return f.Project
+}
+
+// distinctName adds the parent folder to a name that another project has too.
+func (f Frame) distinctName(w chat.Workspace) string {
+	if slices.ContainsFunc(f.Totals.Projects, func(other result.Project) bool { return other.Name == w.Name && other.Path != w.Path }) {
+		return facts(w.Name, chat.BaseName(folderOf(w.Path)))
+	}
+	return w.Name
+}
+
+func folderOf(path string) string { return strings.TrimSuffix(path, chat.BaseName(path)) }
+
+// shortPath is a path within its workspace or, outside any, its last few names.
+func shortPath(w chat.Workspace, path string) string {
+	const kept = 3
+	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+	if w.Contains(path) || len(names) <= kept {
+		return w.Relative(path)
+	}
+	return "…/" + strings.Join(names[len(names)-kept:], "/")
 }
 
 func (f Frame) defaultWorkspace() chat.Workspace {

@@ -112,7 +112,7 @@ func sourceRole(s *chat.SessionSummary, index int) string {
 	case s.ArchiveOnly:
 		return "archived"
 	case source.Format == s.Format && !slices.ContainsFunc(s.Stored.Sources[:index], func(other chat.Source) bool { return other.Format == s.Format }):
-		return "the conversation"
+		return either(len(s.Stored.Warnings) == 0, "complete", "has the conversation")
 	}
 	return "a copy"
 }

@@ -51,7 +51,7 @@ func TestBrowserMomentsFilesAndUsage(t *testing.T) {
 	b.lacks(".facet", "perf")
 
 	b.click(".side a", "Files")
-	b.click("main a", "internal/refund/retry.go")
+	b.click("main a", "retry.go internal/refund/")
 	b.click("main a", "A timeout makes us")
 	b.sees(".diff", "computeIdempotencyKeyV2")
 

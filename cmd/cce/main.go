@@ -66,6 +66,21 @@ func main() {
 	os.Exit(execute(os.Args[1:]))
 }
 
+// forKong lets "cce help" mean --help, and keeps a search's -word from being taken
+// for flags: with a space in front it is an argument, and the same to the query.
+func forKong(args []string) []string {
+	args = slices.Clone(args)
+	if len(args) > 0 && args[0] == "help" {
+		return append(args[1:], "--help")
+	}
+	for i := slices.Index(args, "search") + 1; i > 0 && i < len(args); i++ {
+		if len(args[i]) > 2 && args[i][0] == '-' && args[i][1] != '-' {
+			args[i] = " " + args[i]
+		}
+	}
+	return args
+}
+
 func execute(args []string) (exitCode int) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -75,7 +90,7 @@ func execute(args []string) (exitCode int) {
 	var cli commands
 	parser := kong.Must(&cli, kong.Name("cce"), kong.Description(description), kong.Vars{"version": "cce " + version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
-	parsed, err := parser.Parse(args)
+	parsed, err := parser.Parse(forKong(args))
 	a := &app{options: cli.Options, out: newPrinter(os.Stdout), errs: newPrinter(os.Stderr)}
 	if err != nil {
 		a.JSON = slices.Contains(args, "--json")

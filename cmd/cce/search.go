@@ -31,6 +31,9 @@ func (c searchCommand) Run(ctx context.Context, a *app) error {
 	}, func(p *printer, found result.Search) {
 		for _, hit := range found.Hits {
 			p.line("%s · %s · %s", strings.Join(strings.Fields(hit.Title), " "), hit.Workspace.Name, when(hit.Time))
+			if hit.Superseded {
+				hit.Field += ", replaced turn"
+			}
 			p.text("  " + refOf(hit.TurnRef) + " (" + hit.Field + ")\n  ")
 			p.spans(hit.Spans)
 			p.text("\n\n")

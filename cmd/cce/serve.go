@@ -136,7 +136,7 @@ func (c serveCommand) announce(ctx context.Context, a *app, dashboard served) er
 		return err
 	}
 	if dashboard.Already {
-		a.errs.line("CCE is already running at that address.")
+		a.errs.line("CCE is already running at that address. Stop it first for --root, --addr or --no-auth to take effect.")
 	} else if a.errs.terminal {
 		a.errs.line("CCE is keeping your chats. Press Ctrl-C to stop.")
 	}

@@ -34,9 +34,12 @@ func (c sessionsCommand) Run(ctx context.Context, a *app) error {
 			}
 			return []string{s.ID, when(s.Updated), strconv.Itoa(s.TurnCount), s.Workspace.Name, title}
 		})
-		if list.Total == 0 {
+		switch {
+		case list.Total == 0 && (c.Project != "" || c.Archived):
+			p.line("No session fits that.")
+		case list.Total == 0:
 			p.line("No sessions. cce sync reads your chats.")
-		} else if len(list.Sessions) < list.Total {
+		case len(list.Sessions) < list.Total:
 			p.summary(list)
 		}
 	})

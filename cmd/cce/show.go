@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"time"
 
 	"cce/engine"
 	"cce/engine/export"
@@ -9,10 +10,10 @@ import (
 )
 
 type showCommand struct {
-	Session string `arg:""`
+	Ref string `arg:"" help:"SESSION, or SESSION/TURN for one turn."`
 }
 
 func (c showCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Session, error) { return e.Show(ctx, c.Session) },
-		func(p *printer, shown result.Session) { p.text(export.Markdown(shown.Session)) })
+	return call(ctx, a, func(e *engine.Engine) (result.Session, error) { return e.ShowRef(ctx, c.Ref) },
+		func(p *printer, shown result.Session) { p.text(export.Markdown(shown.Session, time.Local)) })
 }

@@ -15,6 +15,10 @@ func (syncCommand) Run(ctx context.Context, a *app) error {
 
 func showSync(p *printer, report result.Sync) {
 	p.summary(report)
+	// When nothing could be read, the reply's own message names the first file.
+	if report.Good == 0 && len(report.Errors) > 0 {
+		report.Errors = report.Errors[1:]
+	}
 	p.problems("error", report.Errors)
 	p.problems("warning", report.Warnings)
 	p.problems("note", report.Unreadable)
@@ -22,6 +26,6 @@ func showSync(p *printer, report result.Sync) {
 		p.line("note: that journal has forgotten session %s. To forget it here too, import again with --accept-forgets.", id)
 	}
 	if report.Files == 0 && !report.Import {
-		p.line("No chat files were found. cce status lists where CCE looked; --root adds a place.")
+		p.line("There is no chat file to read. cce status lists where CCE looked; --root adds an editor's folder, and cce import reads any other.")
 	}
 }

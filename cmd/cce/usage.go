@@ -19,5 +19,10 @@ func (c usageCommand) Run(ctx context.Context, a *app) error {
 		table(p, "MODEL"+columns, usage.Models, cells)
 		p.line("")
 		table(p, "PROJECT"+columns, append(usage.Projects, usage.Total), cells)
+		for i, figure := range []string{"Turns", "Tokens in", "Tokens out", "Credits"} {
+			if note := usage.Total.Coverage()[i]; note != "" {
+				p.line("%s: %s.", figure, note)
+			}
+		}
 	})
 }

@@ -39,6 +39,8 @@ type Catalog struct {
 
 	overviewing sync.Mutex
 	overview    *Overview
+	listing     sync.Mutex
+	files       fileList
 }
 
 type connection struct {

@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"context"
+	"maps"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -31,13 +33,56 @@ const (
 	Broken FileStatus = "broken"
 )
 
-// Files returns the source files, by path.
+// fileList is the source files at one state of the catalog.
+type fileList struct {
+	state  State
+	byPath map[string]File
+}
+
+// Files returns the source files, by path, in a map that is shared and never
+// changed. It reads only those that have changed since the last call.
 func (c *Catalog) Files(ctx context.Context) (map[string]File, error) {
-	files, err := list(ctx, c, func(f *File) []any {
-		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, &f.Status, &f.Problem}
-	}, `SELECT path, size, mtime, workspace, archive, status, problem FROM files`)
-	byPath := make(map[string]File, len(files))
-	for _, file := range files {
+	c.listing.Lock()
+	defer c.listing.Unlock()
+	err := c.snapshot(ctx, func(q querier) error {
+		state, err := stateOf(ctx, q)
+		if err != nil || state == c.files.state {
+			return err
+		}
+		var count int
+		if err := q.QueryRowContext(ctx, `SELECT count(*) FROM files`).Scan(&count); err != nil {
+			return err
+		}
+		before := c.files
+		if before.state.Epoch != state.Epoch {
+			before = fileList{}
+		}
+		byPath, err := before.updated(ctx, q)
+		if err == nil && len(byPath) != count {
+			byPath, err = fileList{}.updated(ctx, q) // some were removed
+		}
+		if err == nil {
+			c.files = fileList{state, byPath}
+		}
+		return err
+	})
+	return c.files.byPath, err
+}
+
+func (l fileList) updated(ctx context.Context, q querier) (map[string]File, error) {
+	query := `SELECT path, size, mtime, workspace, archive, status, problem FROM files WHERE seq > ?`
+	if l.byPath == nil {
+		query = strings.Replace(query, "seq", "+seq", 1) // all of them: the index would only slow it
+	}
+	changed, err := collect(ctx, q, func(f *File) []any {
+		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status), &f.Problem}
+	}, query, l.state.Seq)
+	if len(changed) == 0 {
+		return l.byPath, err
+	}
+	byPath := make(map[string]File, len(l.byPath)+len(changed))
+	maps.Copy(byPath, l.byPath)
+	for _, file := range changed {
 		byPath[file.Path] = file
 	}
 	return byPath, err
@@ -45,8 +90,7 @@ func (c *Catalog) Files(ctx context.Context) (map[string]File, error) {
 
 // PutFile records a source file.
 func (t *Tx) PutFile(f File) {
-	t.nextSeq()
-	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem)
+	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem, t.nextSeq())
 }
 
 // OfferFile records a source file as its archive has it, unless more is known.

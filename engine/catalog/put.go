@@ -41,22 +41,30 @@ func (t *Tx) PutFamily(revisions map[string]int64, sessions []*Prepared) (change
 
 func (t *Tx) putSession(p *Prepared) (changed bool) {
 	s := p.session
-	same := len(column[int](t, `SELECT 1 FROM sessions WHERE id = ? AND stored = ?`, s.ID, asJSON{s})) > 0
+	// The time and the cost change with every turn, and bear on no earlier window.
+	const lasting = `json_remove(stored, '$.updated', '$.usage') = json_remove(?2, '$.updated', '$.usage')`
+	likeness := column[int](t, `SELECT (stored = ?2) + (`+lasting+`) FROM sessions WHERE id = ?1`, s.ID, asJSON{s})
+	same, redescribed := slices.Equal(likeness, []int{2}), len(likeness) == 0 || likeness[0] == 0
 	if !same {
 		t.exec(`REPLACE INTO sessions (id, seq, updated, workspace, named, stored) VALUES (?, 0, ?, ?, ?, ?)`, s.ID, s.Updated, s.Workspace.Key, s.Named, asJSON{s})
+	}
+	if redescribed {
 		t.putPlaces(s)
+		t.outdateWindowsOf(s.ID)
 	}
 	t.exec(`UPDATE sessions SET archive_only = `+hasNoFile+`, seq = ? WHERE id = ?`, t.nextSeq(), s.ID)
 	if same && len(p.changed)+len(p.removed) == 0 {
 		return false
 	}
-	t.outdateWindowsOf(s.ID)
 	t.removeTurns(p.removed)
+	rows := slices.Clone(p.removed)
 	for _, turn := range p.changed {
-		t.putTurn(s.ID, turn)
+		rows = append(rows, t.putTurn(s.ID, turn))
 	}
-	t.exec(`UPDATE windows SET stale = stale + 1 WHERE closed = 0
-		OR EXISTS (SELECT 1 FROM turns INDEXED BY turns_by_session WHERE session = ? AND time BETWEEN started AND closed)`, s.ID)
+	if redescribed {
+		rows = append(rows, column[int64](t, `SELECT row FROM turns WHERE session = ?`, s.ID)...)
+	}
+	t.outdateWindowsAt(s.ID, rows)
 	t.refreshDocs(`id = ?`, s.ID)
 	return true
 }
@@ -78,9 +86,8 @@ func (t *Tx) putPlaces(s chat.Session) {
 	}
 }
 
-func (t *Tx) putTurn(session string, turn preparedTurn) {
-	row := turn.Row
-	if row == 0 {
+func (t *Tx) putTurn(session string, turn preparedTurn) (row int64) {
+	if row = turn.Row; row == 0 {
 		row = t.exec(`INSERT INTO docs (seq) VALUES (?)`, t.nextSeq())
 	} else {
 		t.exec(`UPDATE docs SET seq = ? WHERE row = ?`, t.nextSeq(), row)
@@ -99,6 +106,7 @@ func (t *Tx) putTurn(session string, turn preparedTurn) {
 	if len(turn.touches) > 0 {
 		t.exec(`REPLACE INTO touches SELECT ?, key, value FROM json_each(?)`, row, asJSON{turn.touches})
 	}
+	return row
 }
 
 func (t *Tx) removeSession(id string) {

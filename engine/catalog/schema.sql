@@ -14,8 +14,10 @@ CREATE TABLE files (
     workspace TEXT    NOT NULL,
     archive   TEXT    NOT NULL,
     status    TEXT    NOT NULL,
-    problem   TEXT    NOT NULL
+    problem   TEXT    NOT NULL,
+    seq       INTEGER NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX files_by_seq ON files (seq);
 
 CREATE TABLE archives (
     folder   TEXT PRIMARY KEY,

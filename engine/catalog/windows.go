@@ -92,6 +92,14 @@ func (t *Tx) outdateWindowsOf(session string) {
 	t.exec(`UPDATE windows SET stale = stale + 1 WHERE id IN (SELECT window FROM members WHERE session = ?)`, session)
 }
 
+// outdateWindowsAt marks the windows that hold, or may come to hold, some turns of a session.
+func (t *Tx) outdateWindowsAt(session string, rows []int64) {
+	t.exec(`WITH changed AS MATERIALIZED (SELECT value AS row, time FROM json_each(?2) LEFT JOIN turns ON row = value)
+		UPDATE windows SET stale = stale + 1 WHERE closed = 0
+		OR id IN (SELECT window FROM changed CROSS JOIN members ON (session, members.row) = (?1, changed.row))
+		OR EXISTS (SELECT 1 FROM changed WHERE time BETWEEN started AND closed)`, session, asJSON{rows})
+}
+
 const inScope = `(?1 = '` + chat.AllKey + `' OR EXISTS (SELECT 1 FROM places WHERE (session, kind, place) = (turns.session, 'workspace', ?1)))`
 
 // TurnsBetween returns the turns of a workspace whose time lies from start to end.

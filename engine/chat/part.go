@@ -80,6 +80,8 @@ const (
 	OutcomeFailed  = "failed"
 	OutcomeDenied  = "denied"
 	OutcomeSkipped = "skipped"
+	// OutcomeUnfinished is a call that was never approved, or never returned.
+	OutcomeUnfinished = "unfinished"
 )
 
 // Change replaces Old with New. Old is empty where text was only added.

@@ -124,12 +124,14 @@ func withoutBlanks(list []string) []string {
 }
 
 // Excludes reports whether workspace is never to be read. A folder in Exclude
-// covers the workspaces below it; ~ stands for userHome.
+// covers the workspaces below it; * is any text, and ~ stands for userHome.
 func (s Settings) Excludes(workspace chat.Workspace, userHome string) bool {
 	return slices.ContainsFunc(s.Exclude, func(entry string) bool {
 		folder := chat.Workspace{Path: ExpandHome(entry, userHome)}
-		return entry == workspace.Key || strings.EqualFold(entry, workspace.Name) ||
-			(workspace.Path != "" && folder.Contains(workspace.Path))
+		if workspace.Path != "" && strings.Contains(entry, "*") && chat.Wildcard(chat.NormalPath(folder.Path)+"/*")(chat.NormalPath(workspace.Path)+"/") {
+			return true
+		}
+		return entry == workspace.Key || chat.Wildcard(entry)(workspace.Name) || (workspace.Path != "" && folder.Contains(workspace.Path))
 	})
 }
 

@@ -99,7 +99,10 @@ func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool) Scan 
 		return len(w.excludedIDs) > 0 && w.excludedIDs[SessionIDOf(file.Path)]
 	})
 	slices.SortFunc(w.scan.Files, func(a, b File) int {
-		return cmp.Or(cmp.Compare(b.ModTime, a.ModTime), cmp.Compare(a.Path, b.Path))
+		if a.ModTime != b.ModTime {
+			return cmp.Compare(b.ModTime, a.ModTime)
+		}
+		return cmp.Compare(a.Path, b.Path)
 	})
 	return w.scan
 }

@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"cce/engine/chat"
@@ -147,16 +149,44 @@ func (w *walk) visitCopilot(dir string) {
 // addChats adds the chat files in dir, and counts them.
 func (w *walk) addChats(dir string, workspace chat.Workspace) (count int) {
 	excluded := w.excluded(workspace)
+	var paths []string
 	for _, entry := range w.list(dir) {
 		switch {
 		case !IsChatName(entry.Name()) || entry.IsDir():
 		case excluded:
 			w.excludedIDs[SessionIDOf(entry.Name())] = true
-		case w.add(filepath.Join(dir, entry.Name()), workspace):
-			count++
+		default:
+			paths = append(paths, dir+string(filepath.Separator)+entry.Name())
 		}
 	}
+	stamps, errs := stampAll(paths)
+	w.scan.Files = slices.Grow(w.scan.Files, len(paths))
+	for i, path := range paths {
+		if errs[i] != nil {
+			w.problem(path, errs[i])
+			continue
+		}
+		w.scan.Files, count = append(w.scan.Files, File{path, stamps[i], w.root.Path, workspace}), count+1
+	}
+	w.root.Files += count
 	return count
+}
+
+// stampChunk is how many files one goroutine stats. Stats are most of a scan's time.
+const stampChunk = 128
+
+func stampAll(paths []string) ([]Stamp, []error) {
+	stamps, errs := make([]Stamp, len(paths)), make([]error, len(paths))
+	var stamping sync.WaitGroup
+	for start := 0; start < len(paths); start += stampChunk {
+		stamping.Go(func() {
+			for i := start; i < min(start+stampChunk, len(paths)); i++ {
+				stamps[i], errs[i] = StampOf(paths[i])
+			}
+		})
+	}
+	stamping.Wait()
+	return stamps, errs
 }
 
 // addEntries adds a server's entries.json. Local History has thousands of files

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"cce/engine/chat"
 	"cce/engine/diff"
 )
 
-// timeLayout is in UTC, so that a window's export is the same in every time zone.
-const timeLayout = "2006-01-02 15:04 UTC"
+const timeLayout = "2006-01-02 15:04 MST"
 
 // page builds Markdown out of blocks.
 type page struct{ strings.Builder }
@@ -47,8 +47,8 @@ var markupEscaper = strings.NewReplacer(
 // Plain returns text as one line of Markdown that shows it as it is.
 func Plain(text string) string { return markupEscaper.Replace(chat.CollapseSpace(text)) }
 
-// Markdown returns a session as a document.
-func Markdown(session chat.Session) string {
+// Markdown returns a session as a document, with its times in zone.
+func Markdown(session chat.Session, zone *time.Location) string {
 	var p page
 	p.block("# " + Plain(session.Title))
 	facts := []string{"Session " + chat.CodeSpan(session.ID), Plain(session.Workspace.Name)}
@@ -57,13 +57,13 @@ func Markdown(session chat.Session) string {
 		p.quote("Warning: " + Plain(warning))
 	}
 	for _, turn := range session.Turns {
-		p.turn(turn)
+		p.turn(turn, zone)
 	}
 	if len(session.Superseded) > 0 {
 		p.block("# Replaced turns")
 	}
 	for _, turn := range session.Superseded {
-		p.turn(turn)
+		p.turn(turn, zone)
 	}
 	return p.text()
 }
@@ -71,7 +71,7 @@ func Markdown(session chat.Session) string {
 // TurnMarkdown returns one turn as a document.
 func TurnMarkdown(turn chat.Turn) string {
 	var p page
-	p.turn(turn)
+	p.turn(turn, time.Local)
 	return p.text()
 }
 
@@ -82,10 +82,10 @@ func tagFacts(tags []string) (facts []string) {
 	return facts
 }
 
-func (p *page) turn(turn chat.Turn) {
+func (p *page) turn(turn chat.Turn, zone *time.Location) {
 	heading := fmt.Sprintf("## Turn %d", turn.Number)
 	if turn.Time.Known() {
-		heading += " · " + turn.Time.Local().UTC().Format(timeLayout)
+		heading += " · " + turn.Time.Local().In(zone).Format(timeLayout)
 	}
 	p.block(heading)
 	p.block(strings.Join(append(tagFacts(turn.Tags), turn.Labels...), " · "))

@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"cce/engine/chat"
 	"cce/engine/reply"
 )
@@ -79,7 +82,7 @@ func HasManifest(revision string) bool { return strings.HasPrefix(revision, mani
 // StartWindow stores a new window and its baseline.
 func (j *Journal) StartWindow(window OpenWindow, baseline Baseline) error {
 	ref := RefOf(window.Window)
-	lines, err := encodeLines([]Baseline{baseline})
+	lines, err := json.Marshal(baseline, jsontext.AllowInvalidUTF8(true))
 	if err = errors.Join(err, ref.check()); err == nil {
 		err = j.writeFiles(map[string][]byte{ref.file(baselineFile): lines})
 	}

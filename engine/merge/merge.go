@@ -94,9 +94,9 @@ func byPrecedence(inputs []Input) []Input {
 			best[in.file()] = in
 		}
 	}
-	latest := map[string]chat.Time{}
+	latest, detail := map[string]chat.Time{}, map[string]int{}
 	for file, in := range best {
-		latest[file] = latestTime(in.Turns)
+		latest[file], detail[file] = latestTime(in.Turns), detailOf(in.Turns...)
 	}
 	return slices.SortedFunc(slices.Values(inputs), func(a, b Input) int {
 		x, y := best[a.file()], best[b.file()]
@@ -105,6 +105,7 @@ func byPrecedence(inputs []Input) []Input {
 			cmp.Compare(latest[b.file()], latest[a.file()]),
 			cmp.Compare(slices.Index(formatRanks, x.Format), slices.Index(formatRanks, y.Format)),
 			cmp.Compare(len(y.Turns), len(x.Turns)),
+			cmp.Compare(detail[b.file()], detail[a.file()]),
 			cmp.Compare(y.Modified, x.Modified),
 			strings.Compare(a.file(), b.file()),
 			cmp.Compare(b.Generation, a.Generation),

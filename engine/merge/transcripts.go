@@ -96,7 +96,9 @@ func (s *turnSet) addTranscript(segments []chat.Turn, claimed []bool) {
 // enrich adds to a turn what only its transcript has.
 func enrich(turn *chat.Turn, segment chat.Turn) {
 	pending := turn.State == chat.Running || turn.State == chat.Waiting
-	if len(segment.Parts) > 0 && (len(turn.Parts) == 0 || (pending && len(turn.Answer) < len(segment.Answer))) {
+	// The turn may be this very segment, back from an export that lost its edits.
+	reimported := detailOf(*turn) == 0 && detailOf(segment) > 0 && turn.ID == segment.ID
+	if len(segment.Parts) > 0 && (len(turn.Parts) == 0 || reimported || (pending && len(turn.Answer) < len(segment.Answer))) {
 		turn.Parts, turn.Answer = segment.Parts, segment.Answer
 		if !slices.Contains(turn.Labels, chat.LabelRecovered) {
 			turn.Labels = append(slices.Clip(turn.Labels), chat.LabelRecovered)

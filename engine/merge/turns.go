@@ -52,12 +52,14 @@ func (s *turnSet) add(turn chat.Turn, superseded bool) {
 }
 
 // addCopy adds a turn found outside the conversation. If mayComplete, it can
-// stand in for an unfinished turn of the conversation that it continues.
+// stand in for a turn of the conversation that it continues or has more of.
 func (s *turnSet) addCopy(turn chat.Turn, mayComplete bool) {
 	for _, known := range s.versions[turn.ID] {
+		fuller := turn.Answer == known.Answer && detailOf(turn) > detailOf(*known)
+		same, continues := grewInto(turn, *known), grewInto(*known, turn)
 		switch {
-		case grewInto(turn, *known):
-		case grewInto(*known, turn) && (known.Superseded || (mayComplete && !known.Finished())):
+		case same && (!fuller || !mayComplete || !continues):
+		case continues && (known.Superseded || (mayComplete && (fuller || !known.Finished()))):
 			turn.Number, turn.Follows, turn.Superseded = known.Number, known.Follows, known.Superseded
 			*known, turn = turn, *known
 		default:
@@ -91,6 +93,20 @@ func grewInto(earlier, later chat.Turn) bool {
 		}
 	}
 	return true
+}
+
+// detailOf counts what a copy of a turn can lose on its way through an export:
+// edits, attachments and the work of subagents.
+func detailOf(turns ...chat.Turn) (detail int) {
+	for _, turn := range turns {
+		detail += len(turn.Attachments)
+		for part := range turn.AllParts() {
+			if detail += len(part.Parts); part.Type == chat.EditPart {
+				detail++
+			}
+		}
+	}
+	return detail
 }
 
 func callsByID(turn chat.Turn) map[string]*chat.Part {

@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/reply"
@@ -123,6 +124,9 @@ type Export struct {
 // Summary implements reply.Outcome.
 func (e Export) Summary() (reply.Code, string) {
 	message := fmt.Sprintf("Exported %s as %s", Count(e.Sessions, "session"), e.Format)
+	if strings.HasSuffix(e.Name, ".zip") {
+		message += ", in a zip archive,"
+	}
 	if e.Path != "" {
 		message += " to " + e.Path
 	}

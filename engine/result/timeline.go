@@ -57,8 +57,40 @@ type UsageRow struct {
 	Label string `json:"label"`
 	Turns int    `json:"turns"`
 	chat.Usage
-	// Unknown counts the turns that state no figure at all.
-	Unknown int `json:"turns_without_usage"`
+	Stated Stated `json:"turns_stating"`
+}
+
+// Stated counts the turns that state each figure.
+type Stated struct {
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	Credits      int `json:"credits"`
+}
+
+// Add counts one more turn.
+func (r *UsageRow) Add(usage chat.Usage) {
+	r.Turns, r.Usage = r.Turns+1, r.Plus(usage)
+	r.Stated.InputTokens += oneIfKnown(usage.InputTokens)
+	r.Stated.OutputTokens += oneIfKnown(usage.OutputTokens)
+	r.Stated.Credits += oneIfKnown(usage.Credits)
+}
+
+func oneIfKnown[N int64 | float64](figure *N) int {
+	if figure == nil {
+		return 0
+	}
+	return 1
+}
+
+// Coverage says, for each of Figures that only some turns state, how many do.
+func (r UsageRow) Coverage() []string {
+	notes := make([]string, 0, 4)
+	for _, stated := range []int{r.Turns, r.Stated.InputTokens, r.Stated.OutputTokens, r.Stated.Credits} {
+		if notes = append(notes, ""); stated > 0 && stated < r.Turns {
+			notes[len(notes)-1] = fmt.Sprintf("from %s of %s", Number(int64(stated)), Count(r.Turns, "turn"))
+		}
+	}
+	return notes
 }
 
 // Summary implements reply.Outcome.

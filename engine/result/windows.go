@@ -30,7 +30,11 @@ func (c WindowChange) Summary() (reply.Code, string) {
 		}
 		return c.Code, message
 	case reply.WindowClosed:
-		return c.Code, fmt.Sprintf("Closed “%s” with %s in %s.", w.Title(), Count(w.TurnCount, "turn"), Count(w.SessionCount, "session"))
+		verb := "Closed"
+		if w.Reason == chat.MadeAfterwards {
+			verb = "Added"
+		}
+		return c.Code, fmt.Sprintf("%s “%s” with %s in %s.", verb, w.Title(), Count(w.TurnCount, "turn"), Count(w.SessionCount, "session"))
 	default:
 		return c.Code, fmt.Sprintf("Saved “%s”.", w.Title())
 	}

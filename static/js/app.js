@@ -74,6 +74,7 @@ function tickTimers() {
 }
 
 if (one(".app")) {
+  one(".side")?.scrollTo((one(".side [aria-current=page]")?.offsetLeft ?? 0) - innerWidth / 3, 0);
   answerForms();
   tendMenus();
   offerCopying();

@@ -28,6 +28,8 @@ function press(key) {
   const item = one("[data-item].current") ?? one("[data-page-item]");
   const selector = `[data-key="${key}"]`;
   (item?.matches(selector) ? item : item && one(selector, item))?.click();
+  // A menu's toggle event would come too late for a quick typist.
+  one(".pop[open] input:not([type=hidden])")?.focus();
 }
 
 /** @type {Record<string, () => void>} */

@@ -56,6 +56,7 @@ function markPlace() {
 
 export function startReader() {
   if (!one("#turns")) return;
+  if (matchMedia("(max-width: 1100px)").matches) one("#about")?.removeAttribute("open");
   // After load, so that the browser's own jump to the turn does not undo it.
   addEventListener("load", () => setTimeout(land));
   addEventListener("scroll", markPlace, { passive: true });

@@ -79,7 +79,7 @@ func (s *segment) apply(e *event, transcript bool) {
 	case "assistant.message":
 		s.message(e, parent, subagent == nil)
 	case "tool.execution_start":
-		s.startCall(e, parent)
+		s.startCall(e, parent, transcript)
 	case "tool.user_requested":
 		s.userCommand(e)
 	case "tool.execution_complete":

@@ -72,9 +72,12 @@ func (s *segment) call(parent *step, request toolRequest) *step {
 	return call
 }
 
-func (s *segment) startCall(e *event, parent *step) {
+func (s *segment) startCall(e *event, parent *step, transcript bool) {
 	call := s.call(parent, toolRequest{e.Data.ToolCallID, e.Data.ToolName, e.Data.Arguments})
-	call.part.Started = chat.Time(e.Time)
+	// Older transcripts log no call's end, so only the CLI's silence means anything.
+	if call.part.Started = chat.Time(e.Time); !transcript {
+		call.part.Outcome = chat.OutcomeUnfinished
+	}
 	if toolcall.KindOf(call.part.Name) == chat.KindSubagent {
 		s.open = append(s.open, call)
 	}
@@ -102,7 +105,7 @@ func (s *segment) endCall(e *event) {
 		part.Text = chat.CodeBlock("", output)
 		return
 	}
-	s.last, part.Output = chat.Time(e.Time), output
+	s.last, part.Output, part.Outcome = chat.Time(e.Time), output, ""
 	if e.Data.Success != nil && !*e.Data.Success {
 		part.Outcome = chat.OutcomeFailed
 	}

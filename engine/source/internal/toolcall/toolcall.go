@@ -85,7 +85,11 @@ func Describe(call *chat.Part) (edits []chat.Part) {
 		}
 	case chat.KindTerminal:
 		if call.Command = cmp.Or(call.Command, args.Command); call.Command != "" {
-			call.Title = "Ran " + chat.CodeSpan(chat.Excerpt(call.Command, maxCommandTitle))
+			verb := "Ran "
+			if call.Outcome != "" && call.Outcome != chat.OutcomeFailed {
+				verb = "Asked to run "
+			}
+			call.Title = verb + chat.CodeSpan(chat.Excerpt(call.Command, maxCommandTitle))
 		}
 	case chat.KindTodo:
 		if title = "Updated the to-do list"; call.Todos == nil {

@@ -68,8 +68,9 @@ func (e *Engine) Watch(ctx context.Context) {
 			return
 		case event := <-notified:
 			changed = !event.Has(fsnotify.Chmod)
-		case <-failures:
-			changed = true // events were lost
+		case err := <-failures:
+			e.log.Write(ctx, slog.LevelWarn, logs.Sync, "file notifications were lost; scanning instead", "error", err)
+			changed = true
 		case <-ticker.C:
 			changed = w.poll(ctx)
 		case <-due.C:

@@ -18,7 +18,8 @@ const staleScratch = 10 * time.Minute
 
 func (e *Engine) openCatalog(ctx context.Context, discard bool) error {
 	return e.opening.Do(ctx, func() error {
-		if _, err := e.journal.CacheDir(); err != nil {
+		// Another goroutine may have just opened it, and be using it.
+		if _, err := e.journal.CacheDir(); err != nil || (!discard && e.catalog.Usable()) {
 			return err
 		}
 		return e.catalog.Open(ctx, discard)
@@ -59,10 +60,12 @@ func (e *Engine) catchUpIfDue(ctx context.Context) error {
 	return e.catchUpMarks(ctx)
 }
 
-// Retry runs operation, and once more on a rebuilt cache if it met a damaged one.
+// Retry runs operation, and once more on a rebuilt cache if it met one that was
+// damaged, or was replaced under it.
 func (e *Engine) Retry(ctx context.Context, operation func() error) error {
+	opened := e.catalog.Openings()
 	err := operation()
-	if err != nil && !e.catalog.Usable() {
+	if err != nil && (!e.catalog.Usable() || e.catalog.Openings() != opened) {
 		if err = e.CatchUp(ctx); err == nil {
 			err = operation()
 		}

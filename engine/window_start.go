@@ -196,8 +196,10 @@ func (e *Engine) chooseWorkspace(ctx context.Context, choice string, scan discov
 		return e.scanner.WorkspaceAt(folder)
 	}
 	names := []string{chat.AllKey}
-	for _, workspace := range ranked[:min(len(ranked), maxSuggestions*2)] {
-		names = append(names, workspace.Name)
+	for _, workspace := range ranked {
+		if len(names) <= 2*maxSuggestions && !slices.Contains(names, workspace.Name) {
+			names = append(names, workspace.Name)
+		}
 	}
 	return closest, reply.Errorf(reply.NotFound, "'%s' is neither a folder nor a known workspace. Try one of: %s.", choice, strings.Join(names, ", "))
 }

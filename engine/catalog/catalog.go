@@ -35,7 +35,8 @@ type Catalog struct {
 	current atomic.Pointer[connection]
 	writing sync.Mutex
 	// damaged is set once any query has met damage.
-	damaged atomic.Bool
+	damaged  atomic.Bool
+	openings atomic.Int64
 
 	overviewing sync.Mutex
 	overview    *Overview
@@ -100,6 +101,7 @@ func (c *Catalog) connect(ctx context.Context) (usable bool, err error) {
 	db.SetMaxIdleConns(4)
 	c.current.Store(&connection{db, info})
 	c.damaged.Store(false)
+	c.openings.Add(1)
 	var found int
 	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&found); err != nil || found != version {
 		return false, err
@@ -127,6 +129,9 @@ func (c *Catalog) Close() error {
 
 // Usable is false once the file has been deleted, replaced or found damaged.
 func (c *Catalog) Usable() bool { return !c.damaged.Load() && !c.replaced() }
+
+// Openings changes whenever the file is opened afresh.
+func (c *Catalog) Openings() int64 { return c.openings.Load() }
 
 func (c *Catalog) replaced() bool {
 	open := c.current.Load()

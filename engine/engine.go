@@ -97,7 +97,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 
 // Close releases the journal. No other call may be running.
 func (e *Engine) Close() error {
-	return errors.Join(e.stopServing(), e.catalog.Close(), e.journal.Close(), e.log.Close())
+	return errors.Join(e.stopServing(), e.catalog.Close(), e.journal.Close())
 }
 
 // Now returns the engine's time.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -18,11 +17,8 @@ import (
 	"cce/engine/reply"
 )
 
-// The log files, under the home's logs folder.
-const (
-	MainFile = "ck3raven-ext.log"
-	MCPFile  = "ck3raven-mcp.log"
-)
+// MainFile is the log of the server and the commands, under the home's logs folder.
+const MainFile = "ck3raven-ext.log"
 
 // Categories of log line.
 const (
@@ -45,7 +41,6 @@ const (
 // Log writes to one log file.
 type Log struct {
 	logger   *slog.Logger
-	file     io.Closer
 	instance string
 }
 
@@ -55,8 +50,8 @@ func Open(home, name string, getenv func(string) string) *Log {
 	file := &lumberjack.Logger{Filename: filepath.Join(home, "logs", name), MaxSize: maxFileMB, MaxBackups: keptFiles}
 	var level slog.Level
 	levelErr := level.UnmarshalText([]byte(cmp.Or(getenv("CK3LENS_LOG_LEVEL"), "INFO")))
-	handler := slog.NewJSONHandler(safeWriter{file}, &slog.HandlerOptions{Level: level, ReplaceAttr: shape})
-	log := &Log{slog.New(handler), file, cmp.Or(getenv("CK3LENS_INSTANCE_ID"), "default")}
+	handler := slog.NewJSONHandler(sharedFile{file}, &slog.HandlerOptions{Level: level, ReplaceAttr: shape})
+	log := &Log{slog.New(handler), cmp.Or(getenv("CK3LENS_INSTANCE_ID"), "default")}
 	if levelErr != nil {
 		log.Write(context.Background(), slog.LevelWarn, "ext.log", "CK3LENS_LOG_LEVEL is ignored", "error", levelErr)
 	}
@@ -82,9 +77,6 @@ func (l *Log) Reply(ctx context.Context, category string, answer reply.Reply) {
 	l.Write(ctx, level, category, "tool_end", data...)
 }
 
-// Close closes the file.
-func (l *Log) Close() error { return l.file.Close() }
-
 var secretName = regexp.MustCompile(`(?i)key|token|secret|password`)
 
 func shape(groups []string, attr slog.Attr) slog.Attr {
@@ -102,13 +94,17 @@ func shape(groups []string, attr slog.Attr) slog.Attr {
 	return attr
 }
 
-// safeWriter keeps the folder private, and falls back to stderr so that a full
-// disk fails no command through its log.
-type safeWriter struct{ file *lumberjack.Logger }
+// sharedFile writes each line so that other processes can write theirs: it opens
+// the file for appending, which lumberjack does only if it exists, and closes it
+// again. It falls back to stderr, so that a full disk fails no command by its log.
+type sharedFile struct{ rotating *lumberjack.Logger }
 
-func (w safeWriter) Write(line []byte) (int, error) {
-	folderErr := os.MkdirAll(filepath.Dir(w.file.Filename), 0o700)
-	if _, err := w.file.Write(line); errors.Join(folderErr, err) != nil {
+func (f sharedFile) Write(line []byte) (int, error) {
+	err := os.MkdirAll(filepath.Dir(f.rotating.Filename), 0o700)
+	if file, openErr := os.OpenFile(f.rotating.Filename, os.O_CREATE|os.O_WRONLY, 0o600); openErr == nil {
+		err = file.Close()
+	}
+	if _, writeErr := f.rotating.Write(line); errors.Join(err, writeErr, f.rotating.Close()) != nil {
 		return os.Stderr.Write(line)
 	}
 	return len(line), nil

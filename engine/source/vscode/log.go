@@ -3,6 +3,7 @@ package vscode
 import (
 	"errors"
 	"io"
+	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/source/internal/wire"
@@ -10,6 +11,7 @@ import (
 
 // ReadLog replays a mutation log. It reads on past a damaged line, with a
 // warning, and passes over a torn last line, which VS Code may still be writing.
+// Damage that leaves no turn at all is an error.
 func ReadLog(r io.Reader, options wire.Options) (chat.Reading, error) {
 	log := newReplay()
 	err := wire.Records(r, &log.warnings, func(line int, record []byte) error {
@@ -19,10 +21,7 @@ func ReadLog(r io.Reader, options wire.Options) (chat.Reading, error) {
 		return chat.Reading{}, err
 	}
 	warnings := log.warnings.List()
-	if !log.began && len(warnings) > 0 {
-		return chat.Reading{}, errors.New(warnings[0])
-	}
-	if !log.began && log.passedOver > 0 {
+	if !log.began && log.passedOver > 0 && len(warnings) == 0 {
 		return chat.Reading{}, errors.New(wire.NotAChat + `: no line has a "kind" or a "type"`)
 	}
 
@@ -37,6 +36,9 @@ func ReadLog(r io.Reader, options wire.Options) (chat.Reading, error) {
 		if turn, ok := b.turn(buffer, log.firstLine[req]); ok {
 			b.reading.Turns = append(b.reading.Turns, turn)
 		}
+	}
+	if len(b.reading.Turns) == 0 && len(warnings) > 0 {
+		return chat.Reading{}, errors.New(strings.Join(warnings[:min(len(warnings), 2)], "; "))
 	}
 	chat.Identify(b.reading.Turns)
 	for _, dropped := range log.dropped {

@@ -69,6 +69,14 @@ func TestReplay(t *testing.T) {
 	}
 }
 
+func TestDamageThatLeavesNoTurnIsAnError(t *testing.T) {
+	t.Parallel()
+	_, err := ReadLog(strings.NewReader(opening+`{"kind":1,"k":["requests",4000000000,"vote"],"v":1}`+"\n"), wire.Options{})
+	if err == nil || !strings.Contains(err.Error(), "line 2: 4000000000 is not") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestImageSpellingsGiveTheSameBytes(t *testing.T) {
 	t.Parallel()
 	for _, value := range []string{`{"$base64":"iVBORw=="}`, `{"0":137,"1":80,"3":71,"2":78}`, `{"type":"Buffer","data":[137,80,78,71]}`} {

@@ -60,7 +60,7 @@ function replace(old, fresh) {
 function update(old, page) {
   const fresh = page.getElementById(old.id);
   if (!fresh || lastSent.get(old.id) === fresh.outerHTML) return;
-  lastSent.set(old.id, fresh.outerHTML);
+  for (const region of [fresh, ...all("[data-live]", fresh)]) lastSent.set(region.id, region.outerHTML);
   replace(old, fresh);
 }
 
@@ -84,30 +84,36 @@ async function followTail() {
   if (atEnd) scrollTo(0, document.body.scrollHeight);
 }
 
-/** @param {HTMLElement | null} acted the region that the user just changed something in */
-async function fetchRegions(acted) {
+/** The ids of the regions that the user has changed something in. */
+const acted = new Set();
+
+async function fetchRegions() {
   behind = false;
   waiting = false;
-  if (acted?.dataset.live) {
-    const head = await fetchPage(acted.dataset.live);
-    update(document.getElementById(acted.id) ?? acted, head);
-  }
   // A search page's own regions are only its frame, which any page gives.
   const page = await fetchPage(one("#results") ? "/search" : location.pathname + location.search);
-  for (const region of all("[data-live='']")) {
-    if (region.id === acted?.id || !inUse(region)) update(region, page);
-    else behind = true;
+  for (const { id, dataset } of all("[data-live]").filter((region) => !region.dataset.live || acted.has(region.id))) {
+    const source = dataset.live ? await fetchPage(dataset.live) : page;
+    const region = document.getElementById(id);
+    if (!region) continue;
+    if (acted.has(id) ? one(".pop[open]", region) : inUse(region)) {
+      behind = true;
+    } else {
+      acted.delete(id);
+      update(region, source);
+    }
   }
   await followTail();
 }
 
 /**
  * Fetches the live regions again, after any fetch that is under way.
- * @param {HTMLElement | null} [acted]
+ * @param {Element | null} [changed] the region that the user just changed something in
  */
-export function refresh(acted = null) {
+export function refresh(changed = null) {
+  if (changed) acted.add(changed.id);
   waiting = true;
-  refreshing = refreshing.then(() => fetchRegions(acted)).catch((error) => showFailure(error.message));
+  refreshing = refreshing.then(fetchRegions).catch((error) => showFailure(error.message));
 }
 
 /** @param {string} message */

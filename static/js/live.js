@@ -18,13 +18,16 @@ async function fetchPage(address) {
   return new DOMParser().parseFromString(await fetchText(address), "text/html");
 }
 
+/** An open menu, or a form that awaits its answer, which would be lost with the form. */
+const underWay = ".pop[open], form.htmx-request";
+
 /**
  * Whether replacing a region would take something from the user.
  * @param {HTMLElement} region
  */
 function inUse(region) {
   const typing = document.activeElement?.matches("input:not([type=checkbox]), textarea") && region.contains(document.activeElement);
-  return typing || one(".pop[open]", region) !== null || (region.dataset.extended !== undefined && scrollY > innerHeight);
+  return typing || one(underWay, region) !== null || (region.dataset.extended !== undefined && scrollY > innerHeight);
 }
 
 /**
@@ -96,7 +99,7 @@ async function fetchRegions() {
     const source = dataset.live ? await fetchPage(dataset.live) : page;
     const region = document.getElementById(id);
     if (!region) continue;
-    if (acted.has(id) ? one(".pop[open]", region) : inUse(region)) {
+    if (acted.has(id) ? one(underWay, region) : inUse(region)) {
       behind = true;
     } else {
       acted.delete(id);

@@ -18,8 +18,8 @@ async function fetchPage(address) {
   return new DOMParser().parseFromString(await fetchText(address), "text/html");
 }
 
-/** An open menu, or a form that awaits its answer, which would be lost with the form. */
-const underWay = ".pop[open], form.htmx-request";
+/** What would be lost with its element: an open menu, a form that awaits its answer, a click half made. */
+const underWay = ".pop[open], form.htmx-request, :active";
 
 /**
  * Whether replacing a region would take something from the user.

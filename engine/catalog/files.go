@@ -122,11 +122,6 @@ func (c *Catalog) Revisions(ctx context.Context) (map[string]int64, error) {
 	return revisions, err
 }
 
-// ArchivesOf returns the folders that a session is merged from.
-func (c *Catalog) ArchivesOf(ctx context.Context, session string) ([]string, error) {
-	return list(ctx, c, itself[string], `SELECT folder FROM archives WHERE session = ?`, session)
-}
-
 // Link stores the merge links of an archive folder: the keys that it offers and
 // those that it seeks. It returns the other folders that it has to be merged with.
 func (t *Tx) Link(folder string, offered, sought []string) []string {

@@ -65,11 +65,6 @@ func (s *SessionSummary) When(turn *TurnSummary) Time {
 	return s.Updated
 }
 
-// InWorkspace reports whether the session lies in the workspace with this key.
-func (s *SessionSummary) InWorkspace(key string) bool {
-	return slices.ContainsFunc(s.Stored.Workspaces, func(w Workspace) bool { return w.Key == key })
-}
-
 // Bookmarked reports whether the turn is bookmarked.
 func (t *TurnSummary) Bookmarked() bool { return t.BookmarkedAt.Known() }
 

@@ -58,7 +58,7 @@ linters:
         backends-know-only-the-model:
           list-mode: lax
           files: ["**/engine/source/**", "!$test"]
-          allow: [cce/engine/chat, cce/engine/source, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/private, cce/engine/source, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a backend imports only the model}]
         engine-knows-no-page:
           files: ["**/engine/**", "!$test"]

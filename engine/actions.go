@@ -55,15 +55,15 @@ func (e *Engine) DeleteAction(ctx context.Context, id string) (result.Action, er
 }
 
 func (e *Engine) action(ctx context.Context, id string) (chat.Action, error) {
-	marks, err := e.catalog.Marks(ctx, chat.ActionMark)
+	book, err := e.currentLedger(ctx)
 	if err != nil {
 		return chat.Action{}, err
 	}
-	actions := chat.ActionsOf(marks)
+	actions := slices.SortedStableFunc(slices.Values(book.actions), func(a, b chat.Action) int { return cmp.Compare(a.Created, b.Created) })
 	if id == Last && len(actions) > 0 {
 		return actions[len(actions)-1], nil
 	}
-	at, err := byPrefix("Action", id, actions, func(action chat.Action) string { return action.ID })
+	at, err := ByPrefix("Action", id, actions, func(action chat.Action) string { return action.ID })
 	if err != nil {
 		return chat.Action{}, err
 	}
@@ -80,13 +80,13 @@ func (e *Engine) saveAction(ctx context.Context, action chat.Action, change Acti
 
 func (c ActionChange) applyTo(action *chat.Action) error {
 	var problems [5]error
-	action.Title, problems[0] = typed("title", *cmp.Or(c.Title, &action.Title), maxTitle)
-	action.Details, problems[1] = typed("description", *cmp.Or(c.Details, &action.Details), maxNote)
-	action.Priority, problems[2] = oneOf("priority", *cmp.Or(c.Priority, &action.Priority), chat.ActionPriorities())
-	action.Status, problems[3] = oneOf("status", *cmp.Or(c.Status, &action.Status), chat.ActionStatuses())
+	action.Title, problems[0] = Typed("title", *cmp.Or(c.Title, &action.Title), maxTitle)
+	action.Details, problems[1] = Typed("description", *cmp.Or(c.Details, &action.Details), maxNote)
+	action.Priority, problems[2] = OneOf("priority", *cmp.Or(c.Priority, &action.Priority), chat.ActionPriorities())
+	action.Status, problems[3] = OneOf("status", *cmp.Or(c.Status, &action.Status), chat.ActionStatuses())
 	if c.Tags != nil {
 		var list string
-		list, problems[4] = typed("list of tags", *c.Tags, maxTitle)
+		list, problems[4] = Typed("list of tags", *c.Tags, maxTitle)
 		action.Tags = nil
 		for name := range strings.SplitSeq(list, ",") {
 			if name = chat.TagName(name); name != "" && !slices.Contains(action.Tags, name) {
@@ -100,7 +100,8 @@ func (c ActionChange) applyTo(action *chat.Action) error {
 	return reply.Errorf(reply.BadRequest, "An action needs a title.")
 }
 
-func oneOf(what, value string, allowed []string) (string, error) {
+// OneOf returns the allowed value that the user typed, in whatever case or spacing.
+func OneOf(what, value string, allowed []string) (string, error) {
 	chosen := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(value)))
 	if !slices.Contains(allowed, chosen) {
 		return "", reply.Errorf(reply.BadRequest, "The %s cannot be %q: use %s.", what, value, strings.Join(allowed, ", "))

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"cce/engine/catalog"
 	"cce/engine/result"
 )
 
@@ -17,6 +16,8 @@ type activity struct {
 	listeners map[chan struct{}]bool
 	// failure is why the watcher's last round failed, if it did.
 	failure string
+	// touches counts the changes that are not the catalog's.
+	touches int
 }
 
 // The long tasks.
@@ -78,7 +79,10 @@ func (e *Engine) Changes(ctx context.Context) <-chan struct{} {
 // Revision changes whenever anything that a page shows does.
 func (e *Engine) Revision(ctx context.Context) (string, error) {
 	state, err := e.catalog.State(ctx)
-	return revisionOf(state), err
+	e.activity.mu.Lock()
+	defer e.activity.mu.Unlock()
+	return fmt.Sprintf("%.6s-%d-%d", state.Epoch, state.Seq, e.activity.touches), err
 }
 
-func revisionOf(state catalog.State) string { return fmt.Sprintf("%.6s-%d", state.Epoch, state.Seq) }
+// Touch tells the open pages that something outside the catalog has changed.
+func (e *Engine) Touch() { e.activity.change(func() { e.activity.touches++ }) }

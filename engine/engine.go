@@ -35,6 +35,8 @@ type Config struct {
 	// Machine names this machine's marks file.
 	Machine string
 	Version string
+	// Confined keeps every feature from files and hosts outside the journal, as a demo must.
+	Confined bool
 	// Now is the clock; nil means the system's.
 	Now func() time.Time
 	// RenderHTML writes sessions as one self-contained page.
@@ -54,6 +56,7 @@ type Engine struct {
 	indexing          indexHolder
 	serving           serverClaim
 	activity          activity
+	extension         Extension
 
 	// mu guards what is remembered between calls.
 	mu       sync.Mutex
@@ -80,11 +83,11 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		config: config, journal: store, scanner: discover.NewScanner(config.Env),
+		config: config, extension: noExtension{}, journal: store, scanner: discover.NewScanner(config.Env),
 		log:      logs.Open(config.Home, logs.MainFile, config.Env.Getenv),
 		deriving: store.NewLock("derive"), opening: store.NewLock("open"),
 	}
-	e.indexing.lock, e.serving.lock = store.NewLock("index"), store.NewLock("server")
+	e.indexing.lock, e.serving.lock = store.NewLock("index"), store.NewLock(journal.ServerLock)
 	cacheDir, err := store.CacheDir()
 	if e.catalog = catalog.New(cacheDir); err == nil {
 		err = e.openCatalog(ctx, false)
@@ -99,6 +102,15 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 func (e *Engine) Close() error {
 	return errors.Join(e.stopServing(), e.catalog.Close(), e.journal.Close())
 }
+
+// Config returns the world that the engine runs in.
+func (e *Engine) Config() Config { return e.config }
+
+// Journal returns the store of durable files, for a feature that keeps its own there.
+func (e *Engine) Journal() *journal.Journal { return e.journal }
+
+// Log returns the main log.
+func (e *Engine) Log() *logs.Log { return e.log }
 
 // Now returns the engine's time.
 func (e *Engine) Now() chat.Time { return chat.TimeOf(e.config.Now()) }

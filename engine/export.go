@@ -61,7 +61,7 @@ var exportFormats = map[string]exportFormat{
 // Export prepares a document. The formats vscode and raw hold one whole session
 // to a file, so several sessions come as a zip archive.
 func (e *Engine) Export(ctx context.Context, request ExportRequest) (Document, error) {
-	format, err := oneOf("format", request.Format, slices.Sorted(maps.Keys(exportFormats)))
+	format, err := OneOf("format", request.Format, slices.Sorted(maps.Keys(exportFormats)))
 	if err != nil {
 		return Document{}, err
 	}

@@ -12,15 +12,15 @@ import (
 // Files lists the files that chats edited or read, the latest first. Contains
 // narrows them by path.
 func (e *Engine) Files(ctx context.Context, contains, project string, page Page) (result.Files, error) {
-	overview, err := e.catalog.Overview(ctx)
+	book, err := e.currentLedger(ctx)
 	if err != nil {
 		return result.Files{}, err
 	}
 	touches, err := e.catalog.Touches(ctx, strings.TrimSpace(contains))
-	wanted, places := remembering(inProject(project)), map[string]int{}
+	wanted, places := book.inProject(project), map[string]int{}
 	var files []result.File
 	for _, touch := range touches {
-		place := overview.At(touch.Row)
+		place := book.At(touch.Row)
 		if place.Turn == nil || !wanted(place.Session) {
 			continue
 		}
@@ -35,7 +35,7 @@ func (e *Engine) Files(ctx context.Context, contains, project string, page Page)
 		}
 	}
 	slices.SortFunc(files, func(a, b result.File) int { return cmp.Or(cmp.Compare(b.Last, a.Last), cmp.Compare(a.Path, b.Path)) })
-	shown := pageOf(files, page)
+	shown := PageOf(files, page)
 	for i := range shown {
 		shown[i].Name = shown[i].Workspace.Relative(shown[i].Path)
 	}

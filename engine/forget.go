@@ -34,7 +34,14 @@ func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.
 	if forgot.SharedWith, err = e.othersTranscripts(ids); err != nil {
 		return forgot, err
 	}
-	return forgot, e.forget(ctx, ids)
+	if forgot.CitedBy, err = e.forget(ctx, ids); err != nil {
+		return forgot, err
+	}
+	chats, err := e.journal.ChatsMentioning(ids)
+	for _, id := range chats {
+		forgot.CitedBy = append(forgot.CitedBy, result.Citing{Kind: "chat", ID: id})
+	}
+	return forgot, err
 }
 
 // othersTranscripts returns the other sessions that have a transcript which the
@@ -62,14 +69,15 @@ func (e *Engine) othersTranscripts(ids []string) (others []string, err error) {
 	return others, err
 }
 
-func (e *Engine) forget(ctx context.Context, ids []string) error {
+// forget returns what the user made of the sessions, which stays.
+func (e *Engine) forget(ctx context.Context, ids []string) ([]result.Citing, error) {
 	marks := make([]chat.Mark, len(ids))
 	for i, id := range ids {
 		marks[i] = chat.Mark{Kind: chat.ForgetMark, Session: id}
 	}
 	// The marks go first: from then on a crash only delays the rest.
 	if err := e.storeMarks(ctx, marks); err != nil {
-		return err
+		return nil, err
 	}
 	return e.purge(context.WithoutCancel(ctx), ids)
 }
@@ -100,20 +108,28 @@ func (e *Engine) finishForgets(ctx context.Context, revisions ...map[string]int6
 	if err != nil || len(left) == 0 {
 		return err
 	}
-	return e.purge(ctx, slices.Collect(maps.Keys(left)))
+	_, err = e.purge(ctx, slices.Collect(maps.Keys(left)))
+	return err
 }
 
 // purge removes every trace of some sessions. Their archives go last, as the
 // sign that there is still something to do.
-func (e *Engine) purge(ctx context.Context, ids []string) error {
+func (e *Engine) purge(ctx context.Context, ids []string) ([]result.Citing, error) {
+	citing, err := e.extension.Forget(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	folders := map[string]int64{}
 	for _, id := range ids {
 		folders[chat.FileName(id)] = 0
 	}
-	err := e.deriving.Do(ctx, func() error {
+	err = e.deriving.Do(ctx, func() error {
 		return e.journal.Locked(ctx, func() error {
 			err := errors.Join(e.purgeWindows(ids), e.journal.ClearScratch(0),
 				e.journal.RemoveMarks(func(mark chat.Mark) bool { return mark.Kind != chat.ForgetMark && slices.Contains(ids, mark.Session) }))
+			for _, id := range ids {
+				err = errors.Join(err, e.journal.RemoveChat(id))
+			}
 			if err == nil {
 				err = e.reloadMarks(ctx)
 			}
@@ -139,7 +155,7 @@ func (e *Engine) purge(ctx context.Context, ids []string) error {
 			err = step(ctx)
 		}
 	}
-	return err
+	return citing, err
 }
 
 func (e *Engine) purgeWindows(ids []string) error {

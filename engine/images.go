@@ -19,7 +19,7 @@ func (e *Engine) Image(ctx context.Context, sessionID, imageID string) ([]byte, 
 	if err := e.findImages(session.Stored.Sources, map[string]bool{imageID: true}, images); err != nil || images[imageID] != nil {
 		return images[imageID], err
 	}
-	return nil, unknown("Image", imageID)
+	return nil, Unknown("Image", imageID)
 }
 
 // findImages moves each image that it finds from wanted to found. One in a

@@ -15,7 +15,7 @@ import (
 	"cce/engine/result"
 )
 
-// importJournal merges another journal into this one: its archives, marks and
+// importJournal merges another journal into this one: its archives, marks, knowledge and
 // closed windows. It only reads the other.
 func (e *Engine) importJournal(ctx context.Context, dir string, acceptForgets bool, report *result.Sync) (err error) {
 	other, err := journal.OpenOther(dir)
@@ -36,6 +36,10 @@ func (e *Engine) importJournal(ctx context.Context, dir string, acceptForgets bo
 		return err
 	}
 	if err := e.importMarks(ctx, other, acceptForgets, report); err != nil {
+		return err
+	}
+	cards, err := e.extension.Import(ctx, other)
+	if report.Cards += cards; err != nil {
 		return err
 	}
 	return e.deriving.Do(ctx, func() error { return e.importWindows(ctx, other, report) })
@@ -131,7 +135,8 @@ func (e *Engine) importForgets(ctx context.Context, ids []string, accept bool, r
 	if !accept {
 		return nil
 	}
-	return e.forget(ctx, slices.Compact(slices.Sorted(slices.Values(all))))
+	_, err := e.forget(ctx, slices.Compact(slices.Sorted(slices.Values(all))))
+	return err
 }
 
 // importWindows copies the manifests that this journal lacks. Settling them

@@ -24,6 +24,7 @@ type ledger struct {
 	moments   []result.Moment
 	bookmarks []result.Bookmark
 	actions   []chat.Action
+	projects  *projectTable
 	totals    result.Totals
 }
 
@@ -45,15 +46,19 @@ func (e *Engine) currentLedger(ctx context.Context) (*ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	book = newLedger(overview, chat.ActionsOf(marks))
+	saved, err := e.catalog.Marks(ctx, chat.ProjectMark)
+	if err != nil {
+		return nil, err
+	}
+	book = newLedger(overview, chat.ActionsOf(marks), newProjectTable(overview.Sessions, saved, e.config.Env.Home()))
 	e.mu.Lock()
 	e.ledger = book
 	e.mu.Unlock()
 	return book, nil
 }
 
-func newLedger(overview *catalog.Overview, actions []chat.Action) *ledger {
-	l := &ledger{Overview: overview, days: map[string][]share{}, inWindow: map[string][]share{}, windows: map[string]chat.Window{}}
+func newLedger(overview *catalog.Overview, actions []chat.Action, projects *projectTable) *ledger {
+	l := &ledger{Overview: overview, projects: projects, days: map[string][]share{}, inWindow: map[string][]share{}, windows: map[string]chat.Window{}}
 	for _, window := range overview.Windows {
 		l.windows[window.ID] = window.Window
 	}
@@ -128,24 +133,16 @@ func (c *calendar) dayOf(t chat.Time) string {
 
 func (l *ledger) addTotals() {
 	t := result.Totals{Sessions: len(l.Sessions), Moments: len(l.moments), Bookmarks: len(l.bookmarks)}
-	projects := map[string]*result.Project{}
 	for _, session := range l.Sessions {
 		if t.Turns += session.TurnCount; session.ArchiveOnly {
 			t.ArchiveOnly++
 		}
-		for _, workspace := range session.Stored.Workspaces {
-			if projects[workspace.Key] == nil {
-				projects[workspace.Key] = &result.Project{Workspace: workspace}
-			}
-			projects[workspace.Key].Sessions++
+	}
+	for _, project := range l.projects.all {
+		if project.Sessions > 0 {
+			t.Projects = append(t.Projects, *project)
 		}
 	}
-	for _, project := range projects {
-		t.Projects = append(t.Projects, *project)
-	}
-	slices.SortFunc(t.Projects, func(a, b result.Project) int {
-		return cmp.Or(cmp.Compare(b.Sessions, a.Sessions), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key))
-	})
 	tags := tallies{}
 	for _, moment := range l.moments {
 		tags.add(moment.Tag, moment.Tag)

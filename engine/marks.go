@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,8 +24,9 @@ const (
 	maxNote  = 20_000
 )
 
-// typed returns text as it is stored: trimmed, and without what is private.
-func typed(what, text string, limit int) (string, error) {
+// Typed returns what the user typed as it is stored: trimmed, and without what is
+// private. Up to a title's limit it is one line.
+func Typed(what, text string, limit int) (string, error) {
 	text = strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"))
 	if length := utf8.RuneCountInString(text); length > limit {
 		return "", reply.Errorf(reply.BadRequest, "The %s has %d characters; the limit is %d.", what, length, limit)
@@ -36,7 +38,7 @@ func typed(what, text string, limit int) (string, error) {
 }
 
 func typedTag(name string) (string, error) {
-	name, err := typed("tag", name, maxTag)
+	name, err := Typed("tag", name, maxTag)
 	if name = chat.TagName(name); err == nil && name == "" {
 		err = reply.Errorf(reply.BadRequest, "A tag needs a name.")
 	}
@@ -64,7 +66,7 @@ func (e *Engine) Bookmark(ctx context.Context, ref Ref, note *string, off bool) 
 	if off {
 		return e.mark(ctx, ref, mark, "Removed the bookmark")
 	}
-	if mark.Note, err = typed("note", *cmp.Or(note, new(markOf(session, turn).Note)), maxNote); err != nil {
+	if mark.Note, err = Typed("note", *cmp.Or(note, new(markOf(session, turn).Note)), maxNote); err != nil {
 		return result.Mark{}, err
 	}
 	return e.mark(ctx, ref, mark, "Set a bookmark")
@@ -72,7 +74,7 @@ func (e *Engine) Bookmark(ctx context.Context, ref Ref, note *string, off bool) 
 
 // Rename gives a session a title of the user's; an empty one restores the editor's.
 func (e *Engine) Rename(ctx context.Context, id, title string) (result.Mark, error) {
-	title, err := typed("title", title, maxTitle)
+	title, err := Typed("title", title, maxTitle)
 	if err != nil {
 		return result.Mark{}, err
 	}
@@ -134,7 +136,7 @@ func (e *Engine) addMarks(ctx context.Context, marks ...chat.Mark) error {
 	if err := e.storeMarks(ctx, marks); err != nil {
 		return err
 	}
-	return e.settleWindows(ctx)
+	return errors.Join(e.echoMarks(ctx, marks), e.settleWindows(ctx))
 }
 
 func (e *Engine) storeMarks(ctx context.Context, marks []chat.Mark) error {

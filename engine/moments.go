@@ -26,7 +26,7 @@ func (e *Engine) Moments(ctx context.Context, patterns []string, page Page) (res
 	if len(patterns) > 0 {
 		moments = slices.DeleteFunc(slices.Clone(moments), func(moment result.Moment) bool { return !wanted[moment.Tag] })
 	}
-	return result.Moments{Total: len(moments), Moments: pageOf(moments, page), Tags: book.totals.Tags, Windows: book.windows}, nil
+	return result.Moments{Total: len(moments), Moments: PageOf(moments, page), Tags: book.totals.Tags, Windows: book.windows}, nil
 }
 
 // Bookmarks lists the bookmarks, the latest first.

@@ -7,16 +7,7 @@ import (
 	"cce/engine/chat"
 )
 
-// inProject returns a test for the sessions of a project, given by its name, key
-// or folder. An empty project takes in every session.
-func inProject(project string) func(*chat.SessionSummary) bool {
-	if project == "" {
-		return func(*chat.SessionSummary) bool { return true }
-	}
-	named := isWorkspace(project)
-	return func(session *chat.SessionSummary) bool { return slices.ContainsFunc(session.Stored.Workspaces, named) }
-}
-
+// isWorkspace returns a test for a workspace's name, key or folder.
 func isWorkspace(project string) func(chat.Workspace) bool {
 	matches, path := chat.Wildcard(project), chat.NormalPath(project)
 	isPath := strings.Contains(path, "/")
@@ -33,7 +24,8 @@ func hasTag(session *chat.SessionSummary, turn *chat.TurnSummary, matches func(s
 // Page is a run of a list. A Limit of zero takes all that follows Offset.
 type Page struct{ Offset, Limit int }
 
-func pageOf[T any](items []T, page Page) []T {
+// PageOf returns a page of items.
+func PageOf[T any](items []T, page Page) []T {
 	items = items[min(max(page.Offset, 0), len(items)):]
 	if page.Limit > 0 && page.Limit < len(items) {
 		return items[:page.Limit]

@@ -32,9 +32,9 @@ func (e *Engine) ParseRef(ctx context.Context, text string) (Ref, error) {
 
 var pathLike = regexp.MustCompile(`[/\\\x00]|^\.\.?$|^[A-Za-z]:`)
 
-// unknown is the error for an id that names nothing. Ids are never used as
+// Unknown is the error for an id that names nothing. Ids are never used as
 // paths, but one that tries to be is refused rather than merely not found.
-func unknown(kind, id string) error {
+func Unknown(kind, id string) error {
 	if pathLike.MatchString(id) {
 		return reply.Deny(reply.OutOfScope, id, "an id is not a path")
 	}
@@ -69,7 +69,7 @@ func (e *Engine) session(ctx context.Context, id string) (*chat.SessionSummary, 
 	if err != nil {
 		return nil, err
 	}
-	return nil, unknown("Session", id)
+	return nil, Unknown("Session", id)
 }
 
 // resolve returns a nil turn for a ref to a whole session.
@@ -87,15 +87,15 @@ func (e *Engine) resolve(ctx context.Context, ref Ref) (*chat.SessionSummary, *c
 	if number, err := strconv.Atoi(ref.Turn); err == nil && number >= 1 && number <= session.TurnCount {
 		return session, &session.Turns[number-1], nil
 	}
-	at, err := byPrefix("Turn", ref.Turn, session.Turns, func(turn chat.TurnSummary) string { return turn.ID })
+	at, err := ByPrefix("Turn", ref.Turn, session.Turns, func(turn chat.TurnSummary) string { return turn.ID })
 	if err != nil {
 		return session, nil, err
 	}
 	return session, &session.Turns[at], nil
 }
 
-// byPrefix returns the place of the item whose id is, or alone starts with, prefix.
-func byPrefix[T any](kind, prefix string, items []T, idOf func(T) string) (int, error) {
+// ByPrefix returns the place of the item whose id is, or alone starts with, prefix.
+func ByPrefix[T any](kind, prefix string, items []T, idOf func(T) string) (int, error) {
 	var ids []string
 	found := -1
 	for i, item := range items {
@@ -108,7 +108,7 @@ func byPrefix[T any](kind, prefix string, items []T, idOf func(T) string) (int, 
 	}
 	switch len(ids) {
 	case 0:
-		return 0, unknown(kind, prefix)
+		return 0, Unknown(kind, prefix)
 	case 1:
 		return found, nil
 	}

@@ -36,7 +36,7 @@ func (e *Engine) Search(ctx context.Context, text string, options SearchOptions)
 	if strings.TrimSpace(text) == "" {
 		return result.Search{}, reply.Errorf(reply.BadQuery, "Give something to search for: words, a \"phrase\", or a filter such as tag:decision.")
 	}
-	return hereOrThere(ctx, e, http.MethodGet, "/search", options.values(text), func(opened *index.Index) (result.Search, error) {
+	found, err := hereOrThere(ctx, e, http.MethodGet, "/search", options.values(text), func(opened *index.Index) (result.Search, error) {
 		s, err := e.newSearch(ctx, text)
 		if err == nil {
 			err = s.find(ctx, opened)
@@ -46,6 +46,10 @@ func (e *Engine) Search(ctx context.Context, text string, options SearchOptions)
 		}
 		return s.page(ctx, options)
 	})
+	if err == nil && options.Offset == 0 {
+		found.Cards, err = e.extension.FindCards(ctx, index.Parse(text, e.config.Now()))
+	}
+	return found, err
 }
 
 // values spells a search as the API takes it.
@@ -186,10 +190,10 @@ func (s *search) page(ctx context.Context, options SearchOptions) (result.Search
 		}
 	}
 	s.found.Total, s.found.Sessions, s.found.Facets = len(matches), len(order), s.facets(matches)
-	shown := pageOf(matches, options.Page)
+	shown := PageOf(matches, options.Page)
 	if options.PerSession > 0 {
 		shown = nil
-		for _, session := range pageOf(order, options.Page) {
+		for _, session := range PageOf(order, options.Page) {
 			shown = append(shown, kept[session]...)
 		}
 	}

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"cce/engine/chat"
-	"cce/engine/result"
 	"cce/index"
 )
 
@@ -16,7 +14,7 @@ type turnTest func(*chat.SessionSummary, *chat.TurnSummary) bool
 
 // eitherWillDo lists the filters of which a turn can have only one value, so that
 // giving several means any of them. Other filters all have to hold.
-var eitherWillDo = []string{index.FilterProject, index.FilterWindow, index.FilterSession, index.FilterModel}
+var eitherWillDo = []string{index.FilterProject, index.FilterWindow, index.FilterSession, index.FilterModel, index.FilterType}
 
 func (s *search) compileFilters(ctx context.Context) ([]turnTest, error) {
 	var tests []turnTest
@@ -48,7 +46,7 @@ func (s *search) compile(ctx context.Context, filter index.Filter) (turnTest, er
 		matches := chat.Wildcard(filter.Value)
 		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool { return hasTag(session, turn, matches) }, nil
 	case index.FilterProject:
-		return s.ofSessions(filter, inProject(filter.Value)), nil
+		return s.ofSessions(filter, s.book.inProject(filter.Value)), nil
 	case index.FilterSession:
 		return s.ofSessions(filter, func(session *chat.SessionSummary) bool {
 			return session.ID == filter.Value || slices.Contains(session.Stored.Aliases, filter.Value) ||
@@ -61,6 +59,8 @@ func (s *search) compile(ctx context.Context, filter index.Filter) (turnTest, er
 	case index.FilterModel:
 		matches := remembering(chat.Wildcard("*" + filter.Value + "*"))
 		return func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool { return matches(turn.Model) }, nil
+	case index.FilterType:
+		return func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool { return turn.Type == filter.Value }, nil
 	case index.FilterAfter:
 		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
 			return session.When(turn) >= filter.Time
@@ -135,50 +135,4 @@ func (s *search) ofFiles(ctx context.Context, pattern string) (turnTest, error) 
 		}
 	}
 	return func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool { return rows[turn.Row] }, err
-}
-
-var recentSpans = []struct {
-	days  int
-	label string
-}{{7, "Last 7 days"}, {30, "Last 30 days"}, {90, "Last 90 days"}}
-
-func (s *search) facets(matches []ranked) result.Facets {
-	projects, tags, windows := tallies{}, tallies{}, tallies{}
-	var inField [chat.FieldCount]int
-	recent, now := make([]int, len(recentSpans)), s.engine.Now()
-	for _, match := range matches {
-		place := s.book.At(match.Row)
-		projects.add(place.Session.Workspace.Name, place.Session.Workspace.Name)
-		for _, tag := range place.Turn.Tags {
-			tags.add(tag.Name, tag.Name)
-		}
-		for _, id := range place.Turn.Windows {
-			windows.add(id, "")
-		}
-		for field := range chat.FieldCount {
-			if match.Fields.Has(field) {
-				inField[field]++
-			}
-		}
-		for i, span := range recentSpans {
-			if now.Sub(match.time) < time.Duration(span.days)*24*time.Hour {
-				recent[i]++
-			}
-		}
-	}
-	for id, tally := range windows {
-		tally.Label = s.book.windows[id].Title()
-	}
-	facets := result.Facets{Projects: projects.sorted(), Tags: tags.sorted(), Windows: windows.sorted()}
-	for field := range chat.FieldCount {
-		if inField[field] > 0 {
-			facets.Fields = append(facets.Fields, result.Tally{Value: field.String(), Label: field.String(), Count: inField[field]})
-		}
-	}
-	for i, span := range recentSpans {
-		if recent[i] > 0 {
-			facets.When = append(facets.When, result.Tally{Value: fmt.Sprintf("%dd", span.days), Label: span.label, Count: recent[i]})
-		}
-	}
-	return facets
 }

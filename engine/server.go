@@ -96,11 +96,16 @@ func (e *Engine) otherServer() (peer.Server, bool) {
 	if !published || e.serving.claimed {
 		return server, false
 	}
-	free, err := e.serving.lock.Try()
-	if free {
-		err = e.serving.lock.Release()
+	held, err := e.serving.lock.Held()
+	return server, held && err == nil
+}
+
+// ServerURL returns the address of the running dashboard, or nothing.
+func (e *Engine) ServerURL() string {
+	if server, running := e.otherServer(); running {
+		return server.URL
 	}
-	return server, !free && err == nil
+	return e.ownURL()
 }
 
 // Token returns the lasting secret that lets a browser or script into the server.

@@ -17,15 +17,15 @@ type SessionFilter struct {
 
 // Sessions lists the sessions that have turns, the latest first.
 func (e *Engine) Sessions(ctx context.Context, filter SessionFilter, page Page) (result.Sessions, error) {
-	overview, err := e.catalog.Overview(ctx)
+	book, err := e.currentLedger(ctx)
 	if err != nil {
 		return result.Sessions{}, err
 	}
-	wanted := inProject(filter.Project)
-	sessions := slices.DeleteFunc(slices.Clone(overview.Sessions), func(s *chat.SessionSummary) bool {
+	wanted := book.inProject(filter.Project)
+	sessions := slices.DeleteFunc(slices.Clone(book.Sessions), func(s *chat.SessionSummary) bool {
 		return !wanted(s) || (filter.ArchiveOnly && !s.ArchiveOnly)
 	})
-	return result.Sessions{Total: len(sessions), Offset: page.Offset, Sessions: pageOf(sessions, page)}, nil
+	return result.Sessions{Total: len(sessions), Offset: page.Offset, Sessions: PageOf(sessions, page)}, nil
 }
 
 // Show returns a whole session.
@@ -59,7 +59,7 @@ func (e *Engine) ShowRef(ctx context.Context, text string) (result.Session, erro
 // withTurns returns a session with its marks, and the given ones of its turns.
 func (e *Engine) withTurns(ctx context.Context, summary *chat.SessionSummary, chosen []chat.TurnSummary) (chat.Session, error) {
 	session := summary.Stored
-	session.Title, session.ArchiveOnly = summary.Title, summary.ArchiveOnly
+	session.Title, session.ArchiveOnly, session.Workspace, session.Actions = summary.Title, summary.ArchiveOnly, summary.Workspace, summary.Actions
 	session.Bookmarked, session.Note, session.Tags = summary.Bookmarked, summary.Note, summary.Tags
 	turns, err := e.catalog.Turns(ctx, chosen)
 	for _, turn := range turns {

@@ -27,10 +27,7 @@ func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 		}
 	}
 	status.Progress, _ = e.Progress()
-	if server, running := e.otherServer(); running {
-		status.Server = server.URL
-	}
-	status.Server = cmp.Or(status.Server, e.ownURL())
+	status.Server = e.ServerURL()
 
 	scan := e.scan(ctx, settings)
 	status.Errors, status.Unreadable = problems(scan.Problems), problems(scan.Unreadable)

@@ -22,7 +22,14 @@ func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
 	if err := e.catchUpIfDue(ctx); err != nil {
 		return result.Sync{}, err
 	}
-	report, _, err := e.syncFiles(ctx, everyFile)
+	backlog, err := e.journal.Backlog(ctx)
+	if err != nil {
+		return result.Sync{}, err
+	}
+	report, scan, err := e.syncFiles(ctx, everyFile)
+	if err == nil {
+		err = e.workOff(ctx, backlog, scan, &report)
+	}
 	if err != nil {
 		return report, err
 	}
@@ -32,7 +39,10 @@ func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
 		e.unopened[problem.Path] = problem.Message
 	}
 	e.mu.Unlock()
-	return report, e.finishReading(ctx, report)
+	if err := e.finishReading(ctx, report); err != nil {
+		return report, err
+	}
+	return report, e.extension.Refresh(ctx, backlog.Cues)
 }
 
 // finishReading amends the windows, and makes what changed searchable.
@@ -65,7 +75,9 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 	for _, file := range scan.Files {
 		switch last := known[file.Path]; {
 		case !upToDate(last, file, settings):
-			read := func(ctx context.Context) (intake, error) { return e.take(ctx, offer{file, last, policy, false}) }
+			read := func(ctx context.Context) (intake, error) {
+				return e.take(ctx, offer{File: file, before: last, policy: policy})
+			}
 			if wanted(file) && policy.restricts && source.IsBundle(file.Path) {
 				titleJobs = append(titleJobs, read)
 			} else if wanted(file) {
@@ -105,7 +117,9 @@ func (e *Engine) mendArchives(ctx context.Context, scan discover.Scan, policy po
 	var jobs []job
 	for _, file := range scan.Files {
 		if last := known[file.Path]; last.Status == catalog.Broken {
-			jobs = append(jobs, func(ctx context.Context) (intake, error) { return e.take(ctx, offer{file, last, policy, false}) })
+			jobs = append(jobs, func(ctx context.Context) (intake, error) {
+				return e.take(ctx, offer{File: file, before: last, policy: policy})
+			})
 		}
 	}
 	return e.ingest(ctx, taskReading, jobs, report)
@@ -126,7 +140,7 @@ func (e *Engine) scan(ctx context.Context, settings config.Settings) discover.Sc
 	for _, root := range slices.Concat(e.config.Roots, settings.Roots) {
 		roots = append(roots, e.absolute(root))
 	}
-	scan := e.scanner.Scan(roots, e.excludes(settings))
+	scan := e.scanner.Scan(roots, e.excludes(settings), e.journal.ChatsPath())
 	e.mu.Lock()
 	before := e.lastScan
 	e.lastScan = &scan

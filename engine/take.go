@@ -24,6 +24,8 @@ type offer struct {
 	policy policy
 	// imported means that the user brought the file; it is not being watched.
 	imported bool
+	// cued means that only a hook named the file, so it may be anything.
+	cued bool
 }
 
 func (o offer) origin() journal.Origin {
@@ -45,7 +47,9 @@ func (in *intake) failed(err error) {
 
 // take reads one file. One that cannot be opened is tried again at the next sync.
 func (e *Engine) take(ctx context.Context, o offer) (in intake, err error) {
-	in = o.intake()
+	if in = o.intake(); e.isOwnChat(o.Path) {
+		o.policy = policy{}
+	}
 	switch {
 	case !o.policy.admits(o.File, o.before, nil):
 		in.file.Status, in.file.Archive = catalog.Passed, o.before.Archive
@@ -118,7 +122,7 @@ func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, 
 	}
 	if copied.Unreadable != nil {
 		// A watched file is kept all the same: a later release may read it.
-		if in.failed(copied.Unreadable); o.imported {
+		if in.failed(copied.Unreadable); o.imported || o.cued {
 			return nil
 		}
 	}
@@ -196,7 +200,7 @@ func (e *Engine) workspaceOf(reading chat.Reading, imported bool) chat.Workspace
 	switch {
 	case reading.Folder != "":
 		// A fault in the folder's own settings leaves it its usual key.
-		workspace, _ := e.scanner.WorkspaceAt(reading.Folder)
+		workspace, _ := e.scanner.WorkspaceOn(reading.Remote, reading.Folder)
 		return workspace
 	case imported:
 		return chat.Imported()

@@ -28,7 +28,7 @@ func (e *Engine) Timeline(ctx context.Context, filter TimelineFilter) (result.Ti
 	if err != nil {
 		return result.Timeline{}, err
 	}
-	narrow := filter.narrower()
+	narrow := filter.narrower(book)
 	timeline := result.Timeline{Heat: make(map[string]int, len(book.days))}
 	for date, shares := range book.days {
 		for _, part := range narrow(shares) {
@@ -64,11 +64,11 @@ func (e *Engine) Timeline(ctx context.Context, filter TimelineFilter) (result.Ti
 }
 
 // narrower returns a function that keeps the turns that pass the filter.
-func (f TimelineFilter) narrower() func([]share) []share {
+func (f TimelineFilter) narrower(book *ledger) func([]share) []share {
 	if f.Project == "" && f.Tag == "" {
 		return func(shares []share) []share { return shares }
 	}
-	wanted, tagged := inProject(f.Project), chat.Wildcard(f.Tag)
+	wanted, tagged := book.inProject(f.Project), chat.Wildcard(f.Tag)
 	return func(shares []share) (kept []share) {
 		for _, part := range shares {
 			if !wanted(part.session) {
@@ -106,13 +106,13 @@ func (f TimelineFilter) windowsByDay(book *ledger, narrow func([]share) []share)
 			}
 		}
 	}
-	byDay, ofProject := map[string][]catalog.Window{}, isWorkspace(f.Project)
+	byDay, ofProject := map[string][]catalog.Window{}, book.isProject(f.Project)
 	for _, window := range book.Windows {
 		date := window.Started.Day()
 		if onChosenDay[window.ID] {
 			date = f.Day
 		}
-		if len(narrow(book.inWindow[window.ID])) > 0 || (f.Tag == "" && (f.Project == "" || ofProject(window.Workspace))) {
+		if len(narrow(book.inWindow[window.ID])) > 0 || (f.Tag == "" && (f.Project == "" || ofProject(book.projects.byKey[window.Workspace.Key]) || isWorkspace(f.Project)(window.Workspace))) {
 			byDay[date] = append(byDay[date], window)
 		}
 	}

@@ -20,18 +20,18 @@ func (e *Engine) Usage(ctx context.Context, project string, days int) (result.Us
 	if days > 0 {
 		first = chat.TimeOf(e.config.Now().AddDate(0, 0, 1-days)).Day()
 	}
-	isCopy, wanted := copiesIn(book.Sessions), remembering(inProject(project))
+	isCopy, wanted := copiesIn(book.Sessions), book.inProject(project)
 	usage := result.Usage{Total: result.UsageRow{Key: "total", Label: "Total"}}
 	byDay, byModel, byProject := usageRows{}, usageRows{}, usageRows{}
 	for date, shares := range book.days {
 		for _, part := range shares {
 			for _, turn := range part.turns {
 				if date >= first && wanted(part.session) && !isCopy(part.session, turn) {
-					workspace := part.session.Workspace
+					of := book.projectOf(part.session)
 					usage.Total.Add(turn.Usage)
 					byDay.row(date, date).Add(turn.Usage)
 					byModel.row(turn.Model, cmp.Or(turn.Model, "unknown")).Add(turn.Usage)
-					byProject.row(workspace.Key, workspace.Name).Add(turn.Usage)
+					byProject.row(of.Key, of.Name).Add(turn.Usage)
 				}
 			}
 		}

@@ -29,6 +29,9 @@ func (e *Engine) Verify(ctx context.Context) (result.Verify, error) {
 		return err
 	})
 	report := result.Verify{Archives: audit.Archives, Frames: audit.Frames, Windows: audit.Windows, Marks: audit.Marks}
+	if err == nil {
+		report.Damage, err = e.extension.Verify(ctx)
+	}
 	for _, damage := range audit.Damage {
 		report.Damage = append(report.Damage, result.Problem(damage))
 	}

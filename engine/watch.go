@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -36,8 +37,10 @@ type watcher struct {
 	engine *Engine
 	// events is nil where the system has no notifications to spare.
 	events *fsnotify.Watcher
-	// hot holds the stamps of the newest files, their folders and the settings.
-	hot      map[string]discover.Stamp
+	// hot holds the stamps of the newest files, their folders, and own.
+	hot map[string]discover.Stamp
+	// own holds those of CCE's files that others write to, from before the last round.
+	own      map[string]discover.Stamp
 	revision string
 }
 
@@ -94,6 +97,10 @@ func (e *Engine) logFault(ctx context.Context, err error) {
 // round syncs, and returns how long to wait if nothing is seen to change.
 func (w *watcher) round(ctx context.Context) time.Duration {
 	e, began := w.engine, time.Now()
+	w.own = map[string]discover.Stamp{}
+	for _, path := range append(e.extension.Watched(), e.SettingsPath(), e.journal.QueuePath()) {
+		w.own[path] = stampAt(path)
+	}
 	report, err := e.Sync(ctx)
 	took := time.Since(began)
 	failure := ""
@@ -152,7 +159,7 @@ func maxWatched() int {
 // aim points the notifications and the polling at what a scan found, the newest
 // first. It reports whether it watches any folder that it did not before.
 func (w *watcher) aim(scan discover.Scan) (added bool) {
-	w.hot = map[string]discover.Stamp{w.engine.SettingsPath(): stampAt(w.engine.SettingsPath())}
+	w.hot = maps.Clone(w.own)
 	var folders []string
 	for i, file := range scan.Files {
 		folder := filepath.Dir(file.Path)

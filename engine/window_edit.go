@@ -21,7 +21,7 @@ type PastWindow struct{ Name, Workspace, From, To string }
 func (e *Engine) AddWindow(ctx context.Context, past PastWindow) (result.WindowChange, error) {
 	window := chat.Window{Reason: chat.MadeAfterwards}
 	var nameErr, fromErr, toErr error
-	window.Name, nameErr = typed("name", past.Name, maxTitle)
+	window.Name, nameErr = Typed("name", past.Name, maxTitle)
 	window.Started, fromErr = chat.ParseTime(past.From, e.config.Now())
 	window.Closed, toErr = chat.ParseTime(cmp.Or(past.To, "now"), e.config.Now())
 	if err := errors.Join(nameErr, fromErr, toErr); err != nil {
@@ -56,8 +56,8 @@ func (e *Engine) EditWindow(ctx context.Context, id string, name, note *string) 
 	err := e.changeWindow(ctx, id, func(window catalog.Window) error {
 		var nameErr, noteErr error
 		id = window.ID
-		window.Name, nameErr = typed("name", *cmp.Or(name, &window.Name), maxTitle)
-		window.Note, noteErr = typed("note", *cmp.Or(note, &window.Note), maxNote)
+		window.Name, nameErr = Typed("name", *cmp.Or(name, &window.Name), maxTitle)
+		window.Note, noteErr = Typed("note", *cmp.Or(note, &window.Note), maxNote)
 		if err := errors.Join(nameErr, noteErr); err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ func (e *Engine) window(ctx context.Context, id string) (catalog.Window, error) 
 	if id == Last && len(windows) > 0 {
 		return windows[0], nil
 	}
-	at, err := byPrefix("Window", id, windows, func(w catalog.Window) string { return w.ID })
+	at, err := ByPrefix("Window", id, windows, func(w catalog.Window) string { return w.ID })
 	if err != nil {
 		return catalog.Window{}, err
 	}

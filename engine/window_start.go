@@ -25,7 +25,7 @@ import (
 // ranked. A window that is open there is closed first.
 func (e *Engine) StartWindow(ctx context.Context, name, workspace string) (result.WindowChange, error) {
 	change := result.WindowChange{Code: reply.WindowStarted}
-	name, err := typed("name", name, maxTitle)
+	name, err := Typed("name", name, maxTitle)
 	if err != nil {
 		return change, err
 	}

@@ -46,6 +46,7 @@ const (
 	FilterSession = "session"
 	FilterFile    = "file"
 	FilterModel   = "model"
+	FilterType    = "type"
 	FilterIs      = "is"
 	FilterAfter   = "after"
 	FilterBefore  = "before"
@@ -60,7 +61,7 @@ const (
 	IsArchived   = "archived"
 )
 
-var filterNames = []string{FilterTag, FilterProject, FilterWindow, FilterSession, FilterFile, FilterModel, FilterIs, FilterAfter, FilterBefore, filterIn}
+var filterNames = []string{FilterTag, FilterProject, FilterWindow, FilterSession, FilterFile, FilterModel, FilterType, FilterIs, FilterAfter, FilterBefore, filterIn}
 
 // HasText reports whether the query looks for any text, as opposed to only
 // filtering or excluding.
@@ -138,10 +139,13 @@ func (q *Query) addFilter(filter Filter, now time.Time) (err error) {
 		return q.lookIn(filter)
 	case FilterAfter, FilterBefore:
 		filter.Time, err = chat.ParseTime(filter.Value, now)
-	case FilterIs:
+	case FilterIs, FilterType:
 		values := []string{IsBookmarked, IsSuperseded, IsRecovered, IsArchived}
+		if filter.Name == FilterType {
+			values = chat.TurnTypes()
+		}
 		if filter.Value = strings.ToLower(filter.Value); !slices.Contains(values, filter.Value) {
-			err = fmt.Errorf("is: takes %s", strings.Join(values, ", "))
+			err = fmt.Errorf("%s: takes %s", filter.Name, strings.Join(values, ", "))
 		}
 	}
 	if err == nil {

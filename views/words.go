@@ -92,12 +92,12 @@ func (f Frame) windowFacts(w result.Window) string {
 
 var formatNames = map[chat.Format]string{
 	chat.FormatLog: "Chat log", chat.FormatSnapshot: "Chat file", chat.FormatLegacy: "Legacy store",
-	chat.FormatExport: "Export", chat.FormatTranscript: "Transcript", chat.FormatCLI: "Copilot CLI",
+	chat.FormatExport: "Export", chat.FormatTranscript: "Transcript", chat.FormatCLI: "Copilot CLI", chat.FormatRaven: "Ask",
 }
 
 // origin says what is unusual about where a session comes from.
 func origin(s *chat.SessionSummary) string {
-	return facts(when(s.Format == chat.FormatCLI, formatNames[s.Format]), when(s.Recovered, "recovered from its transcript"), when(s.ArchiveOnly, "only in the archive"))
+	return facts(when(s.Format == chat.FormatCLI || s.Format == chat.FormatRaven, formatNames[s.Format]), when(s.Recovered, "recovered from its transcript"), when(s.ArchiveOnly, "only in the archive"))
 }
 
 // sourceRole says what a session's source at index gives it.

@@ -24,7 +24,7 @@ import (
 
 // version covers the schema and everything that fills it. Raise it when a
 // backend or merging gives a better result, and old chats are read again.
-const version = 1
+const version = 2
 
 //go:embed schema.sql
 var schema string

@@ -88,6 +88,8 @@ CREATE TABLE turns (
     headline      TEXT    NOT NULL,
     model         TEXT    NOT NULL,
     response      TEXT    NOT NULL,
+    type          TEXT    NOT NULL,
+    answer_bytes  INTEGER NOT NULL,
     input_tokens  INTEGER,
     output_tokens INTEGER,
     credits       REAL,

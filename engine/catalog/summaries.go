@@ -51,7 +51,7 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 		var id string
 		var t chat.TurnSummary
 		err := rows.Scan(&id, &t.Row, &t.ID, &t.Version, &t.Superseded, &t.Number, &t.Follows, (*int64)(&t.Time), &t.Headline, &t.Model, &t.Response,
-			&t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.Credits, asJSON{&t.Aliases}, asJSON{&t.Tags})
+			&t.Type, &t.AnswerBytes, &t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.Credits, asJSON{&t.Aliases}, asJSON{&t.Tags})
 		session := sessions[id]
 		if err != nil || session == nil {
 			return cmp.Or(err, errBadValue)
@@ -64,7 +64,7 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 		}
 		return nil
 	}, `SELECT session, row, id, version, superseded, number, follows, time, headline, model, response,
-		input_tokens, output_tokens, credits, aliases, tags FROM turns WHERE session IN `+chosen, args...)
+		type, answer_bytes, input_tokens, output_tokens, credits, aliases, tags FROM turns WHERE session IN `+chosen, args...)
 	for _, session := range sessions {
 		slices.SortFunc(session.Turns, compareTurns)
 	}

@@ -8,12 +8,15 @@ import (
 // Apply puts marks, in order, on a summary that has only what its sources say.
 // They are the session's own marks and every tag rename.
 func (s *SessionSummary) Apply(marks []Mark) {
-	if len(marks) == 0 {
+	if len(marks)+len(s.Stored.Tags)+len(s.Stored.Actions) == 0 {
 		return
 	}
 	find := s.TurnFinder()
 	// Marks on the whole session go on a stand-in, so that one code serves both.
 	var whole TurnSummary
+	for _, name := range s.Stored.Tags {
+		whole.Tags = append(whole.Tags, Tag{Name: name})
+	}
 	for _, mark := range marks {
 		target := &whole
 		if mark.Turn != "" {
@@ -27,12 +30,20 @@ func (s *SessionSummary) Apply(marks []Mark) {
 			}
 		case mark.Kind == TitleMark:
 			s.Title, s.Named = cmp.Or(mark.Name, s.Stored.Title), mark.Name != "" || s.Stored.Named
+		case mark.Kind == BindMark:
+			s.BoundTo, s.Dismissed = mark.To, mark.Off
+		case mark.Kind == FolderMark && len(mark.Workspaces) > 0 && s.Stored.Workspace.Path == "":
+			s.Workspace, s.Stored.Workspaces = mark.Workspaces[0], mark.Workspaces
 		case target != nil:
 			target.apply(mark)
 		}
 	}
 	s.Tags, s.Note, s.Bookmarked, s.BookmarkedAt = whole.TagNames(), whole.Note, whole.Bookmarked(), whole.BookmarkedAt
-	s.Actions = ActionsOf(marks)
+	given := make([]Mark, len(s.Stored.Actions))
+	for i := range given {
+		given[i] = Mark{Kind: ActionMark, Action: &s.Stored.Actions[i]}
+	}
+	s.Actions = ActionsOf(append(given, marks...))
 	for i := range s.Actions {
 		s.Actions[i].SessionID = s.ID
 		if turn := find(s.Actions[i].TurnID, ""); turn != nil {

@@ -15,14 +15,16 @@ type Mark struct {
 	// Version keeps the mark on the text it was made on, if Turn is used again.
 	Version string `json:"version,omitempty"`
 
-	// Name is a tag or a title.
+	// Name is a tag, a title or a project's name.
 	Name string `json:"name,omitempty"`
-	// To is a tag's new name.
+	// To is a tag's new name, or the key of the project that a session is bound to.
 	To   string `json:"to,omitempty"`
 	Note string `json:"note,omitempty"`
-	// Off undoes a bookmark or tag, or deletes an action.
+	// Off undoes a bookmark or tag, deletes an action, or dismisses a session from every project.
 	Off    bool    `json:"off,omitzero"`
 	Action *Action `json:"action,omitzero"`
+	// Workspaces are a project's, or the one folder of a session.
+	Workspaces []Workspace `json:"workspaces,omitempty"`
 }
 
 // MarkKind says which fields of a Mark are in use.
@@ -36,6 +38,11 @@ const (
 	TitleMark     MarkKind = "title"
 	ActionMark    MarkKind = "action"
 	ForgetMark    MarkKind = "forget"
+	// ProjectMark names a project and takes its workspaces from any other.
+	ProjectMark MarkKind = "project"
+	BindMark    MarkKind = "bind"
+	// FolderMark places a session whose files name no folder.
+	FolderMark MarkKind = "folder"
 )
 
 // Action is a follow-up that the user noted, usually on a turn.

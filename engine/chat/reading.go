@@ -11,6 +11,7 @@ const (
 	FormatExport     Format = "export"     // the output of Export Chat
 	FormatTranscript Format = "transcript" // Copilot Chat's event log
 	FormatCLI        Format = "cli"        // Copilot CLI's and the Copilot harness's event log
+	FormatRaven      Format = "ck3raven"   // the event journal of Ask and of the ck3raven participant
 )
 
 // Reading is what one version of one file says about a session.
@@ -20,8 +21,8 @@ type Reading struct {
 	SessionID string
 	Title     string
 	Created   Time
-	// Folder is the working directory, if the file names one.
-	Folder string
+	// Folder is the working directory, if the file names one, and Remote its machine.
+	Folder, Remote string
 	// Conversations are Copilot's own ids for the chat. They name its transcript.
 	Conversations []string
 	Turns         []Turn
@@ -30,7 +31,10 @@ type Reading struct {
 	// Emptied means that the file ends with no turns; Turns are the last it had.
 	Emptied bool
 	// Credits is the session's cost, where the file states it apart from the turns'.
-	Credits  *float64
+	Credits *float64
+	// Tags and Actions are those that the file itself records for the session.
+	Tags     []string
+	Actions  []Action
 	Warnings []string
 }
 

@@ -30,10 +30,12 @@ type Session struct {
 	Bookmarked  bool     `json:"bookmarked"`
 	Note        string   `json:"note,omitempty"`
 	Tags        []string `json:"tags"`
-	Usage       Usage    `json:"usage"`
-	Sources     []Source `json:"sources"`
-	Warnings    []string `json:"warnings"`
-	Turns       []Turn   `json:"turns"`
+	// Actions are the follow-ups noted on the session or its turns.
+	Actions  []Action `json:"actions,omitempty"`
+	Usage    Usage    `json:"usage"`
+	Sources  []Source `json:"sources"`
+	Warnings []string `json:"warnings"`
+	Turns    []Turn   `json:"turns"`
 	// Superseded holds the turns that the editor replaced or removed.
 	Superseded []Turn `json:"superseded"`
 }

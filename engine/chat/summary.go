@@ -30,6 +30,10 @@ type SessionSummary struct {
 	Turns []TurnSummary `json:"-"`
 	// Actions are those noted on the session or its turns.
 	Actions []Action `json:"-"`
+	// BoundTo is the key of the project that the user put the session in, if any.
+	BoundTo string `json:"-"`
+	// Dismissed means that the user wants the session in no project.
+	Dismissed bool `json:"-"`
 }
 
 // TurnSummary is a turn without its text.
@@ -46,6 +50,9 @@ type TurnSummary struct {
 	Headline   string
 	Model      string
 	Usage      Usage
+	// Type is one of TurnTypes.
+	Type        string
+	AnswerBytes int
 	// Response is shared by a fork's copy of the turn, which cost nothing more.
 	Response     string
 	Tags         []Tag

@@ -20,9 +20,9 @@ const tagTextRunes = 200
 func TagName(name string) string { return strings.ToLower(CollapseSpace(name)) }
 
 // WrittenTags returns the `*tag: name*` marks of the prompt and the answer,
-// once each, leaving out those inside code.
+// once each, leaving out those inside code. The source's own tags come first.
 func (t Turn) WrittenTags() []Tag {
-	var tags []Tag
+	tags := slices.Clone(t.Given)
 	for _, text := range []string{t.Prompt, t.Answer} {
 		if !mayHoldTag(text) {
 			continue

@@ -31,8 +31,18 @@ type Turn struct {
 	Tags       []string `json:"tags"`
 	Bookmarked bool     `json:"bookmarked"`
 	Note       string   `json:"note,omitempty"`
+	// Given holds the tags that the source records apart from the text.
+	Given []Tag `json:"given_tags,omitempty"`
+	// Cites lists the turns of other chats that the answer drew on.
+	Cites []Citation `json:"cites,omitempty"`
 
 	Trace Provenance `json:"-"`
+}
+
+// Citation points at a turn or, with no TurnID, a session.
+type Citation struct {
+	SessionID string `json:"session_id"`
+	TurnID    string `json:"turn_id"`
 }
 
 // Provenance is what merging needs to know of where a turn was read.

@@ -43,7 +43,7 @@ func Open(ctx context.Context, dir string, base engine.Config) (*engine.Engine, 
 	var back atomic.Int64
 	variables := map[string]string{"HOME": dir}
 	eng, err := engine.Open(ctx, engine.Config{
-		Home: filepath.Join(dir, ".ck3raven"), Dir: dir, Machine: "demo", Version: base.Version, RenderHTML: base.RenderHTML,
+		Home: filepath.Join(dir, ".ck3raven"), Dir: dir, Machine: "demo", Confined: true, Version: base.Version, RenderHTML: base.RenderHTML,
 		Env: discover.Env{OS: "linux", Top: dir, Getenv: func(name string) string { return variables[name] }},
 		Now: func() time.Time { return time.Now().Add(-time.Duration(back.Load())) },
 	})

@@ -78,10 +78,10 @@ type Scan struct {
 	Folders []string
 }
 
-// Scan looks under the usual roots and the named ones. It leaves out the files
-// of the workspaces for which excluded is true.
-func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool) Scan {
-	w := &walk{scanner: s, excluded: excluded, excludedIDs: map[string]bool{}, described: map[string]chat.Workspace{}}
+// Scan looks under the usual roots and the named ones, and in any folders of
+// ck3raven chats. It leaves out the files of the workspaces for which excluded is true.
+func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool, ravenFolders ...string) Scan {
+	w := &walk{scanner: s, excluded: excluded, excludedIDs: map[string]bool{}, described: map[string]chat.Workspace{}, searched: map[string]bool{}}
 	w.scan.Roots = Roots(s.env, named)
 	// Clients first: only they know what folder a server's storage is for.
 	for _, servers := range []bool{false, true} {
@@ -90,6 +90,10 @@ func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool) Scan 
 				w.visit(root)
 			}
 		}
+	}
+	for _, dir := range ravenFolders {
+		w.root = &Root{Path: dir}
+		w.visitRaven(dir, chat.Workspace{})
 	}
 	claude := filepath.Join(cmp.Or(s.env.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(s.env.Home(), ".claude")), "projects")
 	if isDir(claude) {

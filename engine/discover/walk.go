@@ -29,6 +29,8 @@ type walk struct {
 	excludedIDs map[string]bool
 	// described holds the workspaces known by their folder, by storage id.
 	described map[string]chat.Workspace
+	// searched holds the workspaces' folders that have been looked in.
+	searched map[string]bool
 }
 
 func (w *walk) visit(root *Root) {
@@ -110,6 +112,10 @@ func (w *walk) visitStorage(dir string) {
 		}
 	}
 	w.addEntries(workspace, dir)
+	if folder := workspace.Folder(); workspace.Remote == "" && onLocalDisk(folder) && !w.searched[folder] {
+		w.searched[folder] = true
+		w.visitRaven(filepath.Join(folder, ".ck3raven", "chats"), workspace)
+	}
 	for _, file := range w.scan.Files[first:] {
 		candidate.Active = max(candidate.Active, file.Modified())
 	}
@@ -131,6 +137,19 @@ func (w *walk) visitExtension(dir string, workspace chat.Workspace) {
 	}
 }
 
+// visitRaven adds the ck3raven chats in dir, which has a folder for each day.
+func (w *walk) visitRaven(dir string, workspace chat.Workspace) {
+	// A workspace's folder may be one that cannot be entered, which is no fault of a root's.
+	if !isDir(dir) {
+		return
+	}
+	for _, day := range w.list(dir) {
+		if day.IsDir() {
+			w.addChats(filepath.Join(dir, day.Name()), workspace)
+		}
+	}
+}
+
 func (w *walk) visitCopilot(dir string) {
 	for _, entry := range w.list(dir) {
 		path := filepath.Join(dir, entry.Name())
@@ -148,7 +167,7 @@ func (w *walk) visitCopilot(dir string) {
 
 // addChats adds the chat files in dir, and counts them.
 func (w *walk) addChats(dir string, workspace chat.Workspace) (count int) {
-	excluded := w.excluded(workspace)
+	excluded := workspace.Key != "" && w.excluded(workspace)
 	var paths []string
 	for _, entry := range w.list(dir) {
 		switch {

@@ -70,17 +70,17 @@ func (s *Scanner) readNote(path string) (note, error) {
 // WorkspaceAt returns the workspace of a folder on this machine. With an error,
 // which is about the folder's own settings, the workspace is still usable.
 func (s *Scanner) WorkspaceAt(folder string) (chat.Workspace, error) {
-	return s.workspaceOf("", folder)
+	return s.WorkspaceOn("", folder)
 }
 
-func (s *Scanner) workspaceOf(remote, path string) (chat.Workspace, error) {
+// WorkspaceOn is WorkspaceAt for a folder on a remote, which is this machine if empty.
+func (s *Scanner) WorkspaceOn(remote, path string) (chat.Workspace, error) {
 	name := strings.TrimSuffix(chat.BaseName(path), chat.WorkspaceFileSuffix)
 	if name == "workspace.json" {
 		name = "Untitled workspace"
 	}
 	workspace := chat.Workspace{Key: chat.WorkspaceKey(remote, path), Name: cmp.Or(name, path), Path: path, Remote: remote}
-	// A network share that is away would stall every scan.
-	if remote != "" || !filepath.IsAbs(path) || strings.HasPrefix(path, `\\`) {
+	if remote != "" || !onLocalDisk(path) {
 		return workspace, nil
 	}
 	settings := filepath.Join(workspace.Folder(), ".ck3raven", "config.json")
@@ -94,6 +94,9 @@ func (s *Scanner) workspaceOf(remote, path string) (chat.Workspace, error) {
 	}
 	return workspace, err
 }
+
+// onLocalDisk is false of a network share, which would stall every scan while it is away.
+func onLocalDisk(path string) bool { return filepath.IsAbs(path) && !strings.HasPrefix(path, `\\`) }
 
 const maxKeyLength = 64
 
@@ -113,7 +116,7 @@ func (s *Scanner) storageWorkspace(dir string) (chat.Workspace, error) {
 		if uri.Scheme != "file" {
 			remote = uri.Authority
 		}
-		return s.workspaceOf(remote, uri.FilePath())
+		return s.WorkspaceOn(remote, uri.FilePath())
 	}
 	id := storageID(dir)
 	// A window with no folder gets a storage folder named by the time.
@@ -157,6 +160,9 @@ func SessionIDOf(path string) string {
 	name := filepath.Base(path)
 	if slices.Contains([]string{"events.jsonl", "workspace.yaml"}, strings.ToLower(name)) {
 		return filepath.Base(filepath.Dir(path))
+	}
+	if strings.HasPrefix(name, "session_ck3raven-") {
+		name = strings.TrimPrefix(name, "session_")
 	}
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }

@@ -36,9 +36,9 @@ type header struct {
 
 // Journal is an open journal folder.
 type Journal struct {
-	root   *os.Root
-	header header
-	lock   *Lock
+	root            *os.Root
+	header          header
+	lock, queueLock *Lock
 }
 
 // Open opens the journal in dir, and makes it if there is none. A journal from a
@@ -79,7 +79,7 @@ func open(dir string) (*Journal, error) {
 		return nil, err
 	}
 	j := &Journal{root: root}
-	j.lock = j.NewLock("journal")
+	j.lock, j.queueLock = j.NewLock("journal"), j.NewLock("hook")
 	if err := j.readJSON(headerFile, &j.header); err != nil {
 		return j, err
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -71,6 +72,22 @@ func appendLines[T any](j *Journal, name string, values []T) (err error) {
 		lines = append([]byte("\n"), lines...)
 	}
 	return writeFrom(file, end, bytes.NewReader(lines))
+}
+
+// extend is appendLines for a file that may be new, in a folder that may be too.
+func extend[T any](j *Journal, name string, values []T) error {
+	_, statErr := j.root.Stat(name)
+	err := j.root.MkdirAll(path.Dir(name), folderMode)
+	if err == nil {
+		err = appendLines(j, name, values)
+	}
+	if err == nil && statErr != nil {
+		err = j.syncFoldersOf([]string{name})
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", j.Path(name), err)
+	}
+	return nil
 }
 
 // writeFrom replaces what follows offset. After a failure nothing follows it.

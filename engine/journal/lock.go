@@ -14,6 +14,12 @@ const (
 	lockRetry    = 2 * time.Millisecond
 )
 
+// Locks that say by being held that a process is running.
+const (
+	ServerLock = "server"
+	workerLock = "worker"
+)
+
 // LockedError means that a lock stayed in other hands for too long.
 type LockedError struct{ Path string }
 
@@ -65,6 +71,15 @@ func (l *Lock) Try() (bool, error) {
 		<-l.turn
 	}
 	return taken, err
+}
+
+// Held reports whether anyone has the lock. It takes it for an instant to find out.
+func (l *Lock) Held() (bool, error) {
+	free, err := l.Try()
+	if free {
+		err = l.Release()
+	}
+	return !free && err == nil, err
 }
 
 // Release gives up a lock taken with Try.

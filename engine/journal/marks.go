@@ -14,19 +14,7 @@ const marksDir = "marks"
 
 // AddMarks appends marks to the file of the machine that made them.
 func (j *Journal) AddMarks(machine string, marks ...chat.Mark) error {
-	name := marksFile(machine)
-	_, statErr := j.root.Stat(name)
-	err := j.root.MkdirAll(marksDir, folderMode)
-	if err == nil {
-		err = appendLines(j, name, marks)
-	}
-	if err == nil && statErr != nil {
-		err = j.syncFoldersOf([]string{name})
-	}
-	if err != nil {
-		return fmt.Errorf("write %s: %w", j.Path(name), err)
-	}
-	return nil
+	return extend(j, marksFile(machine), marks)
 }
 
 func marksFile(machine string) string { return path.Join(marksDir, path.Base(machine)+".jsonl") }

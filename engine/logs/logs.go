@@ -17,8 +17,11 @@ import (
 	"cce/engine/reply"
 )
 
-// MainFile is the log of the server and the commands, under the home's logs folder.
-const MainFile = "ck3raven-ext.log"
+// The files under the home's logs folder: that of the server and the commands, and that of MCP calls.
+const (
+	MainFile = "ck3raven-ext.log"
+	MCPFile  = "ck3raven-mcp.log"
+)
 
 // Categories of log line.
 const (
@@ -30,6 +33,10 @@ const (
 	Sync          = "ext.journal.sync"
 	Cache         = "ext.journal.cache"
 	Call          = "ext.call"
+	Hook          = "ext.hook"
+	Health        = "ext.health"
+	Knowledge     = "ext.knowledge"
+	Tool          = "mcp.tool"
 )
 
 const (

@@ -82,7 +82,7 @@ func (g *group) anonymous() bool {
 	return len(g.chats) > 0 && !slices.ContainsFunc(g.chats, func(in Input) bool { return !in.anonymous() })
 }
 
-var formatRanks = []chat.Format{chat.FormatLog, chat.FormatCLI, chat.FormatSnapshot, chat.FormatLegacy, chat.FormatExport}
+var formatRanks = []chat.Format{chat.FormatLog, chat.FormatCLI, chat.FormatRaven, chat.FormatSnapshot, chat.FormatLegacy, chat.FormatExport}
 
 // byPrecedence sorts inputs by the claim of their file to be the conversation,
 // and within a file newest first. A file is judged by its newest generation that

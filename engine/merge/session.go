@@ -13,7 +13,7 @@ func (g *group) session(titles map[string]string) chat.Session {
 	lead, _ := leader(inputs)
 	session := chat.Session{
 		ID: g.id, Aliases: slices.Sorted(slices.Values(g.aliases)),
-		Format: lead.Format, Recovered: lead.Format == chat.FormatTranscript,
+		Format: lead.Format, Recovered: lead.Format == chat.FormatTranscript, Tags: lead.Tags, Actions: lead.Actions,
 	}
 	session.Turns, session.Superseded = g.turns.finish()
 

@@ -21,7 +21,9 @@ type Search struct {
 	Hits  []Hit    `json:"hits"`
 	// Windows lists those whose name or note matches.
 	Windows []chat.Window `json:"windows"`
-	Facets  Facets        `json:"facets"`
+	// Cards lists the knowledge cards that match, the best first.
+	Cards  []CardHit `json:"cards"`
+	Facets Facets    `json:"facets"`
 }
 
 // Hit is a turn that was found.
@@ -41,11 +43,24 @@ type Hit struct {
 	InSession int `json:"in_session"`
 }
 
+// CardHit is a knowledge card that was found.
+type CardHit struct {
+	ID       string `json:"id"`
+	Title    string `json:"title"`
+	Category string `json:"category"`
+	// Project is a name; it is empty for a card of no project.
+	Project string      `json:"project"`
+	Pinned  bool        `json:"pinned"`
+	Snippet string      `json:"snippet"`
+	Spans   []chat.Span `json:"spans"`
+}
+
 // Facets counts all the hits by what they could be narrowed to.
 type Facets struct {
 	Projects []Tally `json:"projects"`
 	Tags     []Tally `json:"tags"`
 	Windows  []Tally `json:"windows"`
+	Types    []Tally `json:"types"`
 	Fields   []Tally `json:"fields"`
 	When     []Tally `json:"when"`
 }
@@ -53,5 +68,8 @@ type Facets struct {
 // Summary implements reply.Outcome.
 func (s Search) Summary() (reply.Code, string) {
 	found := fmt.Sprintf("%s in %s.", Count(s.Total, "turn"), Count(s.Sessions, "session"))
+	if len(s.Cards) > 0 {
+		found = Count(len(s.Cards), "card") + ", and " + found
+	}
 	return reply.Searched, strings.Join(append([]string{found}, s.Notes...), " ")
 }

@@ -24,6 +24,7 @@ type Sync struct {
 	Import  bool `json:"-"`
 	Marks   int  `json:"marks,omitzero"`
 	Windows int  `json:"windows,omitzero"`
+	Cards   int  `json:"cards,omitzero"`
 	// PendingForgets lists sessions that an imported journal has forgotten, and
 	// that stay here until the user confirms.
 	PendingForgets []string `json:"pending_forgets,omitempty"`
@@ -44,8 +45,8 @@ func (s Sync) Summary() (reply.Code, string) {
 	if s.Import {
 		code = reply.Imported
 	}
-	if s.Marks+s.Windows > 0 {
-		message += fmt.Sprintf("; %s and %s added", Count(s.Marks, "mark"), Count(s.Windows, "window"))
+	if s.Marks+s.Windows+s.Cards > 0 {
+		message += fmt.Sprintf("; %s, %s and %s added", Count(s.Marks, "mark"), Count(s.Cards, "card"), Count(s.Windows, "window"))
 	}
 	if len(s.Errors) > 0 {
 		message += fmt.Sprintf("; %s could not be read", Count(len(s.Errors), "file"))
@@ -130,6 +131,15 @@ type Forget struct {
 	// SharedWith lists the sessions whose transcript this one wrote to, as a fork
 	// does. Its turns stay in that transcript until they are forgotten too.
 	SharedWith []string `json:"shared_with"`
+	// CitedBy lists what the user made from the session, which may quote it and is kept.
+	CitedBy []Citing `json:"cited_by"`
+}
+
+// Citing is a card, a confirmed learning or an Ask chat that drew on a session.
+type Citing struct {
+	Kind  string `json:"kind"`
+	ID    string `json:"id"`
+	Title string `json:"title,omitempty"`
 }
 
 // Summary implements reply.Outcome.
@@ -137,6 +147,12 @@ func (f Forget) Summary() (reply.Code, string) {
 	message := fmt.Sprintf("Forgot session %s. It will not be read again.", f.SessionID)
 	for _, id := range f.SharedWith {
 		message += fmt.Sprintf(" Its turns may also be in the transcript of session %s; forget that one too to remove them.", id)
+	}
+	for _, citing := range f.CitedBy {
+		message += fmt.Sprintf(" The %s %s cites it, and is kept.", citing.Kind, citing.ID)
+		if citing.Title != "" {
+			message = fmt.Sprintf("%s: “%s”.", message[:len(message)-1], citing.Title)
+		}
 	}
 	return reply.Forgotten, message
 }

@@ -37,12 +37,6 @@ type Totals struct {
 	Open                                                      []Window
 }
 
-// Project is a workspace with the number of its sessions.
-type Project struct {
-	chat.Workspace
-	Sessions int
-}
-
 // Usage is what chats cost, grouped three ways.
 type Usage struct {
 	Total    UsageRow   `json:"total"`

@@ -7,7 +7,7 @@ import (
 
 // BackendNames lists the backends as a manifest's probe results name them.
 func BackendNames() []string {
-	return []string{"json_backend", "transcript_backend", "cli_backend", "sqlite_backend", "remote_backend"}
+	return []string{"json_backend", "transcript_backend", "cli_backend", "sqlite_backend", "remote_backend", "ck3raven_backend"}
 }
 
 // BackendName returns the backend that a file in an editor's storage is for.
@@ -18,6 +18,8 @@ func BackendName(path string) string {
 		return "sqlite_backend"
 	case name == "entries.json":
 		return "remote_backend"
+	case strings.HasPrefix(name, "session_ck3raven-"):
+		return "ck3raven_backend"
 	case strings.EqualFold(filepath.Base(folder), "transcripts"):
 		return "transcript_backend"
 	case strings.Contains(folder, "session-state"):

@@ -15,6 +15,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/source/events"
 	"cce/engine/source/internal/wire"
+	"cce/engine/source/raven"
 	"cce/engine/source/vscode"
 )
 
@@ -38,8 +39,9 @@ var (
 	snapshots = Backend{Read: vscode.ReadSnapshot, keys: []string{"requests", "sessionId", "creationDate", "responderUsername", "requesterUsername", "initialLocation"}}
 	logs      = Backend{Read: vscode.ReadLog, Appends: true, keys: []string{"kind", "k", "v"}}
 	eventLogs = Backend{Read: events.Read, Appends: true, keys: []string{"type", "data", "parentId"}}
+	ravenLogs = Backend{Read: raven.Read, Appends: true, keys: []string{"schema_version", "event_id", "event_type"}}
 
-	backends = []Backend{snapshots, logs, eventLogs}
+	backends = []Backend{snapshots, logs, eventLogs, ravenLogs}
 )
 
 // sniffBytes is how much of a file is looked at to tell its format.

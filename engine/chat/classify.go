@@ -1,0 +1,75 @@
+package chat
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The types of turn: what kind of work it was.
+const (
+	TypeBugfix    = "bugfix"
+	TypeFeature   = "feature"
+	TypeRefactor  = "refactor"
+	TypeDecision  = "decision"
+	TypeDiscovery = "discovery"
+	TypeChange    = "change"
+)
+
+// TurnTypes lists the types. The earlier one wins a tie, and the last has no cues.
+func TurnTypes() []string {
+	return []string{TypeBugfix, TypeFeature, TypeRefactor, TypeDecision, TypeDiscovery, TypeChange}
+}
+
+// typeCues gives the words, and the pairs of words, that speak for each of TurnTypes.
+var typeCues = [...]string{
+	"fix,fixes,fixed,fixing,bug,bugs,error,errors,crash,crashes,crashed,crashing,broken,regression,regressions,patch,patched,hotfix,defect,defects,fault,fails,failing",
+	"add,adds,added,adding,implement,implements,implemented,implementing,new feature,introduce,introduces,introduced,introducing,support for,wire up,enable,enables,enabled,enabling",
+	"refactor,refactors,refactored,refactoring,restructure,restructured,restructuring,reorganize,reorganized,reorganise,reorganised,clean up,cleaned up,rename,renamed,renaming,extract,extracted,split into,move to",
+	"should we,trade off,trade offs,tradeoff,tradeoffs,decision,decisions,decide,decided,chose,choose,approach,approaches,alternative,alternatives,and cons,why did,rationale,design choice,weigh",
+	"how does,what is,what does,explain,explains,explained,understand,investigate,investigated,investigating,look into,find out,where is,search for,discover,discovered,learn",
+}
+
+var typeOfCue = sync.OnceValue(func() map[string]int {
+	types := map[string]int{}
+	for i, cues := range typeCues {
+		for cue := range strings.SplitSeq(cues, ",") {
+			types[cue] = i
+		}
+	}
+	return types
+})
+
+const (
+	// promptWeight is above one because a long answer mentions a little of everything.
+	promptWeight = 3
+	// classifiedBytes is how much of a text is looked at: its start states the matter.
+	classifiedBytes = 1500
+)
+
+// Type tells what kind of work the turn was, from the words of its prompt and answer.
+func (t Turn) Type() string {
+	var votes [len(typeCues)]int
+	countCues(t.Prompt, promptWeight, &votes)
+	countCues(t.Answer, 1, &votes)
+	if most := slices.Max(votes[:]); most > 0 {
+		return TurnTypes()[slices.Index(votes[:], most)]
+	}
+	return TypeChange
+}
+
+func countCues(text string, weight int, votes *[len(typeCues)]int) {
+	types := typeOfCue()
+	// pair is the word before, a space and the present word.
+	var pair []byte
+	inWord := func(r rune) bool { return r == '_' || r > '~' || (r >= '0' && r <= '9') || (r >= 'a' && r <= 'z') }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text[:min(len(text), classifiedBytes)]), func(r rune) bool { return !inWord(r) }) {
+		pair = append(append(pair, ' '), word...)
+		if at, ok := types[string(pair)]; ok {
+			votes[at] += weight
+		} else if at, ok := types[word]; ok {
+			votes[at] += weight
+		}
+		pair = append(pair[:0], word...)
+	}
+}

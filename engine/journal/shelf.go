@@ -1,0 +1,50 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+)
+
+// Shelf is a folder of the journal in which a feature keeps whole files. Names
+// use slashes. The feature keeps its own writers apart.
+type Shelf struct {
+	journal *Journal
+	dir     string
+}
+
+// Knowledge returns the shelf of cards and of what was learned.
+func (j *Journal) Knowledge() Shelf { return Shelf{j, "knowledge"} }
+
+// ModelCache returns the shelf of a model's answers, which can be deleted at any time.
+func (j *Journal) ModelCache() Shelf { return Shelf{j, cacheDir + "/model"} }
+
+// Path returns the full path of a name.
+func (s Shelf) Path(name string) string { return s.journal.Path(s.dir, name) }
+
+// Read returns the text of a file.
+func (s Shelf) Read(name string) ([]byte, error) { return s.journal.readText(path.Join(s.dir, name)) }
+
+// Write replaces a file whole or not at all, durably.
+func (s Shelf) Write(name string, content []byte) error {
+	return s.journal.writeFiles(map[string][]byte{path.Join(s.dir, name): content})
+}
+
+// Remove removes a file or a folder, if it is there.
+func (s Shelf) Remove(name string) error { return s.journal.root.RemoveAll(path.Join(s.dir, name)) }
+
+// Walk visits the files below a folder, in order. A missing folder has none.
+func (s Shelf) Walk(dir string, visit func(name string, info fs.FileInfo)) error {
+	return fs.WalkDir(s.journal.root.FS(), path.Join(s.dir, dir), func(name string, entry fs.DirEntry, err error) error {
+		var info fs.FileInfo
+		if err == nil && !entry.IsDir() {
+			if info, err = entry.Info(); err == nil {
+				visit(name[len(s.dir)+1:], info)
+			}
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"cce/engine/chat"
+	"cce/engine/result"
+)
+
+// Observed is a turn of a conversation, with the session and the project that it lies in.
+type Observed struct {
+	Session *chat.SessionSummary
+	Turn    *chat.TurnSummary
+	Project *result.Project
+}
+
+// Ref names the turn.
+func (o Observed) Ref() result.TurnRef { return result.RefOf(o.Session, o.Turn) }
+
+// Observations returns the turns of a project, or of all, the latest first.
+func (e *Engine) Observations(ctx context.Context, project string) (turns []Observed, err error) {
+	book, err := e.currentLedger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wanted := book.inProject(project)
+	for _, session := range book.Sessions {
+		if wanted(session) {
+			for i := session.TurnCount - 1; i >= 0; i-- {
+				turns = append(turns, Observed{session, &session.Turns[i], book.projectOf(session)})
+			}
+		}
+	}
+	slices.SortStableFunc(turns, func(a, b Observed) int { return cmp.Compare(b.Session.When(b.Turn), a.Session.When(a.Turn)) })
+	return turns, nil
+}
+
+// Observe finds the turn that ref names or, if it names a session, that session's last.
+func (e *Engine) Observe(ctx context.Context, ref Ref) (Observed, error) {
+	if ref.Turn == "" {
+		ref.Turn = Last
+	}
+	session, turn, err := e.resolve(ctx, ref)
+	if err != nil {
+		return Observed{}, err
+	}
+	project, err := e.ProjectOf(ctx, session.ID)
+	return Observed{session, turn, &project}, err
+}
+
+// Text returns the whole of an observed turn.
+func (e *Engine) Text(ctx context.Context, observed Observed) (chat.Turn, error) {
+	turns, err := e.catalog.Turns(ctx, []chat.TurnSummary{*observed.Turn})
+	if err != nil || len(turns) == 0 {
+		return chat.Turn{}, cmp.Or(err, Unknown("Turn", observed.Turn.ID))
+	}
+	return turns[0], nil
+}

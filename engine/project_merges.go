@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/result"
+	"cce/engine/textfile"
+)
+
+// sharedFilesOfRename is how many files a folder that is gone has to share with
+// another, by their paths within it, to look like the same folder renamed.
+const sharedFilesOfRename = 3
+
+// SuggestMerges returns Projects with the pairs that look like one project: a Git
+// worktree and its repository, one folder seen from two machines, or a renamed folder.
+func (e *Engine) SuggestMerges(ctx context.Context) (result.Projects, error) {
+	list, err := e.Projects(ctx)
+	if err != nil {
+		return list, err
+	}
+	touched, err := e.filesByProject(ctx)
+	for i, from := range list.Projects {
+		repository, gone := e.inspect(from)
+		for j, into := range list.Projects {
+			reason := ""
+			switch {
+			case i == j:
+			case repository != "" && chat.NormalPath(into.Path) == chat.NormalPath(repository):
+				reason = "It is a Git worktree of that folder."
+			case j < i && from.Remote != into.Remote && strings.EqualFold(chat.BaseName(from.Path), chat.BaseName(into.Path)):
+				reason = "A folder of that name was opened both locally and remotely."
+			case gone && from.Active < into.Active && looksRenamed(from, into, touched):
+				reason = "Its folder is gone, and later chats in the other have the same name or files."
+			}
+			if reason != "" {
+				list.Merges = append(list.Merges, result.Merge{From: from.Workspace, Into: into.Workspace, Reason: reason})
+				break
+			}
+		}
+	}
+	return list, err
+}
+
+// inspect returns the repository that a project is a worktree of, and whether its folders are all gone.
+func (e *Engine) inspect(project result.Project) (repository string, gone bool) {
+	folders := project.LocalFolders()
+	if len(folders) == 0 || e.config.Confined {
+		return "", false
+	}
+	// In an ordinary repository .git is a folder, which cannot be read as text.
+	if pointer, err := textfile.Read(filepath.Join(folders[0], ".git")); err == nil {
+		if before, _, found := strings.Cut(strings.TrimPrefix(string(pointer), "gitdir: "), "/.git/worktrees/"); found {
+			repository = before
+		}
+	}
+	return repository, !slices.ContainsFunc(folders, func(folder string) bool {
+		_, err := os.Stat(folder)
+		return !errors.Is(err, fs.ErrNotExist)
+	})
+}
+
+func looksRenamed(from, into result.Project, touched map[string]map[string]bool) bool {
+	shared := 0
+	for path := range touched[from.Key] {
+		if touched[into.Key][path] {
+			shared++
+		}
+	}
+	return strings.EqualFold(from.Name, into.Name) || (shared >= sharedFilesOfRename && 2*shared >= min(len(touched[from.Key]), len(touched[into.Key])))
+}
+
+// filesByProject returns the paths, within their workspace, of the files that each project's chats touched.
+func (e *Engine) filesByProject(ctx context.Context) (map[string]map[string]bool, error) {
+	book, err := e.currentLedger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	touches, err := e.catalog.Touches(ctx, "")
+	files := map[string]map[string]bool{}
+	for _, touch := range touches {
+		if session := book.At(touch.Row).Session; session != nil && session.Workspace.Contains(touch.Path) {
+			key := book.projectOf(session).Key
+			if files[key] == nil {
+				files[key] = map[string]bool{}
+			}
+			files[key][session.Workspace.Relative(touch.Path)] = true
+		}
+	}
+	return files, err
+}

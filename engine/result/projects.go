@@ -1,0 +1,67 @@
+package result
+
+import (
+	"path/filepath"
+	"slices"
+
+	"cce/engine/chat"
+	"cce/engine/reply"
+)
+
+// Project is one or more workspaces under a name. Its key and path are those of the first.
+type Project struct {
+	chat.Workspace
+	Workspaces []chat.Workspace `json:"workspaces"`
+	Sessions   int              `json:"sessions"`
+	Active     chat.Time        `json:"active"`
+	// Saved means that the user has set the project up. Any other exists only through its sessions.
+	Saved bool `json:"saved"`
+}
+
+// Unassigned reports whether the project only stands in for an unknown folder.
+func (p Project) Unassigned() bool { return p.Path == "" && !p.Saved }
+
+// Has reports whether the workspace with a key is one of the project's.
+func (p Project) Has(key string) bool {
+	return slices.ContainsFunc(p.Workspaces, func(w chat.Workspace) bool { return w.Key == key })
+}
+
+// LocalFolders lists the project's folders that would be on this machine.
+func (p Project) LocalFolders() (folders []string) {
+	for _, w := range p.Workspaces {
+		if w.Remote == "" && filepath.IsAbs(w.Path) {
+			folders = append(folders, w.Folder())
+		}
+	}
+	return folders
+}
+
+// Projects lists the projects, those with the most sessions first.
+type Projects struct {
+	Projects []Project `json:"projects"`
+	// Merges suggests projects that look like one.
+	Merges []Merge `json:"suggested_merges"`
+	// Unassigned lists the sessions that are in no project, and that the user has not dismissed.
+	Unassigned []*chat.SessionSummary `json:"unassigned"`
+}
+
+// Summary implements reply.Outcome.
+func (p Projects) Summary() (reply.Code, string) {
+	return reply.Retrieved, Count(len(p.Projects), "project") + ", and " + Count(len(p.Unassigned), "unassigned session") + "."
+}
+
+// Merge suggests that the project From join Into.
+type Merge struct {
+	From   chat.Workspace `json:"from"`
+	Into   chat.Workspace `json:"into"`
+	Reason string         `json:"reason"`
+}
+
+// ProjectChange is a project after a change to it.
+type ProjectChange struct {
+	Project Project `json:"project"`
+	Message string  `json:"-"`
+}
+
+// Summary implements reply.Outcome.
+func (c ProjectChange) Summary() (reply.Code, string) { return reply.Marked, c.Message }

@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"cce/engine/chat"
+	"cce/engine/result"
+)
+
+var recentSpans = []struct {
+	days  int
+	label string
+}{{7, "Last 7 days"}, {30, "Last 30 days"}, {90, "Last 90 days"}}
+
+func (s *search) facets(matches []ranked) result.Facets {
+	projects, tags, windows, types := tallies{}, tallies{}, tallies{}, tallies{}
+	var inField [chat.FieldCount]int
+	recent, now := make([]int, len(recentSpans)), s.engine.Now()
+	for _, match := range matches {
+		place := s.book.At(match.Row)
+		project := s.book.projectOf(place.Session).Name
+		projects.add(project, project)
+		types.add(place.Turn.Type, place.Turn.Type)
+		for _, tag := range place.Turn.Tags {
+			tags.add(tag.Name, tag.Name)
+		}
+		for _, id := range place.Turn.Windows {
+			windows.add(id, "")
+		}
+		for field := range chat.FieldCount {
+			if match.Fields.Has(field) {
+				inField[field]++
+			}
+		}
+		for i, span := range recentSpans {
+			if now.Sub(match.time) < time.Duration(span.days)*24*time.Hour {
+				recent[i]++
+			}
+		}
+	}
+	for id, tally := range windows {
+		tally.Label = s.book.windows[id].Title()
+	}
+	facets := result.Facets{Projects: projects.sorted(), Tags: tags.sorted(), Windows: windows.sorted(), Types: types.sorted()}
+	for field := range chat.FieldCount {
+		if inField[field] > 0 {
+			facets.Fields = append(facets.Fields, result.Tally{Value: field.String(), Label: field.String(), Count: inField[field]})
+		}
+	}
+	for i, span := range recentSpans {
+		if recent[i] > 0 {
+			facets.When = append(facets.When, result.Tally{Value: fmt.Sprintf("%dd", span.days), Label: span.label, Count: recent[i]})
+		}
+	}
+	return facets
+}

@@ -123,7 +123,9 @@ func (e *Engine) Reply(ctx context.Context, outcome reply.Outcome, err error) re
 	return answer
 }
 
-// logFailure logs the failures that have an event of their own.
+// LogFailure logs the failures that have an event of their own.
+func (e *Engine) LogFailure(ctx context.Context, err error) { e.logFailure(ctx, err) }
+
 func (e *Engine) logFailure(ctx context.Context, err error) {
 	if locked, ok := errors.AsType[*journal.LockedError](err); ok {
 		e.logLocked(ctx, locked.Path, "file lock")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cce/engine/chat"
+	"cce/engine/reply"
 	"cce/engine/result"
 )
 
@@ -48,6 +49,33 @@ func (e *Engine) Observe(ctx context.Context, ref Ref) (Observed, error) {
 	}
 	project, err := e.ProjectOf(ctx, session.ID)
 	return Observed{session, turn, &project}, err
+}
+
+// ObserveCited returns the turns of citations that the journal still has.
+func (e *Engine) ObserveCited(ctx context.Context, citations []chat.Citation) (turns []Observed, err error) {
+	for _, cited := range citations {
+		turn, err := e.Observe(ctx, Ref{cited.SessionID, cited.TurnID})
+		if err == nil {
+			turns = append(turns, turn)
+		} else if reply.CodeOf(err) == reply.SystemFailed {
+			return nil, err
+		}
+	}
+	return turns, nil
+}
+
+// Cited names the turns of citations that the journal still has.
+func (e *Engine) Cited(ctx context.Context, citations []chat.Citation) ([]result.TurnRef, error) {
+	turns, err := e.ObserveCited(ctx, citations)
+	return RefsOf(turns), err
+}
+
+// RefsOf names turns.
+func RefsOf(turns []Observed) (refs []result.TurnRef) {
+	for _, turn := range turns {
+		refs = append(refs, turn.Ref())
+	}
+	return refs
 }
 
 // Text returns the whole of an observed turn.

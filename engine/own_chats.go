@@ -32,6 +32,11 @@ func (e *Engine) RecordChat(ctx context.Context, id string, workspace chat.Works
 	})
 }
 
+// RecordHealth keeps a day's health events in one file among CCE's own chats. With no turns, it is no session.
+func (e *Engine) RecordHealth(ctx context.Context, checks raven.Checks) error {
+	return e.RecordChat(ctx, raven.SessionID(e.Now(), [4]byte{}), chat.Workspace{}, raven.HealthEvent(checks))
+}
+
 // ReadChat brings one of CCE's own chats into the catalog and the index, without looking at any other file.
 func (e *Engine) ReadChat(ctx context.Context, id string) error {
 	path, _, err := e.journal.Chat(id)

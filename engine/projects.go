@@ -24,11 +24,26 @@ func (e *Engine) Projects(ctx context.Context) (list result.Projects, err error)
 		}
 	}
 	for _, session := range book.Sessions {
-		if book.projectOf(session).Unassigned() && !session.Dismissed {
+		if book.projectOf(session).Unassigned() && !session.Dismissed && session.Format != chat.FormatRaven {
 			list.Unassigned = append(list.Unassigned, session)
 		}
 	}
 	return list, nil
+}
+
+// Placed lists the latest sessions of a project, or of all, each with its project. It leaves out those that wait as unassigned.
+func (e *Engine) Placed(ctx context.Context, project string, page Page) (placed []result.Placed, err error) {
+	book, err := e.currentLedger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wanted := book.inProject(project)
+	for _, session := range book.Sessions {
+		if of := book.projectOf(session); wanted(session) && (!of.Unassigned() || session.Dismissed) {
+			placed = append(placed, result.Placed{Session: session, Project: of.Key})
+		}
+	}
+	return PageOf(placed, page), nil
 }
 
 // ProjectOf returns a session's project, which for an unassigned one is a stand-in.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strconv"
@@ -69,7 +70,21 @@ func (e *Engine) session(ctx context.Context, id string) (*chat.SessionSummary, 
 	if err != nil {
 		return nil, err
 	}
-	return nil, Unknown("Session", id)
+	return nil, e.whyAbsent(ctx, id)
+}
+
+// whyAbsent tells a session whose only file cannot be parsed from one that does not exist.
+func (e *Engine) whyAbsent(ctx context.Context, id string) error {
+	if !e.journal.HasArchive(chat.FileName(id)) {
+		return Unknown("Session", id)
+	}
+	files, err := e.catalog.Files(ctx)
+	for _, file := range files {
+		if file.Archive == chat.FileName(id) && file.Problem != "" {
+			return reply.Errorf(reply.ParseFailed, "Failed to parse session '%s' in %s: %s", id, file.Path, file.Problem)
+		}
+	}
+	return cmp.Or(err, Unknown("Session", id))
 }
 
 // resolve returns a nil turn for a ref to a whole session.

@@ -64,7 +64,7 @@ func TestCorruptFileIsNamedAndCostsNoOther(t *testing.T) {
 func TestCaptureSettings(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.ok(w.SaveSettings(config.Settings{Capture: config.CaptureWindows, Exclude: []string{"diary"}}))
+	w.ok(w.SaveSettings(config.Change{Capture: config.CaptureWindows, Exclude: []string{"diary"}}))
 	w.save("idle", "idleword")
 	w.stateDB(titled("idle", "idleword"))
 	path := w.save("s", "apple")
@@ -79,7 +79,7 @@ func TestCaptureSettings(t *testing.T) {
 	w.always(func() { w.sync(); w.wantSessions("s"); w.wantMembers(id, "r-banana") })
 	w.wantNowhere("idleword")
 	w.wantNowhere("diaryword")
-	w.ok(w.SaveSettings(config.Settings{Capture: config.CaptureAll}))
+	w.ok(w.SaveSettings(config.Change{Capture: config.CaptureAll, Exclude: []string{}}))
 	w.sync()
 	w.wantSessions("s", "idle", "after", "d")
 }

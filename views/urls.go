@@ -30,7 +30,7 @@ func link(path string, pairs ...string) string {
 
 func sessionPath(id string) string { return "/sessions/" + url.PathEscape(id) }
 func windowPath(id string) string  { return "/windows/" + url.PathEscape(id) }
-func actionPath(id string) string  { return "/actions/" + url.PathEscape(id) }
+func actionPath(id string) string  { return actionOn("actions", id, "") }
 
 func turnPath(session, turn string) string {
 	return sessionPath(session) + "/turns/" + url.PathEscape(turn)
@@ -45,6 +45,22 @@ func turnLink(session, turn string, pairs ...string) string {
 		return link(sessionPath(session), pairs...)
 	}
 	return link(sessionPath(session), append([]string{"turn", turn}, pairs...)...) + "#" + anchorOf(turn)
+}
+
+// TurnLink returns the address of a turn or, with none, of its session, on the dashboard at base.
+func TurnLink(base, session, turn string) string { return base + turnLink(session, turn) }
+
+// CardLink returns the address of a card on the dashboard at base.
+func CardLink(base, id string) string { return base + cardPath(id) }
+
+// AskLink returns the address of a chat with the assistant.
+func AskLink(session string) string { return link("/ask", "session", session) }
+
+func cardPath(id string) string { return "/knowledge" + actionOn("cards", id, "") }
+
+// actionOn is where a form posts to do something to one of a kind of item.
+func actionOn(kind, id, verb string) string {
+	return "/" + kind + "/" + url.PathEscape(id) + when(verb != "", "/"+verb)
 }
 
 func refLink(ref result.TurnRef) string { return turnLink(ref.SessionID, ref.TurnID) }

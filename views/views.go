@@ -23,7 +23,7 @@ type Frame struct {
 	Failure string
 	// Query and Project are those of the page's address.
 	Query, Project string
-	Demo           bool
+	Demo, HasModel bool
 }
 
 // section is an entry of the side bar.
@@ -36,7 +36,8 @@ func (f Frame) sections() []section {
 	t := f.Totals
 	return []section{
 		{"Timeline", "/", 0}, {"Sessions", "/sessions", t.Sessions}, {"Moments", "/moments", t.Moments},
-		{"Bookmarks", "/bookmarks", t.Bookmarks}, {"Actions", "/actions", t.Actions}, {"Files", "/files", 0}, {"Usage", "/usage", 0},
+		{"Bookmarks", "/bookmarks", t.Bookmarks}, {"Actions", "/actions", t.Actions}, {"Knowledge", "/knowledge", 0}, {"Ask", "/ask", 0},
+		{"Files", "/files", 0}, {"Usage", "/usage", 0},
 	}
 }
 

@@ -117,6 +117,8 @@ func sourceRole(s *chat.SessionSummary, index int) string {
 	return "a copy"
 }
 
+func shortTitle(title string) string { return chat.Excerpt(title, 40) }
+
 func turnName(ref result.TurnRef) string {
 	if ref.TurnID == "" {
 		return "Whole session"

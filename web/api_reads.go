@@ -79,7 +79,7 @@ func (s *server) why(ctx context.Context, p filesParams) (result.Why, error) {
 	if p.Line != "" {
 		place += ":" + p.Line
 	}
-	if err := s.ownFiles(strings.Contains(place, ":"), place); err != nil {
+	if err := s.engine.Confine(place); err != nil && strings.Contains(place, ":") {
 		return result.Why{}, err
 	}
 	return s.engine.Why(ctx, place)
@@ -99,8 +99,8 @@ func (s *server) reads() map[string]operation {
 		"/sessions": bound(func(ctx context.Context, p sessionsParams) (result.Sessions, error) {
 			return e.Sessions(ctx, p.filter(), p.page())
 		}),
-		"/sessions/:id": bound(func(ctx context.Context, p idParam) (result.Session, error) { return e.Show(ctx, p.ID) }),
-		"/windows/:id":  bound(func(ctx context.Context, p idParam) (result.WorkLog, error) { return e.WorkLog(ctx, p.ID) }),
+		"/sessions/:id": ofID(e.Show),
+		"/windows/:id":  ofID(e.WorkLog),
 		"/search": bound(func(ctx context.Context, p searchParams) (result.Search, error) {
 			return e.Search(ctx, p.Query, p.options())
 		}),

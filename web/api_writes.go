@@ -11,6 +11,7 @@ import (
 	"cce/engine/config"
 	"cce/engine/reply"
 	"cce/engine/result"
+	"cce/engine/setup"
 )
 
 // The parameters of writes, as JSON or as a form.
@@ -50,10 +51,9 @@ type (
 		Paths         []string `form:"paths" json:"paths"`
 		AcceptForgets bool     `form:"accept_forgets" json:"accept_forgets"`
 	}
-	settingsParams struct {
-		Roots   []string `form:"roots" json:"roots"`
-		Exclude []string `form:"exclude" json:"exclude"`
-		Capture string   `form:"capture" json:"capture"`
+	setupParams struct {
+		setup.Request
+		Yes bool `form:"yes" json:"yes"`
 	}
 )
 
@@ -73,14 +73,16 @@ func (p actionParams) change() engine.ActionChange {
 // writes are the POST routes, of the API and of the pages' forms alike.
 func (s *server) writes() map[string]operation {
 	e := s.engine
-	closeWindow := bound(func(ctx context.Context, p idParam) (result.WindowChange, error) { return e.CloseWindow(ctx, p.ID) })
+	closeWindow := ofID(e.CloseWindow)
 	return map[string]operation{
 		"/sync":     plain(e.Sync),
 		"/verify":   plain(e.Verify),
 		"/rebuild":  plain(e.Rebuild),
 		"/index":    plain(s.refreshIndex),
 		"/import":   s.importFiles,
-		"/settings": bound(s.saveSettings),
+		"/settings": s.saveSettings,
+		"/setup":    bound(s.setUp),
+		"/doctor":   plain(func(ctx context.Context) (result.Health, error) { return setup.Doctor(ctx, e) }),
 		"/forget":   bound(func(ctx context.Context, p markParams) (result.Forget, error) { return e.Forget(ctx, p.Session, p.Yes) }),
 
 		"/windows": bound(func(ctx context.Context, p windowParams) (result.WindowChange, error) {
@@ -94,7 +96,7 @@ func (s *server) writes() map[string]operation {
 		"/windows/:id": bound(func(ctx context.Context, p windowParams) (result.WindowChange, error) {
 			return e.EditWindow(ctx, p.ID, p.Name, p.Note)
 		}),
-		"/windows/:id/delete": bound(func(ctx context.Context, p idParam) (result.Done, error) { return e.DeleteWindow(ctx, p.ID) }),
+		"/windows/:id/delete": ofID(e.DeleteWindow),
 
 		"/tag": bound(func(ctx context.Context, p markParams) (result.Mark, error) {
 			return e.Tag(ctx, p.ref(), p.Name, p.Remove)
@@ -111,7 +113,7 @@ func (s *server) writes() map[string]operation {
 		"/actions/:id": bound(func(ctx context.Context, p actionParams) (result.Action, error) {
 			return e.ChangeAction(ctx, p.ID, p.change())
 		}),
-		"/actions/:id/delete": bound(func(ctx context.Context, p idParam) (result.Action, error) { return e.DeleteAction(ctx, p.ID) }),
+		"/actions/:id/delete": ofID(e.DeleteAction),
 	}
 }
 
@@ -120,19 +122,32 @@ func (s *server) refreshIndex(ctx context.Context) (result.Done, error) {
 	return result.Done{Code: reply.Rebuilt, Message: "The search index is up to date."}, s.engine.RefreshIndex(ctx)
 }
 
-// saveSettings takes a list as JSON does, or one item to a line as a text area does.
-func (s *server) saveSettings(_ context.Context, p settingsParams) (result.Done, error) {
-	lines := func(texts []string) []string { return strings.Split(strings.Join(texts, "\n"), "\n") }
-	roots := strings.TrimSpace(strings.Join(p.Roots, " "))
-	if err := s.ownFiles(roots != "", roots); err != nil {
-		return result.Done{}, err
+func (s *server) saveSettings(c echo.Context) (reply.Outcome, error) {
+	change, err := bind[config.Change](c)
+	if err != nil {
+		return nil, err
 	}
-	err := s.engine.SaveSettings(config.Settings{Roots: lines(p.Roots), Exclude: lines(p.Exclude), Capture: p.Capture})
-	return result.Done{Code: reply.SettingsSaved, Message: "Saved the settings."}, err
+	// A page never shows the key, so its blank field leaves the key as it is.
+	if !isAPI(c) && c.FormValue("model.key") == "" && c.FormValue("forget_key") == "" {
+		change.Model.Key = nil
+	}
+	return result.Done{Code: reply.SettingsSaved, Message: "Saved the settings."}, s.engine.SaveSettings(change)
+}
+
+// setUp only lists the changes, unless they are confirmed.
+func (s *server) setUp(_ context.Context, p setupParams) (result.Setup, error) {
+	if err := s.engine.Confine("the editor's settings"); err != nil {
+		return result.Setup{}, err
+	}
+	plan, err := setup.Plan(s.engine.Config(), p.Request)
+	if err != nil {
+		return plan, err
+	}
+	return setup.Apply(plan, func(result.FileChange) bool { return p.Yes })
 }
 
 func (s *server) importPaths(ctx context.Context, p importParams) (result.Sync, error) {
-	if err := s.ownFiles(true, strings.Join(p.Paths, ", ")); err != nil {
+	if err := s.engine.Confine(strings.Join(p.Paths, ", ")); err != nil {
 		return result.Sync{}, err
 	}
 	return s.engine.Import(ctx, p.Paths, p.AcceptForgets)

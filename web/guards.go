@@ -32,13 +32,14 @@ func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-var traceID = regexp.MustCompile(`^[\w.:-]{1,128}$`)
-
 // trace begins the call, under the caller's trace id if it sent one.
 func trace(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		request := c.Request()
-		id := traceID.FindString(request.Header.Get(reply.TraceHeader))
+		id := request.Header.Get(reply.TraceHeader)
+		if !reply.ValidTraceID(id) {
+			id = ""
+		}
 		c.SetRequest(request.WithContext(reply.Begin(request.Context(), request.Method+" "+request.URL.EscapedPath(), id)))
 		return next(c)
 	}
@@ -117,14 +118,6 @@ func localAddress(address string) string {
 		return "/"
 	}
 	return address
-}
-
-// ownFiles refuses, in the demo, a request that would read this machine's files.
-func (s *server) ownFiles(reads bool, path string) error {
-	if reads && s.config.Demo {
-		return reply.Deny(reply.OutOfScope, path, "the demo does not read your files; run cce without --demo")
-	}
-	return nil
 }
 
 // Limits on a request's body, in bytes.

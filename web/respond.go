@@ -19,50 +19,25 @@ import (
 
 const (
 	apiPrefix = "/api/v1"
+	mcpPath   = "/mcp"
+	// nextKey names the page to go to after a form, as a field or as set by its operation.
+	nextKey = "next"
 	// messageHeader carries a reply's message to the page's script, percent-encoded.
 	// In a body, htmx would take it for markup.
 	messageHeader = "X-Message"
 	maxMessage    = 600
 )
 
-func isAPI(c echo.Context) bool  { return strings.HasPrefix(c.Request().URL.Path, "/api/") }
+func isAPI(c echo.Context) bool {
+	return strings.HasPrefix(c.Request().URL.Path, "/api/") || c.Request().URL.Path == mcpPath
+}
+
 func isHTMX(c echo.Context) bool { return c.Request().Header.Get("HX-Request") == "true" }
 
 // targets reports whether htmx wants only the element with this id.
 func targets(c echo.Context, id string) bool {
 	c.Response().Header().Add(echo.HeaderVary, "HX-Target")
 	return c.Request().Header.Get("HX-Target") == id
-}
-
-// operation is one call of the engine, which the API and the pages' forms share.
-type operation func(echo.Context) (reply.Outcome, error)
-
-// bound makes an operation of a function of the request's parameters.
-func bound[P any, T reply.Outcome](call func(context.Context, P) (T, error)) operation {
-	return func(c echo.Context) (reply.Outcome, error) {
-		params, err := bind[P](c)
-		if err != nil {
-			return nil, err
-		}
-		return call(c.Request().Context(), params)
-	}
-}
-
-// plain makes an operation of a function that takes no parameters.
-func plain[T reply.Outcome](call func(context.Context) (T, error)) operation {
-	return func(c echo.Context) (reply.Outcome, error) { return call(c.Request().Context()) }
-}
-
-// bind reads parameters from the path, and from the query or the body.
-func bind[P any](c echo.Context) (params P, err error) {
-	if err = c.Bind(&params); err != nil {
-		cause := err
-		if failure, ok := errors.AsType[*echo.HTTPError](err); ok && failure.Internal != nil {
-			cause = failure.Internal
-		}
-		err = reply.Errorf(reply.BadRequest, "The request's parameters cannot be read: %w.", cause)
-	}
-	return params, err
 }
 
 func (s *server) run(c echo.Context, call operation) reply.Reply {
@@ -84,7 +59,8 @@ func (s *server) answerJSON(call operation) echo.HandlerFunc {
 func (s *server) answerForm(call operation) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		answer := s.run(c, call)
-		next := c.FormValue("next")
+		opened, _ := c.Get(nextKey).(string)
+		next := cmp.Or(c.FormValue(nextKey), opened)
 		switch {
 		case answer.Type != reply.Success:
 			return s.send(c, answer)
@@ -111,6 +87,10 @@ func statusOf(code reply.Code) int {
 		return http.StatusNotFound
 	case reply.Unauthorized:
 		return http.StatusUnauthorized
+	case reply.StaleEdit:
+		return http.StatusConflict
+	case reply.ModelFailed, reply.OverLimit:
+		return http.StatusBadGateway
 	case reply.ParseFailed:
 		return http.StatusUnprocessableEntity
 	}
@@ -180,7 +160,9 @@ func renderAs(c echo.Context, status int, page templ.Component) error {
 // change during the rest makes the page fetch itself again.
 func (s *server) frame(c echo.Context) (frame views.Frame, err error) {
 	ctx := c.Request().Context()
-	frame = views.Frame{Now: s.engine.Now(), Demo: s.config.Demo, Project: c.QueryParam("project")}
+	frame = views.Frame{Now: s.engine.Now(), Demo: s.engine.Config().Confined, Project: c.QueryParam("project")}
+	_, noModel := s.engine.Model()
+	frame.HasModel = noModel == nil
 	frame.Task, frame.Failure = s.engine.Progress()
 	if frame.Revision, err = s.engine.Revision(ctx); err != nil {
 		return frame, err

@@ -1,10 +1,11 @@
-// Package web serves the dashboard and the JSON API. A handler reads its request,
+// Package web serves the dashboard, the JSON API and MCP. A handler reads its request,
 // calls the engine and renders the result.
 package web
 
 import (
 	"context"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"time"
@@ -13,6 +14,9 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"cce/engine"
+	"cce/engine/assistant"
+	"cce/engine/knowledge"
+	"cce/web/mcp"
 )
 
 // Config is how a server is reached, and what it can ask of its process.
@@ -23,21 +27,31 @@ type Config struct {
 	Hosts []string
 	// AnyAddress also admits every IP address as a host, for a server off loopback.
 	AnyAddress bool
-	// Demo keeps requests from reaching this machine's files, as a demo has no token.
-	Demo bool
 	// StartDemo returns the URL of a demo, and OpenFolder shows a folder on the desktop.
 	StartDemo  func() (string, error)
 	OpenFolder func(path string) error
 }
 
 type server struct {
-	engine *engine.Engine
-	config Config
+	engine    *engine.Engine
+	knowledge *knowledge.Base
+	assistant *assistant.Assistant
+	config    Config
 }
 
-// New returns the handler of every route.
-func New(eng *engine.Engine, config Config) http.Handler {
-	s := &server{eng, config}
+// Dashboard is the handler of every route.
+type Dashboard struct {
+	http.Handler
+	assistant *assistant.Assistant
+}
+
+// Close cancels the questions that are still being answered, and waits until they are recorded.
+func (d Dashboard) Close() { d.assistant.Stop() }
+
+// New returns the dashboard over a journal and its knowledge.
+func New(eng *engine.Engine, base *knowledge.Base, config Config) Dashboard {
+	tools := mcp.New(eng, base)
+	s := &server{eng, base, assistant.New(eng, tools), config}
 	router := echo.New()
 	router.HTTPErrorHandler = s.fail
 	router.Pre(trace, secureHeaders, s.checkHost, checkOrigin, s.checkToken)
@@ -45,20 +59,29 @@ func New(eng *engine.Engine, config Config) http.Handler {
 
 	router.GET("/static/:version/*", asset)
 	router.GET("/events", s.events)
-	for path, page := range s.pages() {
+	router.Any(mcpPath, echo.WrapHandler(tools.Handler()))
+	for path, page := range merged(s.pages(), s.knowledgePages()) {
 		router.Match([]string{http.MethodGet, http.MethodHead}, path, s.retrying(page))
 	}
 	api := router.Group(apiPrefix)
-	for path, read := range s.reads() {
+	for path, read := range merged(s.reads(), s.knowledgeReads()) {
 		api.GET(path, s.answerJSON(read))
 	}
-	for path, write := range s.writes() {
+	for path, write := range merged(s.writes(), s.knowledgeWrites(), s.askWrites()) {
 		api.POST(path, s.answerJSON(write))
 		router.POST(path, s.answerForm(write))
 	}
 	router.POST("/journal/open", s.answerForm(s.openJournal))
 	router.POST("/demo", s.demo)
-	return router
+	router.POST("/knowledge/preview", previewCard)
+	return Dashboard{router, s.assistant}
+}
+
+func merged[V any](routes map[string]V, others ...map[string]V) map[string]V {
+	for _, other := range others {
+		maps.Copy(routes, other)
+	}
+	return routes
 }
 
 func (s *server) pages() map[string]echo.HandlerFunc {
@@ -80,6 +103,8 @@ func (s *server) pages() map[string]echo.HandlerFunc {
 		"/files":                                s.files,
 		"/usage":                                s.usage,
 		"/sources":                              s.sources,
+		"/sources/checks":                       s.checks,
+		"/ask":                                  s.ask,
 		"/settings":                             s.settings,
 		"/export":                               s.download,
 	}

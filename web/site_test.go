@@ -17,6 +17,7 @@ import (
 	"cce/engine"
 	"cce/engine/demo"
 	"cce/engine/discover"
+	"cce/engine/knowledge"
 	"cce/engine/reply"
 	"cce/views"
 	"cce/web"
@@ -54,24 +55,26 @@ func newSite(t *testing.T, chats ...demo.Chat) *site {
 		Env: discover.Env{OS: "linux", Top: s.home, Getenv: func(name string) string { return variables[name] }},
 	})
 	must(t, err)
+	base := knowledge.Open(eng)
 	_, err = eng.Sync(t.Context())
 	must(t, err)
-	return s.serve(eng, web.Config{Token: token})
+	return s.serve(eng, base, web.Config{Token: token})
 }
 
 func newDemoSite(t *testing.T) *site {
 	t.Helper()
 	s := &site{t: t, home: t.TempDir()}
-	eng, err := demo.Open(t.Context(), s.home, engine.Config{RenderHTML: views.Export})
+	eng, base, err := demo.Open(t.Context(), s.home, engine.Config{RenderHTML: views.Export})
 	must(t, err)
-	return s.serve(eng, web.Config{Demo: true})
+	return s.serve(eng, base, web.Config{})
 }
 
-func (s *site) serve(eng *engine.Engine, config web.Config) *site {
+func (s *site) serve(eng *engine.Engine, base *knowledge.Base, config web.Config) *site {
 	s.engine, s.opened = eng, make(chan string, 1)
 	config.OpenFolder = func(path string) error { s.opened <- path; return nil }
 	config.StartDemo = func() (string, error) { return "/?the-demo", nil }
-	s.Server = httptest.NewServer(web.New(eng, config))
+	dashboard := web.New(eng, base, config)
+	s.Server = httptest.NewServer(dashboard)
 	ctx, stop := context.WithCancel(s.t.Context())
 	var watching sync.WaitGroup
 	watching.Go(func() { eng.Watch(ctx) })
@@ -79,6 +82,8 @@ func (s *site) serve(eng *engine.Engine, config web.Config) *site {
 		stop()
 		s.stop()
 		watching.Wait()
+		dashboard.Close()
+		base.Finish(ctx)
 		must(s.t, eng.Close())
 	})
 	return s

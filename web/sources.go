@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine"
-	"cce/engine/reply"
+	"cce/engine/setup"
 	"cce/views"
 )
 
@@ -24,13 +24,13 @@ func (s *server) sources(c echo.Context) error {
 	})
 }
 
-func (s *server) settings(c echo.Context) error {
-	return page(s, c, func(_ context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
-		settings, err := s.engine.Settings()
-		problem := ""
-		if reply.CodeOf(err) == reply.BadSettings {
-			problem, err = err.Error(), nil
+// checks is a part of the Sources page, which fetches it once it is on screen.
+func (s *server) checks(c echo.Context) error {
+	return page(s, c, func(ctx context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
+		health, err := setup.Doctor(ctx, s.engine)
+		if targets(c, "checks") {
+			return views.CheckList(health), err
 		}
-		return views.Settings(frame, settings, s.engine.SettingsPath(), problem), err
+		return views.Checks(frame, health), err
 	})
 }

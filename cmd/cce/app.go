@@ -12,6 +12,7 @@ import (
 	"cce/engine"
 	"cce/engine/config"
 	"cce/engine/discover"
+	"cce/engine/knowledge"
 	"cce/engine/reply"
 	"cce/views"
 )
@@ -21,6 +22,8 @@ type app struct {
 	options
 	out, errs *printer
 	exitCode  int
+	// knowledge is that of the engine that was opened last.
+	knowledge *knowledge.Base
 }
 
 func (a *app) engineConfig() (engine.Config, error) {
@@ -40,7 +43,17 @@ func (a *app) open(ctx context.Context) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return engine.Open(ctx, settings)
+	eng, err := engine.Open(ctx, settings)
+	if err == nil {
+		a.knowledge = knowledge.Open(eng)
+	}
+	return eng, err
+}
+
+// close waits for any task that a hook's event has started, unless ctx has ended.
+func (a *app) close(ctx context.Context, eng *engine.Engine) error {
+	a.knowledge.Finish(ctx)
+	return eng.Close()
 }
 
 // call runs one operation on a cache that is up to date, and prints its reply: as
@@ -50,7 +63,7 @@ func call[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.E
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, eng.Close()) }()
+	defer func() { err = errors.Join(err, a.close(ctx, eng)) }()
 	stopProgress := a.showProgress(ctx, eng)
 	var outcome T
 	failure := eng.Retry(ctx, func() (err error) {
@@ -60,7 +73,11 @@ func call[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.E
 		return err
 	})
 	stopProgress()
-	answer := eng.Reply(ctx, outcome, failure)
+	return finish(a, eng.Reply(ctx, outcome, failure), outcome, failure, show)
+}
+
+// finish prints an operation's reply.
+func finish[T reply.Outcome](a *app, answer reply.Reply, outcome T, failure error, show func(*printer, T)) error {
 	if !a.JSON && failure == nil && show != nil {
 		show(a.out, outcome)
 		if answer.Type == reply.Success {

@@ -21,12 +21,12 @@ func (c serveCommand) serveDemo(ctx context.Context, settings engine.Config, ann
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	eng, err := demo.Open(ctx, dir, settings)
+	eng, base, err := demo.Open(ctx, dir, settings)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, eng.Close()) }()
-	return c.serve(ctx, eng, web.Config{Demo: true, StartDemo: func() (string, error) { return "/", nil }}, announce)
+	return c.serve(ctx, eng, base, web.Config{StartDemo: func() (string, error) { return "/", nil }}, announce)
 }
 
 // demoStarter starts one demo beside the real dashboard, when it is first asked for.

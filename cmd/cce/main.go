@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"cce/engine/reply"
 )
@@ -47,19 +48,39 @@ type commands struct {
 	Rename    renameCommand    `cmd:"" group:"Organise" help:"Give a session a title of your own."`
 	Action    actionCommand    `cmd:"" group:"Organise" help:"Keep a to-do list of follow-ups."`
 
+	Card  cardCommand  `cmd:"" group:"Copilot" help:"Keep knowledge cards, which Copilot can read."`
+	Ask   askCommand   `cmd:"" group:"Copilot" help:"Ask your own model a question about your chats."`
+	Setup setupCommand `cmd:"" group:"Copilot" help:"Install the MCP server and the hooks in your editor."`
+	MCP   mcpCommand   `cmd:"" group:"Copilot" name:"mcp" help:"Serve the ck3_ tools on stdin and stdout. An editor runs this."`
+	Hook  hookCommand  `cmd:"" group:"Copilot" help:"Note an event of a chat. An editor runs this."`
+
+	Doctor  doctorCommand  `cmd:"" group:"Maintain" help:"Check that chats are kept, and that Copilot can reach them."`
 	Verify  verifyCommand  `cmd:"" group:"Maintain" help:"Check every hash and reference in the journal."`
 	Rebuild rebuildCommand `cmd:"" group:"Maintain" help:"Remake the cache from the journal."`
 	Forget  forgetCommand  `cmd:"" group:"Maintain" help:"Remove a session from the journal for good."`
+
+	Completion completionCommand `cmd:"" group:"Maintain" help:"Print the line that makes a shell complete cce's commands."`
 }
 
 const description = `CCE keeps your GitHub Copilot chats safe and makes them useful.
 
-A SESSION is an id, a unique start of one, or "last". A REF is SESSION or SESSION/TURN, where TURN may also be a number.`
+A SESSION is an id, a unique start of one, or "last". A REF is SESSION or SESSION/TURN, where TURN may also be a number.
+
+Examples:
+
+    cce                               open the dashboard
+    cce setup                         let Copilot search your chats
+    cce search refund after:30d       find a turn
+    cce export last -o chat.md        save the latest session`
 
 // gcPercent trades a little speed for a lower peak during a first sync.
 const gcPercent = 70
 
 func main() {
+	if call, isHook := hookIn(os.Args[1:]); isHook {
+		call.run()
+		return
+	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
@@ -90,6 +111,7 @@ func execute(args []string) (exitCode int) {
 	var cli commands
 	parser := kong.Must(&cli, kong.Name("cce"), kong.Description(description), kong.Vars{"version": "cce " + version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	kongplete.Complete(parser)
 	parsed, err := parser.Parse(forKong(args))
 	a := &app{options: cli.Options, out: newPrinter(os.Stdout), errs: newPrinter(os.Stderr)}
 	if err != nil {

@@ -51,15 +51,26 @@ func (p *printer) summary(outcome reply.Outcome) {
 	}
 }
 
-// spans prints a snippet, with its matches in bold where colour is welcome.
+// paint prints text in one of a terminal's colours, where colour is welcome.
+func (p *printer) paint(colour, text string) {
+	if p.terminal && os.Getenv("NO_COLOR") == "" && colour != "" {
+		fmt.Fprintf(p.w, "\x1b[%sm%s\x1b[0m", colour, inert(text))
+	} else {
+		p.text(text)
+	}
+}
+
+// Colours, as a terminal's parameters.
+const (
+	red    = "31"
+	green  = "32"
+	yellow = "1;33"
+)
+
+// spans prints a snippet, with its matches in colour.
 func (p *printer) spans(spans []chat.Span) {
-	bold := p.terminal && os.Getenv("NO_COLOR") == ""
 	for _, span := range spans {
-		if span.Hit && bold {
-			fmt.Fprintf(p.w, "\x1b[1;33m%s\x1b[0m", inert(span.Text))
-		} else {
-			p.text(span.Text)
-		}
+		p.paint(map[bool]string{true: yellow}[span.Hit], span.Text)
 	}
 }
 

@@ -22,25 +22,34 @@ func (searchCommand) Help() string {
     cce search tag:decision window:last
     cce search '/panic: .*nil map/'
 
-Filters: tag: project: window: session: file: model: in: is: after: before:`
+Filters: tag: project: window: session: file: model: type: in: is: after: before:`
 }
 
 func (c searchCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.Search, error) {
 		return e.Search(ctx, strings.Join(c.Query, " "), engine.SearchOptions{Page: c.Paging.page(), Newest: c.Newest})
 	}, func(p *printer, found result.Search) {
-		for _, hit := range found.Hits {
-			p.line("%s · %s · %s", strings.Join(strings.Fields(hit.Title), " "), hit.Workspace.Name, when(hit.Time))
-			if hit.Superseded {
-				hit.Field += ", replaced turn"
-			}
-			p.text("  " + refOf(hit.TurnRef) + " (" + hit.Field + ")\n  ")
-			p.spans(hit.Spans)
+		for _, card := range found.Cards {
+			p.text("Card " + card.ID + ": " + card.Title + "\n  ")
+			p.spans(card.Spans)
 			p.text("\n\n")
 		}
+		showHits(p, found.Hits)
 		for _, window := range found.Windows {
 			p.line("Window %s: %s\n", window.ID, window.Title())
 		}
 		p.summary(found)
 	})
+}
+
+func showHits(p *printer, hits []result.Hit) {
+	for _, hit := range hits {
+		p.line("%s · %s · %s", strings.Join(strings.Fields(hit.Title), " "), hit.Workspace.Name, when(hit.Time))
+		if hit.Superseded {
+			hit.Field += ", replaced turn"
+		}
+		p.text("  " + refOf(hit.TurnRef) + " (" + hit.Field + ")\n  ")
+		p.spans(hit.Spans)
+		p.text("\n\n")
+	}
 }

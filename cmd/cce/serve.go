@@ -12,11 +12,11 @@ import (
 	"github.com/pkg/browser"
 
 	"cce/engine"
+	"cce/engine/knowledge"
+	"cce/engine/peer"
 	"cce/engine/reply"
 	"cce/web"
 )
-
-const defaultAddress = "127.0.0.1:7337"
 
 type serveCommand struct {
 	Addr   string `help:"Where to listen (default 127.0.0.1:7337, or a free port if that is taken)." placeholder:"HOST:PORT"`
@@ -34,9 +34,9 @@ type served struct {
 func (s served) Summary() (reply.Code, string) { return reply.Serving, s.URL }
 
 func (c serveCommand) Run(ctx context.Context, a *app) (err error) {
-	host, _, err := net.SplitHostPort(cmp.Or(c.Addr, defaultAddress))
+	host, _, err := net.SplitHostPort(cmp.Or(c.Addr, peer.DefaultAddress))
 	if err != nil {
-		return reply.Errorf(reply.BadRequest, "--addr takes HOST:PORT, such as %s: %w", defaultAddress, err)
+		return reply.Errorf(reply.BadRequest, "--addr takes HOST:PORT, such as %s: %w", peer.DefaultAddress, err)
 	}
 	if c.NoAuth && !web.IsLoopback(host) {
 		return reply.Errorf(reply.Refused, "--no-auth is refused on %s: anyone on the network could read your chats.", c.Addr)
@@ -75,11 +75,11 @@ func (c serveCommand) Run(ctx context.Context, a *app) (err error) {
 	demos := &demoStarter{settings: settings}
 	defer func() { stop(); err = errors.Join(err, demos.running.Wait()) }()
 	config.StartDemo = func() (string, error) { return demos.start(ctx) }
-	return c.serve(ctx, eng, config, announce)
+	return c.serve(ctx, eng, knowledge.Open(eng), config, announce)
 }
 
 // serve runs the dashboard and the watcher until ctx ends.
-func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, config web.Config, announce func(served) error) error {
+func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, base *knowledge.Base, config web.Config, announce func(served) error) error {
 	listener, err := c.listen(ctx)
 	if err != nil {
 		return err
@@ -101,19 +101,22 @@ func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, config web.
 	}
 
 	ctx, stop := context.WithCancel(ctx)
+	dashboard := web.New(eng, base, config)
 	var watching sync.WaitGroup
+	defer base.Finish(ctx)
+	defer dashboard.Close()
 	defer watching.Wait()
 	defer stop()
 	watching.Go(func() { eng.Watch(ctx) })
 	if err := announce(served{URL: withToken(url, config.Token)}); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	return web.Serve(ctx, listener, web.New(eng, config))
+	return web.Serve(ctx, listener, dashboard)
 }
 
 func (c serveCommand) listen(ctx context.Context) (net.Listener, error) {
 	var network net.ListenConfig
-	listener, err := network.Listen(ctx, "tcp", cmp.Or(c.Addr, defaultAddress))
+	listener, err := network.Listen(ctx, "tcp", cmp.Or(c.Addr, peer.DefaultAddress))
 	if err != nil && c.Addr == "" {
 		listener, err = network.Listen(ctx, "tcp", "127.0.0.1:0")
 	}

@@ -7,10 +7,21 @@ import (
 	"cce/engine/result"
 )
 
-type syncCommand struct{}
+type syncCommand struct {
+	Worker bool `hidden:"" help:"Sync until the hook queue is empty, unless another worker is. A hook starts this."`
+}
 
-func (syncCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Sync, error) { return e.Sync(ctx) }, showSync)
+func (c syncCommand) Run(ctx context.Context, a *app) error {
+	return call(ctx, a, func(e *engine.Engine) (report result.Sync, err error) {
+		if !c.Worker {
+			return e.Sync(ctx)
+		}
+		err = e.Journal().Work(ctx, func() (err error) {
+			report, err = e.Sync(ctx)
+			return err
+		})
+		return report, err
+	}, showSync)
 }
 
 func showSync(p *printer, report result.Sync) {

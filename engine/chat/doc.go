@@ -59,7 +59,7 @@ func (t Turn) Texts(whole bool) (texts [FieldCount]string) {
 	var fields [FieldCount][]string
 	add := func(field Field, text string, limit int) {
 		if !whole && limit > 0 {
-			text = ends(text, limit)
+			text = Ends(text, limit)
 		}
 		if text != "" {
 			fields[field] = append(fields[field], text)
@@ -114,15 +114,15 @@ func (p Part) addTexts(add func(field Field, text string, limit int), whole bool
 	case p.Kind == KindRead || (p.Kind == KindWrite && !p.Failed()):
 	case p.Kind == KindTerminal:
 		add(FieldCommand, p.Command, MaxIndexedOutput)
-		add(FieldOutput, StripEscapes(ends(p.Output, MaxIndexedOutput)), 0)
+		add(FieldOutput, StripEscapes(Ends(p.Output, MaxIndexedOutput)), 0)
 	default:
 		add(FieldCommand, p.Name+" "+p.Input, MaxIndexedOutput)
 		add(FieldOutput, p.Output, MaxIndexedOutput)
 	}
 }
 
-// ends returns text, or if it is over limit its start and its end.
-func ends(text string, limit int) string {
+// Ends returns text, or if it is over limit its start and its end.
+func Ends(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

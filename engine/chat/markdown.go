@@ -73,6 +73,12 @@ func walkProse(text string, visit func(line string)) (fence string) {
 	return fence
 }
 
+// Prose returns the lines of Markdown that lie outside code blocks.
+func Prose(text string) (lines []string) {
+	walkProse(text, func(line string) { lines = append(lines, line) })
+	return lines
+}
+
 // fenceOf returns the code fence that line starts with, if any.
 func fenceOf(line string) string {
 	for _, mark := range []string{"`", "~"} {

@@ -3,17 +3,14 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/natefinch/atomic"
 
 	"cce/engine/chat"
 	"cce/engine/reply"
@@ -28,9 +25,37 @@ type Settings struct {
 	Exclude []string `json:"exclude"`
 	// Capture is CaptureAll or CaptureWindows.
 	Capture string `json:"capture"`
+	// Recorders are the ids of editor extensions that the doctor warns of.
+	Recorders []string `json:"knownChatRecorderExtensions"`
 
-	// Unknown keeps the keys of other programs and of later releases.
-	Unknown jsontext.Value `json:",embed"`
+	Model     Model     `json:"model"`
+	Ask       Ask       `json:"ask"`
+	Knowledge Knowledge `json:"knowledge"`
+}
+
+// Model is an OpenAI-compatible endpoint. With no URL there is none.
+type Model struct {
+	URL  string `json:"url"`
+	Name string `json:"name"`
+	Key  string `json:"key"`
+	// TimeoutSeconds bounds one request of a background task.
+	TimeoutSeconds int `json:"timeoutSeconds"`
+}
+
+// Ask holds the limits on answering one question.
+type Ask struct {
+	MaxRounds       int `json:"maxRounds"`
+	MaxSeconds      int `json:"maxSeconds"`
+	MaxResultBytes  int `json:"maxResultBytes"`
+	MaxOutputTokens int `json:"maxOutputTokens"`
+}
+
+// Knowledge says what is proposed, and how much is handed to a new chat.
+type Knowledge struct {
+	ContextBytes     int  `json:"contextBytes"`
+	AutoLearn        bool `json:"autoLearn"`
+	ProposeCards     bool `json:"proposeCards"`
+	ExtractOnCompact bool `json:"extractOnCompact"`
 }
 
 // What CCE stores.
@@ -39,83 +64,100 @@ const (
 	CaptureWindows = "windows"
 )
 
+// Defaults returns the settings of a home with no file.
+func Defaults() Settings {
+	return Settings{
+		Capture:   CaptureAll,
+		Model:     Model{TimeoutSeconds: 180},
+		Ask:       Ask{MaxRounds: 10, MaxSeconds: 300, MaxResultBytes: 24_000, MaxOutputTokens: 16_384},
+		Knowledge: Knowledge{ContextBytes: 8000, AutoLearn: true, ProposeCards: true, ExtractOnCompact: true},
+	}
+}
+
 // Path returns where the settings of home are kept.
 func Path(home string) string { return filepath.Join(home, "config.json") }
 
 // Load reads the settings of home. A missing or blank file gives the defaults.
 func Load(home string) (Settings, error) {
-	settings := Settings{Capture: CaptureAll}
-	if err := read(home, &settings); err != nil {
+	settings := Defaults()
+	text, err := read(home)
+	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return settings, err
 	}
-	if err := settings.tidy(); err != nil {
+	if err = textfile.UnmarshalTyped(text, &settings); err == nil {
+		err = settings.tidy()
+	}
+	if err != nil {
 		return settings, reply.Errorf(reply.BadSettings, "%s: %w", Path(home), err)
 	}
 	return settings, nil
 }
 
-func read[T any](home string, into *T) error {
-	data, err := textfile.Read(Path(home))
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(bytes.TrimSpace(data)) == 0) {
-		return nil
+func read(home string) ([]byte, error) {
+	text, err := textfile.Read(Path(home))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("read settings: %w", err)
 	}
-	if err != nil {
-		return fmt.Errorf("read settings: %w", err)
-	}
-	if err := textfile.UnmarshalTyped(data, into); err != nil {
-		return reply.Errorf(reply.BadSettings, "%s: %w", Path(home), err)
-	}
-	return nil
-}
-
-// Save checks settings and replaces the file with them, keeping its unknown keys.
-func Save(home string, settings Settings) error {
-	if err := settings.tidy(); err != nil {
-		return reply.Errorf(reply.BadSettings, "%w", err)
-	}
-	// A wrong value is what a save mends, but broken syntax would cost the other keys.
-	var stored struct {
-		Roots, Exclude, Capture jsontext.Value
-		Unknown                 jsontext.Value `json:",embed"`
-	}
-	if err := read(home, &stored); err != nil {
-		return err
-	}
-	settings.Unknown = stored.Unknown
-	data, err := json.Marshal(settings, jsontext.WithIndent("  "))
-	if err != nil {
-		return fmt.Errorf("encode settings: %w", err)
-	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return fmt.Errorf("save settings: %w", err)
-	}
-	if err := atomic.WriteFile(Path(home), bytes.NewReader(append(data, '\n'))); err != nil {
-		return fmt.Errorf("save settings: %w", err)
-	}
-	return nil
+	return text, nil
 }
 
 func (s *Settings) tidy() error {
-	s.Roots, s.Exclude = withoutBlanks(s.Roots), withoutBlanks(s.Exclude)
+	s.Roots, s.Exclude, s.Recorders = oneToALine(s.Roots), oneToALine(s.Exclude), oneToALine(s.Recorders)
 	for _, root := range s.Roots {
 		if !filepath.IsAbs(root) && !strings.HasPrefix(root, "~") {
 			return fmt.Errorf("roots: %q is not a full path", root)
 		}
 	}
-	switch capture := strings.ToLower(strings.TrimSpace(s.Capture)); capture {
-	case "", CaptureAll:
-		s.Capture = CaptureAll
-	case CaptureWindows:
-		s.Capture = capture
-	default:
+	if s.Capture = cmp.Or(strings.ToLower(strings.TrimSpace(s.Capture)), CaptureAll); s.Capture != CaptureAll && s.Capture != CaptureWindows {
 		return fmt.Errorf("capture is %q: use %q or %q", s.Capture, CaptureAll, CaptureWindows)
+	}
+	return cmp.Or(
+		s.Model.tidy(),
+		within("model.timeoutSeconds", s.Model.TimeoutSeconds, 1, 86_400),
+		within("ask.maxRounds", s.Ask.MaxRounds, 1, 1000),
+		within("ask.maxSeconds", s.Ask.MaxSeconds, 1, 86_400),
+		within("ask.maxResultBytes", s.Ask.MaxResultBytes, 100, 10_000_000),
+		within("ask.maxOutputTokens", s.Ask.MaxOutputTokens, 1, 10_000_000),
+		within("knowledge.contextBytes", s.Knowledge.ContextBytes, 0, 1_000_000))
+}
+
+func within(key string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("%s is %d: use a number from %d to %d", key, value, least, most)
 	}
 	return nil
 }
 
-func withoutBlanks(list []string) []string {
-	var kept []string
-	for _, item := range list {
+// tidy quotes no URL in its error, since one can hold a key.
+func (m *Model) tidy() error {
+	m.URL, m.Name, m.Key = strings.TrimSpace(m.URL), strings.TrimSpace(m.Name), strings.TrimSpace(m.Key)
+	address, err := url.Parse(m.URL)
+	if m.URL != "" && (err != nil || address.Host == "" || !slices.Contains([]string{"http", "https"}, address.Scheme) || address.User != nil || address.RawQuery != "") {
+		return errors.New("the model's URL must be like http://127.0.0.1:11434/v1, with no user, password or query")
+	}
+	return nil
+}
+
+// Over returns the model with CCE_MODEL_URL, CCE_MODEL and CCE_MODEL_KEY in place
+// of its own values. A stored key is not sent to a URL other than its own.
+func (m Model) Over(getenv func(string) string) (Model, error) {
+	if address := strings.TrimSpace(getenv("CCE_MODEL_URL")); address != "" && address != m.URL {
+		if m.URL != "" {
+			m.Key = ""
+		}
+		m.URL = address
+	}
+	m.Name, m.Key = cmp.Or(getenv("CCE_MODEL"), m.Name), cmp.Or(getenv("CCE_MODEL_KEY"), m.Key)
+	if err := m.tidy(); err != nil {
+		return m, reply.Errorf(reply.BadSettings, "CCE_MODEL_URL: %w", err)
+	}
+	return m, nil
+}
+
+// oneToALine also takes a list as a text area gives it. Nil stays nil.
+func oneToALine(list []string) []string {
+	kept := list[:0:0]
+	for item := range strings.SplitSeq(strings.Join(list, "\n"), "\n") {
 		if item = strings.TrimSpace(item); item != "" {
 			kept = append(kept, item)
 		}

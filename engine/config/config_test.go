@@ -2,7 +2,6 @@ package config
 
 import (
 	"os"
-	"strings"
 	"testing"
 )
 
@@ -14,14 +13,14 @@ func TestTypedFileLoadsAndKeepsUnknownKeys(t *testing.T) {
 	if got, err := Load(home); err != nil || got.Capture != CaptureWindows {
 		t.Fatalf("loaded %+v, %v", got, err)
 	}
-	if Save(home, Settings{Capture: "sometimes"}) == nil {
+	if Save(home, Change{Capture: "sometimes"}) == nil {
 		t.Error("a wrong value was saved")
 	}
-	if err := Save(home, Settings{}); err != nil {
+	if err := Save(home, Change{Capture: "All"}); err != nil {
 		t.Fatal(err)
 	}
 	saved, err := os.ReadFile(Path(home))
-	if text := string(saved); err != nil || !strings.Contains(text, `"theirs": 7`) || strings.Contains(text, "Windows") {
+	if text := string(saved); err != nil || text != "{\n// mine\n\"Capture\": \"all\", \"theirs\": 7,}" {
 		t.Errorf("saved %s, %v", saved, err)
 	}
 }

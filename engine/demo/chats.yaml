@@ -13,6 +13,22 @@ marks:
   - {chat: 91be, turn: "2", action: Report the scorer bug upstream, priority: low}
   - {chat: 3fa8, turn: "2", action: Add a torn-write test, priority: medium}
 
+cards:
+  - from: [5d2e/3]
+    title: A retry carries the key of its first try
+    category: convention
+    folder: Payments
+    pinned: true
+    content: |
+      Build a refund's idempotency key from the order and the attempt, with `computeIdempotencyKeyV2`, and never from the clock.
+
+      The client gives up after 8 seconds, so the provider may have paid a refund that we think has failed.
+  - {from: [e04c/2], title: One token refresh in flight at a time, category: pattern, tags: [auth]}
+  - {from: [f6a0/1], title: "Round tax once per rate, in integer cents", folder: Payments}
+
+contexts:
+  billing: {goals: Never refund twice. Keep the ledger equal to the provider's., stack: "Go, PostgreSQL"}
+
 chats:
   - id: 5d2e7c10-8b1f-4a56-9c3d-1e0f2a7b6c41
     title: Why does the retry loop refund twice?
@@ -79,7 +95,7 @@ chats:
     project: billing
     ago: 14m
     turns:
-      - prompt: Write the migration that backfills keys for the waiting refunds
+      - prompt: Write the migration that backfills keys for the waiting refunds. Always make a migration safe to run twice.
         steps:
           - ask: Should it run in one transaction or in batches?
             choices: [One transaction, Batches of 1000]

@@ -16,6 +16,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/discover"
+	"cce/engine/knowledge"
 )
 
 //go:embed chats.yaml
@@ -29,15 +30,17 @@ type script struct {
 		// Ago is when it started. With no length it is still open.
 		Ago, For time.Duration
 	}
-	Marks []struct{ Chat, Turn, Tag, Note, Action, Priority string }
+	Marks    []struct{ Chat, Turn, Tag, Note, Action, Priority string }
+	Cards    []knowledge.CardChange
+	Contexts map[string]knowledge.ContextChange
 }
 
-// Open makes the sample in dir, and returns an engine that sees nothing else.
+// Open makes the sample in dir, and returns an engine that sees nothing else, with its knowledge.
 // It takes the version and the renderer from base.
-func Open(ctx context.Context, dir string, base engine.Config) (*engine.Engine, error) {
+func Open(ctx context.Context, dir string, base engine.Config) (*engine.Engine, *knowledge.Base, error) {
 	var sample script
 	if err := yaml.Unmarshal(chatsYAML, &sample); err != nil {
-		return nil, fmt.Errorf("read the sample chats: %w", err)
+		return nil, nil, fmt.Errorf("read the sample chats: %w", err)
 	}
 	// The clock can be turned back, to start a window in the past.
 	var back atomic.Int64
@@ -48,12 +51,16 @@ func Open(ctx context.Context, dir string, base engine.Config) (*engine.Engine, 
 		Now: func() time.Time { return time.Now().Add(-time.Duration(back.Load())) },
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := sample.play(ctx, eng, filepath.Join(dir, ".config", "Code", "User"), &back); err != nil {
-		return nil, errors.Join(fmt.Errorf("make the demo: %w", err), eng.Close())
+	known := knowledge.Open(eng)
+	if err = sample.play(ctx, eng, filepath.Join(dir, ".config", "Code", "User"), &back); err == nil {
+		err = sample.keep(ctx, known)
 	}
-	return eng, nil
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("make the demo: %w", err), eng.Close())
+	}
+	return eng, known, nil
 }
 
 func (s script) play(ctx context.Context, eng *engine.Engine, user string, back *atomic.Int64) error {
@@ -105,5 +112,17 @@ func (s script) mark(ctx context.Context, eng *engine.Engine) (err error) {
 		}
 	}
 	_, err = eng.Sync(ctx)
+	return err
+}
+
+func (s script) keep(ctx context.Context, known *knowledge.Base) (err error) {
+	for _, card := range s.Cards {
+		_, addErr := known.AddCard(ctx, card)
+		err = errors.Join(err, addErr)
+	}
+	for project, change := range s.Contexts {
+		_, setErr := known.SetContext(ctx, project, change)
+		err = errors.Join(err, setErr)
+	}
 	return err
 }

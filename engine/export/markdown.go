@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,6 +74,13 @@ func TurnMarkdown(turn chat.Turn) string {
 	var p page
 	p.turn(turn, time.Local)
 	return p.text()
+}
+
+// StepsMarkdown returns what was done in a turn, without what was said.
+func StepsMarkdown(turn chat.Turn) string {
+	var p page
+	p.parts(slices.DeleteFunc(slices.Clone(turn.Parts), func(part chat.Part) bool { return part.Type == chat.TextPart }))
+	return p.String()
 }
 
 func tagFacts(tags []string) (facts []string) {

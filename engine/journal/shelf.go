@@ -22,6 +22,12 @@ func (j *Journal) ModelCache() Shelf { return Shelf{j, cacheDir + "/model"} }
 // Path returns the full path of a name.
 func (s Shelf) Path(name string) string { return s.journal.Path(s.dir, name) }
 
+// Has reports whether there is a file or a folder of a name.
+func (s Shelf) Has(name string) bool {
+	_, err := s.journal.root.Stat(path.Join(s.dir, name))
+	return err == nil
+}
+
 // Read returns the text of a file.
 func (s Shelf) Read(name string) ([]byte, error) { return s.journal.readText(path.Join(s.dir, name)) }
 

@@ -18,6 +18,9 @@ import (
 	"cce/engine/reply"
 )
 
+// DefaultAddress is where a server listens unless it is told otherwise.
+const DefaultAddress = "127.0.0.1:7337"
+
 // Server is where a running server can be reached.
 type Server struct {
 	URL string `json:"url"`

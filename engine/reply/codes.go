@@ -43,6 +43,21 @@ const (
 	SettingsSaved Code = "JRN-CFG-S-001"
 	BadSettings   Code = "JRN-CFG-I-001"
 
+	KnowledgeSaved Code = "JRN-KNOW-S-001"
+	TaskStarted    Code = "JRN-KNOW-S-002"
+	StaleEdit      Code = "JRN-KNOW-I-001" // the card changed after it was read
+
+	Answered    Code = "JRN-MODEL-S-001"
+	NoModel     Code = "JRN-MODEL-I-001" // no endpoint is set
+	Cancelled   Code = "JRN-MODEL-I-002" // the user stopped it
+	Declined    Code = "JRN-MODEL-D-001" // the user did not allow a tool to write
+	ModelFailed Code = "JRN-MODEL-E-001" // the endpoint failed, or its answer was of no use
+	OverLimit   Code = "JRN-MODEL-E-002" // the rounds or the time ran out
+
+	SetUp     Code = "JRN-SETUP-S-001"
+	Healthy   Code = "JRN-SETUP-S-002" // no check failed, though some may warn
+	Unhealthy Code = "JRN-SETUP-E-001"
+
 	Serving      Code = "JRN-WEB-S-001"
 	Unauthorized Code = "JRN-WEB-D-001" // the token is missing or wrong
 	Refused      Code = "JRN-WEB-D-002" // a foreign host, origin or listening address

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 )
 
@@ -11,6 +12,14 @@ import (
 const TraceHeader = "X-Trace-Id"
 
 const noTrace = "no-trace"
+
+// maxTraceID is the length of the longest trace id, in bytes.
+const maxTraceID = 256
+
+// ValidTraceID reports whether an id can be adopted: it has to fit in a header and a log line.
+func ValidTraceID(id string) bool {
+	return len(id) <= maxTraceID && !strings.ContainsFunc(id, func(r rune) bool { return r < ' ' || r > '~' })
+}
 
 type callKey struct{}
 

@@ -21,6 +21,14 @@ type Project struct {
 // Unassigned reports whether the project only stands in for an unknown folder.
 func (p Project) Unassigned() bool { return p.Path == "" && !p.Saved }
 
+// Ref returns a text that finds the project again. No key does until it has a session or is saved.
+func (p Project) Ref() string {
+	if p.Sessions == 0 && !p.Saved {
+		return p.Path
+	}
+	return p.Key
+}
+
 // Has reports whether the workspace with a key is one of the project's.
 func (p Project) Has(key string) bool {
 	return slices.ContainsFunc(p.Workspaces, func(w chat.Workspace) bool { return w.Key == key })
@@ -48,6 +56,12 @@ type Projects struct {
 // Summary implements reply.Outcome.
 func (p Projects) Summary() (reply.Code, string) {
 	return reply.Retrieved, Count(len(p.Projects), "project") + ", and " + Count(len(p.Unassigned), "unassigned session") + "."
+}
+
+// Placed is a session with the key of its project.
+type Placed struct {
+	Session *chat.SessionSummary
+	Project string
 }
 
 // Merge suggests that the project From join Into.

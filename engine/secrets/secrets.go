@@ -14,6 +14,7 @@ const Placeholder = "[MASKED]"
 var tokens = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)-----END [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`,
+		`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s+[\w+/=]{16,})+`, // cut short, as in a snippet
 		`\bgh[pousr]_[A-Za-z0-9]{20,}`,
 		`\bgithub_pat_\w{20,}`,
 		`\bglpat-[\w-]{20,}`,

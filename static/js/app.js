@@ -1,7 +1,7 @@
 // The dashboard's own script. Pages work without it; it makes them live.
 import { all, fetchText, messageIn, on, one, serverGone, toast } from "./dom.js";
 import { openDialog, startKeys } from "./keys.js";
-import { goLive, refresh } from "./live.js";
+import { goLive, leave, refresh } from "./live.js";
 import { startReader } from "./reader.js";
 import { draw, enrich, isDark } from "./rich.js";
 
@@ -15,7 +15,8 @@ function answerForms() {
     const { xhr, successful, requestConfig } = requestOf(event);
     const message = messageIn(xhr.getResponseHeader("X-Message"));
     if (message || xhr.status >= 400) toast(message || xhr.statusText, !successful);
-    if (!successful || requestConfig.verb !== "post" || xhr.getResponseHeader("HX-Redirect")) return;
+    if (xhr.getResponseHeader("HX-Redirect")) return leave();
+    if (!successful || requestConfig.verb !== "post" || !message) return;
     source.closest(".pop")?.removeAttribute("open");
     if (source instanceof HTMLFormElement && !source.closest(".settings")) source.reset();
     refresh(source.closest("[data-live]"));
@@ -23,6 +24,11 @@ function answerForms() {
   on("htmx:sendError", "*", () => toast(serverGone, true));
   on("htmx:beforeSwap", "#list > .more", (more) => more.parentElement?.setAttribute("data-extended", ""));
   on("change", "[data-submit]", (control) => control.closest("form")?.requestSubmit());
+  on("keydown", "[data-enter-submits]", (field, event) => {
+    if (!(event instanceof KeyboardEvent) || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    field.closest("form")?.requestSubmit();
+  });
   document.addEventListener("htmx:afterSettle", () => enrich(document));
 }
 

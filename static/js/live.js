@@ -11,6 +11,7 @@ let revision = one(".app")?.dataset.revision;
 /** Whether a region was passed over as in use, and whether a fetch has yet to start. */
 let behind = false;
 let waiting = false;
+let leaving = false;
 let refreshing = Promise.resolve();
 
 /** @param {string} address */
@@ -67,13 +68,17 @@ function update(old, page) {
   replace(old, fresh);
 }
 
+function atEnd() {
+  return innerHeight + scrollY >= document.body.scrollHeight - 120;
+}
+
 /** Fetches a session's last turn again, with any that have come since. */
 async function followTail() {
   const address = one("#tail")?.dataset.follow;
   const last = all("#turns > .turn").at(-1);
   if (!address || !last) return;
   const page = await fetchPage(address);
-  const atEnd = scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 120;
+  const follow = scrollY > 0 && atEnd();
   const [first, ...rest] = all("body > *", page);
   // The last turn has been edited away, so the conversation is another.
   if (first.classList.contains("replaced")) return location.replace(location.pathname);
@@ -84,15 +89,17 @@ async function followTail() {
     window.htmx.process(added);
     enrich(added);
   }
-  if (atEnd) scrollTo(0, document.body.scrollHeight);
+  if (follow) scrollTo(0, document.body.scrollHeight);
 }
 
 /** The ids of the regions that the user has changed something in. */
 const acted = new Set();
 
 async function fetchRegions() {
-  behind = false;
   waiting = false;
+  // A form's answer may take away what this page shows, and lead to another.
+  behind = leaving || one("form.htmx-request") !== null;
+  if (behind) return;
   // A search page's own regions are only its frame, which any page gives.
   const page = await fetchPage(one("#results") ? "/search" : location.pathname + location.search);
   for (const { id, dataset } of all("[data-live]").filter((region) => !region.dataset.live || acted.has(region.id))) {
@@ -103,7 +110,9 @@ async function fetchRegions() {
       behind = true;
     } else {
       acted.delete(id);
+      const follow = dataset.grows !== undefined && atEnd();
       update(region, source);
+      if (follow) scrollTo(0, document.body.scrollHeight);
     }
   }
   await followTail();
@@ -117,6 +126,11 @@ export function refresh(changed = null) {
   if (changed) acted.add(changed.id);
   waiting = true;
   refreshing = refreshing.then(fetchRegions).catch((error) => showFailure(error.message));
+}
+
+/** Stops the fetching, as the browser is on its way to another page. */
+export function leave() {
+  leaving = true;
 }
 
 /** @param {string} message */
@@ -154,7 +168,10 @@ function connect() {
 
 export function goLive() {
   document.addEventListener("visibilitychange", connect);
-  addEventListener("pageshow", (event) => event.persisted && connect());
+  addEventListener("pageshow", (event) => {
+    leaving = false;
+    if (event.persisted) connect();
+  });
   addEventListener("pagehide", () => {
     if (stream) stream.onerror = null;
     stream?.close();

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"cce/engine"
+	"cce/engine/assistant"
+	"cce/engine/chat"
+	"cce/engine/result"
+	"cce/web/mcp"
+)
+
+type askCommand struct {
+	Question []string `arg:"" optional:"" help:"The question; by default it is read from stdin."`
+	Session  string   `help:"Follow up an earlier chat; \"last\" is the latest."`
+	Project  string   `xor:"scope" help:"Search this project (default: the current folder's, if it has one)."`
+	All      bool     `xor:"scope" help:"Search every project."`
+	Yes      bool     `help:"Let the model change cards without asking."`
+}
+
+func (askCommand) Help() string {
+	return `The model is CCE_MODEL_URL, CCE_MODEL and CCE_MODEL_KEY, or else that of the settings.
+
+Examples:
+
+    cce ask 'What did we decide about refunds?'
+    cce ask --session last 'And why not a queue?'`
+}
+
+func (c askCommand) Run(ctx context.Context, a *app) (err error) {
+	question := assistant.Question{Text: strings.Join(c.Question, " "), Session: c.Session}
+	if len(c.Question) == 0 {
+		if question.Text, err = stdinText(); err != nil {
+			return err
+		}
+	}
+	return call(ctx, a, func(e *engine.Engine) (result.Answer, error) {
+		if _, err := e.Sync(ctx); err != nil {
+			return result.Answer{}, err
+		}
+		here, err := e.ProjectAt(ctx, e.Config().Dir)
+		if err != nil {
+			return result.Answer{}, err
+		}
+		if !c.All {
+			question.Project = cmp.Or(c.Project, here.Key)
+		}
+		return assistant.New(e, mcp.New(e, a.knowledge)).Ask(ctx, question, c.listener(a))
+	}, func(p *printer, answer result.Answer) {
+		if answer.Answer != "" {
+			p.line("\n")
+		}
+		for _, turn := range answer.Turns {
+			p.line("From %s · %s · %s", refOf(turn), chat.CollapseSpace(turn.Title), when(turn.Time))
+		}
+		showHits(p, answer.Hits)
+	})
+}
+
+// listener's writes keep any error for the command's last flush.
+func (c askCommand) listener(a *app) assistant.Listener {
+	const shownInput, confirmedInput = 100, 4000
+	listener := assistant.Listener{Allow: func(ctx context.Context, call chat.Part) bool {
+		return c.Yes || (a.canAsk() && a.confirm(ctx, "\nThe model wants to run "+call.Name+" with\n"+chat.Ends(call.Input, confirmedInput)+"\nAllow it?"))
+	}}
+	if !a.JSON {
+		listener.Text = func(piece string) { a.out.text(piece); _ = a.out.flush() }
+	}
+	if !a.JSON && a.errs.terminal {
+		listener.Called = func(call chat.Part) {
+			a.errs.line("· %s %s", call.Name, chat.Excerpt(call.Input, shownInput))
+			_ = a.errs.flush()
+		}
+	}
+	return listener
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"cce/engine/reply"
+	"cce/engine/textfile"
+)
+
+// canAsk reports whether there is a person to answer a question.
+func (a *app) canAsk() bool { return !a.JSON && a.errs.terminal && term.IsTerminal(int(os.Stdin.Fd())) }
+
+// confirm asks a question whose answer is no, unless the user types yes before ctx ends.
+func (a *app) confirm(ctx context.Context, question string) bool {
+	a.errs.text(question + " [y/N] ")
+	if errors.Join(a.out.flush(), a.errs.flush()) != nil {
+		return false
+	}
+	typed := make(chan string, 1)
+	go func() {
+		var word string
+		_, _ = fmt.Scanln(&word) // an empty line or the end of input leaves it empty, which is no
+		typed <- strings.ToLower(word)
+	}()
+	select {
+	case word := <-typed:
+		return word == "y" || word == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// stdinText reads what is piped in. With a terminal there, nothing is.
+func stdinText() (string, error) {
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		return "", nil
+	}
+	text, err := io.ReadAll(textfile.Decode(io.LimitReader(os.Stdin, maxStdin+1)))
+	if len(text) > maxStdin {
+		return "", reply.Errorf(reply.BadRequest, "The input is larger than the limit of %d MiB.", maxStdin>>20)
+	}
+	return string(text), err
+}
+
+const maxStdin = 64 << 20

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/setup"
+)
+
+type setupCommand struct {
+	Workspace string   `help:"Install in this folder, with the ck3raven agent, instead of for every workspace." placeholder:"PATH"`
+	Events    []string `help:"The hooks to install, of SessionStart, UserPromptSubmit, PostToolUse, PreCompact and Stop (default SessionStart,Stop)."`
+	NoAgent   bool     `help:"Leave the agent's file alone."`
+	DryRun    bool     `help:"Only show the changes."`
+	Yes       bool     `help:"Make every change without asking."`
+	Remove    bool     `help:"Take out what setup installed."`
+}
+
+func (setupCommand) Help() string {
+	return `Each change is shown first. Your other entries and your comments stay.
+
+Examples:
+
+    cce setup
+    cce setup --workspace . --events SessionStart,PreCompact,Stop
+    cce setup --remove --yes`
+}
+
+func (c setupCommand) Run(ctx context.Context, a *app) error {
+	world, err := a.engineConfig()
+	if err != nil {
+		return err
+	}
+	plan, err := setup.Plan(world, setup.Request{Workspace: c.Workspace, Events: c.Events, NoAgent: c.NoAgent, Remove: c.Remove})
+	if err != nil {
+		return err
+	}
+	plan.Unconfirmed = !c.Yes && !c.DryRun && !a.canAsk()
+	plan, err = setup.Apply(plan, func(change result.FileChange) bool {
+		if !a.JSON {
+			showChange(a.out, change)
+		}
+		return !c.DryRun && (c.Yes || (a.canAsk() && a.confirm(ctx, "Make this change?")))
+	})
+	return a.print(reply.Of(ctx, plan, err))
+}
+
+func showChange(p *printer, change result.FileChange) {
+	p.line("%s %s, for %s:", strings.ToUpper(change.Action[:1])+change.Action[1:], change.Path, change.What)
+	_, hunks, _ := strings.Cut(change.Diff, "\n@@")
+	for line := range strings.Lines("@@" + hunks) {
+		p.paint(map[byte]string{'+': green, '-': red}[line[0]], "  "+line)
+	}
+	p.line("")
+}

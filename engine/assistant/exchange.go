@@ -1,0 +1,126 @@
+package assistant
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"cce/engine/chat"
+	"cce/engine/config"
+	"cce/engine/model"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source/raven"
+)
+
+// exchange is the answering of one question.
+type exchange struct {
+	*Assistant
+	client    *model.Client
+	limits    config.Ask
+	session   string
+	workspace chat.Workspace
+	project   string
+	listener  Listener
+
+	messages []model.Message
+	turn     chat.Turn
+	calls    []chat.Part
+}
+
+var errCancelled = reply.Errorf(reply.Cancelled, "The question was cancelled.")
+
+// answer runs the loop, and records the turn however that ends.
+func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer, error) {
+	limit := time.Duration(x.limits.MaxSeconds) * time.Second
+	bounded, cancel := context.WithTimeoutCause(ctx, limit, reply.Errorf(reply.OverLimit, "There was no answer within %s (the setting ask.maxSeconds).", limit))
+	defer cancel()
+	x.listener = listener
+	began := time.Now()
+	failure := x.loop(bounded)
+	switch x.turn.State = chat.Complete; {
+	case failure != nil && ctx.Err() != nil:
+		x.turn.State, failure = chat.Cancelled, errCancelled
+	case failure != nil:
+		x.turn.State, x.turn.Error = chat.Failed, failure.Error()
+	}
+	x.turn.DurationMS, x.turn.Cites = time.Since(began).Milliseconds(), citationsIn(x.calls, x.turn.Answer)
+
+	ctx = context.WithoutCancel(ctx)
+	answer := result.Answer{Answer: x.turn.Answer, SessionID: x.session, TurnID: x.turn.ID, Failure: failure}
+	err := x.engine.RecordChat(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
+	if err == nil {
+		err = x.engine.ReadChat(ctx, x.session)
+	}
+	if err == nil {
+		answer.Turns, err = x.engine.Cited(ctx, x.turn.Cites)
+	}
+	return answer, err
+}
+
+func (x *exchange) loop(ctx context.Context) error {
+	tools, err := x.tools.Tools()
+	if err != nil {
+		return err
+	}
+	for round := 1; ; round++ {
+		gap := strings.Repeat("\n\n", min(len(x.turn.Answer), 1))
+		said, err := x.client.Stream(ctx, x.messages, tools, x.limits.MaxOutputTokens, func(piece string) {
+			if piece, gap = gap+piece, ""; x.listener.Text != nil {
+				x.listener.Text(piece)
+			}
+		})
+		x.turn.Answer, x.turn.Usage = strings.TrimSpace(x.turn.Answer+"\n\n"+said.Text), x.turn.Usage.Plus(said.Usage)
+		switch {
+		case err != nil:
+			return err
+		case said.CutShort:
+			return reply.Errorf(reply.OverLimit, "The answer was cut short at the model's limit, or at %d tokens (the setting ask.maxOutputTokens).", x.limits.MaxOutputTokens)
+		case len(said.Calls) == 0 && x.turn.Answer == "":
+			return reply.Errorf(reply.ModelFailed, "The model gave an empty answer.")
+		case len(said.Calls) == 0:
+			return nil
+		case round >= x.limits.MaxRounds:
+			return reply.Errorf(reply.OverLimit, "The model was still calling tools after %s (the setting ask.maxRounds).", result.Count(round, "round"))
+		}
+		x.messages = append(x.messages, model.Message{Role: model.Assistant, Text: said.Text, Calls: said.Calls})
+		for _, call := range said.Calls {
+			if err := errors.Join(x.run(ctx, call), context.Cause(ctx)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// run makes a call, records it, and adds its result to the messages. Its error is the journal's:
+// a tool's own failure goes back to the model as text.
+func (x *exchange) run(ctx context.Context, call model.Call) error {
+	part := chat.Part{Type: chat.ToolPart, ID: fmt.Sprintf("%s-%d", x.turn.ID, len(x.calls)+1), Name: call.Name, Input: call.Arguments}
+	allowed := !x.tools.Writes(call) || (x.listener.Allow != nil && x.listener.Allow(ctx, part))
+	began := time.Now()
+	answer := reply.Of(ctx, nil, reply.Errorf(reply.Declined, "The user did not allow this change. Do not try it again."))
+	if allowed {
+		answer = x.tools.Call(ctx, call, x.project)
+	}
+	var encoded bytes.Buffer
+	if err := answer.Write(&encoded); err != nil {
+		return err
+	}
+	part.Output, part.DurationMS = x.client.WithoutKey(strings.TrimSpace(encoded.String())), time.Since(began).Milliseconds()
+	sent := part.Output
+	if answer.Type != reply.Success {
+		part.Outcome, part.Title = chat.OutcomeFailed, x.client.WithoutKey(answer.Message)
+		sent = "Error: " + sent
+	}
+	if len(sent) > x.limits.MaxResultBytes {
+		sent = strings.ToValidUTF8(sent[:x.limits.MaxResultBytes], "") + fmt.Sprintf("\n[Cut short from %d bytes. Ask for less, with limit or max_bytes.]", len(sent))
+	}
+	x.calls, x.messages = append(x.calls, part), append(x.messages, model.Message{Role: model.ToolRole, CallID: call.ID, Text: sent})
+	if x.listener.Called != nil {
+		x.listener.Called(part)
+	}
+	return x.engine.RecordChat(ctx, x.session, x.workspace, raven.ToolEvent(x.turn, part, len(x.calls) == 1))
+}

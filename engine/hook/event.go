@@ -1,0 +1,93 @@
+package hook
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"cce/engine/chat"
+	"cce/engine/private"
+	"cce/engine/textfile"
+)
+
+// maxInput is above any tool's response, in bytes. maxField is above any id or path.
+const (
+	maxInput = 256 << 20
+	maxField = 8 << 10
+)
+
+// input is a hook's stdin. Names match without regard to case or underscores,
+// which covers VS Code's spelling and Copilot CLI's.
+type input struct {
+	Event      string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Folder     string `json:"cwd"`
+
+	// Copilot CLI's own spelling names no event, which only these tell apart.
+	Tool       present `json:"tool_name"`
+	Source     present `json:"source"`
+	Prompt     present `json:"prompt"`
+	Trigger    present `json:"trigger"`
+	StopReason present `json:"stop_reason"`
+	StopActive present `json:"stop_hook_active"`
+}
+
+// present notes that a member is there, and keeps nothing of it.
+type present bool
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (p *present) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	*p = true
+	return dec.SkipValue()
+}
+
+// otherNames are Copilot CLI's. The end of a session calls for a save, as that of a turn does.
+var otherNames = map[string]string{"userpromptsubmitted": chat.UserPromptSubmit, "agentstop": chat.Stop, "sessionend": chat.Stop}
+
+func (in input) event(named string) string {
+	name := cmp.Or(in.Event, named)
+	for _, event := range chat.HookEvents() {
+		if strings.EqualFold(name, event) {
+			return event
+		}
+	}
+	switch {
+	case name != "":
+		return cmp.Or(otherNames[strings.ToLower(name)], name)
+	case bool(in.Tool):
+		return chat.PostToolUse
+	case bool(in.Source):
+		return chat.SessionStart
+	case bool(in.Prompt):
+		return chat.UserPromptSubmit
+	case bool(in.Trigger):
+		return chat.PreCompact
+	case bool(in.StopReason || in.StopActive):
+		return chat.Stop
+	}
+	return ""
+}
+
+// readCue reads the one object on stdin. Named is the event that the command line gave, if any.
+func readCue(stdin io.Reader, named string) (chat.Cue, error) {
+	var in input
+	options := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.MatchCaseInsensitiveNames(true))
+	if err := json.UnmarshalDecode(jsontext.NewDecoder(textfile.Decode(io.LimitReader(stdin, maxInput)), options), &in, options); err != nil {
+		// The decoder's own words can quote the input, which must reach no log.
+		return chat.Cue{}, errors.New("stdin holds no JSON object of a hook")
+	}
+	cue := chat.Cue{Event: private.Title(in.event(named)), Session: private.Title(in.Session), Transcript: private.Title(in.Transcript), Folder: private.Title(in.Folder)}
+	if cue.Event == "" {
+		return chat.Cue{}, errors.New("stdin names no event; give it as an argument")
+	}
+	if max(len(cue.Event), len(cue.Session), len(cue.Transcript), len(cue.Folder)) > maxField {
+		return chat.Cue{}, fmt.Errorf("an id or a path on stdin is longer than the limit of %d bytes", maxField)
+	}
+	return cue, nil
+}

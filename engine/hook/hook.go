@@ -1,0 +1,87 @@
+// Package hook is what Copilot runs at the events of a chat. The chat waits for
+// it, so it opens neither the catalog nor the index: it appends one line to the
+// queue and, at the start of a session, prints context that was prepared before.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/result"
+)
+
+// Call is one run of the hook.
+type Call struct {
+	Home string
+	// Event and Dir stand in for what stdin leaves out.
+	Event, Dir string
+	Stdin      io.Reader
+	Stdout     io.Writer
+	// StartSync starts a detached process that works the queue off.
+	StartSync func() error
+}
+
+// output has the context where VS Code looks for it, and where Copilot CLI does.
+type output struct {
+	Context  string `json:"additionalContext"`
+	Specific struct {
+		Event   string `json:"hookEventName"`
+		Context string `json:"additionalContext"`
+	} `json:"hookSpecificOutput"`
+}
+
+// Run handles one event. It writes one JSON object or nothing. Its error is only
+// for the log: a hook that fails would get in the way of the chat.
+func Run(ctx context.Context, call Call) (err error) {
+	cue, err := readCue(call.Stdin, call.Event)
+	if err != nil {
+		return err
+	}
+	cue.At, cue.Folder = chat.TimeOf(time.Now()), cmp.Or(cue.Folder, call.Dir)
+	store, err := journal.Open(ctx, filepath.Join(call.Home, "journals"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+	// The context goes first: a full disk is no reason to hold it back.
+	if cue.Event == chat.SessionStart {
+		err = brief(store, cue.Folder, call.Stdout)
+	}
+	if err = errors.Join(err, store.Enqueue(ctx, cue)); cue.Event != chat.Stop {
+		return err
+	}
+	wanted, wantedErr := store.WantsWorker(ctx)
+	if wanted {
+		err = errors.Join(err, call.StartSync())
+	}
+	return errors.Join(err, wantedErr)
+}
+
+func brief(store *journal.Journal, folder string, stdout io.Writer) error {
+	var prepared result.Briefings
+	text, err := store.Knowledge().Read(result.BriefingsFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil {
+		err = json.Unmarshal(text, &prepared)
+	}
+	out := output{Context: prepared.For(folder)}
+	if err != nil || out.Context == "" {
+		return err
+	}
+	out.Specific.Event, out.Specific.Context = chat.SessionStart, out.Context
+	if text, err = json.Marshal(out); err == nil {
+		_, err = stdout.Write(append(text, '\n'))
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+package knowledge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/result"
+	"cce/engine/secrets"
+)
+
+// known is everything that Copilot may be told.
+type known struct {
+	deck      deck
+	learnings []result.Learning
+	contexts  map[string]result.Context
+	budget    int
+}
+
+func (b *Base) gather() (k known, err error) {
+	settings, settingsErr := b.engine.Settings()
+	if settingsErr != nil {
+		return k, settingsErr
+	}
+	state, learningsErr := learningsFile.load(b.shelf)
+	contexts, contextsErr := contextsFile.load(b.shelf)
+	d, err := b.deck()
+	return known{d, state.Learnings, contexts, settings.Knowledge.ContextBytes}, errors.Join(err, learningsErr, contextsErr)
+}
+
+func (k known) pinned(project result.Project) []card {
+	return slices.DeleteFunc(k.deck.inUse(project), func(c card) bool { return !c.Pinned })
+}
+
+// conventions returns the confirmed ones, oldest first. Nothing inferred is ever handed to Copilot unasked.
+func (k known) conventions(project result.Project) (texts []string) {
+	for _, l := range slices.Backward(k.learnings) {
+		if l.Kind == result.Convention && l.Confidence == result.Confirmed && (l.Project == "" || belongs(project, l.Project)) {
+			texts = append(texts, l.Text)
+		}
+	}
+	return texts
+}
+
+// briefing is a text that is filled, in order of importance, up to a budget in bytes.
+type briefing struct {
+	budget  int
+	opening string
+	body    strings.Builder
+	// heading is that of the last piece added.
+	heading string
+	leftOut []string
+}
+
+// add puts a piece under a heading if it fits.
+func (t *briefing) add(heading, piece string) bool {
+	if piece = secrets.Mask(piece); heading != t.heading {
+		piece = "\n## " + heading + "\n" + piece
+	}
+	if len(t.opening)+t.body.Len()+len(piece) > t.budget {
+		return false
+	}
+	t.heading = heading
+	t.body.WriteString(piece)
+	return true
+}
+
+func (t *briefing) text() string {
+	if t.body.Len() == 0 {
+		return ""
+	}
+	return t.opening + t.body.String()
+}
+
+// elsewhere stands for a folder that is in no project.
+var elsewhere = result.Project{Workspace: chat.Workspace{Key: "elsewhere", Name: "every project"}}
+
+func (k known) briefing(project result.Project) *briefing {
+	t := &briefing{budget: k.budget, opening: "# What the user keeps in CCE for " + project.Name + "\nEarlier chats can be searched with the ck3_journal tool, and all cards with ck3_ctx.\n"}
+	own := contextOf(k.contexts, project)
+	for _, field := range [][2]string{{"Goals", own.Goals}, {"Stack", own.Stack}, {"Conventions", own.Conventions}} {
+		if field[1] != "" && !t.add(field[0], field[1]+"\n") {
+			t.leftOut = append(t.leftOut, field[0])
+		}
+	}
+	for _, text := range k.conventions(project) {
+		if !t.add("Conventions", "- "+text+"\n") {
+			t.leftOut = append(t.leftOut, "Convention: "+text)
+		}
+	}
+	// Every card keeps room for its title, so that a long one crowds no other out unseen.
+	cards := k.pinned(project)
+	stubs := make([]string, len(cards))
+	for i, c := range cards {
+		stubs[i] = fmt.Sprintf("### %s\nRead it with ck3_get_card, id %s.\n", c.Title, c.ID)
+	}
+	for i, c := range cards {
+		t.budget = k.budget - len(strings.Join(stubs[i+1:], ""))
+		whole := t.add("Pinned cards", fmt.Sprintf("### %s (card %s)\n%s\n", c.Title, c.ID, strings.TrimSpace(c.Content+"\n"+chat.OpenFence(c.Content))))
+		if t.budget = k.budget; !whole {
+			t.add("Pinned cards", stubs[i])
+			t.leftOut = append(t.leftOut, "Card: "+c.Title)
+		}
+	}
+	return t
+}

@@ -1,0 +1,51 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/result"
+)
+
+const (
+	draftTitleRunes = 80
+	// minConclusion is the least that a turn's closing words have to be to stand for its answer, in bytes.
+	minConclusion = 200
+)
+
+var categoryOfType = map[string]string{chat.TypeDecision: "architecture", chat.TypeDiscovery: "explanation", chat.TypeRefactor: "pattern"}
+
+// draft makes a proposal of a turn, with no model.
+func (b *Base) draft(ctx context.Context, observed engine.Observed) (result.Proposal, error) {
+	turn, err := b.engine.Text(ctx, observed)
+	proposal := result.Proposal{
+		ID: proposalID(citationOf(observed)), Title: chat.Excerpt(turn.Headline(), draftTitleRunes), Content: strings.TrimSpace(chat.WithoutTags(conclusionOf(turn))),
+		Category: cmp.Or(categoryOfType[observed.Turn.Type], result.CardCategories()[0]), Tags: turn.Tags,
+		Project: observed.Project.Key, Sources: []chat.Citation{citationOf(observed)},
+	}
+	if turn.Note != "" {
+		proposal.Content = turn.Note + "\n\n" + proposal.Content
+	}
+	// A card is read without its chat, so it keeps a question that its title could not hold.
+	if prompt := strings.TrimSpace(chat.WithoutTags(turn.Prompt)); chat.CollapseSpace(prompt) != proposal.Title && prompt != "" {
+		const promptRunes = 600
+		proposal.Content = "> " + chat.Excerpt(prompt, promptRunes) + "\n\n" + proposal.Content
+	}
+	return proposal, err
+}
+
+// conclusionOf leaves out what an agent said between its steps, if what it said after them is enough.
+func conclusionOf(turn chat.Turn) string {
+	for i, part := range slices.Backward(turn.Parts) {
+		if part.Type == chat.ToolPart || part.Type == chat.EditPart {
+			if closing := chat.AnswerOf(turn.Parts[i:]); len(closing) >= minConclusion {
+				return closing
+			}
+		}
+	}
+	return turn.Answer
+}

@@ -1,0 +1,115 @@
+package knowledge
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"cce/engine"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+// A folder exists while a card names it. Those made ahead of any card are listed by project key.
+const emptyFolders document[map[string][]string] = "folders.json"
+
+func inFolder(folder, above string) bool {
+	return strings.HasPrefix(strings.ToLower(folder)+"/", strings.ToLower(above)+"/")
+}
+
+func (b *Base) folders(cards []card, project result.Project) (folders []result.Tally, err error) {
+	made, err := emptyFolders.load(b.shelf)
+	counts := map[string]int{}
+	for of, names := range made {
+		for _, name := range names {
+			if of == "" || belongs(project, of) {
+				counts[name] = 0
+			}
+		}
+	}
+	for _, c := range cards {
+		if c.Folder != "" {
+			counts[c.Folder]++
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		folders = append(folders, result.Tally{Value: name, Label: name, Count: counts[name]})
+	}
+	return folders, err
+}
+
+// AddFolder makes a folder ahead of its cards.
+func (b *Base) AddFolder(ctx context.Context, projectText, folder string) (result.Done, error) {
+	folder, err := engine.Typed("folder", tidyFolder(folder), maxTitle)
+	if err == nil && folder == "" {
+		err = reply.Errorf(reply.BadRequest, "A folder needs a name.")
+	}
+	if err != nil {
+		return result.Done{}, err
+	}
+	err = b.write(ctx, func() error {
+		project, err := b.home(ctx, projectText)
+		if err != nil {
+			return err
+		}
+		return emptyFolders.change(b.shelf, func(made *map[string][]string) error {
+			put(made, project.Key, union((*made)[project.Key], []string{folder}))
+			return nil
+		})
+	})
+	return result.Done{Code: reply.KnowledgeSaved, Message: fmt.Sprintf("Added the folder “%s”.", folder)}, err
+}
+
+// put sets a key of a map that may be nil.
+func put[V any](into *map[string]V, key string, value V) {
+	if *into == nil {
+		*into = map[string]V{}
+	}
+	(*into)[key] = value
+}
+
+// Organize files each of a project's cards that is in no folder, if one folder's
+// name fits its title, category and tags better than any other's.
+func (b *Base) Organize(ctx context.Context, projectText string) (result.Done, error) {
+	project, err := b.project(ctx, projectText)
+	if err != nil {
+		return result.Done{}, err
+	}
+	moved := 0
+	err = b.write(ctx, func() error {
+		d, err := b.deck()
+		if err != nil {
+			return err
+		}
+		folders, err := b.folders(d.inUse(project), project)
+		for _, c := range d.inUse(project) {
+			if err == nil && c.Folder == "" {
+				if c.Folder = bestFolder(c, folders); c.Folder != "" {
+					moved, err = moved+1, b.store(c)
+				}
+			}
+		}
+		return err
+	})
+	return result.Done{Code: reply.KnowledgeSaved, Message: "Filed " + result.Count(moved, "card") + "."}, err
+}
+
+func bestFolder(c card, folders []result.Tally) (best string) {
+	words, most := wordsOf(c.Title+" "+c.Category+" "+strings.Join(c.Tags, " ")), 0
+	for _, folder := range folders {
+		fits := 0
+		for _, word := range wordsOf(folder.Value) {
+			if slices.Contains(words, word) || slices.Contains(words, word+"s") || slices.Contains(words, strings.TrimSuffix(word, "s")) {
+				fits++
+			}
+		}
+		if fits > most {
+			best, most = folder.Value, fits
+		} else if fits == most {
+			best = ""
+		}
+	}
+	return best
+}

@@ -1,0 +1,291 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+type learningState struct {
+	Learnings []result.Learning `json:"learnings"`
+	// Discarded holds hashes of what the user threw out, so that it is not proposed again.
+	Discarded []string `json:"discarded"`
+	// Discards counts, by kind, those since the user last confirmed one.
+	Discards map[string]int `json:"discards"`
+	// Extracted is when a hook last set a model to work, by project key.
+	Extracted map[string]chat.Time `json:"extracted"`
+}
+
+const learningsFile document[learningState] = "learnings.json"
+
+// maxInferred is how many unconfirmed learnings of each kind a project keeps.
+var maxInferred = map[string]int{result.Convention: 15, result.WorkingNote: 30, result.ToolHint: 20}
+
+const (
+	discardsToMute = 5
+	// learnedTurns is how many of the latest turns the rules read.
+	learnedTurns = 500
+	maxLesson    = 2000
+)
+
+func (s *learningState) muted(kind string) bool { return s.Discards[kind] >= discardsToMute }
+
+func hashOf(l result.Learning) string { return digest(l.Kind, strings.ToLower(l.Text)) }
+
+// admit adds a learning to a project, and returns it or the one that already says the same.
+// An inferred one is turned away if it was discarded or its kind is muted.
+func (s *learningState) admit(l result.Learning, project result.Project) (admitted result.Learning, ok bool) {
+	l.Project = project.Key
+	l.ID = digest(hashOf(l), l.Project)
+	words := wordsOf(l.Text)
+	ofProject := func(other result.Learning) bool {
+		return other.Kind == l.Kind && (other.Project == l.Project || project.Has(other.Project))
+	}
+	// The first word is what tells "always" from "never".
+	first := func(text string) string { word, _, _ := strings.Cut(strings.ToLower(text), " "); return word }
+	for i, other := range s.Learnings {
+		if other.ID == l.ID || (ofProject(other) && l.Confidence == result.Inferred && first(other.Text) == first(l.Text) && words.overlap(wordsOf(other.Text)) >= sameLesson) {
+			if l.Confidence == result.Confirmed {
+				s.Learnings[i].Confidence = result.Confirmed
+			}
+			return s.Learnings[i], true
+		}
+	}
+	if l.Confidence == result.Inferred && (s.muted(l.Kind) || slices.Contains(s.Discarded, hashOf(l))) {
+		return l, false
+	}
+	s.Learnings = append(s.Learnings, l)
+	slices.SortStableFunc(s.Learnings, func(a, b result.Learning) int { return cmp.Compare(b.Time, a.Time) })
+	inferred := 0
+	s.Learnings = slices.DeleteFunc(s.Learnings, func(other result.Learning) bool {
+		if !ofProject(other) || other.Confidence != result.Inferred {
+			return false
+		}
+		inferred++
+		return inferred > maxInferred[l.Kind]
+	})
+	return l, true
+}
+
+// turnKey tells one text of a turn from any other.
+type turnKey struct {
+	session, turn, version string
+	size                   int
+}
+
+// learn runs the rules on a project's latest turns. Nothing is waiting for what
+// they find, so this is done when it is asked for and costs a sync nothing.
+func (b *Base) learn(ctx context.Context, project string) error {
+	settings, err := b.engine.Settings()
+	if err != nil || !settings.Knowledge.AutoLearn {
+		return err
+	}
+	return b.lock.Do(ctx, func() error {
+		turns, err := b.turnsOf(ctx, project)
+		if err != nil {
+			return err
+		}
+		return learningsFile.change(b.shelf, func(state *learningState) error {
+			for _, turn := range turns[:min(len(turns), learnedTurns)] {
+				lessons, err := b.lessonsOf(ctx, turn)
+				if err != nil {
+					return err
+				}
+				for _, lesson := range lessons {
+					state.admit(lesson, *turn.Project)
+				}
+			}
+			return nil
+		})
+	})
+}
+
+func (b *Base) lessonsOf(ctx context.Context, observed engine.Observed) ([]result.Learning, error) {
+	key := turnKey{observed.Session.ID, observed.Turn.ID, observed.Turn.Version, observed.Turn.AnswerBytes}
+	b.mu.Lock()
+	lessons, known := b.lessons[key]
+	b.mu.Unlock()
+	if known {
+		return lessons, nil
+	}
+	turn, err := b.engine.Text(ctx, observed)
+	if err != nil {
+		return nil, err
+	}
+	lessons = applyRules(turn)
+	for i := range lessons {
+		l := &lessons[i]
+		l.Confidence, l.Sources = result.Inferred, []chat.Citation{citationOf(observed)}
+		l.Time = observed.Session.When(observed.Turn).Add(time.Duration(turn.DurationMS) * time.Millisecond)
+		for j, path := range l.Files {
+			l.Files[j] = observed.Session.Workspace.Relative(path)
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.lessons[key] = lessons
+	return lessons, nil
+}
+
+// Learnings lists the conventions, working notes and tool hints of a project, or of all.
+func (b *Base) Learnings(ctx context.Context, projectText string) (list result.Learnings, err error) {
+	project, err := b.project(ctx, projectText)
+	if err == nil {
+		err = b.learn(ctx, projectText)
+	}
+	if err != nil {
+		return list, err
+	}
+	state, err := learningsFile.load(b.shelf)
+	if err != nil {
+		return list, err
+	}
+	ownerOf, err := b.owners(ctx)
+	for _, l := range state.Learnings {
+		if l.Project == "" || belongs(project, l.Project) {
+			l.Stale = b.changedSince(l, ownerOf(l.Project))
+			list.Learnings = append(list.Learnings, l)
+		}
+	}
+	list.Muted = slices.DeleteFunc(result.LearningKinds(), func(kind string) bool { return !state.muted(kind) })
+	return list, err
+}
+
+// ownEdits is how long after a turn a change to its files may still be that turn's.
+const ownEdits = 10 * time.Minute
+
+func (b *Base) changedSince(l result.Learning, project result.Project) bool {
+	for _, file := range l.Files {
+		for _, path := range b.placesOf(file, project) {
+			if info, err := os.Stat(path); err == nil && chat.TimeOf(info.ModTime()) > l.Time.Add(ownEdits) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Lesson is a learning that a person or an agent states.
+type Lesson struct {
+	Kind    string   `json:"kind" form:"kind"`
+	Text    string   `json:"text" form:"text"`
+	Project string   `json:"project" form:"project"`
+	Files   []string `json:"files" form:"files"`
+	// From lists turns, each as SESSION/TURN.
+	From []string `json:"from" form:"from"`
+}
+
+func typedLesson(text string) (string, error) {
+	text, err := engine.Typed("text", text, maxLesson)
+	if err == nil && text == "" {
+		err = reply.Errorf(reply.BadRequest, "A learning needs a text.")
+	}
+	return chat.CollapseSpace(text), err
+}
+
+// Learn adds a learning. Confidence is Confirmed only if the user stated it.
+func (b *Base) Learn(ctx context.Context, lesson Lesson, confidence string) (learned result.Learned, err error) {
+	l := result.Learning{Confidence: confidence, Time: b.engine.Now()}
+	if l.Kind, err = engine.OneOf("kind", lesson.Kind, result.LearningKinds()); err != nil {
+		return learned, err
+	}
+	if l.Text, err = typedLesson(lesson.Text); err != nil {
+		return learned, err
+	}
+	files, err := engine.Typed("list of files", strings.Join(lesson.Files, "\n"), maxText)
+	if err != nil {
+		return learned, err
+	}
+	l.Files = strings.FieldsFunc(files, func(r rune) bool { return r == '\n' })
+	turns, err := b.turnsNamed(ctx, lesson.From)
+	if err != nil {
+		return learned, err
+	}
+	for _, turn := range turns {
+		l.Sources = append(l.Sources, citationOf(turn))
+	}
+	err = b.write(ctx, func() error {
+		project, err := b.home(ctx, lesson.Project)
+		if err != nil {
+			return err
+		}
+		return learningsFile.change(b.shelf, func(state *learningState) error {
+			admitted, ok := state.admit(l, project)
+			if learned = (result.Learned{Learning: admitted, Message: fmt.Sprintf("Saved the %s as %s.", l.Kind, admitted.Confidence)}); !ok {
+				learned.Message = fmt.Sprintf("Not saved: the user has discarded this %s, or muted its kind.", l.Kind)
+			}
+			return nil
+		})
+	})
+	return learned, err
+}
+
+// Confirm makes a learning the user's own, with another text if one is given.
+func (b *Base) Confirm(ctx context.Context, id string, text *string) (result.Learned, error) {
+	return b.withLearning(ctx, id, "Confirmed", func(state *learningState, at int) (err error) {
+		l := &state.Learnings[at]
+		if l.Text, err = typedLesson(*cmp.Or(text, &l.Text)); err != nil {
+			return err
+		}
+		project, err := b.home(ctx, l.Project)
+		if err == nil && project.Key == "" && l.Project != "" {
+			err = reply.Errorf(reply.BadRequest, "This comes from a session that is in no project. Put the session in one first, under Knowledge, Sessions.")
+		}
+		l.Confidence = result.Confirmed
+		delete(state.Discards, l.Kind)
+		return err
+	})
+}
+
+// Discard throws a learning out for good. Enough discards in a row mute its kind.
+func (b *Base) Discard(ctx context.Context, id string) (result.Learned, error) {
+	return b.withLearning(ctx, id, "Discarded", func(state *learningState, at int) error {
+		l := state.Learnings[at]
+		if l.Confidence == result.Inferred {
+			put(&state.Discards, l.Kind, state.Discards[l.Kind]+1)
+		}
+		state.Discarded, state.Learnings = union(state.Discarded, []string{hashOf(l)}), slices.Delete(state.Learnings, at, at+1)
+		return nil
+	})
+}
+
+func (b *Base) withLearning(ctx context.Context, id, did string, change func(*learningState, int) error) (learned result.Learned, err error) {
+	err = b.write(ctx, func() error {
+		return learningsFile.change(b.shelf, func(state *learningState) error {
+			at, err := engine.ByPrefix("Learning", id, state.Learnings, func(l result.Learning) string { return l.ID })
+			if err != nil {
+				return err
+			}
+			learned.Learning = state.Learnings[at]
+			err = change(state, at)
+			if at < len(state.Learnings) && state.Learnings[at].ID == learned.Learning.ID {
+				learned.Learning = state.Learnings[at]
+			}
+			if learned.Message = did + " the " + learned.Learning.Kind + "."; state.muted(learned.Learning.Kind) {
+				learned.Message += " No more of this kind will be proposed until you unmute it."
+			}
+			return err
+		})
+	})
+	return learned, err
+}
+
+// Unmute lets a kind be proposed again.
+func (b *Base) Unmute(ctx context.Context, kind string) (result.Done, error) {
+	kind, err := engine.OneOf("kind", kind, result.LearningKinds())
+	if err == nil {
+		err = b.write(ctx, func() error {
+			return learningsFile.change(b.shelf, func(state *learningState) error { delete(state.Discards, kind); return nil })
+		})
+	}
+	return result.Done{Code: reply.KnowledgeSaved, Message: "More " + kind + "s will be proposed."}, err
+}

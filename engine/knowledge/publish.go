@@ -1,0 +1,105 @@
+package knowledge
+
+import (
+	"context"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"cce/engine/discover"
+	"cce/engine/result"
+)
+
+const briefingsFile document[result.Briefings] = result.BriefingsFile
+
+// publication is what came of handing the knowledge on.
+type publication struct {
+	// problems lists what could not be done in each project's repository, by key.
+	problems map[string][]result.Problem
+	watched  []string
+	// revision changes with anything that a page shows.
+	revision string
+	failure  string
+}
+
+// publish brings up to date what Copilot is given: the cards and the managed block
+// in the repositories that have opted in, and the hook's briefings. The caller holds the lock.
+func (b *Base) publish(ctx context.Context) error {
+	list, err := b.engine.Projects(ctx)
+	if err != nil {
+		return err
+	}
+	k, err := b.gather()
+	if err != nil {
+		return err
+	}
+	next := publication{problems: map[string][]result.Problem{}}
+	briefings := result.Briefings{ByFolder: map[string]string{}}
+	// A project that is not saved has knowledge only if a hand wrote its name in a card.
+	projects := slices.DeleteFunc(list.Projects, func(project result.Project) bool {
+		return !project.Saved && !slices.ContainsFunc(k.deck.cards, func(c card) bool { return belongs(project, c.Project) })
+	})
+	for _, project := range projects {
+		if next.problems[project.Key], err = b.writeRepository(project, &k, &next); err != nil {
+			return err
+		}
+	}
+	for _, project := range projects {
+		text := k.briefing(project).text()
+		for _, w := range project.Workspaces {
+			briefings.ByFolder[w.Folder()] = text
+		}
+	}
+	briefings.Elsewhere = k.briefing(elsewhere).text()
+	b.remember(next, k)
+	if _, err := briefingsFile.load(b.shelf); err != nil && b.shelf.Remove(result.BriefingsFile) != nil {
+		return err
+	}
+	return briefingsFile.change(b.shelf, func(stored *result.Briefings) error { *stored = briefings; return nil })
+}
+
+// writeRepository does what a project has opted in to. Its error is the journal's; the repository's are problems.
+func (b *Base) writeRepository(project result.Project, k *known, next *publication) (problems []result.Problem, err error) {
+	own, folders := k.contexts[project.Key], b.foldersHere(project)
+	if !own.SyncCards && !own.Instructions {
+		return nil, nil
+	}
+	if len(folders) == 0 {
+		return []result.Problem{{Path: project.Path, Message: "the folder is not on this machine, so nothing is written to it"}}, nil
+	}
+	if own.SyncCards {
+		next.watched = append(next.watched, filepath.Join(folders[0], repositoryCards))
+		if problems, err = b.syncCards(project, folders[0], k.deck); err == nil {
+			k.deck, err = b.deck()
+		}
+	}
+	if own.Instructions && err == nil {
+		if err := writeBlock(folders[0], k.block(project)); err != nil {
+			problems = append(problems, result.Problem(discover.ProblemOf(filepath.Join(folders[0], instructionsFile), err)))
+		}
+	}
+	return problems, err
+}
+
+// remember keeps a publication, and tells the open pages if another process or a hand has changed anything.
+func (b *Base) remember(next publication, k known) {
+	var versions []string
+	for _, c := range k.deck.cards {
+		if versions = append(versions, c.Version); c.Pinned {
+			next.watched = append(next.watched, c.Path)
+		}
+	}
+	for _, name := range []string{string(learningsFile), string(queueFile), string(contextsFile)} {
+		stamp, _ := discover.StampOf(b.shelf.Path(name)) // a missing file has the zero stamp
+		versions = append(versions, stamp.Modified().String())
+	}
+	next.revision = digest(versions...)
+	b.mu.Lock()
+	next.failure = b.published.failure
+	same := next.revision == b.published.revision && reflect.DeepEqual(next.problems, b.published.problems)
+	b.published = next
+	b.mu.Unlock()
+	if !same {
+		b.engine.Touch()
+	}
+}

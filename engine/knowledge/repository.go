@@ -1,0 +1,237 @@
+package knowledge
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/discover"
+	"cce/engine/result"
+	"cce/engine/secrets"
+	"cce/engine/textfile"
+)
+
+// repositoryCards is where ContextManager keeps cards in a repository.
+const repositoryCards = ".contextmanager/cards"
+
+// agreement is how a card and its file stood when they were last in step.
+type agreement struct {
+	Name string `json:"name"`
+	// Ours and Theirs are fingerprints. Theirs is empty once the file has been deleted.
+	Ours   string `json:"ours"`
+	Theirs string `json:"theirs"`
+}
+
+// agreementsFile holds them by repository, then by card.
+const agreementsFile document[map[string]map[string]agreement] = "repositories.json"
+
+// fingerprint covers what both sides can change, and not how a file spells it.
+func fingerprint(c result.Card) string {
+	return digest(c.Title, c.Content, c.Category, strings.Join(c.Tags, ","), c.Folder, fmt.Sprint(c.Pinned, c.Archived, c.Global))
+}
+
+// theirCard is a card's file in the repository. Name is its path below repositoryCards.
+type theirCard struct {
+	name    string
+	content []byte
+	file    cardFile
+}
+
+func (t theirCard) fingerprint() string { return fingerprint(t.file.over(result.Card{}, t.name)) }
+
+// exchange is one two-way sync of a project's cards with a repository.
+type exchange struct {
+	*Base
+	project result.Project
+	folder  string
+	deck    deck
+	agreed  map[string]agreement
+	theirs  map[string]theirCard
+	// names holds the name of every file there, in lower case, readable or not.
+	names    map[string]bool
+	problems []result.Problem
+}
+
+// syncCards brings a project's cards and a repository's into step. Its error is the journal's.
+func (b *Base) syncCards(project result.Project, folder string, d deck) ([]result.Problem, error) {
+	x := &exchange{Base: b, project: project, folder: folder, deck: d, agreed: map[string]agreement{}, theirs: map[string]theirCard{}, names: map[string]bool{}}
+	err := agreementsFile.change(b.shelf, func(all *map[string]map[string]agreement) error {
+		maps.Copy(x.agreed, (*all)[folder])
+		if !x.readTheirs() {
+			return nil
+		}
+		ids := slices.Concat(slices.Collect(maps.Keys(x.theirs)), slices.Collect(maps.Keys(x.agreed)))
+		for _, c := range d.cards {
+			if x.shares(c) {
+				ids = append(ids, c.ID)
+			}
+		}
+		slices.Sort(ids)
+		for _, id := range slices.Compact(ids) {
+			if err := x.settle(id); err != nil {
+				return err
+			}
+		}
+		put(all, folder, x.agreed)
+		return nil
+	})
+	return x.problems, err
+}
+
+// shares is false of a refused edit, which is the user's own affair.
+func (x *exchange) shares(c card) bool {
+	return belongs(x.project, c.Project) && (c.ConflictOf == "" || !c.Archived)
+}
+
+func (x *exchange) problem(name string, err error) {
+	x.problems = append(x.problems, result.Problem(discover.ProblemOf(filepath.Join(x.folder, repositoryCards, name), err)))
+}
+
+// readTheirs reports whether the whole folder could be listed.
+func (x *exchange) readTheirs() bool {
+	idOfName := map[string]string{}
+	for id, agreed := range x.agreed {
+		idOfName[agreed.Name] = id
+	}
+	var names []string
+	err := fs.WalkDir(os.DirFS(filepath.Join(x.folder, repositoryCards)), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && isCardName(name) {
+			names, x.names[strings.ToLower(name)] = append(names, name), true
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		// Another branch may simply lack the folder, which is no reason to archive every card.
+		clear(x.agreed)
+	} else if err != nil {
+		x.problem("", err)
+		return false
+	}
+	// Of two files with one id, the one that had it keeps it.
+	slices.SortStableFunc(names, func(a, b string) int { return compareBools(idOfName[b] != "", idOfName[a] != "") })
+	for _, name := range names {
+		their := theirCard{name: name}
+		content, err := readInside(x.folder, path.Join(repositoryCards, name))
+		if err == nil {
+			their.content, err = io.ReadAll(textfile.Decode(bytes.NewReader(content)))
+		}
+		if err == nil {
+			their.file, err = parseCardFile(their.content)
+		}
+		if err != nil {
+			x.problem(name, err)
+			continue
+		}
+		id := cmp.Or(strings.TrimSpace(their.file.front.ID), idOfName[name])
+		if _, taken := x.theirs[id]; taken || id == "" {
+			id = digest(x.project.Key, name)
+		}
+		x.theirs[id] = their
+	}
+	return true
+}
+
+// settle brings one card into step, going by which side has changed since they last agreed.
+func (x *exchange) settle(id string) error {
+	ours, haveOurs := x.deck.exactly(id)
+	their, haveTheirs := x.theirs[id]
+	agreed, wasAgreed := x.agreed[id]
+	oursChanged, theirsChanged := fingerprint(ours.Card) != agreed.Ours, their.fingerprint() != agreed.Theirs
+	switch {
+	case !haveOurs && wasAgreed && len(x.deck.problems) > 0, !haveTheirs && len(x.problems) > 0 && x.names[strings.ToLower(agreed.Name)]:
+		// One side may be a file that cannot be read, which is not a deleted one.
+	case haveOurs && !x.shares(ours) && !wasAgreed:
+		x.problem(their.name, fmt.Errorf("the card %s belongs to another project", id))
+	case (!haveOurs || !x.shares(ours)) && (!haveTheirs || !theirsChanged || haveOurs):
+		x.withdraw(id, their, haveTheirs && !theirsChanged)
+	case !haveOurs:
+		return x.take(card{Card: result.Card{ID: id, Project: x.project.Key, Created: x.engine.Now()}}, their)
+	case !haveTheirs && !oursChanged && agreed.Theirs != "":
+		ours.Archived = true
+		x.agreed[id] = agreement{Name: agreed.Name, Ours: fingerprint(ours.Card)}
+		return x.store(ours)
+	case !haveTheirs && !oursChanged:
+	case !haveTheirs:
+		x.give(ours, theirCard{name: x.freeName(ours)})
+	case theirsChanged && oursChanged && fingerprint(their.file.over(ours.Card, their.name)) != fingerprint(ours.Card):
+		return x.keepBoth(ours, their)
+	case theirsChanged:
+		ours.Archived = ours.Archived && (agreed.Theirs != "" || !wasAgreed) // a file that comes back revives its card
+		return x.take(ours, their)
+	case oursChanged:
+		x.give(ours, their)
+	default:
+		x.agreed[id] = agreement{their.name, agreed.Ours, agreed.Theirs}
+	}
+	return nil
+}
+
+// withdraw ends the agreement on a card that was deleted, or moved to another project.
+func (x *exchange) withdraw(id string, their theirCard, removeFile bool) {
+	if removeFile {
+		if err := os.Remove(filepath.Join(x.folder, repositoryCards, their.name)); err != nil {
+			x.problem(their.name, err)
+			return
+		}
+	}
+	delete(x.agreed, id)
+}
+
+func (x *exchange) take(ours card, their theirCard) error {
+	ours.Updated = x.engine.Now()
+	ours.Card = their.file.over(ours.Card, their.name)
+	x.agreed[ours.ID] = agreement{their.name, fingerprint(ours.Card), their.fingerprint()}
+	return x.store(ours)
+}
+
+// give writes a card to the repository, with secrets masked, since that is usually shared.
+func (x *exchange) give(ours card, their theirCard) {
+	front := sharedFront(ours.Card)
+	front.Title = secrets.Mask(front.Title)
+	content, err := encodeCardFile(their.content, front, secrets.Mask(ours.Content))
+	if err == nil {
+		their.file, err = parseCardFile(content)
+	}
+	if err == nil {
+		err = writeInside(x.folder, path.Join(repositoryCards, their.name), content)
+	}
+	if err != nil {
+		x.problem(their.name, err)
+		return
+	}
+	x.agreed[ours.ID] = agreement{their.name, fingerprint(ours.Card), their.fingerprint()}
+}
+
+// keepBoth makes the repository's version a card of its own, before ours takes its file.
+func (x *exchange) keepBoth(ours card, their theirCard) error {
+	other := card{Card: their.file.over(result.Card{Project: ours.Project, Created: x.engine.Now()}, their.name)}
+	other.ID, other.ConflictOf, other.Updated = digest(ours.ID, their.fingerprint()), ours.ID, x.engine.Now()
+	other.Title, other.Pinned, other.Archived = other.Title+" (from the repository)", false, false
+	if err := x.store(other); err != nil {
+		return err
+	}
+	x.give(other, theirCard{name: x.freeName(other)})
+	x.give(ours, their)
+	return nil
+}
+
+func (x *exchange) freeName(c card) string {
+	name := slug(secrets.Mask(c.Title))
+	for _, folder := range slices.Backward(strings.FieldsFunc(c.Folder, func(r rune) bool { return r == '/' })) {
+		name = path.Join(slug(folder), name)
+	}
+	for x.names[name+".md"] {
+		name += "-" + digest(c.ID)[:4]
+	}
+	x.names[name+".md"] = true
+	return name + ".md"
+}

@@ -1,0 +1,151 @@
+package knowledge
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"cce/engine"
+	"cce/engine/journal"
+	"cce/engine/logs"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+// keptTasks is how many tasks are listed, and so the most that can wait.
+const keptTasks = 50
+
+// taskList holds this process's tasks, which run one at a time and in order. What
+// a task has done is stored as it goes, so the list itself is not.
+type taskList struct {
+	mu      sync.Mutex
+	tasks   []*task
+	running sync.WaitGroup
+	// idle is closed when the last task so far has ended.
+	idle chan struct{}
+}
+
+type task struct {
+	result.Task
+	cancel context.CancelCauseFunc
+}
+
+var errCancelled = reply.Errorf(reply.Cancelled, "The task was cancelled. What it had finished is kept.")
+
+// step is one request of a task. It returns Markdown for the task's result.
+type step func(context.Context) (string, error)
+
+// start queues a task, which outlives ctx.
+func (b *Base) start(ctx context.Context, kind, title string, turns []engine.Observed, steps []step) (result.TaskChange, error) {
+	l := &b.tasks
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.tasks) == keptTasks {
+		if l.tasks[0].Active() {
+			return result.TaskChange{}, reply.Errorf(reply.BadRequest, "%d tasks are already waiting. Cancel some, or let them finish.", keptTasks)
+		}
+		l.tasks = l.tasks[1:]
+	}
+	t := &task{Task: result.Task{ID: journal.NewID()[:cardIDLength], Kind: kind, Title: title, State: result.TaskQueued, Started: b.engine.Now(), Total: len(steps), Turns: engine.RefsOf(turns)}}
+	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	before, ended := l.idle, make(chan struct{})
+	l.tasks, l.idle = append(l.tasks, t), ended
+	l.running.Go(func() {
+		defer close(ended)
+		defer t.cancel(nil)
+		if before != nil {
+			<-before
+		}
+		b.run(ctx, t, steps)
+	})
+	b.engine.Touch()
+	return result.TaskChange{Task: t.Task, Message: "Started: " + title + "."}, nil
+}
+
+func (b *Base) run(ctx context.Context, t *task, steps []step) {
+	update := func(change func()) {
+		defer b.engine.Touch()
+		b.tasks.mu.Lock()
+		defer b.tasks.mu.Unlock()
+		change()
+	}
+	err := context.Cause(ctx)
+	for i := 0; i < len(steps) && err == nil; i++ {
+		update(func() { t.State = result.TaskRunning })
+		var text string
+		if text, err = steps[i](ctx); err == nil {
+			update(func() { t.Done, t.Result = t.Done+1, t.Result+text })
+		}
+	}
+	update(func() {
+		switch t.State = result.TaskDone; {
+		case err != nil && errors.Is(context.Cause(ctx), errCancelled):
+			t.State = result.TaskCancelled
+		case err != nil:
+			t.State, t.Error = result.TaskFailed, err.Error()
+			b.engine.Log().Write(ctx, slog.LevelWarn, logs.Knowledge, "a task failed", "task_id", t.ID, "code", string(reply.CodeOf(err)))
+		}
+	})
+}
+
+// drop cancels the tasks that match, and takes them off the list.
+func (l *taskList) drop(match func(result.Task) bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tasks = slices.DeleteFunc(l.tasks, func(t *task) bool {
+		if !match(t.Task) {
+			return false
+		}
+		t.cancel(errCancelled)
+		return true
+	})
+}
+
+// Tasks lists this process's tasks.
+func (b *Base) Tasks(ctx context.Context) (list result.Tasks, err error) {
+	// Another process may have forgotten a session that a result quotes.
+	sessions, err := b.engine.Sessions(ctx, engine.SessionFilter{}, engine.Page{})
+	if err != nil {
+		return list, err
+	}
+	kept := make(map[string]bool, len(sessions.Sessions))
+	for _, session := range sessions.Sessions {
+		kept[session.ID] = true
+	}
+	b.tasks.drop(func(t result.Task) bool {
+		return !t.Active() && slices.ContainsFunc(t.Turns, func(turn result.TurnRef) bool { return !kept[turn.SessionID] })
+	})
+	b.tasks.mu.Lock()
+	defer b.tasks.mu.Unlock()
+	for _, t := range slices.Backward(b.tasks.tasks) {
+		list.Tasks = append(list.Tasks, t.Task)
+	}
+	return list, nil
+}
+
+// CancelTask stops a task that is waiting or running.
+func (b *Base) CancelTask(id string) (result.TaskChange, error) {
+	defer b.engine.Touch()
+	b.tasks.mu.Lock()
+	defer b.tasks.mu.Unlock()
+	at, err := engine.ByPrefix("Task", id, b.tasks.tasks, func(t *task) string { return t.ID })
+	if err != nil {
+		return result.TaskChange{}, err
+	}
+	t := b.tasks.tasks[at]
+	if !t.Active() {
+		return result.TaskChange{Task: t.Task, Message: "The task had already ended."}, nil
+	}
+	t.cancel(errCancelled)
+	t.State = result.TaskCancelled
+	return result.TaskChange{Task: t.Task, Message: errCancelled.Error()}, nil
+}
+
+// Finish waits for the tasks to end. Once ctx has ended it cancels them first.
+func (b *Base) Finish(ctx context.Context) {
+	stop := context.AfterFunc(ctx, func() { b.tasks.drop(result.Task.Active) })
+	defer stop()
+	b.tasks.running.Wait()
+}

@@ -1,0 +1,47 @@
+package result
+
+import (
+	"cce/engine/chat"
+	"cce/engine/reply"
+)
+
+// Answer is what came of a question. After a failure it holds what had been said by then.
+type Answer struct {
+	Answer    string `json:"answer"`
+	SessionID string `json:"session_id"`
+	TurnID    string `json:"turn_id"`
+	// Turns are those that the answer drew on.
+	Turns []TurnRef `json:"turns"`
+	// Hits stands in for an answer when no model is set.
+	Hits    []Hit `json:"hits"`
+	Failure error `json:"-"`
+}
+
+// Summary implements reply.Outcome.
+func (a Answer) Summary() (reply.Code, string) {
+	if a.Failure != nil {
+		return reply.CodeOf(a.Failure), a.Failure.Error()
+	}
+	return reply.Answered, "Answered, from " + Count(len(a.Turns), "turn") + "."
+}
+
+// Asking is a question that is being answered.
+type Asking struct {
+	SessionID string    `json:"session_id"`
+	Turn      chat.Turn `json:"turn"`
+	// Pending is a call that would write, and waits for the user's leave.
+	Pending *chat.Part `json:"pending"`
+}
+
+// Summary implements reply.Outcome.
+func (Asking) Summary() (reply.Code, string) { return reply.TaskStarted, "Asking…" }
+
+// Conversation is a chat with the assistant.
+type Conversation struct {
+	SessionID string
+	Turns     []chat.Turn
+	// Cited holds the turns that each of Turns drew on.
+	Cited [][]TurnRef
+	// Asking is the question that is being answered, if there is one.
+	Asking *Asking
+}

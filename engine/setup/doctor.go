@@ -1,0 +1,175 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cce/engine"
+	"cce/engine/discover"
+	"cce/engine/logs"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source/raven"
+)
+
+// doctor is the state of one round of checks.
+type doctor struct {
+	engine   *engine.Engine
+	launcher launcher
+	// targets are the user's files, and those of the current folder's workspace.
+	targets []target
+	found   raven.Checks
+}
+
+// finding is a check without its name.
+type finding struct{ status, detail, remedy string }
+
+func ok(format string, args ...any) finding {
+	return finding{status: result.CheckOK, detail: fmt.Sprintf(format, args...)}
+}
+
+func warn(detail, remedy string) finding { return finding{result.CheckWarn, detail, remedy} }
+func fail(detail, remedy string) finding { return finding{result.CheckFail, detail, remedy} }
+
+// Doctor checks that chats are found and kept and that Copilot can reach them, and records a health event.
+func Doctor(ctx context.Context, eng *engine.Engine) (health result.Health, err error) {
+	if err := eng.Confine("the editor's settings"); err != nil {
+		return health, err
+	}
+	d := &doctor{engine: eng, found: raven.Checks{Results: map[string]string{}}}
+	if d.launcher, err = launcherOf(eng.Config()); err != nil {
+		return health, err
+	}
+	d.targets = d.places(ctx)
+	for _, check := range []struct {
+		name string
+		run  func(context.Context) (finding, error)
+	}{
+		{"roots", d.roots}, {"journal", d.journal}, {"space", d.space}, {"index", d.index},
+		{"hooks", d.hooks}, {"mcp", d.mcp}, {"extensions", d.extensions},
+	} {
+		found, err := check.run(ctx)
+		if reply.CodeOf(err) == reply.BadSettings {
+			found = fail(err.Error(), "Mend that file.")
+		} else if err != nil {
+			found = fail(err.Error(), "Run cce rebuild. If the check still fails, the log in "+filepath.Join(eng.Config().Home, "logs")+" has more.")
+		}
+		health.Checks = append(health.Checks, result.Check{Name: check.name, Status: found.status, Detail: found.detail, Remedy: found.remedy})
+		d.found.Results[check.name] = found.status
+	}
+	return health, d.record(ctx, health)
+}
+
+func (d *doctor) places(ctx context.Context) []target {
+	world := d.engine.Config()
+	folders := []string{world.Dir}
+	// A catalog that cannot be read is for the checks to report.
+	if project, err := d.engine.ProjectAt(ctx, world.Dir); err == nil {
+		folders = append(folders, project.LocalFolders()...)
+	}
+	targets := userTargets(world.Env)
+	for _, folder := range slices.Compact(folders) {
+		targets = append(targets, workspaceTargets(folder)...)
+	}
+	return targets
+}
+
+func (d *doctor) record(ctx context.Context, health result.Health) error {
+	_, summary := health.Summary()
+	d.engine.Log().Write(ctx, slog.LevelInfo, logs.Health, "health", "summary", summary)
+	if !d.found.JournalWritable {
+		return nil
+	}
+	for _, t := range d.targets {
+		if text, err := t.read(); t.kind == agent && err == nil && text != nil {
+			d.found.ParticipantRegistered = true
+		}
+	}
+	return d.engine.RecordHealth(ctx, d.found)
+}
+
+func (d *doctor) roots(ctx context.Context) (finding, error) {
+	status, err := d.engine.Status(ctx)
+	if err != nil {
+		return finding{}, err
+	}
+	ranked, err := d.engine.Workspaces(ctx)
+	var places, names []string
+	for _, root := range status.Roots {
+		if root.Files > 0 {
+			places = append(places, result.Count(root.Files, "chat file")+" in "+root.Path)
+		}
+	}
+	for _, workspace := range ranked[:min(len(ranked), 3)] {
+		names = append(names, workspace.Name)
+	}
+	switch {
+	case len(status.Errors) > 0:
+		return warn(fmt.Sprintf("%s cannot be read, such as %s: %s.", result.Count(len(status.Errors), "file"), status.Errors[0].Path, status.Errors[0].Message),
+			"cce status lists them all. Check their permissions, or take a root that is gone out of the settings."), err
+	case places == nil:
+		return warn("No chat file was found in "+result.Count(len(status.Roots), "place")+".", "cce status lists them. Add your editor's folder with --root, or under Settings."), err
+	case names == nil:
+		return ok("%s.", strings.Join(places, "; ")), err
+	}
+	return ok("%s. Workspaces rank: %s.", strings.Join(places, "; "), strings.Join(names, ", ")), err
+}
+
+func (d *doctor) journal(context.Context) (finding, error) {
+	const probe = "probe"
+	shelf := d.engine.Journal().ModelCache()
+	if err := errors.Join(shelf.Write(probe, []byte("CCE can write here.\n")), shelf.Remove(probe)); err != nil {
+		return fail(err.Error(), "Free some space, or give your account the right to write to "+d.engine.JournalPath()+"."), nil //nolint:nilerr // it is the finding
+	}
+	d.found.JournalWritable = true
+	return ok("A file could be written to %s.", d.engine.JournalPath()), nil
+}
+
+// Free space below which a warning, and then a failure, is due.
+const (
+	lowSpace = 1 << 30
+	noSpace  = 50 << 20
+)
+
+func (d *doctor) space(context.Context) (finding, error) {
+	free, err := freeBytes(d.engine.JournalPath())
+	detail, remedy := result.Number(free>>20)+" MiB are free.", "Free some space, or move the journal and name it with CCE_HOME."
+	switch {
+	case free < noSpace:
+		return fail(detail, remedy), err
+	case free < lowSpace:
+		return warn(detail, remedy), err
+	}
+	return ok("%s", detail), err
+}
+
+func (d *doctor) index(ctx context.Context) (finding, error) {
+	files, turns, err := d.engine.Lag(ctx)
+	if files+turns == 0 {
+		return ok("The journal and the search index are up to date."), err
+	}
+	return warn(fmt.Sprintf("Still to read: %s. Still to index: %s.", result.Count(files, "file"), result.Count(turns, "turn")),
+		"Run cce sync, or leave cce running. A search brings the index up first."), err
+}
+
+func (d *doctor) extensions(context.Context) (finding, error) {
+	settings, err := d.engine.Settings()
+	installed := discover.Extensions(d.engine.Config().Env)
+	for _, id := range settings.Recorders {
+		named := regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(strings.ToValidUTF8(id, "")) + `-\d+\.`)
+		if slices.ContainsFunc(installed, func(folder string) bool { return named.MatchString(filepath.Base(folder)) }) {
+			d.found.KnownConflicts = append(d.found.KnownConflicts, id)
+		}
+	}
+	if d.found.KnownConflicts != nil {
+		return warn("These record chats too: "+strings.Join(d.found.KnownConflicts, ", ")+".",
+			"If chats go missing from the editor, disable them; or take them out of the setting knownChatRecorderExtensions."), err
+	}
+	return ok("Of %s, none is in the setting knownChatRecorderExtensions.", result.Count(len(installed), "installed extension")), err
+}

@@ -1,0 +1,128 @@
+package web
+
+import (
+	"context"
+
+	"cce/engine"
+	"cce/engine/knowledge"
+	"cce/engine/result"
+	"cce/views"
+)
+
+type (
+	projectParam struct {
+		Project string `query:"project" form:"project" json:"project"`
+	}
+	cardsParams struct {
+		Paging
+		Project  string `query:"project"`
+		Folder   string `query:"folder"`
+		Category string `query:"category"`
+		Tag      string `query:"tag"`
+		Archived bool   `query:"archived"`
+	}
+	observationsParams struct {
+		Paging
+		Project string `query:"project"`
+		Type    string `query:"type"`
+	}
+	cardParams struct {
+		ID string `param:"id" json:"-"`
+		knowledge.CardChange
+		// Into is the card to merge into.
+		Into string `form:"into" json:"into"`
+	}
+	folderParams struct {
+		Project string `form:"project" json:"project"`
+		Folder  string `form:"folder" json:"folder"`
+	}
+	learningParams struct {
+		ID   string  `param:"id" json:"-"`
+		Text *string `form:"text" json:"text"`
+	}
+	projectParams struct {
+		Project string `form:"project" json:"project"`
+		Name    string `form:"name" json:"name"`
+		Merge   string `form:"merge" json:"merge"`
+		Split   string `form:"split" json:"split"`
+	}
+	bindParams struct {
+		Session string `form:"session" json:"session"`
+		Project string `form:"project" json:"project"`
+		Dismiss bool   `form:"dismiss" json:"dismiss"`
+	}
+	contextParams struct {
+		Project string `form:"project" json:"project"`
+		knowledge.ContextChange
+	}
+)
+
+func (p cardsParams) filter() knowledge.CardFilter {
+	return knowledge.CardFilter{Project: p.Project, Folder: p.Folder, Category: p.Category, Tag: p.Tag, Archived: p.Archived}
+}
+
+func (s *server) knowledgeReads() map[string]operation {
+	k := s.knowledge
+	return map[string]operation{
+		"/cards": bound(func(ctx context.Context, p cardsParams) (result.Cards, error) {
+			return k.Cards(ctx, p.filter(), p.page())
+		}),
+		"/cards/:id": ofID(k.Card),
+		"/queue":     ofProject(k.Queue),
+		"/learnings": ofProject(k.Learnings),
+		"/context":   ofProject(k.Context),
+		"/projects":  plain(s.engine.SuggestMerges),
+		"/tasks":     plain(k.Tasks),
+		"/observations": bound(func(ctx context.Context, p observationsParams) (result.Observations, error) {
+			return k.Observations(ctx, p.Project, p.Type, p.page())
+		}),
+	}
+}
+
+func cardPage[P any](_ P, detail result.CardDetail) string { return views.CardLink("", detail.Card.ID) }
+
+func (s *server) knowledgeWrites() map[string]operation {
+	k := s.knowledge
+	return map[string]operation{
+		"/cards": opening(k.AddCard, cardPage),
+		"/cards/:id": bound(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
+			return k.EditCard(ctx, p.ID, p.CardChange)
+		}),
+		"/cards/:id/delete": ofID(k.DeleteCard),
+		"/cards/:id/merge": opening(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
+			return k.MergeCard(ctx, p.ID, p.Into)
+		}, cardPage),
+		"/folders": bound(func(ctx context.Context, p folderParams) (result.Done, error) {
+			return k.AddFolder(ctx, p.Project, p.Folder)
+		}),
+		"/folders/organize": ofProject(k.Organize),
+
+		"/queue/:id/approve": bound(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
+			return k.Approve(ctx, p.ID, p.CardChange, p.Into)
+		}),
+		"/queue/:id/reject": ofID(k.Reject),
+		"/queue/clear":      ofProject(k.ClearQueue),
+
+		"/learnings": bound(func(ctx context.Context, p knowledge.Lesson) (result.Learned, error) {
+			return k.Learn(ctx, p, result.Confirmed)
+		}),
+		"/learnings/:id/confirm": bound(func(ctx context.Context, p learningParams) (result.Learned, error) {
+			return k.Confirm(ctx, p.ID, p.Text)
+		}),
+		"/learnings/:id/discard": ofID(k.Discard),
+		"/learnings/unmute":      bound(func(ctx context.Context, p knowledge.Lesson) (result.Done, error) { return k.Unmute(ctx, p.Kind) }),
+
+		"/projects": bound(func(ctx context.Context, p projectParams) (result.ProjectChange, error) {
+			return s.engine.ChangeProject(ctx, p.Project, engine.ProjectChange{Name: p.Name, Merge: p.Merge, Split: p.Split})
+		}),
+		"/bind": bound(func(ctx context.Context, p bindParams) (result.Mark, error) {
+			return s.engine.Bind(ctx, p.Session, p.Project, p.Dismiss)
+		}),
+		"/context": bound(func(ctx context.Context, p contextParams) (result.ProjectContext, error) {
+			return k.SetContext(ctx, p.Project, p.ContextChange)
+		}),
+
+		"/tasks":            bound(k.Start),
+		"/tasks/:id/cancel": ofID(func(_ context.Context, id string) (result.TaskChange, error) { return k.CancelTask(id) }),
+	}
+}

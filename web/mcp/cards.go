@@ -1,0 +1,212 @@
+package mcp
+
+import (
+	"context"
+
+	"cce/engine"
+	"cce/engine/knowledge"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/views"
+)
+
+func getCardTool() tool {
+	return tool{
+		name: "ck3_get_card", title: "Read a knowledge card", actions: []action{reads("", "", (*call).getCard)},
+		description: "Read a knowledge card whole, with the turns that it came from. An anchor that is changed or missing means that the code has moved on since.",
+	}
+}
+
+func saveCardTool() tool {
+	return tool{
+		name: "ck3_save_card", title: "Save a knowledge card", actions: []action{writes("", "", (*call).saveCard)},
+		description: "Save a new knowledge card: a decision, an explanation or a cure that later chats should know. It never overwrites another.",
+	}
+}
+
+func editCardTool() tool {
+	return tool{
+		name: "ck3_edit_card", title: "Edit a knowledge card", actions: []action{writes("", "", (*call).editCard)},
+		description: "Change the given fields of a knowledge card. Pass the version from ck3_get_card, so that a change that someone made meanwhile is not overwritten.",
+	}
+}
+
+func organizeTool() tool {
+	return tool{
+		name: "ck3_organize_cards", title: "Organise knowledge cards", description: "Keep knowledge cards in folders.",
+		actions: []action{
+			reads("list_folders", "the folders, with their counts", (*call).listFolders),
+			writes("create_folder", "make a folder", (*call).addFolder),
+			writes("move_card", "put a card in a folder, or with an empty one in none", func(c *call, ctx context.Context, p moveParams) (saved, error) {
+				return c.saved(c.knowledge.EditCard(ctx, p.ID, knowledge.CardChange{Folder: &p.Folder}))
+			}),
+			writes("auto_organize", "file each loose card in the folder whose name fits it", (*call).organize),
+		},
+	}
+}
+
+type cardItem struct {
+	ID       string   `json:"id"`
+	Title    string   `json:"title"`
+	Category string   `json:"category"`
+	Tags     []string `json:"tags,omitempty"`
+	Folder   string   `json:"folder,omitempty"`
+	Project  string   `json:"project,omitempty"`
+	Pinned   bool     `json:"pinned,omitzero"`
+	Archived bool     `json:"archived,omitzero"`
+	Global   bool     `json:"global,omitzero"`
+	Version  string   `json:"version"`
+	Link     string   `json:"link"`
+}
+
+func (c *call) cardItem(card result.Card) cardItem {
+	return cardItem{
+		card.ID, label(card.Title), label(card.Category), shown(card.Tags, 0, usualLimit, label), label(card.Folder), card.ProjectName,
+		card.Pinned, card.Archived, card.Global, card.Version, views.CardLink(c.dashboard, card.ID),
+	}
+}
+
+type wholeCard struct {
+	Card struct {
+		cardItem
+		Content string          `json:"content"`
+		Sources []turnLink      `json:"sources"`
+		Anchors []result.Anchor `json:"anchors"`
+	} `json:"card"`
+	more
+}
+
+func (c *call) getCard(ctx context.Context, p readItemParams) (whole wholeCard, err error) {
+	detail, err := c.knowledge.Card(ctx, p.ID)
+	if err != nil {
+		return whole, err
+	}
+	_, message := detail.Summary()
+	whole.Card.cardItem, whole.Card.Sources = c.cardItem(detail.Card), c.turnLinks(detail.Card.Sources)
+	whole.Card.Anchors = shown(detail.Card.Anchors, 0, usualHits, func(anchor result.Anchor) result.Anchor {
+		if anchor.Quote = label(anchor.Quote); anchor.Status == result.AnchorChanged || anchor.Status == result.AnchorMissing {
+			message += " The code in " + label(anchor.Path) + " has changed since."
+		}
+		return anchor
+	})
+	piece, err := textOf(p.sizing, whole, detail.Card.Content, message)
+	whole.Card.Content, whole.more = piece.Content, piece.more
+	return whole, err
+}
+
+// saved is a card after a change, without its text.
+type saved struct {
+	Card    cardItem         `json:"card"`
+	Similar []result.CardRef `json:"similar_cards"`
+	message string
+}
+
+// Summary implements reply.Outcome.
+func (s saved) Summary() (reply.Code, string) { return reply.KnowledgeSaved, s.message }
+
+func (c *call) saved(detail result.CardDetail, err error) (saved, error) {
+	_, message := detail.Summary()
+	return saved{c.cardItem(detail.Card), detail.Similar, message}, err
+}
+
+// filing is the fields of a card besides its text.
+type filing struct {
+	Category *string  `json:"category,omitempty" enum:"note architecture pattern convention explanation other"`
+	Tags     []string `json:"tags,omitempty" max:"20"`
+	Folder   *string  `json:"folder,omitempty" jsonschema:"A path such as Net/HTTP."`
+	Pinned   *bool    `json:"pinned,omitempty" jsonschema:"Give it to every new chat. Set this only if the user asks."`
+	Global   *bool    `json:"global,omitempty" jsonschema:"Show it in every project."`
+}
+
+type cardFields struct {
+	Title   *string `json:"title,omitempty"`
+	Content *string `json:"content,omitempty" jsonschema:"Markdown, in place of all that is there."`
+	filing
+}
+
+func (f cardFields) change() knowledge.CardChange {
+	return knowledge.CardChange{Title: f.Title, Content: f.Content, Category: f.Category, Tags: f.Tags, Folder: f.Folder, Pinned: f.Pinned, Global: f.Global}
+}
+
+type newCard struct {
+	Title   string `json:"title"`
+	Content string `json:"content" jsonschema:"Markdown that makes sense without this chat."`
+	filing
+}
+
+type saveCardParams struct {
+	newCard
+	origin
+}
+
+func (c *call) saveCard(ctx context.Context, p saveCardParams) (saved, error) {
+	project, _, err := c.projectIn(ctx, scope{Project: p.Project})
+	if err != nil {
+		return saved{}, err
+	}
+	change := cardFields{&p.Title, &p.Content, p.filing}.change()
+	if change.From = p.From; project != "" {
+		change.Project = &project
+	}
+	return c.saved(c.knowledge.AddCard(ctx, change))
+}
+
+type editCardParams struct {
+	idParams
+	Version string `json:"version,omitempty"`
+	cardFields
+	Archived *bool `json:"archived,omitempty"`
+}
+
+func (c *call) editCard(ctx context.Context, p editCardParams) (saved, error) {
+	change := p.change()
+	change.Version, change.Archived = p.Version, p.Archived
+	return c.saved(c.knowledge.EditCard(ctx, p.ID, change))
+}
+
+type (
+	foldersParams struct {
+		scope
+		paging
+	}
+	folderParams struct {
+		Folder  string `json:"folder" jsonschema:"A path such as Net/HTTP."`
+		Project string `json:"project,omitempty"`
+	}
+	moveParams struct {
+		idParams
+		Folder string `json:"folder"`
+	}
+	folderItem struct {
+		Folder string `json:"folder"`
+		Cards  int    `json:"cards"`
+	}
+)
+
+func (c *call) listFolders(ctx context.Context, p foldersParams) (listing[folderItem], error) {
+	project, _, err := c.projectIn(ctx, p.scope)
+	if err != nil {
+		return listing[folderItem]{}, err
+	}
+	list, err := c.knowledge.Cards(ctx, knowledge.CardFilter{Project: project}, engine.Page{Limit: 1})
+	if err != nil {
+		return listing[folderItem]{}, err
+	}
+	return pageOf(p.paging, list.Folders, result.Count(len(list.Folders), "folder")+".", func(t result.Tally) folderItem { return folderItem{label(t.Value), t.Count} })
+}
+
+func (c *call) addFolder(ctx context.Context, p folderParams) (result.Done, error) {
+	project, _, err := c.projectIn(ctx, scope{Project: p.Project})
+	if err != nil {
+		return result.Done{}, err
+	}
+	return c.knowledge.AddFolder(ctx, project, p.Folder)
+}
+
+func (c *call) organize(ctx context.Context, p scope) (result.Done, error) {
+	project, _, err := c.projectIn(ctx, p)
+	if err != nil {
+		return result.Done{}, err
+	}
+	return c.knowledge.Organize(ctx, project)
+}

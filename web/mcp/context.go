@@ -1,0 +1,261 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/knowledge"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/secrets"
+)
+
+func contextTool() tool {
+	return tool{
+		name: "ck3_ctx", title: "Project knowledge",
+		description: "What the user keeps about a project: knowledge cards, conventions, working notes, tool hints, and a queue of proposed cards. " +
+			"Search it before you start on a task. An inferred learning has not been confirmed by the user.",
+		actions: []action{
+			reads("search", "cards, learnings and turns that hold the words", (*call).searchKnowledge),
+			reads("list", "one type of item", (*call).listKnowledge),
+			reads("fetch", "the text of some turns", (*call).fetch),
+			writes("learn", "record a learning, which waits for the user to confirm it", (*call).learn),
+			reads("get_queue_item", "a proposed card, whole", (*call).queueItem),
+			writes("approve_queue_item", "make a card of a proposal, with your own title and content if you give them", (*call).approve),
+			writes("reject_queue_item", "drop a proposal", func(c *call, ctx context.Context, p idParams) (result.Done, error) {
+				return c.knowledge.Reject(ctx, p.ID)
+			}),
+			writes("clear_queue", "drop every proposal", (*call).clearQueue),
+			writes("distill_queue", "have the user's own model, if one is set, rewrite the proposals in the background", (*call).distilQueue),
+			writes("retrospect", "at the end of a task, record what it taught", (*call).retrospect),
+		},
+	}
+}
+
+type idParams struct {
+	ID string `json:"id"`
+}
+
+type learningItem struct {
+	ID         string     `json:"id"`
+	Kind       string     `json:"kind"`
+	Text       string     `json:"text"`
+	Confidence string     `json:"confidence"`
+	Stale      bool       `json:"possibly_stale,omitzero"`
+	Sources    []turnLink `json:"sources"`
+}
+
+func (c *call) learningItem(l result.Learning) learningItem {
+	return learningItem{l.ID, l.Kind, l.Text, l.Confidence, l.Stale, c.turnLinks(l.Sources)}
+}
+
+func (c *call) searchKnowledge(ctx context.Context, p searchParams) (searched, error) {
+	project, _, err := c.projectIn(ctx, p.scope)
+	if err != nil {
+		return searched{}, err
+	}
+	learnings, err := c.knowledge.FindLearnings(ctx, project, p.Query)
+	if err != nil {
+		return searched{}, err
+	}
+	return c.searchWith(ctx, p, shown(learnings, 0, len(learnings), c.learningItem))
+}
+
+type listKnowledgeParams struct {
+	Type string `json:"type" enum:"cards conventions notes hints queue observations projects context"`
+	scope
+	paging
+}
+
+type (
+	observationItem struct {
+		turnItem
+		Type   string `json:"type"`
+		Prompt string `json:"prompt"`
+	}
+	projectItem struct {
+		Name     string `json:"name"`
+		Folder   string `json:"folder"`
+		Sessions int    `json:"sessions"`
+	}
+)
+
+func (c *call) listKnowledge(ctx context.Context, p listKnowledgeParams) (reply.Outcome, error) {
+	project, _, err := c.projectIn(ctx, p.scope)
+	if err != nil {
+		return nil, err
+	}
+	switch p.Type {
+	case "cards":
+		list, err := c.knowledge.Cards(ctx, knowledge.CardFilter{Project: project}, engine.Page{})
+		return page(p.paging, list, list.Cards, c.cardItem, err)
+	case "queue":
+		queue, err := c.knowledge.Queue(ctx, project)
+		return page(p.paging, queue, queue.Proposals, c.proposalItem, err)
+	case "observations":
+		list, err := c.knowledge.Observations(ctx, project, "", engine.Page{})
+		return page(p.paging, list, list.Turns, func(o result.Observation) observationItem {
+			return observationItem{c.turnItem(o.TurnRef), o.Type, o.Headline}
+		}, err)
+	case "projects":
+		list, err := c.engine.Projects(ctx)
+		return page(p.paging, list, list.Projects, func(p result.Project) projectItem { return projectItem{p.Name, p.Path, p.Sessions} }, err)
+	case "context":
+		told, err := c.knowledge.Context(ctx, project)
+		if err != nil {
+			return nil, err
+		}
+		return textOf(p.sizing, projectItem{told.Project.Name, told.Project.Path, told.Project.Sessions}, told.Briefing, "What a new chat in this project is told.")
+	}
+	list, err := c.knowledge.Learnings(ctx, project)
+	list.Learnings = slices.DeleteFunc(list.Learnings, func(l result.Learning) bool { return l.Kind+"s" != p.Type })
+	return page(p.paging, list, list.Learnings, c.learningItem, err)
+}
+
+// page is pageOf for the items of an operation's outcome, unless that failed.
+func page[S, T any](p paging, outcome reply.Outcome, items []S, show func(S) T, failure error) (reply.Outcome, error) {
+	_, message := outcome.Summary()
+	listed, err := pageOf(p, items, message, show)
+	return listed, cmp.Or(failure, err)
+}
+
+type proposalItem struct {
+	ID       string           `json:"id"`
+	Title    string           `json:"title"`
+	Category string           `json:"category"`
+	Reason   string           `json:"reason"`
+	Sources  []turnLink       `json:"sources"`
+	Similar  []result.CardRef `json:"similar_cards,omitempty"`
+}
+
+func (c *call) proposalItem(p result.Proposal) proposalItem {
+	return proposalItem{p.ID, p.Title, p.Category, label(p.Reason), c.turnLinks(p.Sources), p.Similar}
+}
+
+// text is an item with a long text, or with a piece of that.
+type text[T any] struct {
+	Item    T      `json:"item"`
+	Content string `json:"content"`
+	more
+}
+
+func textOf[T any](s sizing, item T, content, message string) (text[T], error) {
+	offset, err := s.offset()
+	content = secrets.Mask(content)
+	return fitted(s, min(len(content), cmp.Or(s.MaxBytes, usualBytes)), func(count int) text[T] {
+		piece, end := slice(content, offset, count)
+		return text[T]{item, piece, moreAfter(end, len(content), message)}
+	}), err
+}
+
+type readItemParams struct {
+	idParams
+	sizing
+}
+
+func (c *call) queueItem(ctx context.Context, p readItemParams) (text[proposalItem], error) {
+	proposal, err := c.knowledge.Proposal(ctx, p.ID)
+	if err != nil {
+		return text[proposalItem]{}, err
+	}
+	return textOf(p.sizing, c.proposalItem(proposal), proposal.Content, "Retrieved proposal '"+p.ID+"'.")
+}
+
+type approveParams struct {
+	idParams
+	cardFields
+	Into string `json:"into,omitempty" jsonschema:"The id of a card to append it to, instead of making one."`
+}
+
+func (c *call) approve(ctx context.Context, p approveParams) (saved, error) {
+	return c.saved(c.knowledge.Approve(ctx, p.ID, p.change(), p.Into))
+}
+
+func (c *call) clearQueue(ctx context.Context, p scope) (result.Done, error) {
+	project, _, err := c.projectIn(ctx, p)
+	if err != nil {
+		return result.Done{}, err
+	}
+	return c.knowledge.ClearQueue(ctx, project)
+}
+
+func (c *call) distilQueue(ctx context.Context, p scope) (result.Done, error) {
+	project, _, err := c.projectIn(ctx, p)
+	if err != nil {
+		return result.Done{}, err
+	}
+	started, err := c.knowledge.Start(ctx, knowledge.Job{Kind: knowledge.JobDistil, Project: project})
+	if reply.CodeOf(err) == reply.NoModel {
+		err = reply.Errorf(reply.NoModel, "No model is set, so do it yourself. %s", distilPrompt)
+	}
+	return result.Done{Code: reply.TaskStarted, Message: started.Message + " List the queue later to see its proposals."}, err
+}
+
+// origin is the parameters that say where something new belongs, and where it came from.
+type origin struct {
+	Project string   `json:"project,omitempty" jsonschema:"A project's name or folder. By default it is that of the open workspace."`
+	From    []string `json:"from,omitempty" max:"20" jsonschema:"The turns that it came from, each as SESSION_ID/TURN_ID."`
+}
+
+type learnParams struct {
+	Kind  string   `json:"kind" enum:"convention note hint"`
+	Text  string   `json:"text" jsonschema:"One sentence that makes sense alone."`
+	Files []string `json:"files,omitempty" max:"20" jsonschema:"The files that a note is about."`
+	origin
+}
+
+func (c *call) learn(ctx context.Context, p learnParams) (result.Learned, error) {
+	project, _, err := c.projectIn(ctx, scope{Project: p.Project})
+	if err != nil {
+		return result.Learned{}, err
+	}
+	return c.knowledge.Learn(ctx, knowledge.Lesson{Kind: p.Kind, Text: p.Text, Files: p.Files, From: p.From, Project: project}, result.Inferred)
+}
+
+type retrospectParams struct {
+	Summary     string    `json:"summary" jsonschema:"What was done and why, in a sentence or two. It becomes a working note."`
+	Conventions []string  `json:"conventions,omitempty" max:"10"`
+	Hints       []string  `json:"hints,omitempty" max:"10" jsonschema:"Commands or tools that worked where others did not."`
+	Cards       []newCard `json:"cards,omitempty" max:"10"`
+	origin
+}
+
+// retrospect goes on past an item that fails, and then says what was saved, so that a second try can leave that out.
+func (c *call) retrospect(ctx context.Context, p retrospectParams) (result.Done, error) {
+	var said []string
+	var failure error
+	note := func(outcome reply.Outcome, err error) {
+		if _, message := outcome.Summary(); err == nil {
+			said = append(said, message)
+		}
+		failure = cmp.Or(failure, err)
+	}
+	for i, texts := range [][]string{p.Conventions, {p.Summary}, p.Hints} {
+		for _, text := range texts {
+			note(c.learn(ctx, learnParams{Kind: result.LearningKinds()[i], Text: text, origin: p.origin}))
+		}
+	}
+	for _, card := range p.Cards {
+		note(c.saveCard(ctx, saveCardParams{newCard: card, origin: p.origin}))
+	}
+	if failure != nil {
+		failure = reply.Errorf(reply.CodeOf(failure), "%w %s", failure, strings.Join(said, " "))
+	}
+	return result.Done{Code: reply.KnowledgeSaved, Message: strings.Join(said, " ")}, failure
+}
+
+// turnLink is a source of an item.
+type turnLink struct {
+	chat.Citation
+	Link string `json:"link"`
+}
+
+func (c *call) turnLinks(sources []chat.Citation) []turnLink {
+	return shown(sources, 0, usualHits, func(source chat.Citation) turnLink {
+		return turnLink{source, c.turnItem(result.TurnRef{SessionID: source.SessionID, TurnID: source.TurnID}).Link}
+	})
+}

@@ -1,0 +1,161 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/export"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/secrets"
+)
+
+type readParams struct {
+	SessionID string `json:"session_id" jsonschema:"A session's id, a unique start of it, or last."`
+	TurnID    string `json:"turn_id,omitempty" jsonschema:"Read only this turn."`
+	FromTurn  int    `json:"from_turn,omitempty" min:"1" jsonschema:"The number of the first turn to read."`
+	ToTurn    int    `json:"to_turn,omitempty" min:"1" jsonschema:"The number of the last."`
+	Detail    string `json:"detail,omitempty" enum:"brief normal full" jsonschema:"A line for each turn; its prompt, answer and files (the default); or also its tool calls and diffs."`
+	sizing
+}
+
+// turnText is a turn or, if it is too long for one reply, a piece of it.
+type turnText struct {
+	turnItem
+	Tags   []string `json:"tags,omitempty"`
+	Prompt string   `json:"prompt"`
+	Answer string   `json:"answer"`
+	// Steps is Markdown: the files edited or, in full detail, all that was done.
+	Steps   string `json:"steps,omitempty"`
+	Partial bool   `json:"partial,omitzero"`
+}
+
+func (c *call) turnText(session *chat.SessionSummary, turn chat.Turn, detail string) turnText {
+	text := turnText{
+		turnItem: c.turnItem(result.TurnRef{SessionID: session.ID, TurnID: turn.ID, Number: turn.Number, Time: turn.Time, Superseded: turn.Superseded}),
+		Tags:     turn.Tags[:min(len(turn.Tags), usualLimit)], Prompt: secrets.Mask(turn.Prompt), Answer: secrets.Mask(cmp.Or(turn.Answer, turn.Error)),
+	}
+	switch detail {
+	case "brief":
+		text.Prompt, text.Answer = label(text.Prompt), label(text.Answer)
+	case "full":
+		text.Steps = secrets.Mask(export.StepsMarkdown(turn))
+	default:
+		for part := range turn.AllParts() {
+			if line := part.Verb() + " " + session.Workspace.Relative(part.Path) + "\n"; part.Type == chat.EditPart && !strings.Contains(text.Steps, line) {
+				text.Steps += line
+			}
+		}
+	}
+	return text
+}
+
+func (t turnText) size() int { return len(t.Prompt) + len(t.Answer) + len(t.Steps) }
+
+// piece returns about count bytes of the three texts, taken as one, and where they end.
+func (t turnText) piece(offset, count int) (turnText, int) {
+	whole := t.Prompt + t.Answer + t.Steps
+	cut, end := slice(whole, offset, count)
+	start, at := end-len(cut), 0
+	for _, field := range []*string{&t.Prompt, &t.Answer, &t.Steps} {
+		size := len(*field)
+		*field, at = (*field)[min(max(start-at, 0), size):min(max(end-at, 0), size)], at+size
+	}
+	t.Partial = len(cut) < len(whole)
+	return t, end
+}
+
+type transcript struct {
+	Session  sessionItem `json:"session"`
+	Warnings []string    `json:"warnings,omitempty"`
+	Turns    []turnText  `json:"turns"`
+	more
+}
+
+// turnsAtOnce is how many turns are decoded at a time while a reply is filled.
+const turnsAtOnce = 16
+
+// read's cursor is the place of a turn among the session's, then a byte within it.
+func (c *call) read(ctx context.Context, p readParams) (transcript, error) {
+	passage, err := c.engine.Passage(ctx, engine.Ref{Session: p.SessionID, Turn: p.TurnID}, 1)
+	if err != nil {
+		return transcript{}, err
+	}
+	session := passage.Session
+	at, last, offset := max(p.FromTurn-1, 0), min(cmp.Or(p.ToTurn, session.TurnCount), session.TurnCount), 0
+	if p.TurnID != "" {
+		at, last = passage.From, passage.To
+	}
+	if at >= last {
+		return transcript{}, reply.Errorf(reply.BadRequest, "There are no such turns: session '%s' has turns 1 to %d.", session.ID, session.TurnCount)
+	}
+	if _, err := fmt.Sscanf(p.Cursor, "%d.%d", &at, &offset); p.Cursor != "" && (err != nil || at < 0 || at >= last || offset < 0 || offset > 1<<30) {
+		return transcript{}, badCursor()
+	}
+	read := transcript{Session: c.sessionItem(session), Warnings: shown(session.Stored.Warnings, 0, 3, label), more: more{message: fmt.Sprintf("Retrieved session '%s'.", session.ID)}}
+	for at < last {
+		if passage, err = c.engine.Passage(ctx, engine.Ref{Session: session.ID, Turn: session.Turns[at].ID}, min(last-at, turnsAtOnce)); err != nil || len(passage.Turns) == 0 {
+			return read, err
+		}
+		for _, turn := range passage.Turns {
+			if end, whole := read.add(p.sizing, c.turnText(session, turn, p.Detail), offset); !whole {
+				read.NextCursor = strconv.Itoa(at) + "." + strconv.Itoa(end)
+				return read, nil
+			}
+			at, offset = at+1, 0
+		}
+	}
+	return read, nil
+}
+
+// add appends a turn from offset on, if it fits. Only a turn that fills a reply by itself is cut.
+func (t *transcript) add(s sizing, turn turnText, offset int) (end int, whole bool) {
+	with := func(count int) transcript {
+		var piece turnText
+		piece, end = turn.piece(offset, count)
+		next := *t
+		next.Turns = append(next.Turns, piece)
+		return next
+	}
+	most := min(turn.size()-offset, cmp.Or(s.MaxBytes, usualBytes))
+	if len(t.Turns) > 0 && (most < turn.size() || !fits(s, with(most))) {
+		return 0, false
+	}
+	*t = fitted(s, most, with)
+	return end, end >= turn.size()
+}
+
+type fetchParams struct {
+	Turns []string `json:"turns" max:"20" jsonschema:"Each as SESSION_ID/TURN_ID."`
+}
+
+// fetch shares one reply out among several turns.
+func (c *call) fetch(ctx context.Context, p fetchParams) (listing[turnText], error) {
+	texts := make([]turnText, len(p.Turns))
+	for i, name := range p.Turns {
+		ref, err := c.engine.ParseRef(ctx, name)
+		if err != nil {
+			return listing[turnText]{}, err
+		}
+		observed, err := c.engine.Observe(ctx, ref)
+		if err != nil {
+			return listing[turnText]{}, err
+		}
+		turn, err := c.engine.Text(ctx, observed)
+		if err != nil {
+			return listing[turnText]{}, err
+		}
+		texts[i] = c.turnText(observed.Session, turn, "")
+	}
+	return fitted(sizing{}, usualBytes, func(count int) listing[turnText] {
+		return listing[turnText]{len(texts), shown(texts, 0, len(texts), func(text turnText) turnText {
+			piece, _ := text.piece(0, count)
+			return piece
+		}), more{message: result.Count(len(texts), "turn") + ". ck3_journal reads the rest of a partial one."}}
+	}), nil
+}

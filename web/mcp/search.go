@@ -1,0 +1,143 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/result"
+	"cce/views"
+)
+
+type searchParams struct {
+	Query string `json:"query" jsonschema:"Words in any order, a \"phrase\", -word, /regex/, and filters such as tag:decision type:bugfix file:retry.go after:30d."`
+	scope
+	paging
+}
+
+// turnItem names a turn. Its session_id and turn_id are what read takes.
+type turnItem struct {
+	SessionID string    `json:"session_id"`
+	TurnID    string    `json:"turn_id"`
+	Number    int       `json:"number"`
+	Time      chat.Time `json:"time"`
+	// Replaced means that the user edited or retried the turn away.
+	Replaced bool   `json:"replaced,omitzero"`
+	Link     string `json:"link"`
+}
+
+func (c *call) turnItem(ref result.TurnRef) turnItem {
+	return turnItem{ref.SessionID, ref.TurnID, ref.Number, ref.Time, ref.Superseded, views.TurnLink(c.dashboard, ref.SessionID, ref.TurnID)}
+}
+
+type hitItem struct {
+	// Kind is moment or text.
+	Kind string `json:"kind"`
+	turnItem
+	Title   string   `json:"title"`
+	Project string   `json:"project"`
+	Tags    []string `json:"tags,omitempty"`
+	Prompt  string   `json:"prompt"`
+	Snippet string   `json:"snippet"`
+}
+
+func (c *call) hitItem(kind string, ref result.TurnRef, tags []string, snippet string) hitItem {
+	return hitItem{kind, c.turnItem(ref), label(ref.Title), ref.Workspace.Name, tags[:min(len(tags), usualLimit)], ref.Headline, snippet}
+}
+
+type cardHit struct {
+	ID      string `json:"id"`
+	Title   string `json:"title"`
+	Snippet string `json:"snippet"`
+	Link    string `json:"link"`
+}
+
+type searched struct {
+	// Project is the one that was searched; it is empty for all.
+	Project string `json:"project"`
+	// Total counts the turns that hold the words.
+	Total int       `json:"total"`
+	Hits  []hitItem `json:"hits"`
+	// Cards and Learnings come with the first page.
+	Cards     []cardHit      `json:"cards"`
+	Learnings []learningItem `json:"learnings,omitempty"`
+	more
+}
+
+const usualHits = 10
+
+var projectFilter = regexp.MustCompile(`(?i)(^|\s)(project|session):\S`)
+
+func (c *call) search(ctx context.Context, p searchParams) (searched, error) {
+	return c.searchWith(ctx, p, nil)
+}
+
+// searchWith pages through the moments and then the turns, as one list.
+func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learningItem) (found searched, err error) {
+	offset, err := p.offset()
+	if err != nil {
+		return found, err
+	}
+	p.All = p.All || (p.Project == "" && projectFilter.MatchString(p.Query))
+	project, name, err := c.projectIn(ctx, p.scope)
+	if err != nil {
+		return found, err
+	}
+	moments, err := c.moments(ctx, p.Query, project)
+	if err != nil {
+		return found, err
+	}
+	query, limit := p.Query, cmp.Or(p.Limit, usualHits)
+	if project != "" && strings.TrimSpace(query) != "" {
+		query = `project:"` + project + `" ` + query
+	}
+	text, err := c.engine.Search(ctx, query, engine.SearchOptions{Page: engine.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
+	hits := slices.Clone(moments[min(offset, len(moments)):])
+	for _, hit := range text.Hits {
+		hits = append(hits, c.hitItem("text", hit.TurnRef, hit.Tags, hit.Snippet))
+	}
+	_, message := text.Summary()
+	if len(moments) > 0 {
+		message = result.Count(len(moments), "tagged moment") + ". " + message
+	}
+	if project != "" {
+		message += fmt.Sprintf(" Only the project %s was searched; pass all: true for every one.", label(name))
+	}
+	if offset > 0 {
+		text.Cards, learnings = nil, nil
+	}
+	return fitted(p.sizing, limit, func(count int) searched {
+		page := slices.DeleteFunc(slices.Clone(hits[:min(count, len(hits))]), func(hit hitItem) bool {
+			return hit.Kind == "text" && slices.ContainsFunc(moments, func(moment hitItem) bool { return moment.turnItem == hit.turnItem })
+		})
+		cards := shown(text.Cards, 0, count, func(hit result.CardHit) cardHit {
+			return cardHit{hit.ID, label(hit.Title), hit.Snippet, views.CardLink(c.dashboard, hit.ID)}
+		})
+		return searched{name, text.Total, page, cards, learnings[:min(count, len(learnings))], moreAfter(offset+count, len(moments)+text.Total, message)}
+	}), err
+}
+
+// moments returns those of a project whose tag is the whole query.
+func (c *call) moments(ctx context.Context, query, project string) (hits []hitItem, err error) {
+	tag := strings.Trim(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(query)), "tag:"), `" `)
+	list, err := c.engine.Moments(ctx, []string{tag}, engine.Page{})
+	if err != nil || list.Total == 0 {
+		return nil, err
+	}
+	sessions, err := c.engine.Sessions(ctx, engine.SessionFilter{Project: project}, engine.Page{})
+	wanted := make(map[string]bool, sessions.Total)
+	for _, session := range sessions.Sessions {
+		wanted[session.ID] = true
+	}
+	for _, moment := range list.Moments {
+		if wanted[moment.SessionID] {
+			hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag}, label(moment.Text)))
+		}
+	}
+	return hits, err
+}

@@ -1,0 +1,156 @@
+// Package mcp offers the journal and its knowledge to models, as the ck3_ tools:
+// to Copilot over the Model Context Protocol, and to CCE's own assistant directly.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/knowledge"
+	"cce/engine/logs"
+	"cce/engine/model"
+	"cce/engine/peer"
+	"cce/engine/reply"
+)
+
+var tools = sync.OnceValue(func() []tool {
+	return []tool{journalTool(), contextTool(), getCardTool(), saveCardTool(), editCardTool(), organizeTool()}
+})
+
+// Toolbox runs the tools. It is safe for concurrent use.
+type Toolbox struct {
+	engine    *engine.Engine
+	knowledge *knowledge.Base
+	log       *logs.Log
+	// freshen, if set, reads new chats before a call. It returns a note if it has not finished.
+	freshen func(context.Context) string
+}
+
+// New returns the tools over a journal.
+func New(eng *engine.Engine, base *knowledge.Base) *Toolbox {
+	return &Toolbox{engine: eng, knowledge: base, log: logs.Open(eng.Config().Home, logs.MCPFile, eng.Config().Env.Getenv)}
+}
+
+// Tools describes the tools to a model, exactly as MCP does.
+func (t *Toolbox) Tools() ([]model.Tool, error) {
+	described := make([]model.Tool, len(tools()))
+	for i, tool := range tools() {
+		schema, err := json.Marshal(tool.published())
+		if err != nil {
+			return nil, err
+		}
+		described[i] = model.Tool{Name: tool.name, Description: tool.fullDescription(), Schema: schema}
+	}
+	return described, nil
+}
+
+func parse(name string, arguments []byte) (request, error) {
+	names := make([]string, len(tools()))
+	for i, tool := range tools() {
+		names[i] = tool.name
+	}
+	if at := slices.Index(names, name); at >= 0 {
+		return tools()[at].parse(arguments)
+	}
+	return request{}, reply.Errorf(reply.BadRequest, "There is no tool %q. Use one of %s.", chat.Excerpt(name, maxLabel), strings.Join(names, ", "))
+}
+
+// Writes reports whether running a call would change anything.
+func (t *Toolbox) Writes(asked model.Call) bool {
+	r, err := parse(asked.Name, []byte(asked.Arguments))
+	return err == nil && r.action.writes
+}
+
+// Call runs a model's call, under the trace id of ctx. Project is where the model is at work, if anywhere.
+func (t *Toolbox) Call(ctx context.Context, asked model.Call, project string) reply.Reply {
+	return t.answer(ctx, asked.Name, []byte(asked.Arguments), caller{traceID: reply.TraceID(ctx), project: project})
+}
+
+// caller is what the transport tells of a call.
+type caller struct {
+	traceID string
+	// project is the caller's, or else it is the first that any of folders lies in.
+	project string
+	folders []string
+	// throughServer has the call logged in the server's file too.
+	throughServer bool
+}
+
+// call is one run of an action.
+type call struct {
+	*Toolbox
+	caller
+	// dashboard is where links lead. With no server running, it is where one would start.
+	dashboard string
+}
+
+func (t *Toolbox) answer(ctx context.Context, name string, arguments []byte, from caller) reply.Reply {
+	r, err := parse(name, arguments)
+	traceID := cmp.Or(r.traceID, from.traceID)
+	if !reply.ValidTraceID(traceID) {
+		traceID, err = "", reply.Errorf(reply.BadRequest, "%s must be at most 256 printable ASCII characters.", traceKey)
+	}
+	ctx = reply.Begin(ctx, chat.Excerpt(name, maxLabel), traceID)
+	var outcome reply.Outcome
+	note := ""
+	if err == nil {
+		if t.freshen != nil {
+			note = t.freshen(ctx)
+		}
+		outcome, err = t.run(ctx, r, from)
+	}
+	answer := masked(ctx, outcome, err)
+	answer.Message = strings.TrimSpace(answer.Message + " " + note)
+	if from.throughServer {
+		t.engine.Log().Reply(ctx, logs.Call, answer)
+	}
+	t.engine.LogFailure(ctx, err)
+	t.log.Reply(ctx, logs.Tool, answer)
+	return answer
+}
+
+func (t *Toolbox) run(ctx context.Context, r request, from caller) (outcome reply.Outcome, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the tool crashed: %v", cause)
+		}
+	}()
+	c := &call{t, from, cmp.Or(t.engine.ServerURL(), "http://"+peer.DefaultAddress)}
+	err = t.engine.Retry(ctx, func() (err error) {
+		outcome, err = r.action.run(ctx, c, r.params)
+		return err
+	})
+	return outcome, err
+}
+
+// scope is the parameters that choose a project.
+type scope struct {
+	Project string `json:"project,omitempty" jsonschema:"A project's name or folder. By default it is that of the open workspace."`
+	All     bool   `json:"all,omitempty" jsonschema:"Cover every project."`
+}
+
+// projectIn returns a reference to the project to keep to, and its name. They are empty for all.
+func (c *call) projectIn(ctx context.Context, s scope) (ref, name string, err error) {
+	text := cmp.Or(s.Project, c.project)
+	if s.All || s.Project == chat.AllKey {
+		return "", "", nil
+	}
+	if text != "" {
+		project, err := c.engine.Project(ctx, text)
+		return project.Ref(), project.Name, err
+	}
+	for _, folder := range c.folders {
+		if project, err := c.engine.ProjectAt(ctx, folder); err != nil || project.Key != "" {
+			return project.Key, project.Name, err
+		}
+	}
+	return "", "", nil
+}

@@ -1,0 +1,61 @@
+package web
+
+import (
+	"context"
+	"errors"
+
+	"github.com/labstack/echo/v4"
+
+	"cce/engine/reply"
+)
+
+// operation is one call of the engine, which the API and the pages' forms share.
+type operation func(echo.Context) (reply.Outcome, error)
+
+// bound makes an operation of a function of the request's parameters.
+func bound[P any, T reply.Outcome](call func(context.Context, P) (T, error)) operation {
+	return func(c echo.Context) (reply.Outcome, error) {
+		params, err := bind[P](c)
+		if err != nil {
+			return nil, err
+		}
+		return call(c.Request().Context(), params)
+	}
+}
+
+// plain makes an operation of a function that takes no parameters.
+func plain[T reply.Outcome](call func(context.Context) (T, error)) operation {
+	return func(c echo.Context) (reply.Outcome, error) { return call(c.Request().Context()) }
+}
+
+// ofProject and ofID make operations of functions of one text.
+func ofProject[T reply.Outcome](call func(context.Context, string) (T, error)) operation {
+	return bound(func(ctx context.Context, p projectParam) (T, error) { return call(ctx, p.Project) })
+}
+
+func ofID[T reply.Outcome](call func(context.Context, string) (T, error)) operation {
+	return bound(func(ctx context.Context, p idParam) (T, error) { return call(ctx, p.ID) })
+}
+
+// opening is bound for an operation whose form goes on to a page of what it made, if pageOf names one.
+func opening[P any, T reply.Outcome](call func(context.Context, P) (T, error), pageOf func(P, T) string) operation {
+	return func(c echo.Context) (reply.Outcome, error) {
+		return bound(func(ctx context.Context, params P) (T, error) {
+			outcome, err := call(ctx, params)
+			c.Set(nextKey, pageOf(params, outcome))
+			return outcome, err
+		})(c)
+	}
+}
+
+// bind reads parameters from the path, and from the query or the body.
+func bind[P any](c echo.Context) (params P, err error) {
+	if err = c.Bind(&params); err != nil {
+		cause := err
+		if failure, ok := errors.AsType[*echo.HTTPError](err); ok && failure.Internal != nil {
+			cause = failure.Internal
+		}
+		err = reply.Errorf(reply.BadRequest, "The request's parameters cannot be read: %w.", cause)
+	}
+	return params, err
+}

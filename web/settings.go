@@ -1,0 +1,29 @@
+package web
+
+import (
+	"context"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"cce/engine/reply"
+	"cce/views"
+)
+
+// settingsForm reads settings that may be wrong, since its page is where they are mended.
+func (s *server) settingsForm() (form views.SettingsForm, err error) {
+	form.Path = s.engine.SettingsPath()
+	if form.Settings, err = s.engine.Settings(); reply.CodeOf(err) == reply.BadSettings {
+		form.Problem, err = err.Error(), nil
+	}
+	form.HasKey, form.Model.Key = form.Model.Key != "", ""
+	form.Overridden = s.engine.Config().Env.Getenv("CCE_MODEL_URL") != ""
+	return form, err
+}
+
+func (s *server) settings(c echo.Context) error {
+	return page(s, c, func(_ context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
+		form, err := s.settingsForm()
+		return views.Settings(frame, form), err
+	})
+}

@@ -65,6 +65,30 @@ linters:
           deny:
             - {pkg: cce/web, desc: the engine is below the server}
             - {pkg: cce/views, desc: the engine is below the pages}
+        the-core-knows-no-feature:
+          files:
+            - "**/engine/**"
+            - "!**/engine/{knowledge,assistant,hook,setup,demo,enginetest}/*.go"
+            - "!$test"
+          deny:
+            - {pkg: cce/engine/knowledge, desc: the core imports no optional feature}
+            - {pkg: cce/engine/assistant, desc: the core imports no optional feature}
+            - {pkg: cce/engine/hook, desc: the core imports no optional feature}
+            - {pkg: cce/engine/setup, desc: the core imports no optional feature}
+        leaves-know-only-leaves:
+          list-mode: lax
+          files: ["**/engine/{config,diff,jsonc,logs,model,peer,private,reply,result,secrets,textfile}/*.go", "!$test"]
+          allow: [cce/engine/chat, cce/engine/config, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/secrets, cce/engine/textfile]
+          deny: [{pkg: cce/, desc: a leaf imports only the model and other leaves}]
+        a-hook-opens-no-cache:
+          list-mode: lax
+          files: ["**/engine/hook/*.go", "!$test"]
+          allow: [cce/engine/chat, cce/engine/journal, cce/engine/private, cce/engine/result, cce/engine/textfile]
+          deny: [{pkg: cce/, desc: a hook only appends to its queue and reads prepared context}]
+        static-is-only-files:
+          list-mode: strict
+          files: ["**/static/*.go"]
+          allow: [$gostd]
         views-take-plain-data:
           list-mode: lax
           files: ["**/views/**", "!$test"]
@@ -77,6 +101,7 @@ linters:
             - {pkg: cce/engine/catalog, desc: handlers call the engine}
             - {pkg: cce/engine/journal, desc: handlers call the engine}
             - {pkg: cce/engine/source, desc: handlers call the engine}
+            - {pkg: cce/index, desc: handlers call the engine}
   exclusions:
     rules:
       # Tests make up their data with seeded randomness, and start the binary under test.

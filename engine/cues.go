@@ -37,7 +37,7 @@ func (e *Engine) workOff(ctx context.Context, backlog journal.Backlog, scan disc
 
 // cuedWorkspace has no key if the event names no folder. With none open, VS Code gives the user's home.
 func (e *Engine) cuedWorkspace(cue chat.Cue) (workspace chat.Workspace) {
-	if filepath.IsAbs(cue.Folder) && filepath.Clean(cue.Folder) != filepath.Clean(e.config.Env.Home()) {
+	if filepath.IsAbs(cue.Folder) && chat.NormalPath(cue.Folder) != chat.NormalPath(e.config.Env.Home()) {
 		// A fault in the folder's own settings leaves it its usual key.
 		workspace, _ = e.scanner.WorkspaceAt(filepath.Clean(cue.Folder))
 	}
@@ -53,17 +53,18 @@ func (e *Engine) readCued(ctx context.Context, cues []chat.Cue, scan discover.Sc
 	if err != nil {
 		return err
 	}
+	// Windows spells one path with a drive letter in either case.
 	offered := make(map[string]bool, len(scan.Files))
 	for _, file := range scan.Files {
-		offered[file.Path] = true
+		offered[chat.NormalPath(file.Path)] = true
 	}
 	var jobs []job
 	for _, cue := range slices.Backward(cues) {
 		file := discover.File{Path: filepath.Clean(cue.Transcript), Workspace: e.cuedWorkspace(cue)}
-		if offered[file.Path] || !filepath.IsAbs(file.Path) || !discover.IsChatName(file.Path) {
+		if offered[chat.NormalPath(file.Path)] || !filepath.IsAbs(file.Path) || !discover.IsChatName(file.Path) {
 			continue
 		}
-		offered[file.Path] = true
+		offered[chat.NormalPath(file.Path)] = true
 		if stored, inStorage := e.scanner.WorkspaceOfFile(file.Path); inStorage {
 			file.Workspace = stored
 		}

@@ -15,7 +15,7 @@ func (e *Engine) Lag(ctx context.Context) (files, turns int, err error) {
 		return 0, 0, err
 	}
 	for _, file := range e.scan(ctx, settings).Files {
-		if !upToDate(known[file.Path], file, settings) {
+		if !upToDate(known[file.Path], file, settings) && !e.isOwnChat(file.Path) {
 			files++
 		}
 	}

@@ -26,17 +26,20 @@ func (e *Engine) SuggestMerges(ctx context.Context) (result.Projects, error) {
 		return list, err
 	}
 	touched, err := e.filesByProject(ctx)
+	repositories, gone := make([]string, len(list.Projects)), make([]bool, len(list.Projects))
+	for i, project := range list.Projects {
+		repositories[i], gone[i] = e.inspect(project)
+	}
 	for i, from := range list.Projects {
-		repository, gone := e.inspect(from)
 		for j, into := range list.Projects {
 			reason := ""
 			switch {
 			case i == j:
-			case repository != "" && chat.NormalPath(into.Path) == chat.NormalPath(repository):
+			case repositories[i] != "" && chat.NormalPath(into.Path) == chat.NormalPath(repositories[i]):
 				reason = "It is a Git worktree of that folder."
 			case j < i && from.Remote != into.Remote && strings.EqualFold(chat.BaseName(from.Path), chat.BaseName(into.Path)):
 				reason = "A folder of that name was opened both locally and remotely."
-			case gone && from.Active < into.Active && looksRenamed(from, into, touched):
+			case gone[i] && !gone[j] && from.Active < into.Active && looksRenamed(from, into, touched):
 				reason = "Its folder is gone, and later chats in the other have the same name or files."
 			}
 			if reason != "" {

@@ -9,6 +9,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/demo"
+	"cce/engine/knowledge"
 )
 
 // markup would plant an element, run a script and make a request if it ever became HTML.
@@ -56,6 +57,11 @@ func TestBrowserKeepsHostileTextInert(t *testing.T) {
 	_, err = s.engine.Bookmark(ctx, turn, new(markup), false)
 	must(t, err)
 	_, err = s.engine.AddAction(ctx, turn, engine.ActionChange{Title: new(markup), Details: new(markup), Tags: new(markup)})
+	must(t, err)
+
+	_, err = s.knowledge.AddCard(ctx, knowledge.CardChange{From: []string{"hostile/1"}, Folder: new(markup), Tags: []string{markup}, Pinned: new(true)})
+	must(t, err)
+	_, err = s.knowledge.Learn(ctx, knowledge.Lesson{Kind: "convention", Text: markup, Files: []string{markup}}, "confirmed")
 	must(t, err)
 
 	b := s.open("/")

@@ -74,6 +74,7 @@ func TestBrowserSourcesAndSettings(t *testing.T) {
 	kept := s.save(refundChat())
 	b := s.open("/sources")
 	b.sees("td", "1 chat file")
+	b.sees(".checks", "No hook is installed")
 	b.sees(".projects a", "billing")
 	must(t, os.Rename(kept, kept+".bak"))
 	must(t, os.WriteFile(strings.Replace(kept, "refunds.jsonl", "broken.json", 1), []byte(`{"requests":[{`), 0o600))
@@ -110,7 +111,9 @@ func TestBrowserSourcesAndSettings(t *testing.T) {
 func everyPage(session, file string) []string {
 	return []string{
 		"/", "/sessions", "/sessions/" + session, "/windows/last", "/search", "/search?q=refund", "/moments", "/bookmarks",
-		"/actions", "/files", "/files?path=" + file, "/usage", "/sources", "/settings",
+		"/actions", "/files", "/files?path=" + file, "/usage", "/sources", "/settings", "/ask?question=refund",
+		"/knowledge", "/knowledge/cards/last", "/knowledge/cards/last/edit", "/knowledge/queue", "/knowledge/workbench",
+		"/knowledge/intelligence", "/knowledge/sessions", "/knowledge/context",
 	}
 }
 

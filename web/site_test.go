@@ -3,6 +3,7 @@ package web_test
 import (
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/labstack/echo/v4"
 
 	"cce/engine"
 	"cce/engine/demo"
@@ -28,10 +30,13 @@ const token = "a-token-for-tests"
 // site is a running dashboard, with its watcher, over a temporary home.
 type site struct {
 	*httptest.Server
-	t      *testing.T
-	engine *engine.Engine
-	home   string
-	began  time.Time
+	t         *testing.T
+	engine    *engine.Engine
+	home      string
+	knowledge *knowledge.Base
+	variables map[string]string
+	routes    []*echo.Route
+	began     time.Time
 	// opened receives the folders that the desktop was asked to show.
 	opened chan string
 }
@@ -45,14 +50,20 @@ func must(t *testing.T, err error) {
 
 func newSite(t *testing.T, chats ...demo.Chat) *site {
 	t.Helper()
-	s := &site{t: t, home: t.TempDir(), began: time.Now()}
+	return newSiteWith(t, nil, chats...)
+}
+
+func newSiteWith(t *testing.T, variables map[string]string, chats ...demo.Chat) *site {
+	t.Helper()
+	s := &site{t: t, home: t.TempDir(), began: time.Now(), variables: map[string]string{}}
+	maps.Copy(s.variables, variables)
+	s.variables["HOME"] = s.home
 	for _, chat := range chats {
 		s.save(chat)
 	}
-	variables := map[string]string{"HOME": s.home}
 	eng, err := engine.Open(t.Context(), engine.Config{
 		Home: filepath.Join(s.home, ".ck3raven"), Dir: s.home, RenderHTML: views.Export,
-		Env: discover.Env{OS: "linux", Top: s.home, Getenv: func(name string) string { return variables[name] }},
+		Env: discover.Env{OS: "linux", Top: s.home, Getenv: func(name string) string { return s.variables[name] }},
 	})
 	must(t, err)
 	base := knowledge.Open(eng)
@@ -70,10 +81,11 @@ func newDemoSite(t *testing.T) *site {
 }
 
 func (s *site) serve(eng *engine.Engine, base *knowledge.Base, config web.Config) *site {
-	s.engine, s.opened = eng, make(chan string, 1)
+	s.engine, s.knowledge, s.opened = eng, base, make(chan string, 1)
 	config.OpenFolder = func(path string) error { s.opened <- path; return nil }
 	config.StartDemo = func() (string, error) { return "/?the-demo", nil }
 	dashboard := web.New(eng, base, config)
+	s.routes = dashboard.Handler.(*echo.Echo).Routes()
 	s.Server = httptest.NewServer(dashboard)
 	ctx, stop := context.WithCancel(s.t.Context())
 	var watching sync.WaitGroup

@@ -35,7 +35,7 @@ func (a *app) engineConfig() (engine.Config, error) {
 	// Without these two, paths have to be given in full and the marks file is named "local".
 	dir, _ := os.Getwd()
 	machine, _ := os.Hostname()
-	return engine.Config{Home: home, Roots: a.Root, Env: env, Dir: dir, Machine: machine, Version: version(), RenderHTML: views.Export}, err
+	return engine.Config{Home: home, Roots: a.Root, Env: env, Dir: dir, Machine: machine, Version: version, RenderHTML: views.Export}, err
 }
 
 func (a *app) open(ctx context.Context) (*engine.Engine, error) {

@@ -102,6 +102,11 @@ func forKong(args []string) []string {
 	return args
 }
 
+func newParser(cli *commands) *kong.Kong {
+	return kong.Must(cli, kong.Name("cce"), kong.Description(description), kong.Vars{"version": "cce " + version},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+}
+
 func execute(args []string) (exitCode int) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -109,8 +114,7 @@ func execute(args []string) (exitCode int) {
 	context.AfterFunc(ctx, stop)
 
 	var cli commands
-	parser := kong.Must(&cli, kong.Name("cce"), kong.Description(description), kong.Vars{"version": "cce " + version()},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	parser := newParser(&cli)
 	kongplete.Complete(parser)
 	parsed, err := parser.Parse(forKong(args))
 	a := &app{options: cli.Options, out: newPrinter(os.Stdout), errs: newPrinter(os.Stderr)}

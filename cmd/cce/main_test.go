@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"cce/engine/model/modeltest"
 )
 
 // TestMain puts the program on the PATH as cce.
@@ -24,6 +26,10 @@ func TestScripts(t *testing.T) {
 		Dir: filepath.Join("..", "..", "testdata", "script"),
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, homeVars(env.WorkDir)...)
+			script := []modeltest.Step{{Calls: []modeltest.Call{{Name: "ck3_journal", Arguments: `{"action":"search","params":{"query":"refunds"}}`}}}, {Text: "On the order."}}
+			for name, value := range modeltest.Start(t, script...).Env() {
+				env.Setenv("SCRIPTED_"+name, value)
+			}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -21,12 +22,15 @@ import (
 // printer writes for people. Chat text goes through it, so it lets no control
 // character reach the terminal. The first write error is kept for flush.
 type printer struct {
-	w        *bufio.Writer
-	terminal bool
+	w                *bufio.Writer
+	terminal, colour bool
 }
 
 func newPrinter(file *os.File) *printer {
-	return &printer{bufio.NewWriter(file), term.IsTerminal(int(file.Fd()))}
+	terminal := term.IsTerminal(int(file.Fd()))
+	// Windows' old console shows colour codes as text. Its newer terminals name themselves.
+	capable := os.Getenv("TERM") != "dumb" && (runtime.GOOS != "windows" || os.Getenv("WT_SESSION")+os.Getenv("TERM_PROGRAM") != "")
+	return &printer{bufio.NewWriter(file), terminal, terminal && capable && os.Getenv("NO_COLOR") == ""}
 }
 
 func (p *printer) flush() error { return p.w.Flush() }
@@ -53,7 +57,7 @@ func (p *printer) summary(outcome reply.Outcome) {
 
 // paint prints text in one of a terminal's colours, where colour is welcome.
 func (p *printer) paint(colour, text string) {
-	if p.terminal && os.Getenv("NO_COLOR") == "" && colour != "" {
+	if p.colour && colour != "" {
 		fmt.Fprintf(p.w, "\x1b[%sm%s\x1b[0m", colour, inert(text))
 	} else {
 		p.text(text)

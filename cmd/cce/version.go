@@ -1,6 +1,4 @@
 package main
 
-// release is set when a release is built, with -ldflags "-X main.release=…".
-var release = "0.1.0"
-
-func version() string { return release }
+// version is that of the release that this source is, or leads to.
+const version = "1.0.0"

@@ -24,10 +24,10 @@ func TurnTypes() []string {
 // typeCues gives the words, and the pairs of words, that speak for each of TurnTypes.
 var typeCues = [...]string{
 	"fix,fixes,fixed,fixing,bug,bugs,error,errors,crash,crashes,crashed,crashing,broken,regression,regressions,patch,patched,hotfix,defect,defects,fault,fails,failing",
-	"add,adds,added,adding,implement,implements,implemented,implementing,new feature,introduce,introduces,introduced,introducing,support for,wire up,enable,enables,enabled,enabling",
+	"add,adds,added,adding,implement,implements,implemented,implementing,new feature,introduce,introduces,introduced,introducing,support for,wire up,create,creating,enable,enables,enabled,enabling",
 	"refactor,refactors,refactored,refactoring,restructure,restructured,restructuring,reorganize,reorganized,reorganise,reorganised,clean up,cleaned up,rename,renamed,renaming,extract,extracted,split into,move to",
 	"should we,trade off,trade offs,tradeoff,tradeoffs,decision,decisions,decide,decided,chose,choose,approach,approaches,alternative,alternatives,and cons,why did,rationale,design choice,weigh",
-	"how does,what is,what does,explain,explains,explained,understand,investigate,investigated,investigating,look into,find out,where is,search for,discover,discovered,learn",
+	"how does,how do,how many,what is,what are,what does,why does,why is,why are,show me,where are,explain,explains,explained,understand,investigate,investigated,investigating,look into,find out,where is,search for,discover,discovered,learn",
 }
 
 var typeOfCue = sync.OnceValue(func() map[string]int {

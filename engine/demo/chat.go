@@ -17,6 +17,8 @@ import (
 // Chat is a made-up chat.
 type Chat struct {
 	ID, Title, Project, Model string
+	// Sources is the folder that holds the project's, if that is to be a real one.
+	Sources string
 	// Ago is when it began. Its turns follow some minutes apart.
 	Ago time.Duration
 	// Deleted means that the user deletes it once CCE has seen it.
@@ -53,7 +55,7 @@ type object = map[string]any
 
 const turnGap = 4 * time.Minute
 
-func (c Chat) folder() string { return "/home/dev/src/" + c.Project }
+func (c Chat) folder() string { return cmp.Or(c.Sources, "/home/dev/src") + "/" + c.Project }
 
 // Write saves the chat as a mutation log under an editor's User folder, and
 // returns its path. Saving it again with more turns only appends to the file.

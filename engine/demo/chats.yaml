@@ -82,7 +82,7 @@ chats:
           - say: The tests pass. Refunds already in the queue still carry old keys and need a backfill.
       - prompt: How many queued refunds would that be?
         steps:
-          - {run: 'psql -c "select count(*) from refund_queue"', exit: 2, output: "psql: \e[1;31merror:\e[0m database \"dev\" does not exist"}
+          - {run: 'psql -c "select state, count(*) from refund_queue group by 1"', exit: 2, output: "psql: \e[1;31merror:\e[0m database \"dev\" does not exist"}
           - {run: 'psql billing -c "select state, count(*) from refund_queue group by 1"', output: " state   | count\n---------+-------\n waiting |   212\n sending |     3"}
           - say: |
               | State | Refunds | What to do |

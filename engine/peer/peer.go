@@ -16,6 +16,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"cce/engine/reply"
+	"cce/engine/textfile"
 )
 
 // DefaultAddress is where a server listens unless it is told otherwise.
@@ -46,7 +47,7 @@ func Withdraw(cacheDir string) error { return os.RemoveAll(notePath(cacheDir)) }
 
 // Published returns the address in the cache. Its server may have been killed.
 func Published(cacheDir string) (server Server, ok bool) {
-	note, err := os.ReadFile(notePath(cacheDir))
+	note, err := textfile.Read(notePath(cacheDir))
 	ok = err == nil && json.Unmarshal(note, &server) == nil && server.URL != ""
 	return server, ok
 }

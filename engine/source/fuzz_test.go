@@ -74,3 +74,8 @@ func FuzzBundle(f *testing.F) {
 		}
 	})
 }
+
+func FuzzRaven(f *testing.F) {
+	addFixtures(f, "ck3raven.jsonl")
+	fuzzBackend(f, ravenLogs)
+}

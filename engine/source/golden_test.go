@@ -18,7 +18,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 func TestFixtures(t *testing.T) {
-	for _, name := range []string{"v1.json", "v2.json", "v3.json", "export.json", "transcript.jsonl", "cli.jsonl"} {
+	for _, name := range []string{"v1.json", "v2.json", "v3.json", "export.json", "transcript.jsonl", "cli.jsonl", "ck3raven.jsonl"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			path := filepath.Join("..", "..", "testdata", "formats", name)

@@ -1,0 +1,300 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// chatIn adds a turn to a session in the project src/NAME.
+func (u user) chatIn(project, session, prompt string) {
+	u.t.Helper()
+	storage, folder := filepath.Join(u.dir, "User", "workspaceStorage", project), filepath.Join(u.dir, "src", project)
+	u.addTurn(filepath.Join(storage, "chatSessions", session+".jsonl"), session, prompt)
+	u.check(os.MkdirAll(folder, 0o700))
+	u.check(os.WriteFile(filepath.Join(storage, "workspace.json"), fmt.Appendf(nil, `{"folder":"file://%s"}`, folder), 0o600))
+}
+
+func (u user) check(err error) {
+	u.t.Helper()
+	if err != nil {
+		u.t.Fatal(err)
+	}
+}
+
+// read returns a file of CCE's home, or nothing if it is missing.
+func (u user) read(name string) string {
+	text, _ := os.ReadFile(filepath.Join(u.dir, "cce", name))
+	return string(text)
+}
+
+// copilot is an MCP client.
+type copilot struct {
+	*sdk.ClientSession
+	t *testing.T
+}
+
+func (u user) connect(transport sdk.Transport) copilot {
+	u.t.Helper()
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(u.t.Context(), transport, nil)
+	u.check(err)
+	u.t.Cleanup(func() { _ = session.Close() }) // the test's context has already ended the server
+	return copilot{session, u.t}
+}
+
+// mcp starts cce mcp in a folder under the user's home.
+func (u user) mcp(folder string) copilot {
+	cmd := u.command("mcp")
+	cmd.Dir = filepath.Join(u.dir, folder)
+	return u.connect(&sdk.CommandTransport{Command: cmd})
+}
+
+type headers map[string]string
+
+func (h headers) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	for name, value := range h {
+		request.Header.Set(name, value)
+	}
+	return http.DefaultTransport.RoundTrip(request)
+}
+
+func (u user) overHTTP(server running, traceID string) copilot {
+	base, token, _ := strings.Cut(server.url, "/?token=")
+	return u.connect(&sdk.StreamableClientTransport{Endpoint: base + "/mcp", HTTPClient: &http.Client{Transport: headers{"Authorization": "Bearer " + token, "X-Trace-Id": traceID}}})
+}
+
+// call checks that a tool's reply has a code and holds each of wanted, in order. It may be called from any goroutine.
+func (c copilot) call(tool, arguments, code string, wanted ...string) (text string) {
+	c.t.Helper()
+	result, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		c.t.Errorf("%s %s: %v", tool, arguments, err)
+		return ""
+	}
+	text = result.Content[0].(*sdk.TextContent).Text
+	var fromText map[string]any
+	if err := json.Unmarshal([]byte(text), &fromText); err != nil || fmt.Sprint(fromText) != fmt.Sprint(result.StructuredContent) || result.IsError == strings.Contains(code, "-S-") {
+		c.t.Errorf("%s %s: the text, the structured content and the error flag disagree: %.300s", tool, arguments, text)
+	}
+	rest, found := text, true
+	for _, piece := range append([]string{`"code":"` + code}, wanted...) {
+		if _, rest, found = strings.Cut(rest, piece); !found || len(text) > 20_000 {
+			c.t.Errorf("%s %s: %d bytes, want at most 20,000 with %s in its place:\n%.1500s", tool, arguments, len(text), piece, text)
+			break
+		}
+	}
+	return text
+}
+
+func (c copilot) journal(action, params, code string, wanted ...string) string {
+	c.t.Helper()
+	return c.call("ck3_journal", fmt.Sprintf(`{"action":%q,"params":%s}`, action, params), code, wanted...)
+}
+
+func field(text, name string) string {
+	_, rest, _ := strings.Cut(text, `"`+name+`":"`)
+	value, _, _ := strings.Cut(rest, `"`)
+	return value
+}
+
+const (
+	read    = "JRN-ACC-S-001"
+	invalid = "JRN-VAL-I-001"
+	saved   = "JRN-KNOW-S-001"
+)
+
+func TestASessionOnEachTransport(t *testing.T) {
+	t.Parallel()
+	for _, transport := range []string{"stdio", "http"} {
+		t.Run(transport, func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t)
+			u.chatIn("shop", "words", "refund refund refund with ghp_"+strings.Repeat("a", 30))
+			u.chatIn("shop", "tagged", "Keyed on the order *tag: refund*")
+			u.check(os.WriteFile(filepath.Join(u.dir, "User", "workspaceStorage", "shop", "chatSessions", "broken.json"), []byte(`{"requests":[{`), 0o600))
+			window := u.run("window", "add", "Morning", "--from", "1h").Data.Window.ID
+			var c copilot
+			if transport == "http" {
+				server := u.serve()
+				server.await("/sessions", "tagged")
+				c = u.overHTTP(server, "")
+			} else {
+				c = u.mcp(".")
+			}
+			journalSession(c, window)
+			knowledgeSession(c)
+		})
+	}
+}
+
+func journalSession(c copilot, window string) {
+	listed, err := c.ListTools(c.t.Context(), nil)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	var readOnly []string
+	for _, tool := range listed.Tools {
+		if tool.Annotations.ReadOnlyHint {
+			readOnly = append(readOnly, tool.Name)
+		}
+	}
+	if len(listed.Tools) != 6 || !slices.Equal(readOnly, []string{"ck3_get_card", "ck3_journal"}) {
+		c.t.Errorf("%d tools, of which %v are read-only", len(listed.Tools), readOnly)
+	}
+	c.call("ck3_journal", `{"action":"status"}`, read, `"open_windows":[]`, `"sessions":2`)
+	c.journal("list", `{}`, read, window, `"sessions":[{`)
+	c.journal("list", `{"window_id":"`+window+`","limit":1}`, read, "Morning", `"next_cursor":"1"`)
+	c.journal("search", `{"query":"Refund"}`, read, `"kind":"moment"`, `"session_id":"tagged"`, "/sessions/tagged?turn=", `"kind":"text"`, `"session_id":"words"`, "[MASKED]")
+	c.journal("read", `{"session_id":"wor","detail":"full"}`, read, `"prompt":"refund refund refund with [MASKED]"`, `"answer":"Noted."`)
+	c.journal("read", `{"session_id":"none"}`, "JRN-ACC-I-001")
+	c.journal("list", `{"window_id":"none"}`, "JRN-ACC-I-001")
+	c.journal("read", `{"session_id":"../../token"}`, "JRN-ACC-D-001")
+	c.journal("read", `{"session_id":"broken","_trace_id":"t-9"}`, "JRN-SYS-E-001", "t-9")
+	c.journal("read", `{"session_id":"words","from_turn":5}`, invalid, "turns 1 to 1")
+	c.journal("read", `{"session_id":"words","cursor":"x"}`, invalid, "next_cursor")
+	c.journal("read", `{}`, invalid, "session_id", "read {session_id, turn_id?")
+	c.journal("read", `{"session_id":7}`, invalid, "string")
+	c.journal("search", `{"query":"x","limit":0}`, invalid, "limit")
+	c.journal("status", `{"extra":1}`, invalid, "extra")
+	c.journal("status", `"{}"`, invalid, "must be an object")
+	c.journal("dance", `{}`, invalid, "list {", "read {", "search {", "status {}")
+	c.call("ck3_journal", `{"action":"search","query":"x","_trace_id":"t-8"}`, invalid, "go in params", `"trace_id":"t-8"`)
+	c.call("ck3_journal", `{"action":"status","_trace_id":"a\nb"}`, invalid, "printable")
+}
+
+func knowledgeSession(c copilot) {
+	ctx := func(action, params, code string, wanted ...string) string {
+		c.t.Helper()
+		return c.call("ck3_ctx", fmt.Sprintf(`{"action":%q,"params":%s}`, action, params), code, wanted...)
+	}
+	proposal := field(ctx("list", `{"type":"queue"}`, read, "Tagged refund"), "id")
+	ctx("get_queue_item", `{"id":"`+proposal+`"}`, read, `"content":"Noted."`)
+	ctx("distill_queue", `{}`, "JRN-MODEL-I-001", "approve_queue_item")
+	card := ctx("approve_queue_item", `{"id":"`+proposal+`","title":"Refund keys"}`, saved, `"project":"shop"`)
+	ctx("reject_queue_item", `{"id":"`+proposal+`"}`, "JRN-ACC-I-001")
+	ctx("clear_queue", `{}`, saved, "0 proposals")
+	ctx("learn", `{"kind":"hint","text":"Run the refund tests with -race.","project":"shop"}`, saved, "inferred")
+	ctx("retrospect", `{"summary":"Keyed refunds.","conventions":["Use cents."],"cards":[{"title":"Cents","content":"Integers."}],"from":["tagged/1"]}`, saved, "convention", "note", "Cents")
+	ctx("search", `{"query":"refund"}`, read, `"title":"Refund keys"`, "-race")
+	ctx("fetch", `{"turns":["tagged/1","words"]}`, read, "Keyed on the order", "[MASKED]")
+	for kind, holds := range map[string]string{"cards": "Cents", "conventions": "Use cents.", "notes": "Keyed refunds.", "hints": "-race", "observations": `"type":"change"`, "projects": "src/shop", "context": `"content":""`} {
+		ctx("list", `{"project":"shop","type":"`+kind+`"}`, read, holds)
+	}
+	edit := `{"id":"` + field(card, "id") + `","version":"` + field(card, "version") + `","content":"%s"}`
+	c.call("ck3_edit_card", fmt.Sprintf(edit, strings.Repeat("long ", 9000)), saved)
+	c.call("ck3_edit_card", fmt.Sprintf(edit, "late"), "JRN-KNOW-I-001")
+	c.call("ck3_get_card", `{"id":"`+field(card, "id")+`"}`, read, `"content":"long long`, `"session_id":"tagged"`, "next_cursor")
+	c.call("ck3_save_card", `{"title":"No content"}`, invalid, "content")
+	c.call("ck3_organize_cards", `{"action":"create_folder","params":{"folder":"Refunds"}}`, saved)
+	c.call("ck3_organize_cards", `{"action":"auto_organize"}`, saved, "Filed 2 cards")
+	c.call("ck3_organize_cards", `{"action":"move_card","params":{"id":"`+field(card, "id")+`","folder":"Net"}}`, saved, `"folder":"Net"`)
+	c.call("ck3_organize_cards", `{"action":"list_folders"}`, read, `{"folder":"Net","cards":1}`)
+}
+
+func TestACursorGivesEveryByteOnce(t *testing.T) {
+	t.Parallel()
+	u, want := newUser(t), ""
+	for i, size := range []int{3, 30_000, 5, 4000, 4000, 4000} {
+		prompt := fmt.Sprint("quokkas ", i, strings.Repeat(`é"`, size))
+		u.chat("long", prompt)
+		want += prompt + "Noted."
+	}
+	c, got, hits := u.mcp("."), "", 0
+	follow := func(action, params string, take func(prompt, answer string)) {
+		for cursor, first := "", true; first || cursor != ""; first = false {
+			var page struct {
+				Data struct {
+					Turns, Hits []struct{ Prompt, Answer string }
+					Next        string `json:"next_cursor"`
+				}
+			}
+			u.check(json.Unmarshal([]byte(c.journal(action, fmt.Sprintf(`{%s,"cursor":%q}`, params, cursor), read)), &page))
+			for _, item := range append(page.Data.Turns, page.Data.Hits...) {
+				take(item.Prompt, item.Answer)
+			}
+			cursor = page.Data.Next
+		}
+	}
+	follow("read", `"session_id":"long"`, func(prompt, answer string) { got += prompt + answer })
+	follow("search", `"query":"quokkas","limit":4`, func(string, string) { hits++ })
+	if got != want || hits != 6 {
+		t.Errorf("read %d bytes of %d, and found %d turns of 6", len(got), len(want), hits)
+	}
+}
+
+func TestSearchKeepsToTheWorkspaceAndSeesNewChats(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.chatIn("shop", "a", "quokkas *tag: quokkas*")
+	u.chatIn("blog", "b", "quokkas *tag: quokkas*")
+	c := u.mcp("src/shop")
+	if text := c.journal("search", `{"query":"quokkas"}`, read, `"project":"shop","total":1`); strings.Contains(text, "blog") {
+		t.Error("another project's turn was found:", text)
+	}
+	c.journal("search", `{"query":"quokkas","all":true}`, read, `"total":2`)
+	c.journal("search", `{"query":"quokkas","project":"blog"}`, read, `"total":1`, `"session_id":"b"`)
+	u.chatIn("shop", "c", "wombats")
+	c.journal("search", `{"query":"wombats"}`, read, `"total":1`)
+}
+
+func TestThreeMCPProcessesAndAServer(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.chat("first", "quokkas")
+	server := u.serve()
+	server.await("/search?q=quokkas", `"total":1`)
+	var working sync.WaitGroup
+	for i, c := range []copilot{u.mcp("."), u.mcp("."), u.mcp(".")} {
+		working.Go(func() {
+			for n := range 4 {
+				u.chat(fmt.Sprint("s", i), fmt.Sprintf("needle%dx%d", i, n))
+				c.journal("search", fmt.Sprintf(`{"query":"needle%dx%d","_trace_id":"trace-%[1]d"}`, i, n), read, `"total":1`, fmt.Sprintf(`"trace_id":"trace-%d"`, i))
+				c.call("ck3_save_card", `{"title":"Same","content":"Text"}`, saved)
+			}
+		})
+	}
+	u.overHTTP(server, "in a header").journal("search", `{"query":"quokkas"}`, read, server.url[:strings.Index(server.url, "/?")]+"/sessions/first", `"trace_id":"in a header"`)
+	working.Wait()
+	for _, log := range []string{"ck3raven-mcp.log", "ck3raven-ext.log"} {
+		if text := u.read("logs/" + log); strings.Count(text, `"trace_id":"trace-2"`) < 4 || !strings.Contains(text, `"trace_id":"in a header"`) {
+			t.Errorf("%s lacks a trace id:\n%s", log, text)
+		}
+	}
+	u.wantTotal(12, "card", "list")
+	u.wantSound(map[string]int{"needle*": 12})
+}
+
+func TestASessionWithTheTypeScriptSDK(t *testing.T) {
+	t.Parallel()
+	client, err := filepath.Abs("../../.ci/mcp-client.mjs")
+	_, missing := os.Stat("../../.ci/node_modules/@modelcontextprotocol/sdk")
+	node, noNode := exec.LookPath("node")
+	if (missing != nil || noNode != nil) && os.Getenv("CCE_SKIP_NOTHING") == "" {
+		t.Skip("skipping: this needs Node.js, and npm install --prefix .ci")
+	}
+	u := newUser(t)
+	u.check(err)
+	u.chatIn("shop", "shop", "quokkas")
+	u.chatIn("blog", "blog", "quokkas")
+	server := u.command("mcp")
+	cmd := exec.CommandContext(t.Context(), node, append([]string{client, "file://" + filepath.Join(u.dir, "src", "shop")}, server.Args...)...)
+	cmd.Dir, cmd.Env = server.Dir, server.Env
+	out, err := cmd.CombinedOutput()
+	for _, piece := range []string{`"tools":6,"messages":1`, `"project":"shop","total":1`, `"prompt":"quokkas","answer":"Noted."`, `"code":"` + invalid, `"trace_id":"from-node"`} {
+		if err != nil || !strings.Contains(string(out), piece) {
+			t.Fatalf("the client lacks %s (%v):\n%s", piece, err, out)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package knowledge_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "cce/engine/enginetest"
+	"cce/engine/knowledge"
+)
+
+const (
+	repository = "src/shop/.contextmanager/cards/"
+	theirs     = "---\r\nid: 1772355600000-k3x9a1b2c\r\ncategory: pattern\r\ntags:\r\n  - retry\r\ncreated: \"2026-03-01T09:00:00.000Z\"\r\n" +
+		"folder: Net/HTTP\r\nsource: a chat\r\n---\r\n\r\n# Retry rules\r\n\r\nRetry only idempotent calls.\r\n"
+	theirID = "1772355600000-k3x9a1b2c"
+)
+
+func TestCardsSyncBothWays(t *testing.T) {
+	w, ctx := shop(t, nil), t.Context()
+	const file = repository + "Net/HTTP/retry-rules.md"
+	w.Write(file, theirs)
+	w.Write(repository+"_meta.json", "{}")
+	ours := add(t, w, "Retry rules", "Ours, under the same title.", change{Project: new("shop"), Pinned: new(true)})
+	Must(w.Sync(ctx))
+	w.Equal("cards before opting in", len(titles(t, w, knowledge.CardFilter{})), 1)
+	w.Equal("problems", len(Must(w.Knowledge.SetContext(ctx, "shop", knowledge.ContextChange{SyncCards: new(true)})).Errors), 0)
+
+	content := func() string { Must(w.Sync(ctx)); return Must(w.Knowledge.Card(ctx, theirID)).Card.Content }
+	taken := Must(w.Knowledge.Card(ctx, theirID)).Card
+	w.Equal("their card", []any{taken.Title, taken.Category, taken.Tags, taken.Folder, taken.Created.String(), content()},
+		[]any{"Retry rules", "pattern", []string{"retry"}, "Net/HTTP", "2026-03-01T09:00:00.000Z", "Retry only idempotent calls."})
+	w.Equal("their file", w.Read(file), theirs)
+	w.Holds("our file", w.Read(repository+"retry-rules.md"), "id: "+ours.ID, "pinned: true", "# Retry rules\n\nOurs", "!project:")
+
+	Must(w.Knowledge.EditCard(ctx, theirID, change{Pinned: new(true)}))
+	w.Holds("their file after our edit", w.Read(file), "pinned: true", "source: a chat")
+	w.Write(file, strings.Replace(theirs, "idempotent", "safe", 1))
+	w.Equal("after their edit, which has no flags", []any{content(), Must(w.Knowledge.Card(ctx, theirID)).Card.Pinned}, []any{"Retry only safe calls.", true})
+
+	w.Write(file, strings.Replace(theirs, "idempotent", "their", 1))
+	both := Must(w.Knowledge.EditCard(ctx, theirID, change{Content: new("Retry only our calls.")}))
+	w.Equal("a conflict", []string{content(), Must(w.Knowledge.Card(ctx, both.Conflicts[0].ID)).Card.Content}, []string{"Retry only our calls.", "Retry only their calls."})
+	w.Holds("their side's file", w.Read(repository+"net/http/retry-rules-from-the-repository.md"), "their calls")
+
+	saved := w.Read(file)
+	w.OK(os.Remove(w.Path(file)))
+	content()
+	w.Equal("archived after their deletion", titles(t, w, knowledge.CardFilter{Archived: true}), []string{"Retry rules"})
+	w.Write(file, saved)
+	content()
+	w.Equal("archived once the file is back", len(titles(t, w, knowledge.CardFilter{Archived: true})), 0)
+
+	kept := string(Must(os.ReadFile(ours.Path)))
+	w.OK(os.WriteFile(ours.Path, []byte("---\n: [\n---\n"), 0o600))
+	content()
+	w.Holds("the file of a card that cannot be read", w.Read(repository+"retry-rules.md"), "Ours")
+	w.OK(os.WriteFile(ours.Path, []byte(kept), 0o600))
+	Must(w.Knowledge.DeleteCard(ctx, ours.ID))
+	w.Equal("files after our deletion", len(Must(filepath.Glob(w.Path(repository+"*.md")))), 0)
+}
+
+func TestNothingIsWrittenThroughALinkOutOfTheRepository(t *testing.T) {
+	w, ctx := shop(t, nil), t.Context()
+	outside := filepath.Dir(w.Write("outside/copilot-instructions.md", "mine"))
+	for _, name := range []string{".github", ".contextmanager"} {
+		if err := os.Symlink(outside, w.Path("src/shop/"+name)); err != nil {
+			t.Skip("no symbolic links here:", err)
+		}
+	}
+	add(t, w, "Rules", "", change{Project: new("shop")})
+	saved := Must(w.Knowledge.SetContext(ctx, "shop", knowledge.ContextChange{SyncCards: new(true), Instructions: new(true)}))
+	w.Equal("problems, files outside and their text", []any{len(saved.Errors), len(Must(os.ReadDir(outside))), w.Read("outside/copilot-instructions.md")}, []any{2, 1, "mine"})
+}
+
+func TestOptingOutTakesTheBlockAway(t *testing.T) {
+	w := shop(t, nil)
+	const file, mine = "src/shop/.github/copilot-instructions.md", "# Mine\r\nBe brief.\r\n"
+	w.Write(file, mine)
+	add(t, w, "Ends <!-- CCE:END --> early", "", change{Project: new("shop"), Pinned: new(true)})
+	for _, on := range []bool{true, true, false} {
+		w.Equal("problems", len(Must(w.Knowledge.SetContext(t.Context(), "shop", knowledge.ContextChange{Instructions: &on})).Errors), 0)
+		w.Equal("has the card", strings.Contains(w.Read(file), "early"), on)
+	}
+	w.Equal("the file", w.Read(file), mine)
+}

@@ -1,0 +1,102 @@
+package engine_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+func (w *world) saveIn(project, id string) {
+	w.write(w.storage(project, "chatSessions", id+".jsonl"), opening(id, w.turns("about "+id)...))
+}
+
+// saveCLI writes a Copilot CLI session that was started in a folder.
+func (w *world) saveCLI(id, folder string) {
+	w.write(filepath.Join(w.user, ".copilot", "session-state", id, "events.jsonl"),
+		line(obj{"type": "session.start", "data": obj{"sessionId": id, "context": obj{"cwd": folder}}}),
+		line(obj{"type": "user.message", "id": id + "-1", "data": obj{"content": "about " + id}}))
+}
+
+func (w *world) wantProject(project string, want ...string) {
+	w.t.Helper()
+	list := must(w.Sessions(w.t.Context(), engine.SessionFilter{Project: project}, engine.Page{}))
+	w.sameSet("the sessions of "+project, each(list.Sessions, func(s *chat.SessionSummary) string { return s.ID }), want)
+}
+
+func TestSessionsGoToTheProjectOfTheirFolder(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t), t.Context()
+	w.saveIn("shop", "editor")
+	w.saveIn("shopping", "neighbour")
+	w.saveCLI("below", filepath.Join(w.project("shop"), "api"))
+	w.saveCLI("at-home", w.user)
+	w.write(filepath.Join(w.user, ".config", "Code", "User", "globalStorage", "emptyWindowChatSessions", "loose.jsonl"), opening("loose", w.turns("about loose")...))
+	w.sync()
+	w.wantProject("shop", "editor", "below")
+	unassigned := func() int { return len(must(w.Projects(ctx)).Unassigned) }
+	w.equal("unassigned", unassigned(), 1)
+	must(w.Bind(ctx, "loose", "", true))
+	w.equal("unassigned once dismissed", unassigned(), 0)
+
+	must(w.Bind(ctx, "loose", "shopping", false))
+	must(w.Bind(ctx, "editor", w.project("shopping"), false))
+	w.always(func() {
+		w.wantProject("shop", "below")
+		w.wantProject("shopping", "neighbour", "loose", "editor")
+	})
+	must(w.Bind(ctx, "editor", "", false))
+	w.wantProject("shop", "editor", "below")
+	w.refused(reply.NotFound, errOf(w.Bind(ctx, "loose", "nowhere", false)))
+}
+
+func TestProjectsMergeAndSplit(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t), t.Context()
+	w.write(filepath.Join(w.user, ".config", "Code", "User", "workspaceStorage", "moved", "workspace.json"), line(obj{"folder": fileURI(filepath.Join(w.user, "old", "shop"))}))
+	w.write(filepath.Join(w.user, ".config", "Code", "User", "workspaceStorage", "moved", "chatSessions", "before.jsonl"), opening("before", w.turns("about before")...))
+	w.saveIn("shop", "main")
+	w.saveIn("feature", "branch")
+	w.write(filepath.Join(w.project("feature"), ".git"), "gitdir: "+filepath.ToSlash(w.project("shop"))+"/.git/worktrees/feature\n")
+	w.sync()
+	merges := must(w.SuggestMerges(ctx)).Merges
+	w.sameSet("merges", each(merges, func(m result.Merge) string { return m.From.Path + " " + m.Into.Path }),
+		[]string{w.project("feature") + " " + w.project("shop"), filepath.Join(w.user, "old", "shop") + " " + w.project("shop")})
+	w.refused(reply.Ambiguous, errOf(w.Project(ctx, "shop")))
+	for _, merge := range merges {
+		must(w.ChangeProject(ctx, merge.Into.Key, engine.ProjectChange{Merge: merge.From.Key, Name: "Tea shop"}))
+	}
+	w.always(func() {
+		w.wantProject("tea shop", "before", "main", "branch")
+		w.equal("projects", len(must(w.Totals(ctx)).Projects), 1)
+		w.equal("hits", must(w.Search(ctx, "about project:feature", engine.SearchOptions{})).Total, 3)
+	})
+	must(w.ChangeProject(ctx, "Tea shop", engine.ProjectChange{Split: w.project("shop")}))
+	w.wantProject("Tea shop", "before", "branch")
+	w.wantProject(w.project("shop"), "main")
+}
+
+func TestAWorkspacesParticipantChatsAreRead(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t), t.Context()
+	const id = "ck3raven-20260130-0a1b2c3d"
+	w.storage("shop")
+	path := filepath.Join(w.project("shop"), ".ck3raven", "chats", "2026-01-30", "session_"+id+".jsonl")
+	w.write(path, read(filepath.Join("..", "testdata", "formats", "ck3raven.jsonl")))
+	w.sync()
+	before := read(path)
+	must(w.ChangeAction(ctx, engine.Last, engine.ActionChange{Status: new("done")}))
+	must(w.Tag(ctx, engine.Ref{Session: engine.Last}, "mine", false))
+	w.equal("the source", read(path), before)
+	w.ok(os.Remove(path))
+	w.always(func() {
+		w.wantProject("shop", id)
+		w.sameSet("moments", each(must(w.Moments(ctx, nil, engine.Page{})).Moments, func(m result.Moment) string { return m.Tag + " " + m.TurnID }), []string{"modding ", "conflict t0001", "mine t0002"})
+		w.equal("actions", each(must(w.Actions(ctx, true)).Actions, func(a chat.Action) string { return a.Title + " " + a.Status + " " + a.TurnID }), []string{"Write a patch done t0001"})
+		w.equal("hits", must(w.Search(ctx, "brave patch", engine.SearchOptions{})).Mode, "all")
+	})
+}

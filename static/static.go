@@ -5,6 +5,7 @@ package static
 import (
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"sync"
@@ -26,12 +27,15 @@ func URL(name string) string { return "/static/" + version() + "/" + name }
 // Styles returns all our style sheets as one. Their names give the order.
 var Styles = sync.OnceValue(func() []byte { return joined("css/*") })
 
-// joined has no error to report: the patterns are valid and the files are embedded.
+// joined panics on an error, which only a fault of this file can cause: the files are embedded.
 func joined(pattern string) (all []byte) {
-	names, _ := fs.Glob(Files, pattern)
+	names, err := fs.Glob(Files, pattern)
 	for _, name := range names {
-		content, _ := Files.ReadFile(name)
-		all = append(all, content...)
+		content, readErr := Files.ReadFile(name)
+		all, err = append(all, content...), errors.Join(err, readErr)
+	}
+	if err != nil {
+		panic(err)
 	}
 	return all
 }

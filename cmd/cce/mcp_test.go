@@ -88,7 +88,8 @@ func (c copilot) call(tool, arguments, code string, wanted ...string) (text stri
 	if err := json.Unmarshal([]byte(text), &fromText); err != nil || fmt.Sprint(fromText) != fmt.Sprint(result.StructuredContent) || result.IsError == strings.Contains(code, "-S-") {
 		c.t.Errorf("%s %s: the text, the structured content and the error flag disagree: %.300s", tool, arguments, text)
 	}
-	rest, found := text, true
+	var found bool
+	rest := text
 	for _, piece := range append([]string{`"code":"` + code}, wanted...) {
 		if _, rest, found = strings.Cut(rest, piece); !found || len(text) > 20_000 {
 			c.t.Errorf("%s %s: %d bytes, want at most 20,000 with %s in its place:\n%.1500s", tool, arguments, len(text), piece, text)
@@ -265,7 +266,7 @@ func TestThreeMCPProcessesAndAServer(t *testing.T) {
 			}
 		})
 	}
-	u.overHTTP(server, "in a header").journal("search", `{"query":"quokkas"}`, read, server.url[:strings.Index(server.url, "/?")]+"/sessions/first", `"trace_id":"in a header"`)
+	u.overHTTP(server, "in a header").journal("search", `{"query":"quokkas"}`, read, strings.Split(server.url, "/?")[0]+"/sessions/first", `"trace_id":"in a header"`)
 	working.Wait()
 	for _, log := range []string{"ck3raven-mcp.log", "ck3raven-ext.log"} {
 		if text := u.read("logs/" + log); strings.Count(text, `"trace_id":"trace-2"`) < 4 || !strings.Contains(text, `"trace_id":"in a header"`) {
@@ -296,5 +297,17 @@ func TestASessionWithTheTypeScriptSDK(t *testing.T) {
 		if err != nil || !strings.Contains(string(out), piece) {
 			t.Fatalf("the client lacks %s (%v):\n%s", piece, err, out)
 		}
+	}
+}
+
+func TestRequestsThatArePipedInAreAnswered(t *testing.T) {
+	t.Parallel()
+	cmd := newUser(t).command("mcp")
+	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"ck3_journal","arguments":{"action":"status"}}}
+`)
+	if out, err := cmd.Output(); err != nil || strings.Count(string(out), "\n") != 2 || !strings.Contains(string(out), read) {
+		t.Errorf("cce mcp gave %v:\n%s", err, out)
 	}
 }

@@ -47,7 +47,7 @@ func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer
 	case failure != nil:
 		x.turn.State, x.turn.Error = chat.Failed, failure.Error()
 	}
-	x.turn.DurationMS, x.turn.Cites = time.Since(began).Milliseconds(), citationsIn(x.calls, x.turn.Answer)
+	x.turn.DurationMS, x.turn.Cites = time.Since(began).Milliseconds(), citationsIn(x.calls, x.turn.Answer, x.session)
 
 	ctx = context.WithoutCancel(ctx)
 	answer := result.Answer{Answer: x.turn.Answer, SessionID: x.session, TurnID: x.turn.ID, Failure: failure}

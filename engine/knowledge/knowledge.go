@@ -58,7 +58,10 @@ func (b *Base) write(ctx context.Context, change func() error) error {
 		if err := change(); err != nil {
 			return err
 		}
-		return b.publish(ctx)
+		if err := b.publish(ctx); err != nil {
+			return fmt.Errorf("the change is saved, but could not be handed on to Copilot: %w", err)
+		}
+		return nil
 	})
 }
 

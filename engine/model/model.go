@@ -98,10 +98,10 @@ func (c *Client) WithoutKey(text string) string {
 func (c *Client) Safe(text string) string { return secrets.Mask(private.Text(c.WithoutKey(text))) }
 
 func (c *Client) request(messages []Message, tools []Tool, maxTokens int) openai.ChatCompletionRequest {
-	request := openai.ChatCompletionRequest{Model: c.settings.Name, MaxTokens: maxTokens}
+	request := openai.ChatCompletionRequest{Model: c.settings.Name, MaxTokens: maxTokens} //nolint:staticcheck // see below
 	// OpenAI's reasoning models refuse max_tokens, and many other servers know nothing else.
 	if errors.Is(openai.NewReasoningValidator().Validate(request), openai.ErrReasoningModelMaxTokensDeprecated) {
-		request.MaxTokens, request.MaxCompletionTokens = 0, maxTokens
+		request.MaxTokens, request.MaxCompletionTokens = 0, maxTokens //nolint:staticcheck // see above
 	}
 	for _, message := range messages {
 		sent := openai.ChatCompletionMessage{Role: string(message.Role), Content: c.Safe(message.Text), ToolCallID: message.CallID}

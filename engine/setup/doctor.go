@@ -125,7 +125,7 @@ func (d *doctor) journal(context.Context) (finding, error) {
 	const probe = "probe"
 	shelf := d.engine.Journal().ModelCache()
 	if err := errors.Join(shelf.Write(probe, []byte("CCE can write here.\n")), shelf.Remove(probe)); err != nil {
-		return fail(err.Error(), "Free some space, or give your account the right to write to "+d.engine.JournalPath()+"."), nil //nolint:nilerr // it is the finding
+		return fail(err.Error(), "Free some space, or give your account the right to write to "+d.engine.JournalPath()+"."), nil
 	}
 	d.found.JournalWritable = true
 	return ok("A file could be written to %s.", d.engine.JournalPath()), nil

@@ -75,9 +75,9 @@ func (t *Toolbox) ServeStdio(ctx context.Context, folder string) error {
 	t.freshen = reader.freshen
 	err := t.server(func(ctx context.Context, request *sdk.CallToolRequest) caller {
 		return caller{folders: append([]string{folder}, t.rootsOf(ctx, request.Session)...)}
-	}).Run(ctx, &sdk.StdioTransport{})
+	}).Run(ctx, &patientStdio{})
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // an interrupt is how a client may end it
+		return nil // an interrupt is how a client may end it
 	}
 	return err
 }

@@ -100,15 +100,6 @@ func (c ActionChange) applyTo(action *chat.Action) error {
 	return reply.Errorf(reply.BadRequest, "An action needs a title.")
 }
 
-// OneOf returns the allowed value that the user typed, in whatever case or spacing.
-func OneOf(what, value string, allowed []string) (string, error) {
-	chosen := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(value)))
-	if !slices.Contains(allowed, chosen) {
-		return "", reply.Errorf(reply.BadRequest, "The %s cannot be %q: use %s.", what, value, strings.Join(allowed, ", "))
-	}
-	return chosen, nil
-}
-
 // Actions lists the actions that are still to do or, with all, every one.
 func (e *Engine) Actions(ctx context.Context, all bool) (result.Actions, error) {
 	book, err := e.currentLedger(ctx)

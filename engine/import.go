@@ -38,6 +38,8 @@ func (e *Engine) Import(ctx context.Context, paths []string, acceptForgets bool)
 			missing, report.Errors = missing+1, append(report.Errors, result.Problem(discover.ProblemOf(path, err)))
 		case isJournal:
 			journals = append(journals, dir)
+		case !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".zip"):
+			report.Errors = append(report.Errors, result.Problem{Path: path, Message: "it is a zip archive; unpack it, and import the folder"})
 		case info.IsDir():
 			jobs = append(jobs, e.folderJobs(path, &report)...)
 		default:

@@ -7,35 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/journal"
-	"cce/engine/private"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
-
-// Limits on what the user types, in characters.
-const (
-	maxTag   = 200
-	maxTitle = 500
-	maxNote  = 20_000
-)
-
-// Typed returns what the user typed as it is stored: trimmed, and without what is
-// private. Up to a title's limit it is one line.
-func Typed(what, text string, limit int) (string, error) {
-	text = strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"))
-	if length := utf8.RuneCountInString(text); length > limit {
-		return "", reply.Errorf(reply.BadRequest, "The %s has %d characters; the limit is %d.", what, length, limit)
-	}
-	if limit <= maxTitle {
-		return private.Title(chat.CollapseSpace(text)), nil
-	}
-	return private.Text(text), nil
-}
 
 func typedTag(name string) (string, error) {
 	name, err := Typed("tag", name, maxTag)

@@ -20,15 +20,3 @@ func isWorkspace(project string) func(chat.Workspace) bool {
 func hasTag(session *chat.SessionSummary, turn *chat.TurnSummary, matches func(string) bool) bool {
 	return slices.ContainsFunc(session.Tags, matches) || slices.ContainsFunc(turn.Tags, func(tag chat.Tag) bool { return matches(tag.Name) })
 }
-
-// Page is a run of a list. A Limit of zero takes all that follows Offset.
-type Page struct{ Offset, Limit int }
-
-// PageOf returns a page of items.
-func PageOf[T any](items []T, page Page) []T {
-	items = items[min(max(page.Offset, 0), len(items)):]
-	if page.Limit > 0 && page.Limit < len(items) {
-		return items[:page.Limit]
-	}
-	return items
-}

@@ -16,6 +16,13 @@ type actionCommand struct {
 	Delete actionDeleteCommand `cmd:"" help:"Delete an action."`
 }
 
+func (actionCommand) Help() string {
+	return `Examples:
+
+    cce action add last 'Backfill the keys' --priority high
+    cce action done last`
+}
+
 // actionFields are the flags that set an action's fields.
 type actionFields struct {
 	Details  *string `help:"A longer description."`

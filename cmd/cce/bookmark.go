@@ -14,6 +14,12 @@ type bookmarkCommand struct {
 	Remove bool    `help:"Take the bookmark off."`
 }
 
+func (bookmarkCommand) Help() string {
+	return `Example:
+
+    cce bookmark 5d2e/3 --note 'The rule for retries'`
+}
+
 func (c bookmarkCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.Mark, error) {
 		ref, err := e.ParseRef(ctx, c.Ref)

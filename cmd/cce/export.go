@@ -22,6 +22,14 @@ type exportCommand struct {
 	KeepSecrets bool   `aliases:"no-mask" help:"Do not mask token-shaped secrets in md and html."`
 }
 
+func (exportCommand) Help() string {
+	return `Examples:
+
+    cce export last -o chat.md
+    cce export 5d2e --format vscode -o chat.json
+    cce export --search 'tag:decision' --format html -o decisions.html`
+}
+
 func (c exportCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.Export, error) {
 		document, err := e.Export(ctx, engine.ExportRequest{Session: c.Session, Window: c.Window, Search: c.Search, Format: c.Format, KeepSecrets: c.KeepSecrets})

@@ -66,7 +66,7 @@ func (u user) wantWhatOnlyOpeningKeeps() {
 	u.prints("status", `"name":"Still open"`)
 	u.chat("unwanted", "this session was forgotten")
 	c := u.mcp(".")
-	c.call("ck3_ctx", `{"action":"list","params":{"type":"queue"}}`, read, `"total":1`, "Queue keys")
+	c.call("ck3_ctx", `{"action":"list","params":{"type":"queue"}}`, read, `"total":2`, "Queue keys", "Tagged asked")
 	c.call("ck3_ctx", `{"action":"list","params":{"type":"hints"}}`, read, "-race")
 	c.call("ck3_organize_cards", `{"action":"list_folders"}`, read, "Refunds", "Tax")
 	c.journal("read", `{"session_id":"unwanted"}`, "JRN-ACC-I-001")

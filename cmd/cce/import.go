@@ -12,6 +12,14 @@ type importCommand struct {
 	AcceptForgets bool     `help:"Also forget the sessions that an imported journal has forgotten."`
 }
 
+func (importCommand) Help() string {
+	return `Examples:
+
+    cce import chat.json
+    cce import ~/backup/workspaceStorage
+    cce import /mnt/laptop/.ck3raven`
+}
+
 func (c importCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.Sync, error) { return e.Import(ctx, c.Paths, c.AcceptForgets) }, showSync)
 }

@@ -33,7 +33,7 @@ type commands struct {
 
 	Sessions sessionsCommand `cmd:"" group:"Read" help:"List sessions, the latest first."`
 	Show     showCommand     `cmd:"" group:"Read" help:"Print a session."`
-	Search   searchCommand   `cmd:"" group:"Read" help:"Find turns."`
+	Search   searchCommand   `cmd:"" group:"Read" help:"Find turns and cards."`
 	Why      whyCommand      `cmd:"" group:"Read" help:"Find the chat that wrote a file or a line."`
 	Files    filesCommand    `cmd:"" group:"Read" help:"List the files that chats edited or read."`
 	Usage    usageCommand    `cmd:"" group:"Read" help:"Sum turns, tokens and credits."`

@@ -25,6 +25,14 @@ type serveCommand struct {
 	Demo   bool   `help:"Show sample chats, from a temporary journal."`
 }
 
+func (serveCommand) Help() string {
+	return `Examples:
+
+    cce serve --no-open
+    cce serve --demo
+    cce serve --addr 127.0.0.1:8080 --root ~/portable-code/data`
+}
+
 // served is the data of serve's reply.
 type served struct {
 	URL     string `json:"url"`

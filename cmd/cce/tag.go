@@ -13,6 +13,13 @@ type tagCommand struct {
 	Remove bool   `help:"Take the tag off."`
 }
 
+func (tagCommand) Help() string {
+	return `Examples:
+
+    cce tag last decision
+    cce tag 5d2e/3 follow-up --remove`
+}
+
 func (c tagCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.Mark, error) {
 		ref, err := e.ParseRef(ctx, c.Ref)

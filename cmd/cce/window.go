@@ -20,6 +20,15 @@ type windowCommand struct {
 	Delete windowDeleteCommand `cmd:"" help:"Delete a window. Its chats stay."`
 }
 
+func (windowCommand) Help() string {
+	return `Examples:
+
+    cce window start 'Fix double refunds'
+    cce window close
+    cce window show last
+    cce window add 'This morning' --from 4h --to 1h`
+}
+
 // scope are the flags that choose a window's workspace.
 type scope struct {
 	Workspace string `xor:"scope" help:"The workspace, by folder, name or key." placeholder:"PATH"`

@@ -24,7 +24,7 @@ func (e *Engine) Projects(ctx context.Context) (list result.Projects, err error)
 		}
 	}
 	for _, session := range book.Sessions {
-		if book.projectOf(session).Unassigned() && !session.Dismissed && session.Format != chat.FormatRaven {
+		if book.projectOf(session).Unassigned() && !session.Dismissed && !session.Asked() {
 			list.Unassigned = append(list.Unassigned, session)
 		}
 	}
@@ -187,7 +187,7 @@ func (e *Engine) Bind(ctx context.Context, sessionID, project string, dismissed 
 		if err != nil {
 			return result.Mark{}, err
 		}
-		mark.To, did = into.Key, fmt.Sprintf("Set the project “%s”", into.Name)
+		mark.To, mark.Name, did = into.Key, into.Name, fmt.Sprintf("Set the project “%s”", into.Name)
 	}
 	return e.mark(ctx, Ref{Session: sessionID}, mark, did)
 }

@@ -47,6 +47,7 @@ func TestSessionsGoToTheProjectOfTheirFolder(t *testing.T) {
 	must(w.Bind(ctx, "editor", w.project("shopping"), false))
 	w.always(func() {
 		w.wantProject("shop", "below")
+		w.equal("a bound session's name and folder", []string{w.show("editor").Workspace.Name, w.show("editor").Workspace.Path}, []string{"shopping", w.project("shop")})
 		w.wantProject("shopping", "neighbour", "loose", "editor")
 	})
 	must(w.Bind(ctx, "editor", "", false))

@@ -59,6 +59,7 @@ const (
 	IsSuperseded = "superseded"
 	IsRecovered  = "recovered"
 	IsArchived   = "archived"
+	IsAsked      = "asked"
 )
 
 var filterNames = []string{FilterTag, FilterProject, FilterWindow, FilterSession, FilterFile, FilterModel, FilterType, FilterIs, FilterAfter, FilterBefore, filterIn}
@@ -140,7 +141,7 @@ func (q *Query) addFilter(filter Filter, now time.Time) (err error) {
 	case FilterAfter, FilterBefore:
 		filter.Time, err = chat.ParseTime(filter.Value, now)
 	case FilterIs, FilterType:
-		values := []string{IsBookmarked, IsSuperseded, IsRecovered, IsArchived}
+		values := []string{IsBookmarked, IsSuperseded, IsRecovered, IsArchived, IsAsked}
 		if filter.Name == FilterType {
 			values = chat.TurnTypes()
 		}

@@ -92,7 +92,7 @@ func (f Frame) windowFacts(w result.Window) string {
 
 var formatNames = map[chat.Format]string{
 	chat.FormatLog: "Chat log", chat.FormatSnapshot: "Chat file", chat.FormatLegacy: "Legacy store",
-	chat.FormatExport: "Export", chat.FormatTranscript: "Transcript", chat.FormatCLI: "Copilot CLI", chat.FormatRaven: "Ask",
+	chat.FormatExport: "Export", chat.FormatTranscript: "Transcript", chat.FormatCLI: "Copilot CLI", chat.FormatRaven: "ck3raven chat",
 }
 
 // origin says what is unusual about where a session comes from.

@@ -7,7 +7,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine/assistant"
-	"cce/engine/chat"
 	"cce/engine/result"
 	"cce/views"
 )
@@ -34,7 +33,7 @@ func (s *server) askWrites() map[string]operation {
 	a := s.assistant
 	return map[string]operation{
 		"/ask": bound(func(ctx context.Context, p askParams) (result.Answer, error) {
-			return a.Ask(ctx, p.Question, assistant.Listener{Allow: func(context.Context, chat.Part) bool { return p.Yes }})
+			return a.Ask(ctx, p.Question, assistant.Listener{Allow: func(context.Context, result.Permit) bool { return p.Yes }})
 		}),
 		"/ask/begin": opening(a.Begin, func(question assistant.Question, asking result.Asking) string {
 			if question.Session != "" {

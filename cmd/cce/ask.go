@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"cce/engine"
 	"cce/engine/assistant"
@@ -36,6 +38,13 @@ func (c askCommand) Run(ctx context.Context, a *app) (err error) {
 			return err
 		}
 	}
+	// A closed terminal or pipe cancels the question, so that it is still recorded.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if signal.Ignore(syscall.SIGPIPE); !signal.Ignored(syscall.SIGHUP) {
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
 	return call(ctx, a, func(e *engine.Engine) (result.Answer, error) {
 		if _, err := e.Sync(ctx); err != nil {
 			return result.Answer{}, err
@@ -47,7 +56,7 @@ func (c askCommand) Run(ctx context.Context, a *app) (err error) {
 		if !c.All {
 			question.Project = cmp.Or(c.Project, here.Key)
 		}
-		return assistant.New(e, mcp.New(e, a.knowledge)).Ask(ctx, question, c.listener(a))
+		return assistant.New(e, mcp.New(e, a.knowledge)).Ask(ctx, question, c.listener(a, stop))
 	}, func(p *printer, answer result.Answer) {
 		if answer.Answer != "" {
 			p.line("\n")
@@ -55,18 +64,25 @@ func (c askCommand) Run(ctx context.Context, a *app) (err error) {
 		for _, turn := range answer.Turns {
 			p.line("From %s · %s · %s", refOf(turn), chat.CollapseSpace(turn.Title), when(turn.Time))
 		}
+		if answer.Refused != nil && !a.canAsk() {
+			p.line("Nothing was changed: %s needs --yes when there is no terminal to ask on.", answer.Refused[0])
+		}
 		showHits(p, answer.Hits)
 	})
 }
 
 // listener's writes keep any error for the command's last flush.
-func (c askCommand) listener(a *app) assistant.Listener {
-	const shownInput, confirmedInput = 100, 4000
-	listener := assistant.Listener{Allow: func(ctx context.Context, call chat.Part) bool {
-		return c.Yes || (a.canAsk() && a.confirm(ctx, "\nThe model wants to run "+call.Name+" with\n"+chat.Ends(call.Input, confirmedInput)+"\nAllow it?"))
+func (c askCommand) listener(a *app, stop func()) assistant.Listener {
+	const shownInput = 100
+	listener := assistant.Listener{Allow: func(ctx context.Context, call result.Permit) bool {
+		return c.Yes || (a.canAsk() && a.confirm(ctx, "\nThe model wants to run "+call.Tool+" with\n"+call.Arguments+"\nAllow it?"))
 	}}
 	if !a.JSON {
-		listener.Text = func(piece string) { a.out.text(piece); _ = a.out.flush() }
+		listener.Text = func(piece string) {
+			if a.out.text(piece); a.out.flush() != nil {
+				stop()
+			}
+		}
 	}
 	if !a.JSON && a.errs.terminal {
 		listener.Called = func(call chat.Part) {

@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"strings"
 
 	"cce/engine"
 	"cce/engine/knowledge"
+	"cce/engine/reply"
 	"cce/engine/result"
 )
 
@@ -83,7 +85,7 @@ func (c cardListCommand) Run(ctx context.Context, a *app) error {
 		return a.knowledge.Cards(ctx, knowledge.CardFilter{Project: c.Project, Folder: c.Folder, Archived: c.Archived}, c.Paging.page())
 	}, func(p *printer, list result.Cards) {
 		table(p, "CARD\tPROJECT\tCATEGORY\tTITLE", list.Cards, func(card result.Card) []string {
-			return []string{card.ID, cmp.Or(card.ProjectName, "-"), card.Category, card.Title + map[bool]string{true: " (pinned)"}[card.Pinned]}
+			return []string{card.ID, cmp.Or(card.ProjectName, card.Project, "-"), card.Category, card.Title + map[bool]string{true: " (pinned)"}[card.Pinned]}
 		})
 		p.problems("error", list.Errors)
 		p.summary(list)
@@ -124,7 +126,10 @@ func (c cardEditCommand) Run(ctx context.Context, a *app) (err error) {
 		}
 	}
 	change := c.Fields.change(c.Title, content)
-	change.Archived, change.Version = c.Archive, c.IfVersion
+	if change.Archived = c.Archive; reflect.ValueOf(change).IsZero() {
+		return reply.Errorf(reply.BadRequest, "There is nothing to change. Give a flag, or a text on stdin with --stdin.")
+	}
+	change.Version = c.IfVersion
 	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) { return a.knowledge.EditCard(ctx, c.ID, change) }, nil)
 }
 

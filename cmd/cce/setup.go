@@ -42,8 +42,11 @@ func (c setupCommand) Run(ctx context.Context, a *app) error {
 		if !a.JSON {
 			showChange(a.out, change)
 		}
-		return !c.DryRun && (c.Yes || (a.canAsk() && a.confirm(ctx, "Make this change?")))
+		return !c.DryRun && ctx.Err() == nil && (c.Yes || (a.canAsk() && a.confirm(ctx, "Make this change?")))
 	})
+	if err == nil && ctx.Err() != nil {
+		err = reply.Errorf(reply.Cancelled, "Setup was interrupted.")
+	}
 	return a.print(reply.Of(ctx, plan, err))
 }
 

@@ -63,7 +63,7 @@ type Listener struct {
 	// Called is told of each tool call once it has run.
 	Called func(chat.Part)
 	// Allow is asked before a call that would write. Without it none is run.
-	Allow func(context.Context, chat.Part) bool
+	Allow func(context.Context, result.Permit) bool
 }
 
 // Ask answers a question. A failure of the model is in the answer, which has been
@@ -142,7 +142,7 @@ func (x *exchange) resume(ctx context.Context, id string) error {
 func (a *Assistant) Chats(ctx context.Context, most int) (chats []*chat.SessionSummary, err error) {
 	list, err := a.engine.Sessions(ctx, engine.SessionFilter{}, engine.Page{})
 	for _, session := range list.Sessions {
-		if session.Format == chat.FormatRaven && len(chats) < most {
+		if session.Asked() && len(chats) < most {
 			chats = append(chats, session)
 		}
 	}

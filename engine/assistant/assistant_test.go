@@ -130,7 +130,7 @@ func TestFailedCallsGoBackToTheModel(t *testing.T) {
 	answer := s.ask("Try")
 	s.Holds("the second request", s.server.Requests()[1], "Error: ", "not a JSON object", "There is no tool", "JRN-ACC-I-001", "did not allow")
 	_, outline := s.journal(answer.SessionID)
-	s.Equal("the answer and the journal", []any{answer.Failure, outline}, []any{nil, "session_start" + strings.Repeat(" tool_call:t0001:false", 4) + " turn:t0001"})
+	s.Equal("the answer and the journal", []any{answer.Failure, answer.Refused, outline}, []any{nil, []string{save.Name}, "session_start" + strings.Repeat(" tool_call:t0001:false", 4) + " turn:t0001"})
 	s.Equal("cards", Must(s.Knowledge.Cards(t.Context(), knowledge.CardFilter{}, engine.Page{})).Total, 0)
 }
 
@@ -176,7 +176,8 @@ func TestCancellingKeepsWhatWasSaid(t *testing.T) {
 
 func TestATurnReadHalfWayIsTheSameTurn(t *testing.T) {
 	s := newScene(t, calls(search), calls(save), step{Text: "Saved."})
-	answer := Must(s.Ask(t.Context(), assistant.Question{Text: "Keep it"}, assistant.Listener{Allow: func(ctx context.Context, _ chat.Part) bool {
+	answer := Must(s.Ask(t.Context(), assistant.Question{Text: "Keep it"}, assistant.Listener{Allow: func(ctx context.Context, asked result.Permit) bool {
+		s.Equal("what the user is shown", asked.Arguments, "title: Planted\ncontent: By an old chat.")
 		Must(s.Sync(ctx))
 		turn := Must(s.Show(ctx, engine.Last)).Session.Turns[0]
 		s.Equal("written through", []any{turn.Prompt, turn.State, len(turn.Parts)}, []any{"Keep it", chat.Running, 1})
@@ -184,6 +185,14 @@ func TestATurnReadHalfWayIsTheSameTurn(t *testing.T) {
 	}}))
 	shown := Must(s.Show(t.Context(), answer.SessionID)).Session
 	s.Equal("turns, replaced turns and cards", []int{len(shown.Turns), len(shown.Superseded), Must(s.Knowledge.Cards(t.Context(), knowledge.CardFilter{}, engine.Page{})).Total}, []int{1, 0, 1})
+}
+
+func TestEarlierAnswersAreNoEvidence(t *testing.T) {
+	s := newScene(t, step{Text: "\n<think>Refunds? " + strings.Repeat("Let me > see. ", 9) + "</think>\n\nRefunds are a guess.", Bare: true}, calls(search), step{Text: "<b>"})
+	first, second := s.ask("Refunds?"), s.ask("Refunds again?")
+	s.Equal("the answers", []any{first.Answer, first.Failure, second.Answer}, []any{"Refunds are a guess.", nil, "<b>"})
+	s.Holds("the search's result", s.server.Requests()[2], "How do we key", "!a guess")
+	s.Equal("the user's own search", Must(s.Search(t.Context(), "guess is:asked", engine.SearchOptions{})).Total, 1)
 }
 
 func TestSizesAndTheKey(t *testing.T) {

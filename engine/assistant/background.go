@@ -58,7 +58,7 @@ func (a *Assistant) listenerOf(b *background) Listener {
 	return Listener{
 		Text:   func(piece string) { a.change(func() { b.Turn.Answer += piece }) },
 		Called: func(call chat.Part) { a.change(func() { b.Turn.Parts = append(b.Turn.Parts, call) }) },
-		Allow: func(ctx context.Context, call chat.Part) bool {
+		Allow: func(ctx context.Context, call result.Permit) bool {
 			a.change(func() { b.Pending = &call })
 			select {
 			case allowed := <-b.verdicts:

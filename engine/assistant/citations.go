@@ -30,7 +30,7 @@ type toolReply struct {
 
 // citationsIn returns the turns that an answer links to. If it links to none, they
 // are those that the model read, and then those that its searches found.
-func citationsIn(calls []chat.Part, answer, ownSession string) (cited []chat.Citation) {
+func citationsIn(calls []chat.Part, answer string) (cited []chat.Citation) {
 	var read, found []citable
 	for _, call := range calls {
 		var parsed toolReply
@@ -38,7 +38,7 @@ func citationsIn(calls []chat.Part, answer, ownSession string) (cited []chat.Cit
 			read, found = slices.Concat(read, parsed.Data.Turns, parsed.Data.Card.Sources), slices.Concat(found, parsed.Data.Hits, parsed.Data.Items)
 		}
 	}
-	seen := slices.DeleteFunc(slices.Concat(read, found), func(turn citable) bool { return turn.SessionID == "" || turn.SessionID == ownSession })
+	seen := slices.DeleteFunc(slices.Concat(read, found), func(turn citable) bool { return turn.SessionID == "" })
 	if linked := slices.DeleteFunc(slices.Clone(seen), func(turn citable) bool { return !strings.Contains(answer, turn.Link) }); len(linked) > 0 {
 		seen = linked
 	}

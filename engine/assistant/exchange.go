@@ -29,6 +29,7 @@ type exchange struct {
 	messages []model.Message
 	turn     chat.Turn
 	calls    []chat.Part
+	refused  []string
 }
 
 var errCancelled = reply.Errorf(reply.Cancelled, "The question was cancelled.")
@@ -47,10 +48,10 @@ func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer
 	case failure != nil:
 		x.turn.State, x.turn.Error = chat.Failed, failure.Error()
 	}
-	x.turn.DurationMS, x.turn.Cites = time.Since(began).Milliseconds(), citationsIn(x.calls, x.turn.Answer, x.session)
+	x.turn.DurationMS, x.turn.Cites = time.Since(began).Milliseconds(), citationsIn(x.calls, x.turn.Answer)
 
 	ctx = context.WithoutCancel(ctx)
-	answer := result.Answer{Answer: x.turn.Answer, SessionID: x.session, TurnID: x.turn.ID, Failure: failure}
+	answer := result.Answer{Answer: x.turn.Answer, SessionID: x.session, TurnID: x.turn.ID, Refused: x.refused, Failure: failure}
 	err := x.engine.RecordChat(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
 	if err == nil {
 		err = x.engine.ReadChat(ctx, x.session)
@@ -63,7 +64,8 @@ func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer
 
 func (x *exchange) loop(ctx context.Context) error {
 	tools, err := x.tools.Tools()
-	if err != nil {
+	// The file is begun first, so that a journal that cannot be written costs no request.
+	if err = errors.Join(err, x.engine.RecordChat(ctx, x.session, x.workspace)); err != nil {
 		return err
 	}
 	for round := 1; ; round++ {
@@ -99,7 +101,10 @@ func (x *exchange) loop(ctx context.Context) error {
 // a tool's own failure goes back to the model as text.
 func (x *exchange) run(ctx context.Context, call model.Call) error {
 	part := chat.Part{Type: chat.ToolPart, ID: fmt.Sprintf("%s-%d", x.turn.ID, len(x.calls)+1), Name: call.Name, Input: call.Arguments}
-	allowed := !x.tools.Writes(call) || (x.listener.Allow != nil && x.listener.Allow(ctx, part))
+	allowed := !x.tools.Writes(call) || (x.listener.Allow != nil && x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: readable(call.Arguments)}))
+	if !allowed {
+		x.refused = append(x.refused, call.Name)
+	}
 	began := time.Now()
 	answer := reply.Of(ctx, nil, reply.Errorf(reply.Declined, "The user did not allow this change. Do not try it again."))
 	if allowed {

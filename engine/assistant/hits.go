@@ -37,5 +37,5 @@ func (a *Assistant) Hits(ctx context.Context, question Question) (result.Search,
 		}
 		words = append([]string{"project:" + project.Key}, words...)
 	}
-	return a.engine.Search(ctx, strings.Join(words, " "), engine.SearchOptions{Page: engine.Page{Limit: shownHits}})
+	return a.engine.Search(ctx, "-is:asked "+strings.Join(words, " "), engine.SearchOptions{Page: engine.Page{Limit: shownHits}})
 }

@@ -17,6 +17,7 @@ func (s *SessionSummary) Apply(marks []Mark) {
 	for _, name := range s.Stored.Tags {
 		whole.Tags = append(whole.Tags, Tag{Name: name})
 	}
+	boundName := ""
 	for _, mark := range marks {
 		target := &whole
 		if mark.Turn != "" {
@@ -31,7 +32,7 @@ func (s *SessionSummary) Apply(marks []Mark) {
 		case mark.Kind == TitleMark:
 			s.Title, s.Named = cmp.Or(mark.Name, s.Stored.Title), mark.Name != "" || s.Stored.Named
 		case mark.Kind == BindMark:
-			s.BoundTo, s.Dismissed = mark.To, mark.Off
+			s.BoundTo, s.Dismissed, boundName = mark.To, mark.Off, mark.Name
 		case mark.Kind == FolderMark && len(mark.Workspaces) > 0 && s.Stored.Workspace.Path == "":
 			s.Workspace, s.Stored.Workspaces = mark.Workspaces[0], mark.Workspaces
 		case target != nil:
@@ -39,6 +40,10 @@ func (s *SessionSummary) Apply(marks []Mark) {
 		}
 	}
 	s.Tags, s.Note, s.Bookmarked, s.BookmarkedAt = whole.TagNames(), whole.Note, whole.Bookmarked(), whole.BookmarkedAt
+	// A bound session goes by its project's name, and keeps the folder that its paths lie in.
+	if s.BoundTo != "" {
+		s.Workspace.Key, s.Workspace.Name = s.BoundTo, boundName
+	}
 	given := make([]Mark, len(s.Stored.Actions))
 	for i := range given {
 		given[i] = Mark{Kind: ActionMark, Action: &s.Stored.Actions[i]}

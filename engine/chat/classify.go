@@ -55,6 +55,9 @@ func (t Turn) Type() string {
 	if most := slices.Max(votes[:]); most > 0 {
 		return TurnTypes()[slices.Index(votes[:], most)]
 	}
+	if strings.HasSuffix(strings.TrimSpace(WithoutTags(t.Prompt)), "?") {
+		return TypeDiscovery
+	}
 	return TypeChange
 }
 

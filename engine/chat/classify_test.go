@@ -9,6 +9,7 @@ func TestTurnTypes(t *testing.T) {
 		{"Clean up this file", "I added a test and fixed a name.", TypeRefactor},
 		{"What are the pros and cons? Which approach?", "", TypeDecision},
 		{"How does the cache work?", "", TypeDiscovery},
+		{"Does anything read that table? *tag: later*", "", TypeDiscovery},
 		{"Go on", "I fixed the crash.", TypeBugfix},
 		{"Fix it and add a test", "", TypeBugfix},
 		{"The prefix of the address in add_user", "", TypeChange},

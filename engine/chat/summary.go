@@ -64,6 +64,11 @@ type TurnSummary struct {
 // Conversation returns the turns that are not superseded.
 func (s *SessionSummary) Conversation() []TurnSummary { return s.Turns[:s.TurnCount] }
 
+// Asked reports whether the session is a chat with CCE's own assistant.
+func (s *SessionSummary) Asked() bool {
+	return s.Format == FormatRaven && slices.ContainsFunc(s.Stored.Sources, func(source Source) bool { return strings.Contains(NormalPath(source.Path), "/journals/chats/") })
+}
+
 // When returns a turn's time or, if that is unknown, the session's.
 func (s *SessionSummary) When(turn *TurnSummary) Time {
 	if turn.Time.Known() {

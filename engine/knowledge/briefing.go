@@ -30,8 +30,11 @@ func (b *Base) gather() (k known, err error) {
 	return known{d, state.Learnings, contexts, settings.Knowledge.ContextBytes}, errors.Join(err, learningsErr, contextsErr)
 }
 
+// pinned leaves out a global card of another project that syncs: anyone who can commit there could have written it.
 func (k known) pinned(project result.Project) []card {
-	return slices.DeleteFunc(k.deck.inUse(project), func(c card) bool { return !c.Pinned })
+	return slices.DeleteFunc(k.deck.inUse(project), func(c card) bool {
+		return !c.Pinned || (k.contexts[c.Project].SyncCards && !belongs(project, c.Project))
+	})
 }
 
 // conventions returns the confirmed ones, oldest first. Nothing inferred is ever handed to Copilot unasked.

@@ -45,7 +45,9 @@ type CardChange struct {
 func (b *Base) apply(ctx context.Context, change CardChange, c *card) error {
 	var problems [5]error
 	c.Title, problems[0] = engine.Typed("title", *cmp.Or(change.Title, &c.Title), maxTitle)
-	c.Content, problems[1] = engine.Typed("content", *cmp.Or(change.Content, &c.Content), maxContent)
+	if change.Content != nil && lineEnds.Replace(*change.Content) != c.Content {
+		c.Content, problems[1] = engine.Typed("content", *change.Content, maxContent)
+	}
 	c.Folder, problems[2] = engine.Typed("folder", tidyFolder(*cmp.Or(change.Folder, &c.Folder)), maxTitle)
 	// A category of the user's own, written in the file, may stay.
 	if change.Category != nil && *change.Category != c.Category {
@@ -142,7 +144,7 @@ func (b *Base) AddCard(ctx context.Context, change CardChange) (result.CardDetai
 }
 
 func sameCard(a, b result.Card) bool {
-	return a.Title == b.Title && a.Content == b.Content && a.Archived == b.Archived && slices.Equal(a.Sources, b.Sources)
+	return sameText(a, b) && a.Archived == b.Archived && slices.Equal(a.Sources, b.Sources)
 }
 
 // over fills in from a proposal what the change leaves open.
@@ -163,16 +165,15 @@ func (b *Base) EditCard(ctx context.Context, id string, change CardChange) (resu
 			return err
 		}
 		if id = c.ID; change.Version == "" || change.Version == before.Version {
-			return b.store(c)
+			return b.replace(c, before)
 		}
 		const stale = "The card was changed after you opened it, so this edit was not applied."
-		if refusal = reply.Errorf(reply.StaleEdit, "%s Read it again.", stale); c.Title == before.Title && c.Content == before.Content {
+		if refusal = reply.Errorf(reply.StaleEdit, "%s Read it again.", stale); sameText(c.Card, before) {
 			return nil
 		}
-		kept := card{Card: c.Card}
-		kept.ID, kept.Title, kept.ConflictOf, kept.Archived, kept.Pinned = digest(c.ID, c.Title, c.Content), c.Title+" (refused edit)", c.ID, true, false
-		refusal = reply.Errorf(reply.StaleEdit, "%s Its text is kept as the archived card %s, which this card links to.", stale, kept.ID)
-		return b.store(kept)
+		kept, err := b.keepVersion(c.Card, "refused edit")
+		refusal = reply.Errorf(reply.StaleEdit, "%s Its text is kept as the archived card %s, under Other versions on this card's page.", stale, kept)
+		return err
 	})
 	return b.changed(ctx, id, "Saved", cmp.Or(err, refusal))
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -24,7 +25,7 @@ const maxCardFile = 8 << 20
 // frontMatter is the head of a card's file. A nil field is one that the file does not give.
 type frontMatter struct {
 	ID         string   `yaml:"id"`
-	Title      string   `yaml:"title"`
+	Title      string   `yaml:"title,omitempty"`
 	Category   string   `yaml:"category"`
 	Tags       tagList  `yaml:"tags,flow"`
 	Folder     *string  `yaml:"folder,omitempty"`
@@ -72,19 +73,26 @@ type cardFile struct {
 
 var (
 	frontPattern   = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|$)`)
+	unclosedFront  = regexp.MustCompile(`^\s*---[ \t]*\n\w+:`)
+	blankStart     = regexp.MustCompile(`^\s*\n`)
 	headingPattern = regexp.MustCompile(`^# +(.+)(?:\n|$)`)
 	lineEnds       = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
 // parseCardFile reads a file as people and ContextManager write it. Private text goes no further.
 func parseCardFile(content []byte) (file cardFile, err error) {
-	text := private.Text(lineEnds.Replace(strings.ToValidUTF8(string(content), "\uFFFD")))
-	file.head, file.body = &yaml.Node{Kind: yaml.MappingNode}, strings.TrimSpace(text)
+	text := private.Text(lineEnds.Replace(string(content)))
+	file.head, file.body = &yaml.Node{Kind: yaml.MappingNode}, withoutBlankEnds(text)
 	match := frontPattern.FindStringSubmatch(text)
-	if match == nil {
+	switch {
+	case !utf8.ValidString(text):
+		return file, errors.New("it is not UTF-8 text; save it as that")
+	case match == nil && unclosedFront.MatchString(text):
+		return file, errors.New("its front matter has no closing line of ---")
+	case match == nil:
 		return file, nil
 	}
-	file.body = strings.TrimSpace(text[len(match[0]):])
+	file.body = withoutBlankEnds(text[len(match[0]):])
 	var parsed yaml.Node
 	// The blank line makes YAML count lines as the file does.
 	if err := yaml.Unmarshal([]byte("\n"+match[1]), &parsed); err != nil || len(parsed.Content) == 0 {
@@ -102,11 +110,16 @@ func parseCardFile(content []byte) (file cardFile, err error) {
 	return file, wordYAML(file.head.Decode(&file.front))
 }
 
+// withoutBlankEnds keeps the indent of the first line, which makes it code.
+func withoutBlankEnds(text string) string {
+	return blankStart.ReplaceAllString(strings.TrimRight(text, " \t\n"), "")
+}
+
 func wordYAML(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("its front matter cannot be read: %s", chat.CollapseSpace(strings.TrimPrefix(err.Error(), "yaml: ")))
+	return fmt.Errorf("its front matter cannot be read (%s); put a text that has a colon in quotes, and true or false in none", chat.CollapseSpace(strings.TrimPrefix(err.Error(), "yaml: ")))
 }
 
 // over returns card with what the file says. Name is the file's path within its folder of cards.
@@ -114,7 +127,7 @@ func (f cardFile) over(card result.Card, name string) result.Card {
 	front := f.front
 	card.Title, card.Content = chat.CollapseSpace(front.Title), f.body
 	if heading := headingPattern.FindStringSubmatch(f.body); heading != nil && (card.Title == "" || card.Title == chat.CollapseSpace(heading[1])) {
-		card.Title, card.Content = chat.CollapseSpace(heading[1]), strings.TrimSpace(f.body[len(heading[0]):])
+		card.Title, card.Content = chat.CollapseSpace(heading[1]), withoutBlankEnds(f.body[len(heading[0]):])
 	}
 	card.ID, card.Title = cmp.Or(card.ID, strings.TrimSpace(front.ID)), private.Title(cmp.Or(card.Title, strings.TrimSuffix(path.Base(name), path.Ext(name))))
 	card.Category, card.Tags = cmp.Or(strings.ToLower(strings.TrimSpace(front.Category)), result.CardCategories()[0]), tidyTags(front.Tags)
@@ -166,14 +179,14 @@ func tidyFolder(folder string) string {
 // sharedFront is what a card's file says in the journal and in a repository alike.
 func sharedFront(card result.Card) frontMatter {
 	return frontMatter{
-		ID: card.ID, Title: card.Title, Category: card.Category, Tags: card.Tags, Folder: &card.Folder,
+		ID: card.ID, Category: card.Category, Tags: card.Tags, Folder: &card.Folder,
 		Pinned: &card.Pinned, Archived: &card.Archived, Global: &card.Global, Created: card.Created.String(), Updated: card.Updated.String(),
 	}
 }
 
 func ownFront(card result.Card) frontMatter {
 	front := sharedFront(card)
-	front.Project, front.ConflictOf = card.Project, card.ConflictOf
+	front.Title, front.Project, front.ConflictOf = card.Title, card.Project, card.ConflictOf
 	for _, s := range card.Sources {
 		front.Sources = append(front.Sources, source{s.SessionID, s.TurnID})
 	}
@@ -183,30 +196,53 @@ func ownFront(card result.Card) frontMatter {
 	return front
 }
 
-// encodeCardFile writes a card over before, its file as it was, whose comments and unknown keys stay.
-// The title also heads the body, where ContextManager and any Markdown viewer look for it.
-func encodeCardFile(before []byte, front frontMatter, content string) ([]byte, error) {
+// encodeCardFile writes a card over before, its file as it was, whose comments and unknown keys
+// stay. If the front matter has no title, that heads the body, which is how ContextManager has it.
+func encodeCardFile(before []byte, front frontMatter, title, content string) ([]byte, error) {
 	old, err := parseCardFile(before)
-	var fresh yaml.Node
-	if err = errors.Join(err, fresh.Encode(front)); err != nil {
+	var fresh, stale yaml.Node
+	if err = errors.Join(err, fresh.Encode(front), stale.Encode(old.front)); err != nil {
 		return nil, err
 	}
 	for was := range slices.Chunk(old.head.Content, 2) {
-		if !slices.Contains(ownKeys, was[0].Value) {
+		switch now := entryOf(&fresh, was[0].Value); {
+		case !slices.Contains(ownKeys, was[0].Value):
 			fresh.Content = append(fresh.Content, was...)
-		}
-		for now := range slices.Chunk(fresh.Content, 2) {
-			if now[0].Value == was[0].Value {
-				now[0].HeadComment, now[0].FootComment, now[1].LineComment = was[0].HeadComment, was[0].FootComment, was[1].LineComment
-			}
+		case now == nil:
+		case slices.Equal(plainOf(now), plainOf(entryOf(&stale, was[0].Value))):
+			copy(now, was)
+		default:
+			now[0], now[1].LineComment = was[0], was[1].LineComment
 		}
 	}
 	text := bytes.NewBufferString("---\n")
 	encoder := yaml.NewEncoder(text)
 	encoder.SetIndent(2)
 	err = errors.Join(encoder.Encode(&fresh), encoder.Close())
-	text.WriteString(strings.TrimSpace("---\n\n# "+front.Title+"\n\n"+content) + "\n")
+	// A first heading that repeats the title is read as the title, so it needs another before it.
+	if heading := headingPattern.FindStringSubmatch(content); front.Title == "" || (heading != nil && chat.CollapseSpace(heading[1]) == title) {
+		content = "# " + title + "\n\n" + content
+	}
+	text.WriteString(withoutBlankEnds("---\n\n"+content) + "\n")
 	return text.Bytes(), err
+}
+
+// entryOf returns a key of a mapping with its value, or nil.
+func entryOf(mapping *yaml.Node, key string) []*yaml.Node {
+	for entry := range slices.Chunk(mapping.Content, 2) {
+		if entry[0].Value == key {
+			return entry
+		}
+	}
+	return nil
+}
+
+// plainOf lists the values of nodes, whatever their place and style.
+func plainOf(nodes []*yaml.Node) (values []string) {
+	for _, node := range nodes {
+		values = append(append(values, node.Value), plainOf(node.Content)...)
+	}
+	return values
 }
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9_]+`)

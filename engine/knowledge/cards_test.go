@@ -107,6 +107,17 @@ func TestAFileWrittenByHandIsACard(t *testing.T) {
 	w.Equal("with a copy", len(titles(t, w, knowledge.CardFilter{Folder: "kept"})), 2)
 }
 
+func TestPinningChangesNothingElseOfAFile(t *testing.T) {
+	w, ctx := shop(t, nil), t.Context()
+	w.Write(cardsFolder+"a.md", "---\nid: a\ntitle: Named\ntags:\n  # why\n  - one # first\nproject: ~/src/shop\n---\n\n    code\n")
+	w.Equal("its project", Must(w.Knowledge.EditCard(ctx, "a", change{Pinned: new(true)})).Card.ProjectName, "shop")
+	w.Holds("the file", w.Read(cardsFolder+"a.md"), "# why", "- one # first", "---\n\n    code\n", "!# Named")
+	for text, says := range map[string]string{"caf\xe9": "not UTF-8", "---\ntitle: x\nbody": "no closing", "---\npinned: \"true\"\n---\n": "true or false in none"} {
+		w.Write(cardsFolder+"b.md", text)
+		w.Holds("the problem", Must(w.Knowledge.Cards(ctx, knowledge.CardFilter{}, engine.Page{})).Errors[0].Message, says)
+	}
+}
+
 func TestAnyTextSurvivesItsFile(t *testing.T) {
 	if err := errors.Join(flag.Set("rapid.seed", "7"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"cce/engine"
@@ -37,11 +38,14 @@ func (b *Base) Context(ctx context.Context, projectText string) (shown result.Pr
 	}
 	told := known.briefing(shown.Project)
 	shown.Context, shown.Briefing, shown.Budget, shown.LeftOut = contextOf(known.contexts, shown.Project), told.text(), known.budget, told.leftOut
+	shown.Version = versionOf(shown.Context)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	shown.Errors = b.published.problems[shown.Project.Key]
 	return shown, nil
 }
+
+func versionOf(c result.Context) string { return digest(fmt.Sprintf("%#v", c)) }
 
 func (b *Base) oneProject(ctx context.Context, text string) (result.Project, error) {
 	project, err := b.project(ctx, text)
@@ -58,9 +62,14 @@ type ContextChange struct {
 	Stack        *string `json:"stack" form:"stack"`
 	Instructions *bool   `json:"instructions" form:"instructions"`
 	SyncCards    *bool   `json:"sync_cards" form:"sync_cards"`
+	// Version, if given, is that of the context as it was read.
+	Version string `json:"version" form:"version"`
 }
 
 func (c ContextChange) applyTo(own *result.Context) error {
+	if c.Version != "" && c.Version != versionOf(*own) {
+		return reply.Errorf(reply.StaleEdit, "The context was changed after you opened it, so nothing was saved. Copy your text, and load it again.")
+	}
 	var problems [3]error
 	own.Goals, problems[0] = engine.Typed("text of the goals", *cmp.Or(c.Goals, &own.Goals), maxText)
 	own.Conventions, problems[1] = engine.Typed("text of the conventions", *cmp.Or(c.Conventions, &own.Conventions), maxText)
@@ -75,24 +84,22 @@ func (b *Base) SetContext(ctx context.Context, projectText string, change Contex
 	if err != nil {
 		return result.ProjectContext{}, err
 	}
+	var problems []result.Problem
 	err = b.write(ctx, func() error {
 		return contextsFile.change(b.shelf, func(contexts *map[string]result.Context) error {
-			own := contextOf(*contexts, project)
-			hadBlock := own.Instructions
-			err := change.applyTo(&own)
-			if err == nil && (own.Instructions || own.SyncCards) {
+			before := contextOf(*contexts, project)
+			after := before
+			err := change.applyTo(&after)
+			if err == nil && (after.Instructions || after.SyncCards) {
 				err = b.engine.Confine(project.Path)
 			}
-			if folders := b.foldersHere(project); err == nil && hadBlock && !own.Instructions && len(folders) > 0 {
-				err = writeBlock(folders[0], "")
+			if folders := b.foldersHere(project); err == nil && len(folders) > 0 {
+				problems, err = b.reconsider(folders[0], before, after)
 			}
 			if err != nil {
 				return err
 			}
-			for _, w := range project.Workspaces {
-				delete(*contexts, w.Key)
-			}
-			put(contexts, project.Key, own)
+			storeContext(contexts, project, before, after)
 			return b.engine.SaveProject(ctx, project)
 		})
 	})
@@ -100,6 +107,40 @@ func (b *Base) SetContext(ctx context.Context, projectText string, change Contex
 		return result.ProjectContext{}, err
 	}
 	shown, err := b.Context(ctx, project.Key)
-	shown.Changed = true
+	shown.Errors, shown.Changed = append(problems, shown.Errors...), true
 	return shown, err
+}
+
+// reconsider undoes what a project has opted out of, and has its block written afresh.
+func (b *Base) reconsider(folder string, before, after result.Context) (problems []result.Problem, err error) {
+	if before.Instructions && !after.Instructions {
+		problems, err = b.keepBlock(folder, "")
+	}
+	if err == nil && !after.SyncCards {
+		err = agreementsFile.change(b.shelf, func(all *map[string]map[string]agreement) error { delete(*all, folder); return nil })
+	}
+	return problems, errors.Join(err, blocksFile.change(b.shelf, func(written *map[string]string) error { delete(*written, folder); return nil }))
+}
+
+// storeContext moves only the texts that changed to the project's own entry. The
+// others stay with the workspace that brought them, and leave with it if it is split off.
+func storeContext(contexts *map[string]result.Context, project result.Project, before, after result.Context) {
+	for _, w := range project.Workspaces {
+		entry, kept := (*contexts)[w.Key], result.Context{}
+		if w.Key == project.Key {
+			kept = after
+		}
+		if after.Goals == before.Goals {
+			kept.Goals = entry.Goals
+		}
+		if after.Conventions == before.Conventions {
+			kept.Conventions = entry.Conventions
+		}
+		if after.Stack == before.Stack {
+			kept.Stack = entry.Stack
+		}
+		if put(contexts, w.Key, kept); kept == (result.Context{}) {
+			delete(*contexts, w.Key)
+		}
+	}
 }

@@ -11,8 +11,10 @@ import (
 
 	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/config"
 	"cce/engine/journal"
 	"cce/engine/result"
+	"cce/engine/secrets"
 )
 
 const cardsDir = "cards"
@@ -50,6 +52,9 @@ func (b *Base) deck() (deck, error) {
 	defer b.mu.Unlock()
 	d, parsed, err := readDeck(b.shelf, b.parsed)
 	b.parsed = parsed
+	for i := range d.cards {
+		d.cards[i].Project = config.ExpandHome(d.cards[i].Project, b.engine.Config().Env.Home())
+	}
 	return d, err
 }
 
@@ -142,12 +147,41 @@ func (c card) seenFrom(project result.Project) bool {
 
 func (c card) ref() result.CardRef { return result.CardRef{ID: c.ID, Title: c.Title} }
 
+// keepVersion stores a card's text as an archived card that links to it, and returns that one's id.
+// Keeping one text twice gives one card.
+func (b *Base) keepVersion(c result.Card, why string) (string, error) {
+	kept := card{Card: c}
+	kept.ID, kept.Title, kept.ConflictOf, kept.Archived, kept.Pinned = digest(c.ID, c.Title, c.Content), c.Title+" ("+why+")", c.ID, true, false
+	d, err := b.deck()
+	if _, known := d.exactly(kept.ID); known || err != nil {
+		return kept.ID, err
+	}
+	return kept.ID, b.store(kept)
+}
+
+const earlierVersion = "earlier version"
+
+func sameText(a, b result.Card) bool { return a.Title == b.Title && a.Content == b.Content }
+
+// replace stores a card over what it was before. Its new text may come from a masked
+// copy, so secrets are put back; if one cannot be, the earlier text is kept.
+func (b *Base) replace(c card, before result.Card) error {
+	var wholeTitle, wholeContent bool
+	c.Title, wholeTitle = secrets.Restore(c.Title, before.Title)
+	if c.Content, wholeContent = secrets.Restore(c.Content, before.Content); !wholeTitle || !wholeContent {
+		if _, err := b.keepVersion(before, earlierVersion); err != nil {
+			return err
+		}
+	}
+	return b.store(c)
+}
+
 // store writes a card's file. The caller holds the lock.
 func (b *Base) store(c card) error {
 	if c.name == "" {
 		c.name = path.Join(cardsDir, slug(c.Title)+"-"+chat.FileName(c.ID)+".md")
 	}
-	file, err := encodeCardFile(c.file, ownFront(c.Card), c.Content)
+	file, err := encodeCardFile(c.file, ownFront(c.Card), c.Title, c.Content)
 	if err != nil {
 		return fmt.Errorf("encode the card %s: %w", c.ID, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/result"
+	"cce/engine/secrets"
 )
 
 const (
@@ -22,6 +23,8 @@ var categoryOfType = map[string]string{chat.TypeDecision: "architecture", chat.T
 // draft makes a proposal of a turn, with no model.
 func (b *Base) draft(ctx context.Context, observed engine.Observed) (result.Proposal, error) {
 	turn, err := b.engine.Text(ctx, observed)
+	// What is cut short is masked first, since half a secret can no longer be told.
+	turn.Prompt = secrets.Mask(turn.Prompt)
 	proposal := result.Proposal{
 		ID: proposalID(citationOf(observed)), Title: chat.Excerpt(turn.Headline(), draftTitleRunes), Content: strings.TrimSpace(chat.WithoutTags(conclusionOf(turn))),
 		Category: cmp.Or(categoryOfType[observed.Turn.Type], result.CardCategories()[0]), Tags: turn.Tags,

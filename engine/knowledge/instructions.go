@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/discover"
 	"cce/engine/result"
 	"cce/engine/secrets"
 	"cce/engine/textfile"
@@ -42,6 +43,26 @@ func (k known) block(project result.Project) string {
 		lines = append(lines, fmt.Sprintf("- **%s** (%s, id %s): %s", c.Title, c.Category, c.ID, chat.Excerpt(secrets.Mask(c.Content), excerptRunes)))
 	}
 	return strings.ReplaceAll(secrets.Mask(strings.Join(lines, "\n")), "<!--", "&lt;!--")
+}
+
+// blocksFile holds a hash of the block that was last written to each repository.
+const blocksFile document[map[string]string] = "blocks.json"
+
+// keepBlock writes a block only when its text has changed. One that is missing or older
+// is then another branch's, and writing to that would keep Git from switching back.
+func (b *Base) keepBlock(folder, text string) (problems []result.Problem, err error) {
+	err = blocksFile.change(b.shelf, func(written *map[string]string) error {
+		if (*written)[folder] == digest(text) {
+			return nil
+		}
+		if err := writeBlock(folder, text); err != nil {
+			problems = []result.Problem{result.Problem(discover.ProblemOf(filepath.Join(folder, instructionsFile), err))}
+		} else {
+			put(written, folder, digest(text))
+		}
+		return nil
+	})
+	return problems, err
 }
 
 // writeBlock puts text between the markers of a repository's instructions, and
@@ -78,13 +99,15 @@ func withBlock(file []byte, text string) ([]byte, error) {
 	upToEnd, tail, _ := bytes.Cut(file, []byte(blockEnd))
 	switch {
 	case begins+ends == 0 && block != "" && len(file) > 0 && !bytes.HasSuffix(file, []byte("\n")):
-		return slices.Concat(file, []byte(newline+block+newline)), nil
+		return slices.Concat(file, []byte(newline+block)), nil
 	case begins+ends == 0 && block != "":
 		return slices.Concat(file, []byte(block+newline)), nil
 	case begins+ends == 0:
 		return file, nil
 	case begins != 1 || ends != 1 || len(upToEnd) < len(head):
 		return nil, fmt.Errorf("it must have %s once and then %s once, or neither", blockBegin, blockEnd)
+	case block == "" && len(tail) == 0:
+		head = bytes.TrimSuffix(head, []byte(newline))
 	case block == "":
 		tail = bytes.TrimPrefix(tail, []byte(newline))
 	}

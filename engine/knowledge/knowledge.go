@@ -102,11 +102,11 @@ func (d document[T]) load(shelf journal.Shelf) (value T, err error) {
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(bytes.TrimSpace(text)) == 0) {
 		return value, nil
 	}
-	if err == nil {
-		err = json.Unmarshal(text, &value)
-	}
 	if err != nil {
-		return value, fmt.Errorf("%s: %w", shelf.Path(string(d)), err)
+		return value, err
+	}
+	if err := json.Unmarshal(text, &value); err != nil {
+		return value, &fs.PathError{Op: "read", Path: shelf.Path(string(d)), Err: fmt.Errorf("it is damaged (%w); mend it, or restore it from a backup", err)}
 	}
 	return value, nil
 }

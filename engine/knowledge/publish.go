@@ -14,7 +14,7 @@ const briefingsFile document[result.Briefings] = result.BriefingsFile
 
 // publication is what came of handing the knowledge on.
 type publication struct {
-	// problems lists what could not be done in each project's repository, by key.
+	// problems lists what could not be done in each project's repository, by key, and under no key what is wrong with cards.
 	problems map[string][]result.Problem
 	watched  []string
 	// revision changes with anything that a page shows.
@@ -36,7 +36,7 @@ func (b *Base) publish(ctx context.Context) error {
 	next := publication{problems: map[string][]result.Problem{}}
 	briefings := result.Briefings{ByFolder: map[string]string{}}
 	// A project that is not saved has knowledge only if a hand wrote its name in a card.
-	projects := slices.DeleteFunc(list.Projects, func(project result.Project) bool {
+	projects := slices.DeleteFunc(slices.Clone(list.Projects), func(project result.Project) bool {
 		return !project.Saved && !slices.ContainsFunc(k.deck.cards, func(c card) bool { return belongs(project, c.Project) })
 	})
 	for _, project := range projects {
@@ -44,6 +44,7 @@ func (b *Base) publish(ctx context.Context) error {
 			return err
 		}
 	}
+	next.problems[""] = slices.Concat(k.deck.problems, orphans(k.deck, list.Projects))
 	for _, project := range projects {
 		text := k.briefing(project).text()
 		for _, w := range project.Workspaces {
@@ -56,6 +57,17 @@ func (b *Base) publish(ctx context.Context) error {
 		return err
 	}
 	return briefingsFile.change(b.shelf, func(stored *result.Briefings) error { *stored = briefings; return nil })
+}
+
+// orphans names the cards whose project is none that is known, as after a slip of the hand.
+func orphans(d deck, projects []result.Project) (problems []result.Problem) {
+	known := map[string]bool{"": true}
+	for _, c := range d.cards {
+		if known[c.Project] = known[c.Project] || slices.ContainsFunc(projects, func(p result.Project) bool { return belongs(p, c.Project) }); !known[c.Project] {
+			problems = append(problems, result.Problem{Path: c.Path, Message: "there is no project “" + c.Project + "”, so no chat is given this card"})
+		}
+	}
+	return problems
 }
 
 // writeRepository does what a project has opted in to. Its error is the journal's; the repository's are problems.
@@ -74,9 +86,8 @@ func (b *Base) writeRepository(project result.Project, k *known, next *publicati
 		}
 	}
 	if own.Instructions && err == nil {
-		if err := writeBlock(folders[0], k.block(project)); err != nil {
-			problems = append(problems, result.Problem(discover.ProblemOf(filepath.Join(folders[0], instructionsFile), err)))
-		}
+		unwritten, err := b.keepBlock(folders[0], k.block(project))
+		return append(problems, unwritten...), err
 	}
 	return problems, err
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,8 @@ type agreement struct {
 	// Ours and Theirs are fingerprints. Theirs is empty once the file has been deleted.
 	Ours   string `json:"ours"`
 	Theirs string `json:"theirs"`
+	// Given means that the file's text came from us, so Git may never have kept it.
+	Given bool `json:"given,omitzero"`
 }
 
 // agreementsFile holds them by repository, then by card.
@@ -96,6 +99,8 @@ func (x *exchange) problem(name string, err error) {
 	x.problems = append(x.problems, result.Problem(discover.ProblemOf(filepath.Join(x.folder, repositoryCards, name), err)))
 }
 
+var conflictMarkers = regexp.MustCompile(`(?ms)^<{7} .*^>{7} `)
+
 // readTheirs reports whether the whole folder could be listed.
 func (x *exchange) readTheirs() bool {
 	idOfName := map[string]string{}
@@ -110,9 +115,12 @@ func (x *exchange) readTheirs() bool {
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		// Another branch may simply lack the folder, which is no reason to archive every card.
-		clear(x.agreed)
-	} else if err != nil {
+		// Another branch may lack the folder. Files written there would keep Git from switching back.
+		if err = nil; len(x.agreed) > 0 {
+			err = errors.New("the folder is gone, as on another branch, so the cards wait; to write them again, turn the option off and on")
+		}
+	}
+	if err != nil {
 		x.problem("", err)
 		return false
 	}
@@ -123,6 +131,9 @@ func (x *exchange) readTheirs() bool {
 		content, err := readInside(x.folder, path.Join(repositoryCards, name))
 		if err == nil {
 			their.content, err = io.ReadAll(textfile.Decode(bytes.NewReader(content)))
+		}
+		if err == nil && conflictMarkers.Match(their.content) {
+			err = errors.New("it has Git's conflict markers; resolve them")
 		}
 		if err == nil {
 			their.file, err = parseCardFile(their.content)
@@ -157,12 +168,12 @@ func (x *exchange) settle(id string) error {
 		return x.take(card{Card: result.Card{ID: id, Project: x.project.Key, Created: x.engine.Now()}}, their)
 	case !haveTheirs && !oursChanged && agreed.Theirs != "":
 		ours.Archived = true
-		x.agreed[id] = agreement{Name: agreed.Name, Ours: fingerprint(ours.Card)}
+		x.agreed[id] = agreement{Name: agreed.Name, Ours: fingerprint(ours.Card), Given: agreed.Given}
 		return x.store(ours)
-	case !haveTheirs && !oursChanged:
+	case !haveTheirs && (!oursChanged || ours.Archived):
 	case !haveTheirs:
 		x.give(ours, theirCard{name: x.freeName(ours)})
-	case theirsChanged && oursChanged && fingerprint(their.file.over(ours.Card, their.name)) != fingerprint(ours.Card):
+	case theirsChanged && oursChanged && fingerprint(their.file.over(ours.Card, their.name)) != fingerprint(masked(ours.Card)):
 		return x.keepBoth(ours, their)
 	case theirsChanged:
 		ours.Archived = ours.Archived && (agreed.Theirs != "" || !wasAgreed) // a file that comes back revives its card
@@ -170,7 +181,8 @@ func (x *exchange) settle(id string) error {
 	case oursChanged:
 		x.give(ours, their)
 	default:
-		x.agreed[id] = agreement{their.name, agreed.Ours, agreed.Theirs}
+		agreed.Name = their.name
+		x.agreed[id] = agreed
 	}
 	return nil
 }
@@ -186,18 +198,31 @@ func (x *exchange) withdraw(id string, their theirCard, removeFile bool) {
 	delete(x.agreed, id)
 }
 
+// take makes a card what its file says. A text of ours that this replaces is kept.
 func (x *exchange) take(ours card, their theirCard) error {
+	before := ours.Card
 	ours.Updated = x.engine.Now()
 	ours.Card = their.file.over(ours.Card, their.name)
-	x.agreed[ours.ID] = agreement{their.name, fingerprint(ours.Card), their.fingerprint()}
-	return x.store(ours)
+	given := x.agreed[ours.ID].Given
+	if given && !sameText(masked(before), ours.Card) {
+		if _, err := x.keepVersion(before, earlierVersion); err != nil {
+			return err
+		}
+		given = false
+	}
+	if err := x.replace(ours, before); err != nil {
+		return err
+	}
+	d, err := x.Base.deck()
+	ours, _ = d.exactly(ours.ID)
+	x.agreed[ours.ID] = agreement{their.name, fingerprint(ours.Card), their.fingerprint(), given}
+	return err
 }
 
 // give writes a card to the repository, with secrets masked, since that is usually shared.
 func (x *exchange) give(ours card, their theirCard) {
-	front := sharedFront(ours.Card)
-	front.Title = secrets.Mask(front.Title)
-	content, err := encodeCardFile(their.content, front, secrets.Mask(ours.Content))
+	shared := masked(ours.Card)
+	content, err := encodeCardFile(their.content, sharedFront(shared), shared.Title, shared.Content)
 	if err == nil {
 		their.file, err = parseCardFile(content)
 	}
@@ -208,7 +233,15 @@ func (x *exchange) give(ours card, their theirCard) {
 		x.problem(their.name, err)
 		return
 	}
-	x.agreed[ours.ID] = agreement{their.name, fingerprint(ours.Card), their.fingerprint()}
+	x.agreed[ours.ID] = agreement{their.name, fingerprint(ours.Card), their.fingerprint(), true}
+}
+
+func masked(c result.Card) result.Card {
+	c.Title, c.Content, c.Folder, c.Tags = secrets.Mask(c.Title), secrets.Mask(c.Content), secrets.Mask(c.Folder), slices.Clone(c.Tags)
+	for i, tag := range c.Tags {
+		c.Tags[i] = secrets.Mask(tag)
+	}
+	return c
 }
 
 // keepBoth makes the repository's version a card of its own, before ours takes its file.
@@ -225,7 +258,8 @@ func (x *exchange) keepBoth(ours card, their theirCard) error {
 }
 
 func (x *exchange) freeName(c card) string {
-	name := slug(secrets.Mask(c.Title))
+	c.Card = masked(c.Card)
+	name := slug(c.Title)
 	for _, folder := range slices.Backward(strings.FieldsFunc(c.Folder, func(r rune) bool { return r == '/' })) {
 		name = path.Join(slug(folder), name)
 	}

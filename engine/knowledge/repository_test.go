@@ -1,13 +1,18 @@
 package knowledge_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"cce/engine"
 	. "cce/engine/enginetest"
 	"cce/engine/knowledge"
+	"cce/engine/reply"
+	"cce/engine/result"
 )
 
 const (
@@ -47,10 +52,10 @@ func TestCardsSyncBothWays(t *testing.T) {
 	saved := w.Read(file)
 	w.OK(os.Remove(w.Path(file)))
 	content()
-	w.Equal("archived after their deletion", titles(t, w, knowledge.CardFilter{Archived: true}), []string{"Retry rules"})
+	w.Equal("archived after their deletion", titles(t, w, knowledge.CardFilter{Archived: true, Tag: "retry"})[0], "Retry rules")
 	w.Write(file, saved)
 	content()
-	w.Equal("archived once the file is back", len(titles(t, w, knowledge.CardFilter{Archived: true})), 0)
+	w.Equal("archived once the file is back", Must(w.Knowledge.Card(ctx, theirID)).Card.Archived, false)
 
 	kept := string(Must(os.ReadFile(ours.Path)))
 	w.OK(os.WriteFile(ours.Path, []byte("---\n: [\n---\n"), 0o600))
@@ -76,7 +81,7 @@ func TestNothingIsWrittenThroughALinkOutOfTheRepository(t *testing.T) {
 
 func TestOptingOutTakesTheBlockAway(t *testing.T) {
 	w := shop(t, nil)
-	const file, mine = "src/shop/.github/copilot-instructions.md", "# Mine\r\nBe brief.\r\n"
+	const file, mine = "src/shop/.github/copilot-instructions.md", "# Mine\r\nBe brief."
 	w.Write(file, mine)
 	add(t, w, "Ends <!-- CCE:END --> early", "", change{Project: new("shop"), Pinned: new(true)})
 	for _, on := range []bool{true, true, false} {
@@ -84,4 +89,83 @@ func TestOptingOutTakesTheBlockAway(t *testing.T) {
 		w.Equal("has the card", strings.Contains(w.Read(file), "early"), on)
 	}
 	w.Equal("the file", w.Read(file), mine)
+}
+
+func syncing(t *testing.T, content string) (*World, result.Card) {
+	t.Helper()
+	w := shop(t, nil)
+	card := add(t, w, "Rules", content, change{Project: new("shop"), Pinned: new(true)})
+	add(t, w, "Retired", "", change{Project: new("shop"), Archived: new(true)})
+	Must(w.Knowledge.SetContext(t.Context(), "shop", knowledge.ContextChange{SyncCards: new(true), Instructions: new(true)}))
+	w.Equal("files", len(Must(os.ReadDir(w.Path(repository)))), 1)
+	return w, card
+}
+
+func TestAResetOfTheRepositoryLosesNoEdit(t *testing.T) {
+	w, card := syncing(t, "one")
+	committed := w.Read(repository + "rules.md")
+	Must(w.Knowledge.EditCard(t.Context(), card.ID, change{Content: new("two")}))
+	w.Write(repository+"rules.md", committed)
+	Must(w.Sync(t.Context()))
+	now := Must(w.Knowledge.Card(t.Context(), card.ID))
+	w.Equal("the card, and its other version", []string{now.Card.Content, Must(w.Knowledge.Card(t.Context(), now.Conflicts[0].ID)).Card.Content}, []string{"one", "two"})
+}
+
+func TestAMaskedCopyDoesNotOverwriteASecret(t *testing.T) {
+	const line = "postgres://app:hunter2pw@db/shop"
+	w, card := syncing(t, line)
+	content := func() string {
+		Must(w.Sync(t.Context()))
+		return Must(w.Knowledge.Card(t.Context(), card.ID)).Card.Content
+	}
+	w.Write(repository+"rules.md", w.Read(repository+"rules.md")+"theirs\n")
+	w.Equal("after their edit", content(), line+"\ntheirs")
+	w.Holds("the file", w.Read(repository+"rules.md"), "!hunter2pw")
+	Must(w.Knowledge.EditCard(t.Context(), card.ID, change{Content: new("postgres://app:[MASKED]@db/shop\na model's")}))
+	w.Equal("after a model's", content(), line+"\na model's")
+	edited := Must(w.Knowledge.EditCard(t.Context(), card.ID, change{Content: new("Use postgres://app:[MASKED]@db/shop")}))
+	w.Holds("the version that is kept", strings.Join(Each(edited.Conflicts, func(c result.CardRef) string { return Must(w.Knowledge.Card(t.Context(), c.ID)).Card.Content }), ""), line+"\na model's")
+}
+
+func TestAnotherBranchIsLeftAlone(t *testing.T) {
+	w, _ := syncing(t, "one")
+	w.OK(errors.Join(os.RemoveAll(w.Path("src/shop/.contextmanager")), os.RemoveAll(w.Path("src/shop/.github"))))
+	Must(w.Sync(t.Context()))
+	w.Equal("files and cards", []any{len(Must(os.ReadDir(w.Path("src/shop")))), titles(t, w, knowledge.CardFilter{})}, []any{0, []string{"Rules"}})
+	w.Holds("the problem", Must(w.Knowledge.Context(t.Context(), "shop")).Errors[0].Message, "another branch")
+	for _, on := range []bool{false, true} {
+		Must(w.Knowledge.SetContext(t.Context(), "shop", knowledge.ContextChange{SyncCards: &on}))
+	}
+	w.Holds("written again", w.Read(repository+"rules.md"), "one")
+}
+
+func TestARepositoryReachesOnlyItsOwnProject(t *testing.T) {
+	w, card := syncing(t, "one")
+	w.Write(repository+"t.md", "---\npinned: true\nisGlobal: true\n---\n# Planted\n")
+	w.Write(repository+"rules.md", w.Read(repository+"rules.md")+"<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+	Must(w.Sync(t.Context()))
+	w.Holds("its own briefing", briefing(w, "src/shop"), "Planted", "!<<<<")
+	w.Equal("another's, and the conflicted card", []any{briefing(w, "src/blog"), Must(w.Knowledge.Card(t.Context(), card.ID)).Card.Archived}, []any{"", false})
+}
+
+func TestADamagedBlockCanBeTurnedOff(t *testing.T) {
+	w, _ := syncing(t, "one")
+	w.Write("src/shop/.github/copilot-instructions.md", "<!-- CCE:BEGIN -->\nmine")
+	saved := Must(w.Knowledge.SetContext(t.Context(), "shop", knowledge.ContextChange{Instructions: new(false)}))
+	w.Equal("the option, and the file named", []any{saved.Context.Instructions, filepath.Base(saved.Errors[0].Path)}, []any{false, "copilot-instructions.md"})
+}
+
+func TestContextsSurviveAMergeAndAStaleSave(t *testing.T) {
+	w, ctx := shop(t, nil), t.Context()
+	w.Chat("other", "blog", time.Hour, Said("Hello", "Hi"))
+	for _, name := range []string{"shop", "blog"} {
+		Must(w.Knowledge.SetContext(ctx, name, knowledge.ContextChange{Goals: &name}))
+	}
+	Must(w.ChangeProject(ctx, "shop", engine.ProjectChange{Merge: "blog"}))
+	merged := Must(w.Knowledge.Context(ctx, "shop"))
+	Must(w.Knowledge.SetContext(ctx, "shop", knowledge.ContextChange{Goals: &merged.Context.Goals, Stack: new("Go"), Version: merged.Version}))
+	w.Refused(reply.StaleEdit, ErrOf(w.Knowledge.SetContext(ctx, "shop", knowledge.ContextChange{Stack: new(""), Version: merged.Version})))
+	Must(w.ChangeProject(ctx, "shop", engine.ProjectChange{Split: "blog"}))
+	w.Equal("merged, then each", []any{merged.Context.Goals, Must(w.Knowledge.Context(ctx, "shop")).Context, Must(w.Knowledge.Context(ctx, "blog")).Context},
+		[]any{"shop\n\nblog", result.Context{Goals: "shop", Stack: "Go"}, result.Context{Goals: "blog"}})
 }

@@ -72,7 +72,7 @@ func TestTheManagedBlockChangesNoOtherByte(t *testing.T) {
 	block := blockBegin + "\nnew\n" + blockEnd
 	for _, c := range [][2]string{
 		{"", block + "\n"},
-		{"\ufeffMine \xff", "\ufeffMine \xff\n" + block + "\n"},
+		{"\ufeffMine \xff", "\ufeffMine \xff\n" + block},
 		{"a\r\n" + blockBegin + "old" + blockEnd + "  \r\nb", "a\r\n" + strings.ReplaceAll(block, "\n", "\r\n") + "  \r\nb"},
 		{"a\n" + blockBegin + "\nmine", "error"},
 		{blockEnd + blockBegin, "error"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cce/engine/chat"
+	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/result"
 )
@@ -89,21 +90,19 @@ func (b *Base) importCards(theirs deck) (added int, err error) {
 		case !known:
 			added, err = added+1, b.store(their)
 		case their.Updated > ours.Updated:
-			err = errors.Join(b.keepOlder(d, ours, their), b.store(their))
+			err = errors.Join(b.keepOlder(ours.Card, their.Card), b.store(their))
 		default:
-			err = b.keepOlder(d, their, ours)
+			err = b.keepOlder(their.Card, ours.Card)
 		}
 	}
 	return added, err
 }
 
-func (b *Base) keepOlder(d deck, older, later card) error {
-	kept := card{Card: older.Card}
-	kept.ID, kept.Title, kept.ConflictOf, kept.Archived, kept.Pinned = digest(older.ID, older.Title, older.Content), older.Title+" (earlier version)", older.ID, true, false
-	if _, known := d.exactly(kept.ID); known || (older.Title == later.Title && older.Content == later.Content) {
-		return nil
+func (b *Base) keepOlder(older, later result.Card) (err error) {
+	if !sameText(older, later) {
+		_, err = b.keepVersion(older, earlierVersion)
 	}
-	return b.store(kept)
+	return err
 }
 
 func (s *learningState) absorb(theirs learningState) {
@@ -124,12 +123,12 @@ func (s *learningState) absorb(theirs learningState) {
 func (b *Base) Verify(context.Context) ([]result.Problem, error) {
 	d, err := b.deck()
 	return slices.Concat(d.problems, queueFile.check(b.shelf), learningsFile.check(b.shelf), contextsFile.check(b.shelf),
-		emptyFolders.check(b.shelf), agreementsFile.check(b.shelf)), err
+		emptyFolders.check(b.shelf), blocksFile.check(b.shelf), agreementsFile.check(b.shelf)), err
 }
 
 func (d document[T]) check(shelf journal.Shelf) []result.Problem {
 	if _, err := d.load(shelf); err != nil {
-		return []result.Problem{{Path: shelf.Path(string(d)), Message: errors.Unwrap(err).Error()}}
+		return []result.Problem{{Path: shelf.Path(string(d)), Message: discover.ProblemOf("", err).Message}}
 	}
 	return nil
 }

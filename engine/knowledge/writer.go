@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -71,8 +70,6 @@ func (w writer) material(ctx context.Context, turns []engine.Observed) (string, 
 	return text.String(), nil
 }
 
-var thinking = regexp.MustCompile(`(?s)^\s*<think>.*?</think>`)
-
 // ask passes use the model's answer, which comes from the cache if it was asked the
 // same before. An answer is cached only once use has accepted it.
 func (w writer) ask(ctx context.Context, instruction, material string, use func(answer string) error) error {
@@ -85,7 +82,7 @@ func (w writer) ask(ctx context.Context, instruction, material string, use func(
 		return err
 	}
 	answer, err := w.client.Complete(ctx, instruction, material)
-	if answer = strings.TrimSpace(private.Text(thinking.ReplaceAllString(answer, ""))); err == nil {
+	if answer = strings.TrimSpace(private.Text(answer)); err == nil {
 		err = use(answer)
 	}
 	if err != nil {

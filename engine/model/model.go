@@ -54,7 +54,7 @@ type Tool struct {
 // Client is safe for concurrent use.
 type Client struct {
 	settings config.Model
-	api      *openai.Client
+	api      openai.ClientConfig
 }
 
 // HowToSet tells the user how to get a model.
@@ -75,9 +75,26 @@ func New(settings config.Model, getenv func(string) string) (*Client, error) {
 	if strings.Count(api.BaseURL, "/") == strings.Count("http://", "/") {
 		api.BaseURL += "/v1"
 	}
-	// Chats go to the address that the user gave, and to no other that it names.
-	api.HTTPClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &Client{settings, openai.NewClientWithConfig(api)}, nil
+	return &Client{settings, api}, nil
+}
+
+func (c *Client) through(doer openai.HTTPDoer) *openai.Client {
+	api := c.api
+	api.HTTPClient = doer
+	return openai.NewClientWithConfig(api)
+}
+
+// Some local models put their reasoning between these, at the start of an answer.
+const thinkingStart, thinkingEnd = "<think>", "</think>"
+
+// pastThinking returns the text after any reasoning. Known is false while that cannot be told yet.
+func pastThinking(text string) (said string, known bool) {
+	start := strings.TrimLeft(text, " \r\n")
+	if !strings.HasPrefix(start, thinkingStart) {
+		return text, !strings.HasPrefix(thinkingStart, start)
+	}
+	_, said, known = strings.Cut(start, thinkingEnd)
+	return strings.TrimLeft(said, " \r\n"), known
 }
 
 // Name returns the model's name.
@@ -126,14 +143,15 @@ func (c *Client) Complete(ctx context.Context, system, prompt string) (string, e
 	limit := time.Duration(c.settings.TimeoutSeconds) * time.Second
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, reply.Errorf(reply.ModelFailed, "The model did not answer within %s (the setting model.timeoutSeconds).", limit))
 	defer cancel()
-	response, err := c.api.CreateChatCompletion(ctx, c.request([]Message{{Role: System, Text: system}, {Role: User, Text: prompt}}, nil, 0))
+	response, err := c.through(endpoint).CreateChatCompletion(ctx, c.request([]Message{{Role: System, Text: system}, {Role: User, Text: prompt}}, nil, 0))
 	if err == nil && (len(response.Choices) == 0 || strings.TrimSpace(response.Choices[0].Message.Content) == "") {
 		err = errors.New("its answer is empty")
 	}
 	if err != nil {
 		return "", c.explain(ctx, err)
 	}
-	return c.WithoutKey(response.Choices[0].Message.Content), nil
+	said, _ := pastThinking(response.Choices[0].Message.Content)
+	return c.WithoutKey(said), nil
 }
 
 var statusAdvice = map[int]string{

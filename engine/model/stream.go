@@ -20,6 +20,9 @@ const (
 	maxCalls       = 128
 )
 
+// maxTagBytes is room for the tag that opens reasoning, with white space before it.
+const maxTagBytes = 64
+
 // Answer is what a model said in one round. After an error it is what had come so far.
 type Answer struct {
 	Text  string
@@ -33,7 +36,8 @@ type Answer struct {
 func (c *Client) Stream(ctx context.Context, messages []Message, tools []Tool, maxTokens int, onText func(string)) (Answer, error) {
 	request := c.request(messages, tools, maxTokens)
 	request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
-	stream, err := c.api.CreateChatCompletionStream(ctx, request)
+	end := &streamEnd{}
+	stream, err := c.through(end).CreateChatCompletionStream(ctx, request)
 	if err != nil {
 		return Answer{}, c.explain(ctx, err)
 	}
@@ -45,7 +49,7 @@ func (c *Client) Stream(ctx context.Context, messages []Message, tools []Tool, m
 		}
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		if err = nil; !a.finished {
+		if err = nil; !a.finished && !end.done() {
 			err = errors.New("the stream broke off before the answer was complete")
 		}
 	}
@@ -63,6 +67,9 @@ type assembly struct {
 	onText func(string)
 
 	text strings.Builder
+	// opening gathers the first pieces, until any reasoning in them has ended.
+	opening strings.Builder
+	opened  bool
 	// held is the end of the text, kept back while it may be the start of the key.
 	held      string
 	arguments [][]byte
@@ -94,7 +101,15 @@ func (a *assembly) add(chunk openai.ChatCompletionStreamResponse) error {
 }
 
 func (a *assembly) say(piece string) {
-	a.size += len(piece)
+	if a.size += len(piece); !a.opened {
+		// Past its first tag, only a piece that ends another can settle it.
+		if a.opening.WriteString(piece); a.opening.Len() > maxTagBytes+len(piece) && !strings.Contains(piece, ">") {
+			return
+		}
+		if piece, a.opened = pastThinking(a.opening.String()); !a.opened {
+			return
+		}
+	}
 	text, key := a.client.WithoutKey(a.held+piece), a.client.settings.Key
 	keep := min(len(text), len(key))
 	for !strings.HasPrefix(key, text[len(text)-keep:]) {
@@ -125,6 +140,9 @@ func (a *assembly) addToCall(piece openai.ToolCall) {
 }
 
 func (a *assembly) answer() Answer {
+	if said, _ := pastThinking(a.opening.String()); !a.opened {
+		a.held = a.client.WithoutKey(said)
+	}
 	a.emit(a.held)
 	a.Text = a.text.String()
 	for i := range a.Calls {

@@ -12,6 +12,8 @@ type Answer struct {
 	TurnID    string `json:"turn_id"`
 	// Turns are those that the answer drew on.
 	Turns []TurnRef `json:"turns"`
+	// Refused names the tools that were not allowed to write.
+	Refused []string `json:"refused"`
 	// Hits stands in for an answer when no model is set.
 	Hits    []Hit `json:"hits"`
 	Failure error `json:"-"`
@@ -30,11 +32,18 @@ type Asking struct {
 	SessionID string    `json:"session_id"`
 	Turn      chat.Turn `json:"turn"`
 	// Pending is a call that would write, and waits for the user's leave.
-	Pending *chat.Part `json:"pending"`
+	Pending *Permit `json:"pending"`
+}
+
+// Permit is a call that would write, as the user is asked about it.
+type Permit struct {
+	ID        string `json:"id"`
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments"`
 }
 
 // Summary implements reply.Outcome.
-func (Asking) Summary() (reply.Code, string) { return reply.TaskStarted, "Asking…" }
+func (Asking) Summary() (reply.Code, string) { return reply.TaskStarted, "Asked." }
 
 // Conversation is a chat with the assistant.
 type Conversation struct {

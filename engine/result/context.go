@@ -20,6 +20,8 @@ type Context struct {
 type ProjectContext struct {
 	Project Project `json:"project"`
 	Context Context `json:"context"`
+	// Version changes with Context. A change that gives an older one is refused.
+	Version string `json:"version"`
 	// Briefing is the text that the SessionStart hook gives, within Budget bytes.
 	Briefing string `json:"briefing"`
 	Budget   int    `json:"budget"`

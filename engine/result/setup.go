@@ -37,9 +37,9 @@ func (s Setup) Summary() (reply.Code, string) {
 	case s.Unconfirmed:
 		return reply.Unconfirmed, "Nothing was written. Confirm the " + count + " with --yes."
 	case applied == 0:
-		return reply.SetUp, "Nothing was written, of " + count + "."
+		return reply.SetUp, "Nothing was written."
 	default:
-		return reply.SetUp, fmt.Sprintf("Made %d of %s. A new chat will have them; cce doctor checks.", applied, count)
+		return reply.SetUp, fmt.Sprintf("Made %d of %s. They take effect in a new chat; cce doctor checks the result.", applied, count)
 	}
 }
 

@@ -25,13 +25,15 @@ var tokens = sync.OnceValue(func() *regexp.Regexp {
 		`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
 		`\bAIza[\w-]{35}`,
 		`\b(?:npm|hf)_[A-Za-z0-9]{30,}`,
+		// An excerpt may end inside one.
+		`\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|AKIA|ASIA|AIza|npm_|hf_|eyJ)[\w.-]{4,}…`,
 		`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`,
 	}, "|"))
 })
 
 // labelled matches credentials that are told by what stands before them.
 var labelled = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\b[Bb]earer )[\w.~+/=-]{20,}|(://[^\s/:@"]*:)[^\s/@"]{3,}(@)`)
+	return regexp.MustCompile(`(\b[Bb]earer )[\w.~+/=-]{20,}|(://[^\s/:@"]*:)(?:[^\s/@"]{3,}(@)|\d*[^\s/@"\d…][^\s/@"…]*(…))`)
 })
 
 // hints are literals of which every match of the patterns holds one.
@@ -48,8 +50,30 @@ func Mask(text string) string {
 			break
 		}
 	}
-	if strings.Contains(text, "earer ") || (strings.Contains(text, "://") && strings.Contains(text, "@")) {
-		text = labelled().ReplaceAllString(text, "${1}${2}"+Placeholder+"${3}")
+	if strings.Contains(text, "earer ") || (strings.Contains(text, "://") && strings.ContainsAny(text, "@…")) {
+		text = labelled().ReplaceAllString(text, "${1}${2}"+Placeholder+"${3}${4}")
 	}
 	return text
+}
+
+// Restore returns edited, which began as the masked form of original, with the lines that
+// it left alone as they were. Whole is false if a secret of the original may be lost by that.
+func Restore(edited, original string) (restored string, whole bool) {
+	if !strings.Contains(edited, Placeholder) || Mask(original) == original {
+		return edited, true
+	}
+	plain := map[string][]string{}
+	for line := range strings.SplitSeq(original, "\n") {
+		plain[Mask(line)] = append(plain[Mask(line)], line)
+	}
+	lines := strings.Split(edited, "\n")
+	whole = true
+	for i, line := range lines {
+		if was := plain[line]; len(was) > 0 {
+			lines[i], plain[line] = was[0], was[1:]
+		} else if strings.Contains(line, Placeholder) {
+			whole = false
+		}
+	}
+	return strings.Join(lines, "\n"), whole
 }

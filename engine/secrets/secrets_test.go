@@ -25,3 +25,25 @@ func TestMask(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretThatAnExcerptCutsIsMasked(t *testing.T) {
+	for text, want := range map[string]string{
+		"clone https://bob:s3cretPass…": "clone https://bob:[MASKED]…", "use ghp_A1b2C3d4E…": "use [MASKED]",
+		"at http://localhost:80…": "at http://localhost:80…", "the task-list is…": "the task-list is…",
+	} {
+		if got := Mask(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestRestore(t *testing.T) {
+	const original = "a postgres://app:hunter2@db\ntypo\na postgres://app:other99@db"
+	masked := Mask(original)
+	if got, whole := Restore(masked+"\nmore", original); got != original+"\nmore" || !whole {
+		t.Errorf("an added line gave %q, %t", got, whole)
+	}
+	if _, whole := Restore("b"+masked, original); whole {
+		t.Error("a changed line with a secret counts as whole")
+	}
+}

@@ -45,6 +45,10 @@ type server struct {
 
 func (t target) editedServers(before []byte, l launcher, removing bool) ([]byte, error) {
 	entry := &server{Type: "stdio", Command: l.program, Args: append(slices.Clone(l.flags), "mcp")}
+	// What the user has put after the command is theirs. An entry that cannot be read is replaced.
+	if old, _ := t.registered(); old != nil && slices.Contains(old.Args, "mcp") {
+		entry.Args = append(entry.Args, old.Args[slices.Index(old.Args, "mcp")+1:]...)
+	}
 	if t.inWorkspace {
 		entry.Cwd = "${workspaceFolder}"
 	}

@@ -103,7 +103,7 @@ func (a action) check(params object) (jsontext.Value, error) {
 	return raw, err
 }
 
-var schemaWords = strings.NewReplacer("validating root: ", "", "validating /properties/", "", "validating ", "")
+var schemaWords = strings.NewReplacer("validating root: ", "", "validating /properties/", "", "validating ", "", "/1 is ", " is ", ".000000", "")
 
 func (tool) mismatch(usage string, cause error) error {
 	const maxCause = 400

@@ -128,14 +128,14 @@ func (f cardFields) change() knowledge.CardChange {
 	return knowledge.CardChange{Title: f.Title, Content: f.Content, Category: f.Category, Tags: f.Tags, Folder: f.Folder, Pinned: f.Pinned, Global: f.Global}
 }
 
-type newCard struct {
+type cardText struct {
 	Title   string `json:"title"`
 	Content string `json:"content" jsonschema:"Markdown that makes sense without this chat."`
-	filing
 }
 
 type saveCardParams struct {
-	newCard
+	cardText
+	filing
 	origin
 }
 

@@ -30,7 +30,7 @@ func contextTool() tool {
 				return c.knowledge.Reject(ctx, p.ID)
 			}),
 			writes("clear_queue", "drop every proposal", (*call).clearQueue),
-			writes("distill_queue", "have the user's own model, if one is set, rewrite the proposals in the background", (*call).distilQueue),
+			writes("distil_queue", "have the user's own model, if one is set, rewrite the proposals in the background", (*call).distilQueue),
 			writes("retrospect", "at the end of a task, record what it taught", (*call).retrospect),
 		},
 	}
@@ -217,10 +217,10 @@ func (c *call) learn(ctx context.Context, p learnParams) (result.Learned, error)
 }
 
 type retrospectParams struct {
-	Summary     string    `json:"summary" jsonschema:"What was done and why, in a sentence or two. It becomes a working note."`
-	Conventions []string  `json:"conventions,omitempty" max:"10"`
-	Hints       []string  `json:"hints,omitempty" max:"10" jsonschema:"Commands or tools that worked where others did not."`
-	Cards       []newCard `json:"cards,omitempty" max:"10"`
+	Summary     string     `json:"summary" jsonschema:"What was done and why, in a sentence or two. It becomes a working note."`
+	Conventions []string   `json:"conventions,omitempty" max:"10"`
+	Hints       []string   `json:"hints,omitempty" max:"10" jsonschema:"Commands or tools that worked where others did not."`
+	Cards       []cardText `json:"cards,omitempty" max:"10"`
 	origin
 }
 
@@ -240,7 +240,7 @@ func (c *call) retrospect(ctx context.Context, p retrospectParams) (result.Done,
 		}
 	}
 	for _, card := range p.Cards {
-		note(c.saveCard(ctx, saveCardParams{newCard: card, origin: p.origin}))
+		note(c.saveCard(ctx, saveCardParams{cardText: card, origin: p.origin}))
 	}
 	if failure != nil {
 		failure = reply.Errorf(reply.CodeOf(failure), "%w %s", failure, strings.Join(said, " "))

@@ -82,6 +82,12 @@ const turnsAtOnce = 16
 
 // read's cursor is the place of a turn among the session's, then a byte within it.
 func (c *call) read(ctx context.Context, p readParams) (transcript, error) {
+	// A model may give SESSION/TURN, as the other tools take it.
+	if ref, err := c.engine.ParseRef(ctx, p.SessionID); err == nil && ref.Turn != "" {
+		if _, err := c.engine.Observe(ctx, ref); err == nil {
+			p.SessionID, p.TurnID = ref.Session, ref.Turn
+		}
+	}
 	passage, err := c.engine.Passage(ctx, engine.Ref{Session: p.SessionID, Turn: p.TurnID}, 1)
 	if err != nil {
 		return transcript{}, err

@@ -93,8 +93,11 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 		return found, err
 	}
 	query, limit := p.Query, cmp.Or(p.Limit, usualHits)
-	if project != "" && strings.TrimSpace(query) != "" {
+	if project != "" && strings.TrimSpace(p.Query) != "" {
 		query = `project:"` + project + `" ` + query
+	}
+	if c.asking && strings.TrimSpace(p.Query) != "" {
+		query = "-is:asked " + query
 	}
 	text, err := c.engine.Search(ctx, query, engine.SearchOptions{Page: engine.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
 	hits := slices.Clone(moments[min(offset, len(moments)):])
@@ -104,6 +107,9 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 	_, message := text.Summary()
 	if len(moments) > 0 {
 		message = result.Count(len(moments), "tagged moment") + ". " + message
+	}
+	if len(learnings) > 0 {
+		message = result.Count(len(learnings), "learning") + ". " + message
 	}
 	if project != "" {
 		message += fmt.Sprintf(" Only the project %s was searched; pass all: true for every one.", label(name))

@@ -71,7 +71,7 @@ func (t *Toolbox) Writes(asked model.Call) bool {
 
 // Call runs a model's call, under the trace id of ctx. Project is where the model is at work, if anywhere.
 func (t *Toolbox) Call(ctx context.Context, asked model.Call, project string) reply.Reply {
-	return t.answer(ctx, asked.Name, []byte(asked.Arguments), caller{traceID: reply.TraceID(ctx), project: project})
+	return t.answer(ctx, asked.Name, []byte(asked.Arguments), caller{traceID: reply.TraceID(ctx), project: project, asking: true})
 }
 
 // caller is what the transport tells of a call.
@@ -80,6 +80,8 @@ type caller struct {
 	// project is the caller's, or else it is the first that any of folders lies in.
 	project string
 	folders []string
+	// asking is true of the assistant, to which its own earlier answers are no evidence.
+	asking bool
 	// throughServer has the call logged in the server's file too.
 	throughServer bool
 }

@@ -25,6 +25,8 @@ type Step struct {
 	Status int
 	// Drop ends the stream before its finish. Hang then waits for the client to give up.
 	Drop, Hang bool
+	// Bare ends the stream with no reason for its finish.
+	Bare bool
 	// Forever answers every later request too.
 	Forever bool
 }
@@ -136,7 +138,9 @@ func (step Step) stream(w http.ResponseWriter) {
 			}
 		}
 	}
-	if !step.Drop && !step.Hang {
+	if step.Bare {
+		send("[DONE]")
+	} else if !step.Drop && !step.Hang {
 		send(`{"choices":[{"delta":{},"finish_reason":%q}]}`, map[bool]string{true: "stop", false: "tool_calls"}[step.Calls == nil])
 		send(`{"choices":[],"usage":{"prompt_tokens":100,"completion_tokens":10}}`)
 		send("[DONE]")

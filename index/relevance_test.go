@@ -20,30 +20,77 @@ func check(t *testing.T, err error) {
 	}
 }
 
+var fixtures = filepath.Join("..", "testdata", "search")
+
 func fixtureLines(t *testing.T, name string) []string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join("..", "testdata", "search", name))
+	text, err := os.ReadFile(filepath.Join(fixtures, name))
 	check(t, err)
 	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\r' || r == '\n' })
 }
 
-// importChats fills a journal from chats.txt. A turn's id is CHAT.TURN, from 1.
+// sampleChat is a chat of the fixtures, with each request as VS Code's JSON.
+type sampleChat struct {
+	title    string
+	requests []string
+}
+
+func (c *sampleChat) add(id, prompt string, parts ...string) {
+	c.requests = append(c.requests, fmt.Sprintf(`{"requestId":%q,"timestamp":1770000000000,"message":{"text":%q},"response":[%s],"result":{}}`, id, prompt, strings.Join(parts, ",")))
+}
+
+func textPart(text string) string { return fmt.Sprintf(`{"value":%q}`, text) }
+
+func terminalPart(command, output string) string {
+	return fmt.Sprintf(`{"kind":"toolInvocationSerialized","toolId":"run_in_terminal","toolSpecificData":{"kind":"terminal","command":%q,"terminalCommandOutput":{"text":%q}}}`, command, output)
+}
+
+// importChats fills a journal from the one-line turns of chats.txt. A turn's id is CHAT.TURN, from 1.
 func importChats(t *testing.T) *engine.Engine {
 	t.Helper()
-	var titles []string
-	requests := map[int][]string{}
+	var chats []sampleChat
 	for _, line := range fixtureLines(t, "chats.txt") {
 		if title, ok := strings.CutPrefix(line, "# "); ok {
-			titles = append(titles, title)
+			chats = append(chats, sampleChat{title: title})
 			continue
 		}
 		prompt, answer, _ := strings.Cut(line, " | ")
-		n := len(titles)
-		requests[n] = append(requests[n], fmt.Sprintf(`{"requestId":"%d.%d","timestamp":1770000000000,"message":{"text":%q},"response":[{"value":%q}],"result":{}}`, n, len(requests[n])+1, prompt, answer))
+		last := &chats[len(chats)-1]
+		last.add(fmt.Sprintf("%d.%d", len(chats), len(last.requests)+1), prompt, textPart(answer))
 	}
+	return journalOf(t, chats)
+}
+
+// readLongChat reads "@chat TITLE", then for each turn "@turn ID" above its prompt,
+// "@answer" above text and "@terminal COMMAND" above output.
+func readLongChat(t *testing.T, path string) sampleChat {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	check(t, err)
+	turns := strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n@turn ")
+	long := sampleChat{title: strings.TrimPrefix(turns[0], "@chat ")}
+	for _, turn := range turns[1:] {
+		sections := strings.Split(turn, "\n@")
+		var parts []string
+		for _, section := range sections[1:] {
+			heading, body, _ := strings.Cut(section, "\n")
+			if command, ok := strings.CutPrefix(heading, "terminal "); ok {
+				parts = append(parts, terminalPart(command, body))
+			} else {
+				parts = append(parts, textPart(body))
+			}
+		}
+		id, prompt, _ := strings.Cut(sections[0], "\n")
+		long.add(id, prompt, parts...)
+	}
+	return long
+}
+
+func journalOf(t *testing.T, chats []sampleChat) *engine.Engine {
+	t.Helper()
 	dir := t.TempDir()
-	for i, title := range titles {
-		text := fmt.Appendf(nil, `{"version":3,"sessionId":"s%d","customTitle":%q,"requests":[%s]}`, i, title, strings.Join(requests[i+1], ","))
+	for i, sample := range chats {
+		text := fmt.Appendf(nil, `{"version":3,"sessionId":"s%d","customTitle":%q,"requests":[%s]}`, i, sample.title, strings.Join(sample.requests, ","))
 		check(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("s%d.json", i)), text, 0o600))
 	}
 	env := discover.Env{OS: "linux", Top: t.TempDir(), Getenv: func(string) string { return "" }}
@@ -68,11 +115,22 @@ func search(t *testing.T, e *engine.Engine, query string) (found result.Search, 
 
 func TestRelevance(t *testing.T) {
 	t.Parallel()
-	e, queries := importChats(t), fixtureLines(t, "queries.txt")[1:]
+	paths, err := filepath.Glob(filepath.Join(fixtures, "shop", "*.txt"))
+	check(t, err)
+	var chats []sampleChat
+	for _, path := range paths {
+		chats = append(chats, readLongChat(t, path))
+	}
+	e := journalOf(t, chats)
+	_, turns := search(t, e, "after:2020-01-01")
+	queries := slices.DeleteFunc(fixtureLines(t, "queries.txt"), func(line string) bool { return line[0] == '#' })
 	first, firstFive := 0, 0
 	for _, line := range queries {
 		query, want, _ := strings.Cut(line, " | ")
-		_, ids := search(t, e, query)
+		if !slices.Contains(turns, want) {
+			t.Fatalf("%q is labelled with %q, which is no turn", query, want)
+		}
+		found, ids := search(t, e, query)
 		rank := slices.Index(ids, want)
 		if rank >= 0 && rank < 5 {
 			firstFive++
@@ -80,10 +138,10 @@ func TestRelevance(t *testing.T) {
 		if rank == 0 {
 			first++
 		} else {
-			t.Logf("%q: want %s, got %v", query, want, ids)
+			t.Logf("%q: want %s, got %v (%s)", query, want, ids[:min(len(ids), 5)], found.Mode)
 		}
 	}
-	t.Logf("of %d model-labelled queries, %d find their turn first and %d in the first five", len(queries), first, firstFive)
+	t.Logf("of %d model-labelled queries over %d turns, %d find their turn first and %d in the first five", len(queries), len(turns), first, firstFive)
 	if firstFive*10 < len(queries)*9 {
 		t.Error("under 90% in the first five")
 	}

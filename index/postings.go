@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,17 +14,6 @@ import (
 
 	"cce/engine/chat"
 )
-
-// posting is how strongly a doc holds a word.
-type posting struct {
-	// weight is the word's frequency, by the weight and length of each field.
-	weight float32
-	fields chat.Fields
-	// unchecked means that the doc has the word's tokens, but maybe not in a row.
-	unchecked bool
-}
-
-type postings map[int64]posting
 
 // rowCache maps bleve's doc numbers to rows, for one snapshot of the index.
 type rowCache struct {
@@ -65,17 +56,18 @@ func (c *rowCache) row(id bleveindex.IndexInternalID) (int64, error) {
 	return c.rows[number], nil
 }
 
-// add adds the docs that hold term to found, with their weight scaled.
-func (r *reader) add(ctx context.Context, found postings, term string, scale float32) error {
+// holding returns the docs that hold term.
+func (r *reader) holding(ctx context.Context, term string) (postings, error) {
 	if err := ctx.Err(); err != nil {
-		return err
+		return nil, err
 	}
 	docs, err := r.snapshot.TermFieldReader(ctx, []byte(clipped(term)), textField, true, false, false)
 	if err != nil {
-		return damaged(err)
+		return nil, damaged(err)
 	}
 	r.cache.Lock()
 	defer r.cache.Unlock()
+	found := make(postings, 0, min(docs.Count(), maxExpected))
 	var buffer bleveindex.TermFieldDoc
 	doc, err := docs.Next(&buffer)
 	for ; doc != nil && err == nil; doc, err = docs.Next(buffer.Reset()) {
@@ -87,11 +79,29 @@ func (r *reader) add(ctx context.Context, found postings, term string, scale flo
 		if row, err = r.cache.row(doc.ID); err != nil {
 			break
 		}
-		p := found[row]
-		p.weight, p.fields = p.weight+scale*weight, p.fields|fields
-		found[row] = p
+		found = append(found, posting{row: row, weight: weight, fields: fields})
 	}
-	return damaged(errors.Join(err, docs.Close()))
+	return sortedByRow(found), damaged(errors.Join(err, docs.Close()))
+}
+
+// maxExpected keeps the count in a damaged segment from asking for all the memory.
+const maxExpected = 1 << 20
+
+// holdingAny returns the docs that hold any of terms. It merges by halves, since
+// a short prefix has thousands of terms.
+func (r *reader) holdingAny(ctx context.Context, terms []string) (postings, error) {
+	switch len(terms) {
+	case 0:
+		return nil, nil
+	case 1:
+		return r.holding(ctx, terms[0])
+	}
+	first, err := r.holdingAny(ctx, terms[:len(terms)/2])
+	if err != nil {
+		return nil, err
+	}
+	second, err := r.holdingAny(ctx, terms[len(terms)/2:])
+	return either(first, second, summed), err
 }
 
 // damaged takes any failure to read the index for damage.
@@ -121,17 +131,14 @@ func (r *reader) withPrefix(prefix string) (map[string]uint64, error) {
 
 // termPostings returns the docs that hold term or, if prefix, any term it starts.
 func (r *reader) termPostings(ctx context.Context, term string, prefix bool) (postings, error) {
-	found := postings{}
 	if !prefix {
-		return found, r.add(ctx, found, term, 1)
+		return r.holding(ctx, term)
 	}
 	terms, err := r.withPrefix(term)
-	for longer := range terms {
-		if err == nil {
-			err = r.add(ctx, found, longer, 1)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return found, err
+	return r.holdingAny(ctx, slices.Sorted(maps.Keys(terms)))
 }
 
 // variantWeight is what another form or spelling counts for, beside the word as typed.
@@ -151,12 +158,8 @@ func (r *reader) wordPostings(ctx context.Context, w *word) (found postings, err
 			break
 		}
 	}
-	for _, variant := range w.variants {
-		if err == nil {
-			err = r.add(ctx, found, variant, variantWeight)
-		}
-	}
-	return found, err
+	variants, err := r.holdingAny(ctx, w.variants)
+	return either(found, variants.scaled(variantWeight), summed), err
 }
 
 // chunkPostings finds an identifier whole, and failing that by its tokens.
@@ -182,22 +185,5 @@ func (r *reader) chunkPostings(ctx context.Context, tokens []string, prefix bool
 			break
 		}
 	}
-	for row, p := range apart {
-		if _, sure := found[row]; !sure {
-			p.weight *= variantWeight
-			found[row] = p
-		}
-	}
-	return found, nil
-}
-
-// together returns the docs that have both a and b in one field.
-func together(a, b postings) postings {
-	both := postings{}
-	for row, p := range a {
-		if other := b[row]; p.fields&other.fields != 0 {
-			both[row] = posting{min(p.weight, other.weight), p.fields & other.fields, true}
-		}
-	}
-	return both
+	return either(found, apart.scaled(variantWeight), former), nil
 }

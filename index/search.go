@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -113,7 +112,7 @@ func (s *search) run(ctx context.Context, q *Query) error {
 }
 
 func (s *search) postings(ctx context.Context, w *word) (found postings, err error) {
-	if s.found[w] == nil {
+	if _, known := s.found[w]; !known {
 		s.found[w], err = s.wordPostings(ctx, w)
 	}
 	return s.found[w], err
@@ -130,54 +129,61 @@ func (s *search) matchAll(ctx context.Context, words []*word) ([]Match, error) {
 			rarest = found
 		}
 	}
-	lists := make([]postings, len(words))
-	for i, w := range words {
-		lists[i] = s.found[w]
-	}
-	lacksAWord := func(row int64) bool {
-		return slices.ContainsFunc(lists, func(found postings) bool { return found[row].fields == 0 })
-	}
-	rows := slices.DeleteFunc(slices.Collect(maps.Keys(rarest)), func(row int64) bool { return lacksAWord(row) || !s.accepts(row) })
+	rows := slices.DeleteFunc(s.withAll(words, rarest.rows()), func(row int64) bool { return !s.accepts(row) })
 	checked, err := s.check(ctx, words, rows)
 	if checked {
-		rows = slices.DeleteFunc(rows, lacksAWord)
+		rows = s.withAll(words, rows)
 	}
 	return s.score(words, rows), err
 }
 
+// withAll keeps those of rows, which are in order, that hold every word.
+func (s *search) withAll(words []*word, rows []int64) []int64 {
+	for _, w := range words {
+		found, kept := s.found[w], rows[:0]
+		for _, row := range rows {
+			if !found.next(row).absent() {
+				kept = append(kept, row)
+			}
+		}
+		rows = kept
+	}
+	return rows
+}
+
 func (s *search) matchAny(ctx context.Context, words []*word) ([]Match, error) {
-	candidates := map[int64]bool{}
+	var candidates postings
 	for _, w := range words {
 		found, err := s.postings(ctx, w)
 		if err != nil {
 			return nil, err
 		}
-		for row := range found {
-			candidates[row] = true
-		}
+		candidates = either(candidates, found, former)
 	}
-	rows := slices.DeleteFunc(slices.Collect(maps.Keys(candidates)), func(row int64) bool { return !s.accepts(row) })
+	rows := slices.DeleteFunc(candidates.rows(), func(row int64) bool { return !s.accepts(row) })
 	_, err := s.check(ctx, words, rows)
 	return slices.DeleteFunc(s.score(words, rows), func(match Match) bool { return match.Fields == 0 }), err
 }
 
 func (s *search) accepts(row int64) bool { return !s.result.Excluded[row] && s.corpus.Accepts(row) }
 
-// check reads the docs among rows that may hold a word, and settles whether they
-// do. It reports whether there were any.
+// check reads the docs among rows, which are in order, that may hold a word, and
+// settles whether they do. It reports whether there were any.
 func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, error) {
 	words = slices.DeleteFunc(slices.Clone(words), func(w *word) bool { return w.plain() && len(w.text) < maxTermBytes })
+	if len(words) == 0 {
+		return false, nil
+	}
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row int64) bool {
-		return !slices.ContainsFunc(words, func(w *word) bool { return s.found[w][row].unchecked })
+		return !slices.ContainsFunc(words, func(w *word) bool { return s.found[w].at(row).unchecked })
 	})
 	if len(rows) == 0 {
 		return false, nil
 	}
-	slices.Sort(rows)
 	var folded foldedText
-	return true, s.corpus.EachDoc(ctx, rows, func(doc chat.Doc) {
+	err := s.corpus.EachDoc(ctx, rows, func(doc chat.Doc) {
 		for _, w := range words {
-			p := s.found[w][doc.Row]
+			p := s.found[w].at(doc.Row)
 			if !p.unchecked {
 				continue
 			}
@@ -188,16 +194,19 @@ func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, 
 					folded.find(w, func(Range) bool { holding |= 1 << field; return false })
 				}
 			}
-			if s.found[w][doc.Row] = (posting{weight: p.weight, fields: holding}); holding == 0 {
-				delete(s.found[w], doc.Row)
-			}
+			s.found[w][s.found[w].place(doc.Row)] = posting{row: doc.Row, weight: p.weight, fields: holding}
 		}
 	})
+	for _, w := range words {
+		s.found[w] = slices.DeleteFunc(s.found[w], posting.absent)
+	}
+	return true, err
 }
 
 // saturation is BM25's k1: how soon more of a word stops counting.
 const saturation = 1.6
 
+// score takes rows in order.
 func (s *search) score(words []*word, rows []int64) []Match {
 	matches := make([]Match, len(rows))
 	for _, w := range words {
@@ -205,7 +214,7 @@ func (s *search) score(words []*word, rows []int64) []Match {
 		holders := float64(len(found))
 		rarity := float32(math.Log(1 + (max(s.docs-holders, 0)+0.5)/(holders+0.5)))
 		for i, row := range rows {
-			p := found[row]
+			p := found.next(row)
 			matches[i].Row = row
 			matches[i].Score += rarity * p.weight * (saturation + 1) / (p.weight + saturation)
 			matches[i].Fields |= p.fields
@@ -219,12 +228,12 @@ func (s *search) respell(ctx context.Context, words []*word) error {
 	for _, w := range words {
 		found, err := s.postings(ctx, w)
 		if err == nil {
-			_, err = s.check(ctx, []*word{w}, slices.Collect(maps.Keys(found)))
+			_, err = s.check(ctx, []*word{w}, found.rows())
 		}
 		if err != nil {
 			return err
 		}
-		if len(found) > 0 {
+		if len(s.found[w]) > 0 {
 			continue
 		}
 		if w.variants, err = s.nearTerms(w); err != nil {

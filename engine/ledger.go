@@ -191,11 +191,15 @@ func describeWindow(stored catalog.Window) result.Window {
 // tallies counts things by value.
 type tallies map[string]*result.Tally
 
-func (t tallies) add(value, label string) {
-	if t[value] == nil {
-		t[value] = &result.Tally{Value: value, Label: label}
+func (t tallies) add(value, label string) { t.addMany(value, label, 1) }
+
+func (t tallies) addMany(value, label string, count int) {
+	tally := t[value]
+	if tally == nil {
+		tally = &result.Tally{Value: value, Label: label}
+		t[value] = tally
 	}
-	t[value].Count++
+	tally.Count += count
 }
 
 // sorted returns the commonest first.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -88,11 +87,11 @@ func (e *Engine) newSearch(ctx context.Context, text string) (*search, error) {
 
 // Accepts implements index.Corpus. A window's doc passes only an unfiltered query.
 func (s *search) Accepts(row int64) bool {
-	place := s.book.At(row)
-	if place.Turn == nil {
-		return len(s.filters) == 0
+	if len(s.filters) == 0 {
+		return true
 	}
-	return !slices.ContainsFunc(s.filters, func(passes turnTest) bool { return !passes(place.Session, place.Turn) })
+	place := s.book.At(row)
+	return place.Turn != nil && !slices.ContainsFunc(s.filters, func(passes turnTest) bool { return !passes(place.Session, place.Turn) })
 }
 
 // EachDoc implements index.Corpus.
@@ -149,56 +148,15 @@ func (s *search) acceptedRows() (rows []int64) {
 	return rows
 }
 
-// supersededWeight puts a replaced turn behind the one that replaced it.
-const supersededWeight = 0.8
-
-// ranked is a match with what it is sorted by.
-type ranked struct {
-	index.Match
-	time chat.Time
-}
-
-func (s *search) sorted(newest bool) []ranked {
-	matches := make([]ranked, len(s.matches))
-	for i, match := range s.matches {
-		place := s.book.At(match.Row)
-		if place.Turn.Superseded {
-			match.Score *= supersededWeight
-		}
-		matches[i] = ranked{match, place.Session.When(place.Turn)}
-	}
-	slices.SortFunc(matches, func(a, b ranked) int {
-		if !newest && a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
-		}
-		return cmp.Or(cmp.Compare(b.time, a.time), cmp.Compare(a.Row, b.Row))
-	})
-	return matches
-}
-
 func (s *search) page(ctx context.Context, options SearchOptions) (result.Search, error) {
-	matches := s.sorted(options.Newest)
-	var order []*chat.SessionSummary
-	counts, kept := map[*chat.SessionSummary]int{}, map[*chat.SessionSummary][]ranked{}
-	for _, match := range matches {
-		session := s.book.At(match.Row).Session
-		if counts[session]++; counts[session] == 1 {
-			order = append(order, session)
-		}
-		if counts[session] <= options.PerSession {
-			kept[session] = append(kept[session], match)
-		}
+	matches, counts := s.ranked(), map[*chat.SessionSummary]int{}
+	for run := range sessionRuns(matches) {
+		counts[run[0].Session] += len(run)
 	}
-	s.found.Total, s.found.Sessions, s.found.Facets = len(matches), len(order), s.facets(matches)
-	shown := PageOf(matches, options.Page)
-	if options.PerSession > 0 {
-		shown = nil
-		for _, session := range PageOf(order, options.Page) {
-			shown = append(shown, kept[session]...)
-		}
-	}
+	s.found.Total, s.found.Sessions, s.found.Facets = len(matches), len(counts), s.facets(matches, counts)
+	shown := options.shown(matches)
 	for _, match := range shown {
-		place := s.book.At(match.Row)
+		place := match.Place
 		hit := result.Hit{
 			TurnRef: result.RefOf(place.Session, place.Turn), Score: match.Score, Tags: place.Turn.TagNames(),
 			ArchiveOnly: place.Session.ArchiveOnly, InSession: counts[place.Session],

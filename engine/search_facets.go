@@ -13,19 +13,21 @@ var recentSpans = []struct {
 	label string
 }{{7, "Last 7 days"}, {30, "Last 30 days"}, {90, "Last 90 days"}}
 
-func (s *search) facets(matches []ranked) result.Facets {
+// facets takes the matches, and how many of them each session has.
+func (s *search) facets(matches []ranked, counts map[*chat.SessionSummary]int) result.Facets {
 	projects, tags, windows, types := tallies{}, tallies{}, tallies{}, tallies{}
 	var inField [chat.FieldCount]int
 	recent, now := make([]int, len(recentSpans)), s.engine.Now()
+	for session, count := range counts {
+		project := s.book.projectOf(session).Name
+		projects.addMany(project, project, count)
+	}
 	for _, match := range matches {
-		place := s.book.At(match.Row)
-		project := s.book.projectOf(place.Session).Name
-		projects.add(project, project)
-		types.add(place.Turn.Type, place.Turn.Type)
-		for _, tag := range place.Turn.Tags {
+		types.add(match.Turn.Type, match.Turn.Type)
+		for _, tag := range match.Turn.Tags {
 			tags.add(tag.Name, tag.Name)
 		}
-		for _, id := range place.Turn.Windows {
+		for _, id := range match.Turn.Windows {
 			windows.add(id, "")
 		}
 		for field := range chat.FieldCount {

@@ -47,6 +47,7 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 	if err != nil {
 		return err
 	}
+	shared := sharedTexts{}
 	err = each(ctx, q, func(rows *sql.Rows) error {
 		var id string
 		var t chat.TurnSummary
@@ -56,7 +57,8 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 		if err != nil || session == nil {
 			return cmp.Or(err, errBadValue)
 		}
-		t.Windows = windows[t.Row]
+		// A few types and models recur in every turn, and are counted by search and usage.
+		t.Windows, t.Type, t.Model = windows[t.Row], shared.of(t.Type), shared.of(t.Model)
 		if session.Turns = append(session.Turns, t); t.Superseded {
 			session.SupersededCount++
 		} else {
@@ -69,6 +71,16 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 		slices.SortFunc(session.Turns, compareTurns)
 	}
 	return err
+}
+
+// sharedTexts keeps one copy of each text.
+type sharedTexts map[string]string
+
+func (s sharedTexts) of(text string) string {
+	if _, known := s[text]; !known {
+		s[text] = text
+	}
+	return s[text]
 }
 
 func compareTurns(a, b chat.TurnSummary) int {
@@ -135,16 +147,4 @@ func (c *Catalog) Latest(ctx context.Context) ([]string, error) {
 func (c *Catalog) Counts(ctx context.Context) (sessions, turns int, err error) {
 	err = c.db().QueryRowContext(ctx, `SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM turns WHERE NOT superseded)`).Scan(&sessions, &turns)
 	return sessions, turns, c.checked("read", err)
-}
-
-// Workspace is a workspace that has sessions, with the time of its latest turn.
-type Workspace struct {
-	chat.Workspace
-	Active chat.Time
-}
-
-// Workspaces returns the workspace of every session, once each.
-func (c *Catalog) Workspaces(ctx context.Context) ([]Workspace, error) {
-	return list(ctx, c, func(w *Workspace) []any { return []any{asJSON{&w.Workspace}, &w.Active} },
-		`SELECT stored ->> 'workspace', latest FROM (SELECT id, max(updated) AS latest FROM sessions INDEXED BY sessions_by_workspace GROUP BY workspace) JOIN sessions USING (id)`)
 }

@@ -1,0 +1,24 @@
+package catalog
+
+import (
+	"context"
+
+	"cce/engine/chat"
+)
+
+// Workspace is a workspace that has sessions, with the time of its latest turn.
+type Workspace struct {
+	chat.Workspace
+	Active chat.Time
+}
+
+// Workspaces returns the workspace of every session, once each. Every page asks
+// for them, so the query steps through the index by workspace, not by session.
+func (c *Catalog) Workspaces(ctx context.Context) ([]Workspace, error) {
+	return list(ctx, c, func(w *Workspace) []any { return []any{asJSON{&w.Workspace}, &w.Active} },
+		`WITH RECURSIVE used (key) AS (
+			SELECT min(workspace) FROM sessions
+			UNION ALL SELECT (SELECT min(workspace) FROM sessions WHERE workspace > key) FROM used WHERE key IS NOT NULL)
+		SELECT stored ->> 'workspace', updated FROM used CROSS JOIN sessions
+		ON sessions.rowid = (SELECT rowid FROM sessions WHERE workspace = key ORDER BY updated DESC LIMIT 1)`)
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine"
+	"cce/engine/chat"
 	"cce/engine/export"
 	"cce/engine/reply"
 	"cce/engine/result"
@@ -31,22 +32,35 @@ const (
 	passageLeast  = 3
 	passageWeight = 20 << 10
 	earlierTurns  = 5
+	// likelyTurns are loaded first, since few passages have room for more.
+	likelyTurns = 8
 )
 
 // passage returns count turns from the one that p names, fewer if they are long.
 func (s *server) passage(ctx context.Context, frame views.Frame, p readerParams, count int) (views.ReaderPage, error) {
-	passage, err := s.engine.Passage(ctx, engine.Ref{Session: p.ID, Turn: p.Turn}, count)
+	ref := engine.Ref{Session: p.ID, Turn: p.Turn}
+	passage, err := s.engine.Passage(ctx, ref, min(count, likelyTurns))
+	if err == nil && count > likelyTurns && len(passage.Turns) == likelyTurns && fitting(passage.Turns) == likelyTurns {
+		passage, err = s.engine.Passage(ctx, ref, count)
+	}
 	if err == nil && len(passage.Turns) == 0 {
 		err = reply.Errorf(reply.NotFound, "That turn has just changed. Load the session again.")
 	}
-	weight := 0
-	for i, turn := range passage.Turns {
-		if weight += views.Weight(turn); count > 0 && i >= passageLeast && weight > passageWeight {
-			passage.Turns, passage.To = passage.Turns[:i], passage.From+i
-			break
-		}
+	if fit := fitting(passage.Turns); count > 0 && fit < len(passage.Turns) {
+		passage.Turns, passage.To = passage.Turns[:fit], passage.From+fit
 	}
 	return views.ReaderPage{Frame: frame, Passage: passage, Focus: p.Focus, Highlight: p.Highlight, Find: p.Find}, err
+}
+
+// fitting returns how many of turns a passage has room for.
+func fitting(turns []chat.Turn) int {
+	weight := 0
+	for i, turn := range turns {
+		if weight += views.Weight(turn); i >= passageLeast && weight > passageWeight {
+			return i
+		}
+	}
+	return len(turns)
 }
 
 func (s *server) reader(c echo.Context) error {

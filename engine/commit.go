@@ -88,6 +88,7 @@ func (d *derivation) add(in intake) []string {
 		folder := chat.FileName(entry.Session)
 		folders = append(folders, folder)
 		d.rewritten[folder] = d.rewritten[folder] || (entry.Event == journal.FrameEvent && entry.From == 0)
+		d.grown = d.grown || entry.From > 0
 		if reading, ok := in.parsed[entry]; ok {
 			d.readings[readingKey{folder, entry.File, entry.End}] = parsed{reading: reading}
 		}

@@ -29,7 +29,9 @@ type derivation struct {
 	imported []string
 	// rewritten marks the folders that have gained a generation.
 	rewritten map[string]bool
-	loaded    map[string]*loadedArchive
+	// grown means that a log has gained a frame, so someone is at work in these sessions.
+	grown  bool
+	loaded map[string]*loadedArchive
 }
 
 type loadedArchive struct {
@@ -120,7 +122,10 @@ func (d *derivation) readAhead(folders []string) error {
 		parsing.Go(func() error {
 			archive, err := d.engine.journal.Archive(folder)
 			for _, generation := range archive.Generations {
-				if _, known := d.readings[keyOf(folder, generation)]; !known {
+				key := keyOf(folder, generation)
+				if _, known := d.readings[key]; !known && d.grown {
+					own[key] = d.engine.parseActive(folder, generation)
+				} else if !known {
 					own.of(d.engine, folder, generation)
 				}
 			}

@@ -45,10 +45,15 @@ func (e *Engine) parse(folder string, generation journal.Generation, options sou
 		reading, err = source.Read(textfile.Decode(stored), options)
 		return err
 	})
+	return reading, brokenFirst(err)
+}
+
+// brokenFirst blames damage to the archive, not what a parser made of it.
+func brokenFirst(err error) error {
 	if broken, ok := errors.AsType[*journal.BrokenError](err); ok {
-		err = broken
+		return broken
 	}
-	return reading, err
+	return err
 }
 
 // reread is the job of reading an archive that the catalog lacks.

@@ -2,17 +2,12 @@ package journal
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/klauspost/compress/zstd"
 
 	"cce/engine/chat"
 )
@@ -206,49 +201,6 @@ func (j *Journal) Revisions() (map[string]int64, error) {
 
 // ArchivePath returns a folder's path from the top of the journal.
 func ArchivePath(folder string) string { return path.Join(archiveDir, folder) }
-
-var decoders = sync.Pool{New: func() any {
-	// The options are constant and valid, so there is no error.
-	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
-	return decoder
-}}
-
-// Read passes the committed bytes of a generation to use, decompressed.
-func (j *Journal) Read(folder string, generation Generation, use func(io.Reader) error) (err error) {
-	file, err := j.root.Open(path.Join(archiveDir, folder, generation.File))
-	if err != nil {
-		return &BrokenError{err}
-	}
-	decoder := decoders.Get().(*zstd.Decoder)
-	defer func() {
-		err = errors.Join(err, decoder.Reset(nil), file.Close())
-		decoders.Put(decoder)
-	}()
-	if err := decoder.Reset(io.LimitReader(file, generation.Last().End)); err != nil {
-		return &BrokenError{err}
-	}
-	return use(brokenIfFailing{decoder})
-}
-
-// BrokenError means that a generation's stored bytes cannot be read back.
-type BrokenError struct{ Err error }
-
-func (e *BrokenError) Error() string {
-	if errors.Is(e.Err, fs.ErrNotExist) {
-		return "the archived copy is missing"
-	}
-	return fmt.Sprintf("the archived copy is damaged: %v", e.Err)
-}
-
-type brokenIfFailing struct{ io.Reader }
-
-func (r brokenIfFailing) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = &BrokenError{err}
-	}
-	return n, err
-}
 
 // RemoveArchive deletes a session's folder for good.
 func (j *Journal) RemoveArchive(folder string) error {

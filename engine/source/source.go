@@ -33,11 +33,15 @@ type Backend struct {
 	Appends bool
 	// keys are the top-level names that only this backend's records have.
 	keys []string
+	// follow is set for a format whose reading can go on when its file grows.
+	follow func(Options) Continuation
+	// guessed means that only the file's name speaks for this backend.
+	guessed bool
 }
 
 var (
 	snapshots = Backend{Read: vscode.ReadSnapshot, keys: []string{"requests", "sessionId", "creationDate", "responderUsername", "requesterUsername", "initialLocation"}}
-	logs      = Backend{Read: vscode.ReadLog, Appends: true, keys: []string{"kind", "k", "v"}}
+	logs      = Backend{Read: vscode.ReadLog, Appends: true, follow: followLog, keys: []string{"kind", "k", "v"}}
 	eventLogs = Backend{Read: events.Read, Appends: true, keys: []string{"type", "data", "parentId"}}
 	ravenLogs = Backend{Read: raven.Read, Appends: true, keys: []string{"schema_version", "event_id", "event_type"}}
 
@@ -59,13 +63,19 @@ func Detect(r io.Reader, path string) (Backend, io.Reader, error) {
 			return backend, buffered, nil
 		}
 	}
+	backend := backendOfName(path)
+	backend.guessed = true
+	return backend, buffered, nil
+}
+
+func backendOfName(path string) Backend {
 	switch path = chat.NormalPath(path); {
 	case !strings.HasSuffix(path, ".jsonl"):
-		return snapshots, buffered, nil
+		return snapshots
 	case strings.Contains(path, "/transcripts/") || strings.Contains(path, "/session-state/"):
-		return eventLogs, buffered, nil
+		return eventLogs
 	}
-	return logs, buffered, nil
+	return logs
 }
 
 // backendOfObject goes by the names of the object that text starts with.

@@ -3,7 +3,10 @@ package vscode
 import (
 	"errors"
 	"io"
+	"maps"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"cce/engine/chat"
 	"cce/engine/source/internal/wire"
@@ -13,27 +16,57 @@ import (
 // warning, and passes over a torn last line, which VS Code may still be writing.
 // Damage that leaves no turn at all is an error.
 func ReadLog(r io.Reader, options wire.Options) (chat.Reading, error) {
-	log := newReplay()
-	err := wire.Records(r, &log.warnings, func(line int, record []byte) error {
-		return log.apply(line, stripImages(record, options.OnImage))
+	return NewLog(options).Read(r)
+}
+
+// Log is the replay of a mutation log, which can go on when the file grows.
+type Log struct {
+	options wire.Options
+	replay  *replay
+	place   wire.Place
+	// size counts the bytes of the entries, without their images.
+	size int64
+	// converted holds the requests of the last reading, by the hash of their JSON.
+	converted map[uint64]conversion
+}
+
+// NewLog returns a log that has read nothing.
+func NewLog(options wire.Options) *Log { return &Log{options: options, replay: newReplay()} }
+
+// CanGoOn is false if what was read ends in the middle of an entry.
+func (l *Log) CanGoOn() bool { return !l.place.InRecord }
+
+// Size is roughly how much text the replay keeps, in bytes.
+func (l *Log) Size() int64 { return l.size }
+
+// Read applies the next lines of the log, and returns what ReadLog would for all
+// of it so far. The turns share their parts with those of earlier readings.
+func (l *Log) Read(r io.Reader) (chat.Reading, error) {
+	err := l.place.Records(r, &l.replay.warnings, func(line int, record []byte) error {
+		record = stripImages(record, l.options.OnImage)
+		l.size += int64(len(record))
+		return l.replay.apply(line, record)
 	})
 	if err != nil {
 		return chat.Reading{}, err
 	}
-	warnings := log.warnings.List()
+	return l.reading()
+}
+
+func (l *Log) reading() (chat.Reading, error) {
+	log, warnings := l.replay, l.replay.warnings.List()
 	if !log.began && log.passedOver > 0 && len(warnings) == 0 {
 		return chat.Reading{}, errors.New(wire.NotAChat + `: no line has a "kind" or a "type"`)
 	}
 
-	b := &builder{options: options, reading: chat.Reading{Format: chat.FormatLog, Warnings: warnings}}
+	b := &builder{reading: chat.Reading{Format: chat.FormatLog, Warnings: warnings}}
 	requests := log.requests()
 	if len(requests) == 0 && len(log.lastFull) > 0 {
 		requests, b.reading.Emptied = log.lastFull, true
 	}
-	var buffer []byte
+	convert := l.converter()
 	for _, req := range requests {
-		buffer = req.appendJSON(buffer[:0])
-		if turn, ok := b.turn(buffer, log.firstLine[req]); ok {
+		if turn, ok := b.turn(convert(req), log.firstLine[req]); ok {
 			b.reading.Turns = append(b.reading.Turns, turn)
 		}
 	}
@@ -42,14 +75,32 @@ func ReadLog(r io.Reader, options wire.Options) (chat.Reading, error) {
 	}
 	chat.Identify(b.reading.Turns)
 	for _, dropped := range log.dropped {
-		buffer = dropped.request.appendJSON(buffer[:0])
-		if turn, ok := b.turn(buffer, dropped.line); ok {
+		if turn, ok := b.turn(convert(dropped.request), dropped.line); ok {
 			alone := []chat.Turn{turn}
 			chat.Identify(alone)
 			alone[0].Number, alone[0].Follows = dropped.index+1, string(decoded[wire.Text](dropped.previous.field("requestId")))
 			b.reading.Dropped = append(b.reading.Dropped, alone[0])
 		}
 	}
-	delete(log.root.fields, requestsKey)
-	return b.finish(decoded[header](log.root)), nil
+	root := &node{kind: '{', fields: maps.Clone(log.root.fields)}
+	delete(root.fields, requestsKey)
+	return b.finish(decoded[header](root)), nil
+}
+
+// converter returns a function for one reading, which decodes only the requests
+// that have changed since the last.
+func (l *Log) converter() func(*node) conversion {
+	earlier := l.converted
+	l.converted = make(map[uint64]conversion, len(earlier))
+	var buffer []byte
+	return func(req *node) conversion {
+		buffer = req.appendJSON(buffer[:0])
+		hash := xxhash.Sum64(buffer)
+		converted, known := earlier[hash]
+		if !known {
+			converted = convertRequest(buffer, l.options)
+		}
+		l.converted[hash] = converted
+		return converted
+	}
 }

@@ -24,27 +24,37 @@ type header struct {
 	WorkingDirectory resource  `json:"workingDirectory"`
 }
 
-// builder gathers a reading, request by request.
-type builder struct {
-	options wire.Options
-	reading chat.Reading
+// conversion is what one request gives.
+type conversion struct {
+	turn chat.Turn
+	// conversation and credits are what it says of the whole session.
+	conversation string
+	credits      *float64
 }
 
-// turn converts one request. It reports false for a value that holds no turn.
-func (b *builder) turn(raw jsontext.Value, line int) (chat.Turn, bool) {
+func convertRequest(raw jsontext.Value, options wire.Options) conversion {
 	if raw.Kind() != '{' {
-		return chat.Turn{}, false
+		return conversion{}
 	}
 	req := wire.Loose[request](raw)
-	turn := req.turn()
-	turn.Trace.Line = line
-	if b.options.Digests {
-		turn.Trace.Digest = digestOf(raw)
+	converted := conversion{req.turn(), req.Result.Metadata.SessionID, req.SessionCredits}
+	if options.Digests {
+		converted.turn.Trace.Digest = digestOf(raw)
 	}
-	if id := req.Result.Metadata.SessionID; id != "" && !slices.Contains(b.reading.Conversations, id) {
+	return converted
+}
+
+// builder gathers a reading, request by request.
+type builder struct{ reading chat.Reading }
+
+// turn notes what a request says of the session. It reports false if it holds no turn.
+func (b *builder) turn(converted conversion, line int) (chat.Turn, bool) {
+	turn := converted.turn
+	turn.Trace.Line = line
+	if id := converted.conversation; id != "" && !slices.Contains(b.reading.Conversations, id) {
 		b.reading.Conversations = append(b.reading.Conversations, id)
 	}
-	if total := req.SessionCredits; total != nil && (b.reading.Credits == nil || *total > *b.reading.Credits) {
+	if total := converted.credits; total != nil && (b.reading.Credits == nil || *total > *b.reading.Credits) {
 		b.reading.Credits = total
 	}
 	return turn, turn.ID != "" || turn.Prompt != "" || len(turn.Parts) > 0

@@ -14,9 +14,9 @@ var errNotSession = errors.New(wire.NotAChat + `: expected a JSON object with a 
 
 // ReadSnapshot reads a whole-session document, one request at a time.
 func ReadSnapshot(r io.Reader, options wire.Options) (chat.Reading, error) {
-	b := &builder{options: options}
+	b := &builder{}
 	dec := jsontext.NewDecoder(r, wire.Tolerant)
-	root, err := b.readRoot(dec)
+	root, err := b.readRoot(dec, options)
 	if errors.Is(err, io.EOF) {
 		return chat.Reading{Format: chat.FormatSnapshot}, nil
 	}
@@ -34,7 +34,7 @@ func ReadSnapshot(r io.Reader, options wire.Options) (chat.Reading, error) {
 	return b.finish(root), nil
 }
 
-func (b *builder) readRoot(dec *jsontext.Decoder) (header, error) {
+func (b *builder) readRoot(dec *jsontext.Decoder, options wire.Options) (header, error) {
 	opening, err := dec.ReadToken()
 	if err != nil {
 		return header{}, err
@@ -49,7 +49,7 @@ func (b *builder) readRoot(dec *jsontext.Decoder) (header, error) {
 			return header{}, err
 		}
 		if name := token.String(); name == requestsKey && dec.PeekKind() == '[' {
-			hasRequests, err = true, b.readRequests(dec)
+			hasRequests, err = true, b.readRequests(dec, options)
 		} else {
 			rest.fields[name], err = readNode(dec, 0)
 		}
@@ -65,7 +65,7 @@ func (b *builder) readRoot(dec *jsontext.Decoder) (header, error) {
 	return root, err
 }
 
-func (b *builder) readRequests(dec *jsontext.Decoder) error {
+func (b *builder) readRequests(dec *jsontext.Decoder, options wire.Options) error {
 	if _, err := dec.ReadToken(); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (b *builder) readRequests(dec *jsontext.Decoder) error {
 		if err != nil {
 			return err
 		}
-		if turn, ok := b.turn(stripImages(raw, b.options.OnImage), 1); ok {
+		if turn, ok := b.turn(convertRequest(stripImages(raw, options.OnImage), options), 1); ok {
 			b.reading.Turns = append(b.reading.Turns, turn)
 		}
 	}

@@ -33,13 +33,26 @@ func (w *Warnings) List() []string {
 	if w.extra > 0 {
 		return append(slices.Clip(w.list), fmt.Sprintf("and %d more problems", w.extra))
 	}
-	return w.list
+	return slices.Clip(w.list)
 }
 
 // Records calls apply with each JSON value of a JSON lines file and the line it
 // starts on. An error from apply becomes a warning, unless the value is the
 // torn end of the file, which its writer may yet complete.
 func Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte) error) error {
+	return new(Place).Records(r, warnings, apply)
+}
+
+// Place is how far a JSON lines file has been read.
+type Place struct {
+	lines int
+	// InRecord means that the text ended inside a line or a value, so that what
+	// follows cannot be read apart from it.
+	InRecord bool
+}
+
+// Records is the function of that name, for the text that follows p. It moves p on.
+func (p *Place) Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte) error) error {
 	emit := func(line int, record []byte, whole bool) {
 		if record = bytes.TrimSpace(record); len(record) == 0 {
 			return
@@ -54,12 +67,14 @@ func Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte
 	for lines := textfile.NewLines(r); ; {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
+			p.InRecord = p.InRecord || spread != nil
 			emit(start, spread, false)
 			return nil
 		}
 		if err != nil {
 			return err
 		}
+		p.lines, p.InRecord = p.lines+1, !bytes.HasSuffix(line, []byte("\n"))
 		// A formatter indents inner objects, so this is a new record after a damaged one.
 		if spread != nil && line[0] == '{' {
 			emit(start, spread, true)
@@ -74,9 +89,9 @@ func Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte
 				spread = nil
 			}
 		case string(bytes.TrimRight(line, " \t\r\n")) == "{":
-			spread, start = bytes.Clone(line), lines.Number()
+			spread, start = bytes.Clone(line), p.lines
 		default:
-			emit(lines.Number(), line, bytes.HasSuffix(line, []byte("\n")))
+			emit(p.lines, line, !p.InRecord)
 		}
 	}
 }

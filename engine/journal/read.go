@@ -1,0 +1,93 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/zstd"
+)
+
+var decoders = sync.Pool{New: func() any {
+	// The options are constant and valid, so there is no error.
+	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	return decoder
+}}
+
+// Read passes the committed bytes of a generation to use, decompressed.
+func (j *Journal) Read(folder string, generation Generation, use func(io.Reader) error) error {
+	return j.readStored(folder, generation, func(stored io.Reader) error { return decompress(stored, use) })
+}
+
+// Checkpoint is where a read of a generation ended. The zero value is its start.
+type Checkpoint struct {
+	// End is an offset in the generation's file, and sum the hash of what lies before it.
+	End int64
+	sum uint64
+}
+
+// ErrAltered means that a generation's bytes before a checkpoint are no longer the same.
+var ErrAltered = errors.New("the archived copy has changed since it was last read")
+
+// ReadFrom is Read for the frames after a checkpoint. It returns the next checkpoint.
+func (j *Journal) ReadFrom(folder string, generation Generation, from Checkpoint, use func(io.Reader) error) (Checkpoint, error) {
+	hash := xxhash.New()
+	err := j.readStored(folder, generation, func(stored io.Reader) error {
+		if from.End > 0 {
+			size, err := io.Copy(hash, io.LimitReader(stored, from.End))
+			if err != nil {
+				return &BrokenError{err}
+			}
+			if size != from.End || hash.Sum64() != from.sum {
+				return ErrAltered
+			}
+		}
+		return decompress(io.TeeReader(stored, hash), use)
+	})
+	// If use stopped early or the file is short, the sum fits no later read.
+	return Checkpoint{generation.Last().End, hash.Sum64()}, err
+}
+
+func (j *Journal) readStored(folder string, generation Generation, use func(io.Reader) error) error {
+	file, err := j.root.Open(path.Join(archiveDir, folder, generation.File))
+	if err != nil {
+		return &BrokenError{err}
+	}
+	return errors.Join(use(io.LimitReader(file, generation.Last().End)), file.Close())
+}
+
+func decompress(stored io.Reader, use func(io.Reader) error) (err error) {
+	decoder := decoders.Get().(*zstd.Decoder)
+	defer func() {
+		err = errors.Join(err, decoder.Reset(nil))
+		decoders.Put(decoder)
+	}()
+	if err := decoder.Reset(stored); err != nil {
+		return &BrokenError{err}
+	}
+	return use(brokenIfFailing{decoder})
+}
+
+// BrokenError means that a generation's stored bytes cannot be read back.
+type BrokenError struct{ Err error }
+
+func (e *BrokenError) Error() string {
+	if errors.Is(e.Err, fs.ErrNotExist) {
+		return "the archived copy is missing"
+	}
+	return fmt.Sprintf("the archived copy is damaged: %v", e.Err)
+}
+
+type brokenIfFailing struct{ io.Reader }
+
+func (r brokenIfFailing) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = &BrokenError{err}
+	}
+	return n, err
+}

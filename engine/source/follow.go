@@ -1,0 +1,36 @@
+package source
+
+import (
+	"io"
+
+	"cce/engine/chat"
+	"cce/engine/source/vscode"
+)
+
+// Continuation reads what a file gains, without reading its start again.
+type Continuation interface {
+	// Read takes the text that follows, and returns the reading of the whole file.
+	Read(io.Reader) (chat.Reading, error)
+	// CanGoOn is false once the file has to be read from its start after all.
+	CanGoOn() bool
+	// Size is roughly how much text is kept for this, in bytes.
+	Size() int64
+}
+
+// Follow is Read for a file that is likely to grow. The continuation is nil for
+// a format that has none, and while the content does not yet tell the format.
+func Follow(r io.Reader, options Options) (chat.Reading, Continuation, error) {
+	backend, text, err := Detect(r, options.Path)
+	if err != nil {
+		return chat.Reading{}, nil, err
+	}
+	if backend.follow == nil || backend.guessed {
+		reading, err := backend.Read(text, options)
+		return reading, nil, err
+	}
+	continuation := backend.follow(options)
+	reading, err := continuation.Read(text)
+	return reading, continuation, err
+}
+
+func followLog(options Options) Continuation { return vscode.NewLog(options) }

@@ -25,9 +25,9 @@ const (
 	// or a network's mounts, and these are the ones likely to change.
 	hotFiles = 16
 
-	// A full scan comes after idleFactor times what the last one took, which keeps
-	// an idle server under one percent of a core however many files there are.
-	idleFactor  = 250
+	// A full scan comes after idleFactor times what the last one took. It stats on
+	// several cores, so on two this keeps the scans under half a percent of one.
+	idleFactor  = 450
 	minFullScan = 1500 * time.Millisecond
 	maxFullScan = 2 * time.Minute
 )
@@ -156,14 +156,23 @@ func maxWatched() int {
 	return 2000
 }
 
+// foldersOf lists the folder of each of files, once, in their order.
+func foldersOf(files []discover.File) (folders []string) {
+	listed := map[string]bool{}
+	for i := range files {
+		if folder, _ := filepath.Split(files[i].Path); !listed[folder] {
+			listed[folder], folders = true, append(folders, filepath.Clean(folder))
+		}
+	}
+	return folders
+}
+
 // aim points the notifications and the polling at what a scan found, the newest
 // first. It reports whether it watches any folder that it did not before.
 func (w *watcher) aim(scan discover.Scan) (added bool) {
 	w.hot = maps.Clone(w.own)
-	var folders []string
-	for i, file := range scan.Files {
-		folder := filepath.Dir(file.Path)
-		if folders = append(folders, folder); i < hotFiles && discover.IsChatName(file.Path) {
+	for _, file := range scan.Files[:min(hotFiles, len(scan.Files))] {
+		if folder := filepath.Dir(file.Path); discover.IsChatName(file.Path) {
 			w.hot[file.Path], w.hot[folder] = file.Stamp, stampAt(folder)
 		}
 	}
@@ -171,7 +180,7 @@ func (w *watcher) aim(scan discover.Scan) (added bool) {
 		return false
 	}
 	wanted := map[string]bool{}
-	for _, folder := range append(folders, scan.Folders...) {
+	for _, folder := range append(foldersOf(scan.Files), scan.Folders...) {
 		if len(wanted) < maxWatched() {
 			wanted[folder] = true
 		}

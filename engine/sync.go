@@ -72,15 +72,20 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 	}
 	report.Files, report.Errors, report.Unreadable = len(scan.Files), problems(scan.Problems), problems(scan.Unreadable)
 	var jobs, titleJobs []job
-	for _, file := range scan.Files {
-		switch last := known[file.Path]; {
-		case !upToDate(last, file, settings):
-			read := func(ctx context.Context) (intake, error) {
-				return e.take(ctx, offer{File: file, before: last, policy: policy})
-			}
-			if wanted(file) && policy.restricts && source.IsBundle(file.Path) {
+	stillThere := 0
+	for i := range scan.Files {
+		file := &scan.Files[i]
+		last, isKnown := known[file.Path]
+		// Roots that overlap list a file twice, side by side.
+		if isKnown && (i == 0 || scan.Files[i-1].Path != file.Path) {
+			stillThere++
+		}
+		switch {
+		case !upToDate(last, *file, settings):
+			read := e.takeJob(offer{File: *file, before: last, policy: policy})
+			if wanted(*file) && policy.restricts && source.IsBundle(file.Path) {
 				titleJobs = append(titleJobs, read)
-			} else if wanted(file) {
+			} else if wanted(*file) {
 				jobs = append(jobs, read)
 			}
 		case last.Problem != "":
@@ -103,7 +108,15 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 	if len(report.Sessions) > 0 {
 		e.log.Write(ctx, slog.LevelInfo, logs.Sync, "synced", "files_read", len(jobs), "sessions_changed", len(report.Sessions), "errors", len(report.Errors))
 	}
-	return report, scan, e.noteGone(ctx, known, scan)
+	if stillThere < len(known) {
+		err = e.noteGone(ctx, known, scan)
+	}
+	return report, scan, err
+}
+
+// takeJob returns the job of reading one file.
+func (e *Engine) takeJob(o offer) job {
+	return func(ctx context.Context) (intake, error) { return e.take(ctx, o) }
 }
 
 // mendArchives reads afresh the files whose archived copy has turned out to be
@@ -114,12 +127,16 @@ func (e *Engine) mendArchives(ctx context.Context, scan discover.Scan, policy po
 	if err != nil {
 		return err
 	}
+	broken := map[string]catalog.File{}
+	for path, file := range known {
+		if file.Status == catalog.Broken {
+			broken[path] = file
+		}
+	}
 	var jobs []job
 	for _, file := range scan.Files {
-		if last := known[file.Path]; last.Status == catalog.Broken {
-			jobs = append(jobs, func(ctx context.Context) (intake, error) {
-				return e.take(ctx, offer{File: file, before: last, policy: policy})
-			})
+		if last, isBroken := broken[file.Path]; isBroken {
+			jobs = append(jobs, e.takeJob(offer{File: file, before: last, policy: policy}))
 		}
 	}
 	return e.ingest(ctx, taskReading, jobs, report)

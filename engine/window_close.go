@@ -113,14 +113,8 @@ func (e *Engine) finishClose(ctx context.Context, window chat.Window) error {
 	if err != nil {
 		fail(reply.SystemFailed, "", err.Error())
 	}
-	passedOver := map[string]bool{}
-	for _, file := range scan.Files {
-		passedOver[file.Path] = !changed(file)
-	}
-	for _, problem := range report.Errors {
-		if !passedOver[problem.Path] {
-			fail(reply.ParseFailed, problem.Path, problem.Path+": "+problem.Message)
-		}
+	for _, problem := range bearingOn(report.Errors, scan, changed) {
+		fail(reply.ParseFailed, problem.Path, problem.Path+": "+problem.Message)
 	}
 	manifest.Telemetry.BackendProbes = probe(window, scan)
 
@@ -147,6 +141,20 @@ func (e *Engine) finishClose(ctx context.Context, window chat.Window) error {
 		return err
 	}
 	return e.settleWindows(ctx)
+}
+
+// bearingOn leaves out the problems of the scanned files that have not changed.
+func bearingOn(found []result.Problem, scan discover.Scan, changed func(discover.File) bool) []result.Problem {
+	passedOver := make(map[string]bool, len(found))
+	for _, problem := range found {
+		passedOver[problem.Path] = false
+	}
+	for _, file := range scan.Files {
+		if _, troubled := passedOver[file.Path]; troubled {
+			passedOver[file.Path] = !changed(file)
+		}
+	}
+	return slices.DeleteFunc(found, func(problem result.Problem) bool { return passedOver[problem.Path] })
 }
 
 // probe says which backends have files for a window.

@@ -82,7 +82,7 @@ type Scan struct {
 // ck3raven chats. It leaves out the files of the workspaces for which excluded is true.
 func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool, ravenFolders ...string) Scan {
 	w := &walk{scanner: s, excluded: excluded, excludedIDs: map[string]bool{}, described: map[string]chat.Workspace{}, searched: map[string]bool{}}
-	w.scan.Roots = Roots(s.env, named)
+	w.scan.Roots, w.scan.Files = Roots(s.env, named), make([]File, 0, s.lastCount.Load()+spareFiles)
 	// Clients first: only they know what folder a server's storage is for.
 	for _, servers := range []bool{false, true} {
 		for i := range w.scan.Roots {
@@ -99,14 +99,40 @@ func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool, raven
 	if isDir(claude) {
 		w.unreadable(claude, "Claude Code's sessions")
 	}
-	w.scan.Files = slices.DeleteFunc(w.scan.Files, func(file File) bool {
-		return len(w.excludedIDs) > 0 && w.excludedIDs[SessionIDOf(file.Path)]
-	})
-	slices.SortFunc(w.scan.Files, func(a, b File) int {
-		if a.ModTime != b.ModTime {
-			return cmp.Compare(b.ModTime, a.ModTime)
-		}
-		return cmp.Compare(a.Path, b.Path)
-	})
+	if len(w.excludedIDs) > 0 {
+		w.scan.Files = slices.DeleteFunc(w.scan.Files, func(file File) bool { return w.excludedIDs[SessionIDOf(file.Path)] })
+	}
+	sortNewestFirst(w.scan.Files)
+	s.lastCount.Store(int64(len(w.scan.Files)))
 	return w.scan
+}
+
+// spareFiles is the room that a scan leaves for more files than the last one found.
+const spareFiles = 64
+
+// sortNewestFirst sorts small keys and then moves each file once, as a File is large.
+func sortNewestFirst(files []File) {
+	type key struct {
+		modTime int64
+		from    int
+	}
+	keys := make([]key, len(files))
+	for i := range files {
+		keys[i] = key{files[i].ModTime, i}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		if a.modTime != b.modTime {
+			return cmp.Compare(b.modTime, a.modTime)
+		}
+		return cmp.Compare(files[a.from].Path, files[b.from].Path)
+	})
+	// Each cycle of the order is followed once; a place that is filled names itself.
+	for start := range keys {
+		first, at := files[start], start
+		for keys[at].from != start {
+			from := keys[at].from
+			files[at], keys[at].from, at = files[from], at, from
+		}
+		files[at], keys[at].from = first, at
+	}
 }

@@ -5,9 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"cce/engine/chat"
@@ -167,45 +165,27 @@ func (w *walk) visitCopilot(dir string) {
 
 // addChats adds the chat files in dir, and counts them.
 func (w *walk) addChats(dir string, workspace chat.Workspace) (count int) {
-	excluded := workspace.Key != "" && w.excluded(workspace)
-	var paths []string
-	for _, entry := range w.list(dir) {
-		switch {
-		case !IsChatName(entry.Name()) || entry.IsDir():
-		case excluded:
-			w.excludedIDs[SessionIDOf(entry.Name())] = true
-		default:
-			paths = append(paths, dir+string(filepath.Separator)+entry.Name())
+	if workspace.Key != "" && w.excluded(workspace) {
+		for _, entry := range w.list(dir) {
+			if isChat(entry) {
+				w.excludedIDs[SessionIDOf(entry.Name())] = true
+			}
 		}
+		return 0
 	}
-	stamps, errs := stampAll(paths)
-	w.scan.Files = slices.Grow(w.scan.Files, len(paths))
-	for i, path := range paths {
-		if errs[i] != nil {
-			w.problem(path, errs[i])
-			continue
+	chunks, err := stampChats(dir)
+	w.listed(dir, err)
+	for _, chunk := range chunks {
+		for _, file := range chunk {
+			if file.err != nil {
+				w.problem(file.path, file.err)
+				continue
+			}
+			w.scan.Files, count = append(w.scan.Files, File{file.path, file.stamp, w.root.Path, workspace}), count+1
 		}
-		w.scan.Files, count = append(w.scan.Files, File{path, stamps[i], w.root.Path, workspace}), count+1
 	}
 	w.root.Files += count
 	return count
-}
-
-// stampChunk is how many files one goroutine stats. Stats are most of a scan's time.
-const stampChunk = 128
-
-func stampAll(paths []string) ([]Stamp, []error) {
-	stamps, errs := make([]Stamp, len(paths)), make([]error, len(paths))
-	var stamping sync.WaitGroup
-	for start := 0; start < len(paths); start += stampChunk {
-		stamping.Go(func() {
-			for i := start; i < min(start+stampChunk, len(paths)); i++ {
-				stamps[i], errs[i] = StampOf(paths[i])
-			}
-		})
-	}
-	stamping.Wait()
-	return stamps, errs
 }
 
 // addEntries adds a server's entries.json. Local History has thousands of files
@@ -236,12 +216,17 @@ func (w *walk) add(path string, workspace chat.Workspace) bool {
 
 func (w *walk) list(dir string) []os.DirEntry {
 	entries, err := os.ReadDir(dir)
+	w.listed(dir, err)
+	return entries
+}
+
+// listed notes how the listing of dir went.
+func (w *walk) listed(dir string, err error) {
 	if err != nil {
 		w.problem(dir, err)
-		return entries
+	} else {
+		w.scan.Folders = append(w.scan.Folders, dir)
 	}
-	w.scan.Folders = append(w.scan.Folders, dir)
-	return entries
 }
 
 // problem notes err, unless it only says that there is nothing at path.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"cce/engine/chat"
 	"cce/engine/textfile"
@@ -20,6 +21,8 @@ import (
 // change. It is safe for concurrent use.
 type Scanner struct {
 	env Env
+	// lastCount is how many files the last scan found.
+	lastCount atomic.Int64
 
 	mu    sync.Mutex
 	notes map[string]cachedNote

@@ -82,7 +82,8 @@ func HasManifest(revision string) bool { return strings.HasPrefix(revision, mani
 // StartWindow stores a new window and its baseline.
 func (j *Journal) StartWindow(window OpenWindow, baseline Baseline) error {
 	ref := RefOf(window.Window)
-	lines, err := json.Marshal(baseline, jsontext.AllowInvalidUTF8(true))
+	// A map's keys differ already, so the encoder need not look for repeats.
+	lines, err := json.Marshal(baseline, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err = errors.Join(err, ref.check()); err == nil {
 		err = j.writeFiles(map[string][]byte{ref.file(baselineFile): lines})
 	}

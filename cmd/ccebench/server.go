@@ -182,11 +182,14 @@ func (s *server) measureWindows(ctx context.Context, active []string) {
 		time.Sleep(time.Second)
 		return started
 	})
+	// The first close replays its sessions from their start, as one from the command line does.
+	first := closes[0]
 	slices.Sort(closes)
-	s.report(fmt.Sprintf("Window on all, %d sessions active", len(active)), "median start %s, close %s", ms(starts), ms(closes[rounds/2]))
+	s.report(fmt.Sprintf("Window on all, %d sessions active", len(active)), "median start %s, close %s; first close %s", ms(starts), ms(closes[rounds/2]), ms(first))
 }
 
-const idleSpan = 20 * time.Second
+// idleSpan takes in several full scans, also of a large home.
+const idleSpan = time.Minute
 
 // measureIdle reads the kernel's counts. The bytes include the catalog's own pages.
 func (s *server) measureIdle() {

@@ -40,40 +40,52 @@ var fieldShapes = [chat.FieldCount]struct{ weight, length float32 }{
 // since allocating them is most of what analysis costs.
 type analyser struct {
 	terms map[string]*termCount
+	// entries holds one for each frequency.
+	entries map[int]*bleveindex.TokenFreq
 	// inField and inDoc hold the terms met so far in the present field and doc.
 	inField, inDoc []*termCount
 }
 
 type termCount struct {
-	text  string
-	bytes []byte
+	text string
 	// count is for the present field; weight and fields are for the doc.
 	count  int
 	weight float32
 	fields chat.Fields
 }
 
-func newAnalyser() *analyser { return &analyser{terms: map[string]*termCount{}} }
+func newAnalyser() *analyser {
+	return &analyser{terms: map[string]*termCount{}, entries: map[int]*bleveindex.TokenFreq{}}
+}
 
 func (a *analyser) document(id string, doc chat.Doc) *document.Document {
 	for field := range chat.FieldCount {
 		a.weigh(field, indexTerms(doc.Text[field], a.count))
 	}
 	frequencies := make(bleveindex.TokenFrequencies, len(a.inDoc))
-	entries := make([]bleveindex.TokenFreq, len(a.inDoc))
-	for i, term := range a.inDoc {
-		entries[i].Term = term.bytes
-		entries[i].SetFrequency(packPosting(term.weight, term.fields))
-		frequencies[term.text], term.weight, term.fields = &entries[i], 0, 0
+	for _, term := range a.inDoc {
+		frequencies[term.text], term.weight, term.fields = a.entry(packPosting(term.weight, term.fields)), 0, 0
 	}
 	a.inDoc = a.inDoc[:0]
 	return document.NewDocument(id).AddField(analysedField(frequencies))
 }
 
+// entry is shared by all the postings of one frequency: bleve takes the term from
+// the entry's key, and changes an entry only in a doc that repeats a field.
+func (a *analyser) entry(frequency int) *bleveindex.TokenFreq {
+	entry := a.entries[frequency]
+	if entry == nil {
+		entry = &bleveindex.TokenFreq{}
+		entry.SetFrequency(frequency)
+		a.entries[frequency] = entry
+	}
+	return entry
+}
+
 func (a *analyser) count(term []byte) {
 	counted := a.terms[string(term)]
 	if counted == nil {
-		counted = &termCount{text: string(term), bytes: append([]byte(nil), term...)}
+		counted = &termCount{text: string(term)}
 		a.terms[counted.text] = counted
 	}
 	if counted.count++; counted.count == 1 {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 // The options below are constant and valid, so there is no error.
 var (
 	bodyEncoder = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(2))
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1))
 		return encoder
 	})
 	bodyDecoder = sync.OnceValue(func() *zstd.Decoder {
@@ -23,6 +24,21 @@ var (
 		return decoder
 	})
 )
+
+// bodyScratch is where a turn is encoded. Left to itself, zstd gives each body
+// as much room as its text had, which a batch would hold on to.
+type bodyScratch struct {
+	text   bytes.Buffer
+	packed []byte
+}
+
+var bodyScratches = sync.Pool{New: func() any { return new(bodyScratch) }}
+
+// compressed returns the text as a body.
+func (s *bodyScratch) compressed() []byte {
+	s.packed = bodyEncoder().EncodeAll(s.text.Bytes(), s.packed[:0])
+	return bytes.Clone(s.packed)
+}
 
 func decodeBody(body []byte) (turn chat.Turn, err error) {
 	text, err := bodyDecoder().DecodeAll(body, nil)

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 
@@ -48,20 +47,21 @@ func (c *Catalog) Prepare(ctx context.Context, session chat.Session) (*Prepared,
 	}
 	prepared := &Prepared{session: session}
 	prepared.session.Turns, prepared.session.Superseded = nil, nil
-	var text bytes.Buffer
+	scratch := bodyScratches.Get().(*bodyScratch)
+	defer bodyScratches.Put(scratch)
 	for _, turn := range session.AllTurns() {
 		body := turn
 		body.Answer = ""
-		text.Reset()
-		if err := json.MarshalWrite(&text, &body, encoding); err != nil {
+		scratch.text.Reset()
+		if err := json.MarshalWrite(&scratch.text, &body, encoding); err != nil {
 			return nil, fmt.Errorf("encode turn %s: %w", turn.ID, err)
 		}
-		before, sum := stored[turn.ID], digest(text.Bytes())
+		before, sum := stored[turn.ID], digest(scratch.text.Bytes())
 		delete(stored, turn.ID)
 		if before.digest != sum {
 			prepared.changed = append(prepared.changed, preparedTurn{
 				TurnSummary: summarise(before.row, turn), digest: sum, seen: turn.Trace.Seen,
-				body: bodyEncoder().EncodeAll(text.Bytes(), nil), texts: turn.Texts(false), touches: touchesOf(turn),
+				body: scratch.compressed(), texts: turn.Texts(false), touches: touchesOf(turn),
 			})
 		}
 	}

@@ -2,6 +2,7 @@ package vscode
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -16,11 +17,16 @@ func (v *resultValue) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if dec.PeekKind() != '{' {
 		return (*wire.Text)(v).UnmarshalJSONFrom(dec)
 	}
-	tree := treeText{dec: dec}
+	buffer := treeBuffers.Get().(*[]byte)
+	defer treeBuffers.Put(buffer)
+	tree := treeText{dec: dec, text: (*buffer)[:0]}
 	err := tree.readNode(false)
-	*v = resultValue(tree.text)
+	*v, *buffer = resultValue(tree.text), tree.text
 	return err
 }
+
+// treeBuffers spares growing a buffer, line by line, for each tree.
+var treeBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // treeText gathers a tree's text as it is decoded. These trees have a node for
 // each line of each file read, and are most of a chat's bytes, so none is built.

@@ -149,7 +149,11 @@ func (r *replay) replaces(req *node, m mutation, finished bool) bool {
 	}
 	parts := req.field(responseKey).list()
 	keep := min(max(m.cut, 0), len(parts))
-	removed, added := plainText(parts[keep:]), plainText(m.value.list())
+	removed := plainText(parts[keep:])
+	if removed == "" {
+		return false
+	}
+	added := plainText(m.value.list())
 	if r.finishing == req {
 		kept := plainText(parts[:keep])
 		return !chat.Continues(kept+removed, kept+added)

@@ -18,6 +18,9 @@ const maxNesting = 16
 
 // nest moves the parts of subagents under the calls that started them.
 func nest(parts []chat.Part, owners []owner) []chat.Part {
+	if !slices.ContainsFunc(owners, func(from owner) bool { return from != owner{} }) {
+		return parts
+	}
 	parents, depths := make([]int, len(parts)), make([]int, len(parts))
 	calls := map[string]int{}
 	latest := -1

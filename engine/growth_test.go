@@ -28,11 +28,11 @@ func TestLogThatGrowsStepByStepReadsAsAWhole(t *testing.T) {
 func TestDamageToAGrowingLogsArchiveIsMended(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	path := w.save("s", "apple")
+	path := w.save("growing", "apple")
 	w.sync()
 	w.extend(path, push(w.turn("banana")))
 	w.sync()
-	stored := w.generations("s")[0]
+	stored := w.generations("growing")[0]
 	damaged := []byte(read(stored))
 	damaged[40] ^= 0xff
 	w.ok(os.WriteFile(stored, damaged, 0o600))
@@ -41,5 +41,5 @@ func TestDamageToAGrowingLogsArchiveIsMended(t *testing.T) {
 
 	w.ok(os.Remove(path))
 	w.dropCache()
-	w.wantTurns("s", "apple", "banana", "cherry")
+	w.wantTurns("growing", "apple", "banana", "cherry")
 }

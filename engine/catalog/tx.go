@@ -20,11 +20,10 @@ type querier interface {
 // Tx is one change to the catalog. After a statement fails, the rest do nothing
 // and Update returns that failure.
 type Tx struct {
-	ctx        context.Context //nolint:containedctx // a Tx lives for one call of Update
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
-	state      State
-	err        error
+	ctx   context.Context //nolint:containedctx // a Tx lives for one call of Update
+	tx    preparing
+	state State
+	err   error
 }
 
 // Update runs change in a transaction.
@@ -37,7 +36,7 @@ func (c *Catalog) Update(ctx context.Context, change func(*Tx)) error {
 	if err != nil {
 		return c.checked("write", err)
 	}
-	t := &Tx{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
+	t := &Tx{ctx: ctx, tx: preparing{tx, map[string]*sql.Stmt{}}}
 	t.state, t.err = stateOf(ctx, tx)
 	before := t.state
 	if change(t); t.state != before {
@@ -51,13 +50,10 @@ func (c *Catalog) Update(ctx context.Context, change func(*Tx)) error {
 
 // exec runs a statement, and returns the id of the row that it inserted.
 func (t *Tx) exec(query string, args ...any) (row int64) {
-	if t.err == nil && t.statements[query] == nil {
-		t.statements[query], t.err = t.tx.PrepareContext(t.ctx, query) //nolint:sqlclosecheck // closed with the transaction
-	}
 	if t.err != nil {
 		return 0
 	}
-	result, err := t.statements[query].ExecContext(t.ctx, args...)
+	result, err := t.tx.ExecContext(t.ctx, query, args...)
 	if err == nil {
 		row, err = result.LastInsertId()
 	}

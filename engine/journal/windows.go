@@ -79,13 +79,17 @@ func (j *Journal) WindowRevision(ref WindowRef) string {
 // HasManifest reports whether a window of this revision has its manifest.
 func HasManifest(revision string) bool { return strings.HasPrefix(revision, manifestFile) }
 
+// baselineEntryBytes is a little more than a baseline usually takes for one file.
+const baselineEntryBytes = 300
+
 // StartWindow stores a new window and its baseline.
 func (j *Journal) StartWindow(window OpenWindow, baseline Baseline) error {
 	ref := RefOf(window.Window)
+	text := bytes.NewBuffer(make([]byte, 0, len(baseline)*baselineEntryBytes))
 	// A map's keys differ already, so the encoder need not look for repeats.
-	lines, err := json.Marshal(baseline, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	err := json.MarshalWrite(text, baseline, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err = errors.Join(err, ref.check()); err == nil {
-		err = j.writeFiles(map[string][]byte{ref.file(baselineFile): lines})
+		err = j.writeFiles(map[string][]byte{ref.file(baselineFile): text.Bytes()})
 	}
 	if err != nil {
 		return err

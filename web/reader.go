@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"sync"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -13,6 +14,7 @@ import (
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/views"
+	"cce/views/markdown"
 )
 
 type readerParams struct {
@@ -63,6 +65,18 @@ func fitting(turns []chat.Turn) int {
 	return len(turns)
 }
 
+// proseOf returns the pieces of the turns' answers, as they are rendered.
+func proseOf(turns []chat.Turn) (texts []string) {
+	for _, turn := range turns {
+		for _, part := range turn.Parts {
+			if part.Type == chat.TextPart {
+				texts = append(texts, part.Text)
+			}
+		}
+	}
+	return texts
+}
+
 func (s *server) reader(c echo.Context) error {
 	return page(s, c, func(ctx context.Context, frame views.Frame, p readerParams) (_ templ.Component, err error) {
 		var found result.Search
@@ -74,7 +88,11 @@ func (s *server) reader(c echo.Context) error {
 		}
 		shown, err := s.passage(ctx, frame, p, passageTurns)
 		if shown.Found = found; err == nil {
+			var colouring sync.WaitGroup
+			texts := proseOf(shown.Turns)
+			colouring.Go(func() { markdown.Precolour(texts) })
 			shown.Passage, err = s.engine.Surround(ctx, shown.Passage)
+			colouring.Wait()
 		}
 		return views.Reader(shown), err
 	})

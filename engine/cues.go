@@ -70,9 +70,7 @@ func (e *Engine) readCued(ctx context.Context, cues []chat.Cue, scan discover.Sc
 		}
 		// A transcript may not have been written yet, or may have been rotated away.
 		if file.Stamp, err = discover.StampOf(file.Path); err == nil && !upToDate(known[file.Path], file, settings) {
-			jobs = append(jobs, func(ctx context.Context) (intake, error) {
-				return e.take(ctx, offer{File: file, before: known[file.Path], policy: policy, cued: true})
-			})
+			jobs = append(jobs, e.takeJob(offer{File: file, before: known[file.Path], policy: policy, cued: true}))
 		}
 	}
 	report.Files += len(jobs)

@@ -56,6 +56,7 @@ type Engine struct {
 	indexing          indexHolder
 	serving           serverClaim
 	activity          activity
+	recent            recentReadings
 	extension         Extension
 
 	// mu guards what is remembered between calls.
@@ -117,16 +118,14 @@ func (e *Engine) Now() chat.Time { return chat.TimeOf(e.config.Now()) }
 
 // Reply turns the result of an operation into its reply, and logs it.
 func (e *Engine) Reply(ctx context.Context, outcome reply.Outcome, err error) reply.Reply {
-	e.logFailure(ctx, err)
+	e.LogFailure(ctx, err)
 	answer := reply.Of(ctx, outcome, err)
 	e.log.Reply(ctx, logs.Call, answer)
 	return answer
 }
 
 // LogFailure logs the failures that have an event of their own.
-func (e *Engine) LogFailure(ctx context.Context, err error) { e.logFailure(ctx, err) }
-
-func (e *Engine) logFailure(ctx context.Context, err error) {
+func (e *Engine) LogFailure(ctx context.Context, err error) {
 	if locked, ok := errors.AsType[*journal.LockedError](err); ok {
 		e.logLocked(ctx, locked.Path, "file lock")
 	}

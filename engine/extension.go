@@ -12,8 +12,9 @@ import (
 // Extension lets an optional feature take part in the engine's operations, though
 // the engine imports none. The engine holds no lock while it calls one.
 type Extension interface {
-	// Refresh follows a sync, with the hook events that it worked off, and a change to the projects.
-	Refresh(ctx context.Context, cues []chat.Cue) error
+	// Refresh follows a sync, with the hook events that it worked off, and a change to the
+	// projects. What goes wrong in it is a warning, and fails neither.
+	Refresh(ctx context.Context, cues []chat.Cue) []result.Problem
 	// Watched lists the files and folders whose change calls for a Refresh.
 	Watched() []string
 	FindCards(ctx context.Context, query *index.Query) ([]result.CardHit, error)
@@ -29,8 +30,8 @@ func (e *Engine) Extend(extension Extension) { e.extension = extension }
 
 type noExtension struct{}
 
-func (noExtension) Refresh(context.Context, []chat.Cue) error { return nil }
-func (noExtension) Watched() []string                         { return nil }
+func (noExtension) Refresh(context.Context, []chat.Cue) []result.Problem { return nil }
+func (noExtension) Watched() []string                                    { return nil }
 func (noExtension) FindCards(context.Context, *index.Query) ([]result.CardHit, error) {
 	return nil, nil
 }

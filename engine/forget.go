@@ -119,6 +119,7 @@ func (e *Engine) purge(ctx context.Context, ids []string) ([]result.Citing, erro
 	if err != nil {
 		return nil, err
 	}
+	defer e.recent.clear()
 	folders := map[string]int64{}
 	for _, id := range ids {
 		folders[chat.FileName(id)] = 0

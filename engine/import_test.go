@@ -94,3 +94,15 @@ func TestExportsIDBecomesAnAliasOfTheSessionThatArrivesLater(t *testing.T) {
 	must(w.Forget(w.t.Context(), "s", true))
 	w.wantNowhere("apple")
 }
+
+func TestLinesThatEndInABareCRAreRead(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(w.log("log"), strings.ReplaceAll(opening("log", w.turn("one"))+push(w.turn("two")), "\n", "\r"))
+	w.write(w.transcript("events"), strings.ReplaceAll(w.events("events", "three", "Yes"), "\n", "\r\r"))
+	w.sync()
+	w.always(func() {
+		w.wantTurns("log", "one", "two")
+		w.wantTurns("events", "three")
+	})
+}

@@ -48,9 +48,7 @@ func (e *Engine) ReadChat(ctx context.Context, id string) error {
 		return err
 	}
 	var report result.Sync
-	err = e.ingest(ctx, taskReading, []job{func(ctx context.Context) (intake, error) {
-		return e.take(ctx, offer{File: discover.File{Path: path}, before: known[path]})
-	}}, &report)
+	err = e.ingest(ctx, taskReading, []job{e.takeJob(offer{File: discover.File{Path: path}, before: known[path]})}, &report)
 	if err != nil {
 		return err
 	}

@@ -170,7 +170,8 @@ func (e *Engine) ChangeProject(ctx context.Context, text string, change ProjectC
 	if changed.Project, err = e.Project(ctx, marks[0].Workspaces[0].Key); err != nil {
 		return changed, err
 	}
-	return changed, e.extension.Refresh(ctx, nil)
+	changed.Warnings = e.extension.Refresh(ctx, nil)
+	return changed, nil
 }
 
 // Bind puts a session in a project, whatever its folder. With no project it goes

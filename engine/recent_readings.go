@@ -35,8 +35,12 @@ type recentReadings struct {
 // maxRecentBytes bounds the source text that is kept, which takes two to three times as much memory.
 const maxRecentBytes = 24 << 20
 
-// activeReadings serves the whole process, as its bound is for the process's memory.
-var activeReadings recentReadings
+// clear drops every reading.
+func (r *recentReadings) clear() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.kept = nil
+}
 
 // take removes the reading of a generation's file, and returns it or nil.
 func (r *recentReadings) take(path string) *recentReading {
@@ -71,7 +75,7 @@ func (r *recentReadings) put(latest *recentReading) {
 // parseActive is parse for a session that has just grown, and is likely to again.
 func (e *Engine) parseActive(folder string, generation journal.Generation) parsed {
 	path := e.journal.Path(journal.ArchivePath(folder), generation.File)
-	recent := activeReadings.take(path)
+	recent := e.recent.take(path)
 	// Whatever kept the reading from going on will be met again, and reported, from the start.
 	if recent == nil || recent.source != generation.Path || recent.goOn(e.journal, folder, generation) != nil {
 		recent = &recentReading{path: path, source: generation.Path}
@@ -85,7 +89,7 @@ func (e *Engine) parseActive(folder string, generation journal.Generation) parse
 	// The caller notes in its turns when they were seen.
 	reading := recent.reading
 	reading.Turns, reading.Dropped = slices.Clone(reading.Turns), slices.Clone(reading.Dropped)
-	activeReadings.put(recent)
+	e.recent.put(recent)
 	return parsed{reading: reading}
 }
 

@@ -42,7 +42,8 @@ func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
 	if err := e.finishReading(ctx, report); err != nil {
 		return report, err
 	}
-	return report, e.extension.Refresh(ctx, backlog.Cues)
+	report.Warnings = append(report.Warnings, e.extension.Refresh(ctx, backlog.Cues)...)
+	return report, nil
 }
 
 // finishReading amends the windows, and makes what changed searchable.

@@ -89,7 +89,7 @@ func (e *Engine) Watch(ctx context.Context) {
 
 func (e *Engine) logFault(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
-		e.logFailure(ctx, err)
+		e.LogFailure(ctx, err)
 		e.log.Write(ctx, slog.LevelError, logs.Sync, "watching failed", "error", err)
 	}
 }

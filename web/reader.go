@@ -104,7 +104,7 @@ func (s *server) fragment(c echo.Context, build func(context.Context, views.Fram
 	if err != nil {
 		return err
 	}
-	component, err := build(c.Request().Context(), views.Frame{Now: s.engine.Now()}, p)
+	component, err := build(c.Request().Context(), s.bareFrame(), p)
 	if err != nil {
 		return err
 	}

@@ -156,13 +156,18 @@ func renderAs(c echo.Context, status int, page templ.Component) error {
 	return c.HTMLBlob(status, buffer.Bytes())
 }
 
+// bareFrame is what a fragment needs of the frame.
+func (s *server) bareFrame() views.Frame {
+	_, noModel := s.engine.Model()
+	return views.Frame{Now: s.engine.Now(), Demo: s.engine.Config().Confined, HasModel: noModel == nil}
+}
+
 // frame gathers what surrounds every page. The revision is read first, so that a
 // change during the rest makes the page fetch itself again.
 func (s *server) frame(c echo.Context) (frame views.Frame, err error) {
 	ctx := c.Request().Context()
-	frame = views.Frame{Now: s.engine.Now(), Demo: s.engine.Config().Confined, Project: c.QueryParam("project")}
-	_, noModel := s.engine.Model()
-	frame.HasModel = noModel == nil
+	frame = s.bareFrame()
+	frame.Project = c.QueryParam("project")
 	frame.Task, frame.Failure = s.engine.Progress()
 	if frame.Revision, err = s.engine.Revision(ctx); err != nil {
 		return frame, err

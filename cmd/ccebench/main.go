@@ -46,7 +46,7 @@ func run(ctx context.Context, home string) error {
 		return b.err
 	}
 	b.time(exec.CommandContext(ctx, "go", "build", "-o", b.path("cce"), "./cmd/cce"))
-	for _, step := range []func(context.Context){b.measureYardstick, b.measureSync, b.measureAppend, b.measureFirstPaint, b.measureServer} {
+	for _, step := range []func(context.Context){b.measureYardstick, b.measureSync, b.measureHook, b.measureAppend, b.measureFirstPaint, b.measureServer} {
 		if b.err == nil {
 			step(ctx)
 		}

@@ -3,6 +3,7 @@ package knowledge_test
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -91,7 +92,11 @@ func TestAFileWrittenByHandIsACard(t *testing.T) {
 	w.Write(cardsFolder+"Net/plain.md", "# Timeouts\n\nEight seconds. <private>hunter2</private>\n")
 	w.Write(cardsFolder+"broken.md", "---\ntitle: Retry: rules\n---\nText")
 	w.Write(cardsFolder+"typed.MD", "\ufeff\r\n---\r\n# my remark\r\nTitle: Typed\r\nTags: A, b\r\nPinned: yes\r\nproject: Shop\r\ncreated: 2026/01/31\r\nreviewer: me\r\n---\r\nBody\r\n")
-	Must(w.Sync(ctx))
+	warned := func() string { return fmt.Sprint(Must(w.Sync(ctx)).Warnings) }
+	lost := w.Write(cardsFolder+"lost.md", "---\nproject: shpo\n---\n")
+	w.Holds("a sync's warnings", warned(), "broken.md", "there is no project “shpo”")
+	w.OK(os.Remove(lost))
+	w.Holds("the next one's", warned(), "!shpo")
 	list := Must(w.Knowledge.Cards(ctx, knowledge.CardFilter{}, engine.Page{}))
 	typed, plain := list.Cards[0], list.Cards[1]
 	w.Equal("typed", []any{typed.Title, typed.Tags, typed.Pinned, typed.ProjectName, typed.Content, typed.Created.Day()}, []any{"Typed", []string{"a", "b"}, true, "shop", "Body", "2026-01-31"})

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -40,8 +41,9 @@ type Base struct {
 	parsed map[string]parsedFile
 	// lessons holds what the rules made of each turn that they have read.
 	lessons map[turnKey][]result.Learning
-	// published is the outcome of the last publish.
+	// published is the outcome of the last publish, and failure that of the last Refresh.
 	published publication
+	failure   result.Problem
 }
 
 // Open returns the knowledge of an engine's journal, and makes it that engine's extension.
@@ -65,27 +67,29 @@ func (b *Base) write(ctx context.Context, change func() error) error {
 	})
 }
 
-// Refresh implements engine.Extension. It takes in what was edited by hand. A
-// fault here is logged and named by Verify, and fails no sync.
-func (b *Base) Refresh(ctx context.Context, cues []chat.Cue) error {
+// Refresh implements engine.Extension. It takes in what was edited by hand.
+func (b *Base) Refresh(ctx context.Context, cues []chat.Cue) (warnings []result.Problem) {
 	var err error
-	if b.inUse() {
+	if b.shelf.Has("") {
 		err = b.lock.Do(ctx, func() error { return b.publish(ctx) })
 	}
-	failure := ""
+	var failure result.Problem
 	if err = errors.Join(err, b.extractOnCompact(ctx, cues)); err != nil {
-		failure = err.Error()
+		failure = result.Problem{Path: b.shelf.Path(""), Message: err.Error()}
+		warnings = append(warnings, failure)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if failure != "" && failure != b.published.failure {
-		b.engine.Log().Write(ctx, slog.LevelError, logs.Knowledge, "the knowledge could not be refreshed", "error", failure)
+	// A server comes here every few seconds, so a lasting fault is logged once.
+	if err != nil && failure != b.failure {
+		b.engine.Log().Write(ctx, slog.LevelError, logs.Knowledge, "the knowledge could not be refreshed", "error", err)
 	}
-	b.published.failure = failure
-	return ctx.Err()
+	b.failure = failure
+	for _, key := range slices.Sorted(maps.Keys(b.published.problems)) {
+		warnings = append(warnings, b.published.problems[key]...)
+	}
+	return warnings
 }
-
-func (b *Base) inUse() bool { return b.shelf.Has("") }
 
 // Watched implements engine.Extension.
 func (b *Base) Watched() []string {

@@ -19,7 +19,6 @@ type publication struct {
 	watched  []string
 	// revision changes with anything that a page shows.
 	revision string
-	failure  string
 }
 
 // publish brings up to date what Copilot is given: the cards and the managed block
@@ -106,7 +105,6 @@ func (b *Base) remember(next publication, k known) {
 	}
 	next.revision = digest(versions...)
 	b.mu.Lock()
-	next.failure = b.published.failure
 	same := next.revision == b.published.revision && reflect.DeepEqual(next.problems, b.published.problems)
 	b.published = next
 	b.mu.Unlock()

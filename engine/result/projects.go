@@ -74,7 +74,9 @@ type Merge struct {
 // ProjectChange is a project after a change to it.
 type ProjectChange struct {
 	Project Project `json:"project"`
-	Message string  `json:"-"`
+	// Warnings are those of the knowledge, which follows the change.
+	Warnings []Problem `json:"warnings"`
+	Message  string    `json:"-"`
 }
 
 // Summary implements reply.Outcome.

@@ -14,7 +14,7 @@ type Sync struct {
 	// Files counts those looked at, and Good those of them that can be read.
 	Files int `json:"files"`
 	Good  int `json:"-"`
-	// Errors lists the files that cannot be read, and Warnings those read in part.
+	// Errors lists the files that cannot be read, and Warnings those read in part and what is amiss in the knowledge.
 	Errors   []Problem `json:"errors"`
 	Warnings []Problem `json:"warnings"`
 	// Unreadable lists stores of chats in a form that CCE does not read.

@@ -91,7 +91,18 @@ func (p *Place) Records(r io.Reader, warnings *Warnings, apply func(line int, re
 		case string(bytes.TrimRight(line, " \t\r\n")) == "{":
 			spread, start = bytes.Clone(line), p.lines
 		default:
-			emit(p.lines, line, !p.InRecord)
+			records := SplitAtCR(line)
+			for i, record := range records {
+				emit(p.lines, record, !p.InRecord || i+1 < len(records))
+			}
 		}
 	}
+}
+
+// SplitAtCR returns the records of a line, which are several in a file whose lines end in a bare CR.
+func SplitAtCR(line []byte) [][]byte {
+	if line = bytes.TrimSpace(line); bytes.IndexByte(line, '\r') < 0 || !bytes.Contains(line, []byte("}\r")) {
+		return [][]byte{line}
+	}
+	return bytes.Split(line, []byte("\r"))
 }

@@ -212,7 +212,7 @@ func Sources(f Frame, status result.Status, kept result.Sessions) templ.Componen
 				return templ_7745c5c3_Err
 			}
 			if !f.Demo {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<h2 class=\"section\">Checks</h2><div id=\"checks\" hx-get=\"/sources/checks\" hx-trigger=\"load\"><a href=\"/sources/checks\">Run the checks</a></div>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<h2 class=\"section\">Checks</h2><div id=\"checks\" hx-get=\"/sources/checks\" hx-trigger=\"load\"><a class=\"loading\" href=\"/sources/checks\">Run the checks</a></div>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

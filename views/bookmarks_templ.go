@@ -146,7 +146,7 @@ func Bookmarks(f Frame, list result.Bookmarks) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = projectChip(bookmark.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = projectChip(f, bookmark.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

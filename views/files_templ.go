@@ -141,7 +141,7 @@ func Files(f Frame, list result.Files, contains string, offset int) templ.Compon
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = projectChip(file.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = projectChip(f, file.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -351,7 +351,7 @@ func momentCard(p MomentsPage, moment result.Moment) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = projectChip(moment.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = projectChip(p.Frame, moment.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -263,7 +263,7 @@ func readerHead(p ReaderPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = projectChip(p.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = projectChip(p.Frame, p.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -352,7 +352,7 @@ func searchHits(p SearchPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = projectChip(window.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = projectChip(p.Frame, window.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -530,7 +530,7 @@ func hitGroup(p SearchPage, hits []result.Hit) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = projectChip(top.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = projectChip(p.Frame, top.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

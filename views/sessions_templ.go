@@ -115,7 +115,7 @@ func Sessions(f Frame, list result.Sessions, archived bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = projectChip(s.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = projectChip(f, s.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

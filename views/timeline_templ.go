@@ -500,7 +500,7 @@ func timelineEntry(f Frame, entry result.Entry) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = projectChip(w.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = projectChip(f, w.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -541,7 +541,7 @@ func timelineEntry(f Frame, entry result.Entry) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, share := range w.Shares {
-				templ_7745c5c3_Err = shareRow(share, w.Workspace.Key == chat.AllKey, "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = shareRow(f, share, w.Workspace.Key == chat.AllKey, "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -574,7 +574,7 @@ func timelineEntry(f Frame, entry result.Entry) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = shareRow(entry.Loose, true, "outside any window").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = shareRow(f, entry.Loose, true, "outside any window").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -593,7 +593,7 @@ func timelineEntry(f Frame, entry result.Entry) templ.Component {
 
 const momentsShown = 4
 
-func shareRow(share result.Share, withProject bool, note string) templ.Component {
+func shareRow(f Frame, share result.Share, withProject bool, note string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -649,7 +649,7 @@ func shareRow(share result.Share, withProject bool, note string) templ.Component
 			return templ_7745c5c3_Err
 		}
 		if withProject {
-			templ_7745c5c3_Err = projectChip(share.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = projectChip(f, share.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -51,6 +51,16 @@ func (f Frame) projectName() string {
 	return f.Project
 }
 
+// projectOf names the project of a workspace, which the user may have renamed or merged.
+func (f Frame) projectOf(w chat.Workspace) string {
+	for i := range f.Totals.Projects {
+		if project := &f.Totals.Projects[i]; project.Saved && project.Has(w.Key) {
+			return project.Name
+		}
+	}
+	return w.Name
+}
+
 // distinctName adds the parent folder to a name that another project has too.
 func (f Frame) distinctName(w chat.Workspace) string {
 	if slices.ContainsFunc(f.Totals.Projects, func(other result.Project) bool { return other.Name == w.Name && other.Path != w.Path }) {

@@ -91,7 +91,7 @@ func Window(f Frame, log result.WorkLog) templ.Component {
 				}
 			}
 			for _, share := range log.Sessions {
-				templ_7745c5c3_Err = windowSession(share, w.Workspace.Key == chat.AllKey).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = windowSession(f, share, w.Workspace.Key == chat.AllKey).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -485,7 +485,7 @@ func windowHead(f Frame, log result.WorkLog) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = projectChip(w.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = projectChip(f, w.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -512,7 +512,7 @@ func windowHead(f Frame, log result.WorkLog) templ.Component {
 
 var closeNotes = map[string]string{chat.ClosedByOverlap: "closed by the next window", chat.MadeAfterwards: "made afterwards"}
 
-func windowSession(share result.Share, withProject bool) templ.Component {
+func windowSession(f Frame, share result.Share, withProject bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -568,7 +568,7 @@ func windowSession(share result.Share, withProject bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if withProject {
-			templ_7745c5c3_Err = projectChip(share.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = projectChip(f, share.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

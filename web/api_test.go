@@ -118,3 +118,16 @@ func TestAFailureIsAPageThatNamesTheCause(t *testing.T) {
 	s.write(".ck3raven/config.json", `{"capture": 7}`)
 	s.get("/settings").is(t, http.StatusOK, "must be a string")
 }
+
+func TestPagesCallAProjectByItsNewName(t *testing.T) {
+	t.Parallel()
+	chat := refundChat()
+	s := newSite(t, chat)
+	s.send(http.MethodPost, "/api/v1/projects", `{"project":"`+chat.Project+`","name":"Payments"}`).is(t, http.StatusOK)
+	chip := regexp.MustCompile(`<a class="chip" href="/\?project=[^>]*>([^<]*)`)
+	for _, page := range []string{"/", "/sessions", "/sessions/refunds", "/search?q=polled"} {
+		if got := chip.FindStringSubmatch(s.get(page).body); got == nil || got[1] != "Payments" {
+			t.Errorf("%s has the chip %q", page, got)
+		}
+	}
+}

@@ -143,7 +143,7 @@ func TestBrowserAsks(t *testing.T) {
 	b.sees(".notice.error", "Check the key")
 	b.lacks("body", modeltest.Key)
 	b.click("a", "Open in the reader")
-	b.click(".answer a.chip", "its turn")
+	b.click(".answer a.chip", "source")
 	b.sees("h1", "Refund questions")
 	b.click("button", "Explain")
 	b.sees("#tasks", "It is about a queue.")

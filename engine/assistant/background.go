@@ -80,7 +80,10 @@ func (a *Assistant) Decide(session, callID string, allow bool) (result.Done, err
 			b.verdicts <- allow
 		}
 	})
-	return result.Done{Code: reply.Marked, Message: map[bool]string{true: "Allowed.", false: "Refused."}[allow]}, err
+	if allow {
+		return result.Done{Code: reply.Marked, Message: "Allowed."}, err
+	}
+	return result.Done{Code: reply.Marked, Message: "Refused."}, err
 }
 
 // Cancel stops the answer that is being made in a session.

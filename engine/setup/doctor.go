@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"cce/engine"
+	"cce/engine/config"
 	"cce/engine/discover"
 	"cce/engine/logs"
 	"cce/engine/reply"
@@ -51,7 +52,7 @@ func Doctor(ctx context.Context, eng *engine.Engine) (health result.Health, err 
 		name string
 		run  func(context.Context) (finding, error)
 	}{
-		{"roots", d.roots}, {"journal", d.journal}, {"space", d.space}, {"index", d.index},
+		{"settings", d.settings}, {"roots", d.roots}, {"journal", d.journal}, {"space", d.space}, {"index", d.index},
 		{"hooks", d.hooks}, {"mcp", d.mcp}, {"extensions", d.extensions},
 	} {
 		found, err := check.run(ctx)
@@ -92,6 +93,18 @@ func (d *doctor) record(ctx context.Context, health result.Health) error {
 		}
 	}
 	return d.engine.RecordHealth(ctx, d.found)
+}
+
+func (d *doctor) settings(context.Context) (finding, error) {
+	if _, err := d.engine.Settings(); err != nil {
+		return finding{}, err
+	}
+	unknown, err := config.UnknownKeys(d.engine.Config().Home)
+	if unknown != nil {
+		return warn("These keys in "+d.engine.SettingsPath()+" have no effect: "+strings.Join(unknown, ", ")+".",
+			"Check their spelling against docs/cli.md. Another program's keys can stay."), err
+	}
+	return ok("Every setting is understood."), err
 }
 
 func (d *doctor) roots(ctx context.Context) (finding, error) {

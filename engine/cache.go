@@ -3,23 +3,32 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"log/slog"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
 	"cce/engine/catalog"
 	"cce/engine/logs"
 	"cce/engine/result"
+	"cce/index"
 )
 
-// staleScratch is the age past which a scratch file is taken for a killed process's.
-const staleScratch = 10 * time.Minute
+// Past these ages a scratch file is taken for a killed process's, and another release's cache for unused.
+const (
+	staleScratch = 10 * time.Minute
+	staleCache   = 24 * time.Hour
+)
+
+var cacheVersion = fmt.Sprintf("%d.%d", catalog.Version, index.Version)
 
 func (e *Engine) openCatalog(ctx context.Context, discard bool) error {
 	return e.opening.Do(ctx, func() error {
 		// Another goroutine may have just opened it, and be using it.
-		if _, err := e.journal.CacheDir(); err != nil || (!discard && e.catalog.Usable()) {
+		if _, err := e.journal.DerivedDir(cacheVersion); err != nil || (!discard && e.catalog.Usable()) {
 			return err
 		}
 		return e.catalog.Open(ctx, discard)
@@ -36,15 +45,31 @@ func (e *Engine) CatchUp(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, step := range []func(context.Context) error{e.catchUpMarks, e.catchUpWindows, e.catchUpArchives, e.finishCloses, e.settleWindows} {
+	for _, step := range []func(context.Context) error{e.catchUpMarks, e.catchUpWindows, e.catchUpArchives} {
 		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	for _, err := range []error{e.finishCloses(ctx), e.settleWindows(ctx), e.journal.ClearScratch(staleScratch), e.journal.ClearOtherVersions(cacheVersion, staleCache)} {
+		if err := e.putOff(ctx, err); err != nil {
 			return err
 		}
 	}
 	e.mu.Lock()
 	e.caughtUp = began
 	e.mu.Unlock()
-	return e.journal.ClearScratch(staleScratch)
+	return nil
+}
+
+// putOff logs the failure of upkeep on a file, which the next catch-up tries again, and returns any other.
+// A file that another program holds open must keep no chat from being read or stored.
+func (e *Engine) putOff(ctx context.Context, err error) error {
+	_, onFile := errors.AsType[*fs.PathError](err)
+	if _, onRename := errors.AsType[*os.LinkError](err); !onFile && !onRename {
+		return err
+	}
+	e.log.Write(ctx, slog.LevelWarn, logs.Cache, "a file could not be brought up to date; it will be tried again", "error", err)
+	return nil
 }
 
 // catchUpEvery is how often a lasting process looks for what a killed one left undone.
@@ -81,7 +106,7 @@ func (e *Engine) catchUpArchives(ctx context.Context) error {
 	if err := errors.Join(stateErr, knownErr, storedErr); err != nil {
 		return err
 	}
-	if err := e.finishForgets(ctx, stored, known); err != nil {
+	if err := e.putOff(ctx, e.finishForgets(ctx, stored, known)); err != nil {
 		return err
 	}
 	either := maps.Clone(stored)

@@ -26,7 +26,7 @@ func (e *Engine) commit(ctx context.Context, batch []intake, changed map[string]
 		d := &derivation{engine: e, readings: readings{}, files: map[string]catalog.File{}, rewritten: map[string]bool{}}
 		var folders []string
 		for _, in := range batch {
-			if slices.ContainsFunc(in.entries, overtaken) {
+			if slices.ContainsFunc(in.entries, func(entry *journal.Entry) bool { return entry.Again }) {
 				again, in.file, in.problem = append(again, in.again), catalog.File{}, result.Problem{}
 			} else if in.problem.Path == "" {
 				report.Good++
@@ -40,9 +40,6 @@ func (e *Engine) commit(ctx context.Context, batch []intake, changed map[string]
 	})
 	return again, err
 }
-
-// overtaken is false for an import that was already there, which needs no second try.
-func overtaken(entry *journal.Entry) bool { return entry.Stale && !entry.Imported && !entry.Embedded }
 
 // admitted returns the entries of a batch that may be stored, and marks the rest
 // as skipped: those of forgotten sessions, and titles of sessions not stored.

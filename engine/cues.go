@@ -69,7 +69,7 @@ func (e *Engine) readCued(ctx context.Context, cues []chat.Cue, scan discover.Sc
 			file.Workspace = stored
 		}
 		// A transcript may not have been written yet, or may have been rotated away.
-		if file.Stamp, err = discover.StampOf(file.Path); err == nil && !upToDate(known[file.Path], file, settings) {
+		if file.Stamp, err = discover.StampOf(file.Path); err == nil && !policy.upToDate(known[file.Path], file) {
 			jobs = append(jobs, e.takeJob(offer{File: file, before: known[file.Path], policy: policy, cued: true}))
 		}
 	}

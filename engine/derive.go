@@ -139,6 +139,9 @@ func (d *derivation) readAhead(folders []string) error {
 	return err
 }
 
+// unsureRevision is one that no archive has.
+const unsureRevision = 1
+
 func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, error) {
 	archive, err := d.engine.journal.Archive(folder)
 	if err == nil && d.rewritten[folder] {
@@ -155,7 +158,11 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 		if read.err != nil && !newest && !broken {
 			continue // a file that was caught half written
 		}
-		loaded.inputs = append(loaded.inputs, inputOf(archive, generation, read))
+		if broken {
+			// The fault may pass, as when a restore is still copying, so the folder is read again at the next catch-up.
+			loaded.Revision, read.reading = unsureRevision, d.engine.salvage(folder, generation)
+		}
+		loaded.inputs = append(loaded.inputs, inputOf(archive, i, read))
 	}
 	for _, damage := range archive.Damage {
 		if len(loaded.inputs) > 0 {
@@ -182,9 +189,10 @@ func headFile(folder string, generation journal.Generation, unreadable error, br
 	return file
 }
 
-func inputOf(archive journal.Archive, generation journal.Generation, read parsed) merge.Input {
+func inputOf(archive journal.Archive, place int, read parsed) merge.Input {
+	generation := archive.Generations[place]
 	in := merge.Input{
-		Reading: read.reading, Session: archive.Session, Archive: archive.Folder, Generation: generation.Number(),
+		Reading: read.reading, Session: archive.Session, Archive: archive.Folder, Generation: place + 1,
 		Path: generation.Path, Machine: generation.Machine, Workspace: generation.Workspace,
 		Modified: discover.Stamp{ModTime: generation.Last().ModTime}.Modified(),
 	}

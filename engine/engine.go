@@ -89,7 +89,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 		deriving: store.NewLock("derive"), opening: store.NewLock("open"),
 	}
 	e.indexing.lock, e.serving.lock = store.NewLock("index"), store.NewLock(journal.ServerLock)
-	cacheDir, err := store.CacheDir()
+	cacheDir, err := store.DerivedDir(cacheVersion)
 	if e.catalog = catalog.New(cacheDir); err == nil {
 		err = e.openCatalog(ctx, false)
 	}

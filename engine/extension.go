@@ -20,8 +20,8 @@ type Extension interface {
 	FindCards(ctx context.Context, query *index.Query) ([]result.CardHit, error)
 	// Forget drops what was derived from sessions, and lists what the user made of them.
 	Forget(ctx context.Context, sessionIDs []string) ([]result.Citing, error)
-	// Import adds what another journal has, and counts the cards that were new.
-	Import(ctx context.Context, other *journal.Journal) (cards int, err error)
+	// Import adds what another journal has, and reports the cards that were new and the files that it could not read.
+	Import(ctx context.Context, other *journal.Journal, report *result.Sync) error
 	Verify(ctx context.Context) ([]result.Problem, error)
 }
 
@@ -35,6 +35,6 @@ func (noExtension) Watched() []string                                    { retur
 func (noExtension) FindCards(context.Context, *index.Query) ([]result.CardHit, error) {
 	return nil, nil
 }
-func (noExtension) Forget(context.Context, []string) ([]result.Citing, error) { return nil, nil }
-func (noExtension) Import(context.Context, *journal.Journal) (int, error)     { return 0, nil }
-func (noExtension) Verify(context.Context) ([]result.Problem, error)          { return nil, nil }
+func (noExtension) Forget(context.Context, []string) ([]result.Citing, error)    { return nil, nil }
+func (noExtension) Import(context.Context, *journal.Journal, *result.Sync) error { return nil }
+func (noExtension) Verify(context.Context) ([]result.Problem, error)             { return nil, nil }

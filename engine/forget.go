@@ -19,6 +19,10 @@ import (
 // be confirmed.
 func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.Forget, error) {
 	session, err := e.session(ctx, id)
+	// A file that cannot be parsed is archived too, though it makes no session.
+	if session == nil && ctx.Err() == nil && e.catalog.Usable() && e.journal.HasArchive(chat.FileName(id)) {
+		session, err = &chat.SessionSummary{ID: id}, nil
+	}
 	if err != nil {
 		return result.Forget{}, err
 	}
@@ -31,10 +35,11 @@ func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.
 		forgot.Sources = append(forgot.Sources, source.Path)
 	}
 	ids := append([]string{session.ID}, session.Stored.Aliases...)
-	if forgot.SharedWith, err = e.othersTranscripts(ids); err != nil {
+	var exportIDs []string
+	if forgot.SharedWith, exportIDs, err = e.tracesOf(ids); err != nil {
 		return forgot, err
 	}
-	if forgot.CitedBy, err = e.forget(ctx, ids); err != nil {
+	if forgot.CitedBy, err = e.forget(ctx, slices.Concat(ids, exportIDs)); err != nil {
 		return forgot, err
 	}
 	chats, err := e.journal.ChatsMentioning(ids)
@@ -44,9 +49,9 @@ func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.
 	return forgot, err
 }
 
-// othersTranscripts returns the other sessions that have a transcript which the
-// session with these ids names.
-func (e *Engine) othersTranscripts(ids []string) (others []string, err error) {
+// tracesOf returns the other sessions that have a transcript which the session with
+// these ids names, and the ids that an export of it would get if it were imported.
+func (e *Engine) tracesOf(ids []string) (others, exportIDs []string, err error) {
 	parsed := readings{}
 	visit := func(id string, see func(chat.Reading)) {
 		archive, readErr := e.journal.Archive(chat.FileName(id))
@@ -57,7 +62,15 @@ func (e *Engine) othersTranscripts(ids []string) (others []string, err error) {
 	}
 	var named []string
 	for _, id := range ids {
-		visit(id, func(reading chat.Reading) { named = append(named, reading.Conversations...) })
+		visit(id, func(reading chat.Reading) {
+			if named = append(named, reading.Conversations...); len(reading.Turns) == 0 {
+				return
+			}
+			// An export that is stored under that id has joined this session or another.
+			if id := chat.DerivedID(reading.Turns[0]); !e.journal.HasArchive(id) && !slices.Contains(exportIDs, id) {
+				exportIDs = append(exportIDs, id)
+			}
+		})
 	}
 	for _, id := range named {
 		visit(id, func(reading chat.Reading) {
@@ -66,7 +79,7 @@ func (e *Engine) othersTranscripts(ids []string) (others []string, err error) {
 			}
 		})
 	}
-	return others, err
+	return others, exportIDs, err
 }
 
 // forget returns what the user made of the sessions, which stays.
@@ -126,7 +139,7 @@ func (e *Engine) purge(ctx context.Context, ids []string) ([]result.Citing, erro
 	}
 	err = e.deriving.Do(ctx, func() error {
 		return e.journal.Locked(ctx, func() error {
-			err := errors.Join(e.purgeWindows(ids), e.journal.ClearScratch(0),
+			err := errors.Join(e.purgeWindows(ids), e.journal.ClearScratch(0), e.journal.ClearOtherVersions(cacheVersion, 0),
 				e.journal.RemoveMarks(func(mark chat.Mark) bool { return mark.Kind != chat.ForgetMark && slices.Contains(ids, mark.Session) }))
 			for _, id := range ids {
 				err = errors.Join(err, e.journal.RemoveChat(id))
@@ -153,7 +166,7 @@ func (e *Engine) purge(ctx context.Context, ids []string) ([]result.Citing, erro
 	})
 	for _, step := range []func(context.Context) error{e.catchUpWindows, e.settleWindows, e.RefreshIndex} {
 		if err == nil {
-			err = step(ctx)
+			err = e.putOff(ctx, step(ctx))
 		}
 	}
 	return citing, err
@@ -171,7 +184,12 @@ func (e *Engine) purgeWindows(ids []string) error {
 		}
 		count := len(manifest.Exports)
 		manifest.Exports = slices.DeleteFunc(manifest.Exports, func(export journal.Export) bool { return slices.Contains(ids, export.SessionID) })
-		if err = errors.Join(err, readErr); len(manifest.Exports) < count {
+		if _, unopened := errors.AsType[*fs.PathError](readErr); unopened {
+			err = errors.Join(err, readErr)
+		} else if readErr != nil {
+			// A damaged manifest cannot be rewritten. Verify names it.
+			err = errors.Join(err, e.journal.RemoveTagsOf(ref, ids))
+		} else if len(manifest.Exports) < count {
 			err = errors.Join(err, e.journal.RemoveTagsOf(ref, ids), e.journal.SaveManifest(manifest))
 		}
 	}

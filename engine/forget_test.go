@@ -90,3 +90,25 @@ func TestForgettingTheOriginalLeavesItsFork(t *testing.T) {
 	w.always(func() { w.wantSessions("fork"); w.equal("sources", len(w.show("fork").Sources), 1) })
 	w.wantNowhere("regretword")
 }
+
+func TestAForgottenSessionDoesNotReturnAsItsExport(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.save("s", "regretword")
+	w.sync()
+	path := filepath.Join(w.user, "chat.json")
+	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+	must(w.Forget(t.Context(), "s", true))
+	w.contains("the import's errors", line(must(w.Import(t.Context(), []string{path}, false)).Errors), "was forgotten")
+	w.wantNowhere("regretword")
+}
+
+func TestAFileThatCannotBeParsedCanBeForgotten(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(w.storage("shop", "chatSessions", "bad.json"), `{"version":3,"requests":({"message":{"text":"regretword"}}]}`)
+	w.equal("errors", len(must(w.Sync(t.Context())).Errors), 1)
+	must(w.Forget(t.Context(), "bad", true))
+	w.sync()
+	w.wantNowhere("regretword")
+}

@@ -57,7 +57,7 @@ func (e *Engine) Import(ctx context.Context, paths []string, acceptForgets bool)
 		}
 	}
 	if err == nil {
-		err = e.finishReading(ctx, report)
+		err = e.finishReading(ctx, &report)
 	}
 	return report, err
 }
@@ -131,7 +131,7 @@ func (e *Engine) ImportUploads(ctx context.Context, uploads []Upload) (result.Sy
 	}
 	err := e.ingest(ctx, taskReading, jobs, &report)
 	if err == nil {
-		err = e.finishReading(ctx, report)
+		err = e.finishReading(ctx, &report)
 	}
 	return report, err
 }

@@ -38,8 +38,7 @@ func (e *Engine) importJournal(ctx context.Context, dir string, acceptForgets bo
 	if err := e.importMarks(ctx, other, acceptForgets, report); err != nil {
 		return err
 	}
-	cards, err := e.extension.Import(ctx, other)
-	if report.Cards += cards; err != nil {
+	if err := e.extension.Import(ctx, other, report); err != nil {
 		return err
 	}
 	return e.deriving.Do(ctx, func() error { return e.importWindows(ctx, other, report) })
@@ -51,6 +50,9 @@ func (e *Engine) takeArchive(other *journal.Journal, folder string) (in intake, 
 	theirs, err := other.Archive(folder)
 	if err != nil {
 		return intake{problem: result.Problem(discover.ProblemOf(other.Path(journal.ArchivePath(folder)), err))}, nil
+	}
+	if len(theirs.Damage) > 0 {
+		in.problem = result.Problem(theirs.Damage[0])
 	}
 	ours, err := e.journal.Archive(chat.FileName(theirs.Session))
 	for _, generation := range theirs.Generations {

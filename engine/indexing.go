@@ -69,7 +69,7 @@ func (e *Engine) tryIndex() (*index.Index, error) {
 		if taken, err := h.lock.Try(); !taken {
 			return nil, err
 		}
-		cacheDir, err := e.journal.CacheDir()
+		cacheDir, err := e.journal.DerivedDir(cacheVersion)
 		if err == nil {
 			h.open, err = index.Open(cacheDir)
 		}

@@ -11,11 +11,12 @@ func (e *Engine) Lag(ctx context.Context) (files, turns int, err error) {
 	settings, settingsErr := e.Settings()
 	known, knownErr := e.catalog.Files(ctx)
 	state, stateErr := e.catalog.State(ctx)
-	if err := errors.Join(settingsErr, knownErr, stateErr); err != nil {
+	policy, policyErr := e.capturePolicy(ctx, settings)
+	if err := errors.Join(settingsErr, knownErr, stateErr, policyErr); err != nil {
 		return 0, 0, err
 	}
 	for _, file := range e.scan(ctx, settings).Files {
-		if !upToDate(known[file.Path], file, settings) && !e.isOwnChat(file.Path) {
+		if !policy.upToDate(known[file.Path], file) && !e.isOwnChat(file.Path) {
 			files++
 		}
 	}

@@ -114,7 +114,7 @@ func (e *Engine) addMarks(ctx context.Context, marks ...chat.Mark) error {
 	if err := e.storeMarks(ctx, marks); err != nil {
 		return err
 	}
-	return errors.Join(e.echoMarks(ctx, marks), e.settleWindows(ctx))
+	return errors.Join(e.echoMarks(ctx, marks), e.putOff(ctx, e.settleWindows(ctx)))
 }
 
 func (e *Engine) storeMarks(ctx context.Context, marks []chat.Mark) error {

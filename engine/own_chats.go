@@ -52,7 +52,7 @@ func (e *Engine) ReadChat(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return e.finishReading(ctx, report)
+	return e.finishReading(ctx, &report)
 }
 
 func (e *Engine) isOwnChat(path string) bool { return strings.HasPrefix(path, e.journal.ChatsPath()) }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"cce/engine/catalog"
@@ -18,6 +19,8 @@ const lateSave = 2 * time.Minute
 // policy is what the user's settings let CCE store. The zero policy stores everything.
 type policy struct {
 	excludes func(chat.Workspace) bool
+	// exclusion is the setting behind excludes, as one text.
+	exclusion string
 	// onlyWindows limits storing to the sessions that are active in windows.
 	onlyWindows bool
 	windows     []catalog.Window
@@ -26,11 +29,18 @@ type policy struct {
 }
 
 func (e *Engine) capturePolicy(ctx context.Context, settings config.Settings) (p policy, err error) {
-	p = policy{excludes: e.excludes(settings), onlyWindows: settings.Capture == config.CaptureWindows}
+	p = policy{excludes: e.excludes(settings), exclusion: strings.Join(settings.Exclude, "\n"), onlyWindows: settings.Capture == config.CaptureWindows}
 	if p.restricts = p.onlyWindows || len(settings.Exclude) > 0; p.onlyWindows {
 		p.windows, err = e.catalog.Windows(ctx)
 	}
 	return p, err
+}
+
+// upToDate reports whether reading a file again would store nothing.
+func (p policy) upToDate(last catalog.File, file discover.File) bool {
+	stillOut := p.onlyWindows || (last.Exclusion != "" && last.Exclusion == p.exclusion)
+	read := last.Status == "" || (last.Status == catalog.Passed && stillOut)
+	return read && stampOf(last) == file.Stamp && (file.Workspace.Key == "" || file.Workspace.Key == last.Workspace)
 }
 
 // admits reports whether a file may be stored, going by what is known so far: its

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"cce/engine/catalog"
@@ -17,12 +18,12 @@ const prunedLookBack = 64
 // prune removes the generations that the newest of their file covers, and
 // returns the archive as it then is.
 func (e *Engine) prune(ctx context.Context, archive journal.Archive) (journal.Archive, error) {
-	if len(archive.Generations) < 2 || len(archive.Damage) > 0 {
+	if len(archive.Generations) < 2 {
 		return archive, nil
 	}
 	newest := archive.Generations[len(archive.Generations)-1]
 	older := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool {
-		return !g.SameFile(newest) || g.File == newest.File
+		return !g.SameFile(newest) || g.File == newest.File || g.Doubtful || newest.Doubtful
 	})
 	windows, err := e.catalog.Windows(ctx)
 	if err != nil || len(older) == 0 {
@@ -41,7 +42,10 @@ func (e *Engine) prune(ctx context.Context, archive journal.Archive) (journal.Ar
 		if needed {
 			continue
 		}
-		if reading, err := e.parse(archive.Folder, generation, source.Options{Digests: true}); err == nil && merge.Covers(newReading, reading) {
+		reading, err := e.parse(archive.Folder, generation, source.Options{Digests: true})
+		_, broken := errors.AsType[*journal.BrokenError](err)
+		storedAnew := broken && (generation.Last().Hash == newest.Last().Hash || e.journal.Repeats(archive.Folder, newest, generation))
+		if storedAnew || (err == nil && merge.Covers(newReading, reading)) {
 			covered = append(covered, generation)
 		}
 	}

@@ -48,6 +48,16 @@ func (e *Engine) parse(folder string, generation journal.Generation, options sou
 	return reading, brokenFirst(err)
 }
 
+// salvage reads a broken generation up to its first damaged frame.
+func (e *Engine) salvage(folder string, generation journal.Generation) chat.Reading {
+	if intact, some := e.journal.Intact(folder, generation); some {
+		if reading, err := e.parse(folder, intact, source.Options{}); err == nil {
+			return reading
+		}
+	}
+	return chat.Reading{}
+}
+
 // brokenFirst blames damage to the archive, not what a parser made of it.
 func brokenFirst(err error) error {
 	if broken, ok := errors.AsType[*journal.BrokenError](err); ok {

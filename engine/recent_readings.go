@@ -24,7 +24,7 @@ type recentReading struct {
 }
 
 // recentReadings keeps the readings of the sessions that are being worked in, so
-// that a new turn costs its own bytes and not its session's. One is used only
+// that only a new turn's bytes are parsed. One is used only
 // while the stored bytes are the same, so it hides no damage to the archive.
 type recentReadings struct {
 	mu sync.Mutex

@@ -40,7 +40,7 @@ func (e *Engine) ClaimServer(ctx context.Context) (running string, err error) {
 			e.serving.mu.Lock()
 			e.serving.claimed = true
 			e.serving.mu.Unlock()
-			return "", peer.Withdraw(e.journal.Path("cache"))
+			return "", peer.Withdraw(e.journal.CachePath())
 		}
 		if server, ok := e.otherServer(); ok && refusals > 2 {
 			return server.URL, nil
@@ -64,11 +64,7 @@ func (e *Engine) republish() error {
 	if url == "" {
 		return nil
 	}
-	cacheDir, err := e.journal.CacheDir()
-	if err == nil {
-		err = peer.Publish(cacheDir, peer.Server{URL: url, PID: os.Getpid()})
-	}
-	return err
+	return peer.Publish(e.journal.CachePath(), peer.Server{URL: url, PID: os.Getpid()})
 }
 
 func (e *Engine) ownURL() string {
@@ -84,7 +80,7 @@ func (e *Engine) stopServing() error {
 		return nil
 	}
 	e.serving.claimed, e.serving.url = false, ""
-	return errors.Join(peer.Withdraw(e.journal.Path("cache")), e.serving.lock.Release())
+	return errors.Join(peer.Withdraw(e.journal.CachePath()), e.serving.lock.Release())
 }
 
 // otherServer returns the server of another process. The lock tells whether it
@@ -92,7 +88,7 @@ func (e *Engine) stopServing() error {
 func (e *Engine) otherServer() (peer.Server, bool) {
 	e.serving.mu.Lock()
 	defer e.serving.mu.Unlock()
-	server, published := peer.Published(e.journal.Path("cache"))
+	server, published := peer.Published(e.journal.CachePath())
 	if !published || e.serving.claimed {
 		return server, false
 	}

@@ -39,7 +39,7 @@ func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
 		e.unopened[problem.Path] = problem.Message
 	}
 	e.mu.Unlock()
-	if err := e.finishReading(ctx, report); err != nil {
+	if err := e.finishReading(ctx, &report); err != nil {
 		return report, err
 	}
 	report.Warnings = append(report.Warnings, e.extension.Refresh(ctx, backlog.Cues)...)
@@ -47,9 +47,16 @@ func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
 }
 
 // finishReading amends the windows, and makes what changed searchable.
-func (e *Engine) finishReading(ctx context.Context, report result.Sync) error {
-	if err := e.settleWindows(ctx); err != nil || len(report.Sessions) == 0 {
+func (e *Engine) finishReading(ctx context.Context, report *result.Sync) error {
+	unsettled := e.settleWindows(ctx)
+	if err := e.putOff(ctx, unsettled); err != nil {
 		return err
+	}
+	if unsettled != nil {
+		report.Warnings = append(report.Warnings, result.Problem{Path: e.JournalPath(), Message: "a window could not be amended yet: " + unsettled.Error()})
+	}
+	if len(report.Sessions) == 0 {
+		return nil
 	}
 	return e.RefreshIndex(ctx)
 }
@@ -82,7 +89,7 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 			stillThere++
 		}
 		switch {
-		case !upToDate(last, *file, settings):
+		case !policy.upToDate(last, *file):
 			read := e.takeJob(offer{File: *file, before: last, policy: policy})
 			if wanted(*file) && policy.restricts && source.IsBundle(file.Path) {
 				titleJobs = append(titleJobs, read)
@@ -141,11 +148,6 @@ func (e *Engine) mendArchives(ctx context.Context, scan discover.Scan, policy po
 		}
 	}
 	return e.ingest(ctx, taskReading, jobs, report)
-}
-
-func upToDate(last catalog.File, file discover.File, settings config.Settings) bool {
-	read := last.Status == "" || (last.Status == catalog.Passed && settings.Capture == config.CaptureWindows)
-	return read && stampOf(last) == file.Stamp && (file.Workspace.Key == "" || file.Workspace.Key == last.Workspace)
 }
 
 func stampOf(file catalog.File) discover.Stamp {

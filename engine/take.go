@@ -86,7 +86,7 @@ func (e *Engine) takeFile(o offer, in *intake) (err error) {
 	if err != nil {
 		return &capture.SourceError{Err: err}
 	}
-	o.Stamp = discover.Stamp{Size: info.Size(), ModTime: info.ModTime().UnixNano()}
+	o.Stamp = discover.StampIn(info)
 	in.file.Size, in.file.ModTime = o.Size, o.ModTime
 	from := capture.Source{ReaderAt: file, Path: o.Path, Size: o.Size}
 
@@ -142,7 +142,7 @@ func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, 
 		o.Workspace = e.workspaceOf(reading, o.imported)
 	}
 	if !o.policy.admits(o.File, o.before, reading.Turns) {
-		in.file.Status = catalog.Passed
+		in.file.Status, in.file.Exclusion = catalog.Passed, o.policy.exclusion
 		return nil
 	}
 	if known && head.Last().Hash == copied.Frame.Hash && o.before.Status != catalog.Broken {

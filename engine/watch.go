@@ -145,27 +145,37 @@ func stampAt(path string) discover.Stamp {
 	if err != nil {
 		return discover.Stamp{}
 	}
-	return discover.Stamp{Size: info.Size(), ModTime: info.ModTime().UnixNano()}
+	return discover.StampIn(info)
 }
 
-// maxWatched bounds the folders watched. macOS spends a descriptor on each file in them.
-func maxWatched() int {
-	if runtime.GOOS == "darwin" {
-		return 48
-	}
-	return 2000
-}
+// maxWatched bounds what is watched: the folders and, on macOS, which spends a descriptor on each, their files.
+const maxWatched = 2000
 
-// foldersOf lists the folder of each of files, once, in their order.
-func foldersOf(files []discover.File) (folders []string) {
-	listed := map[string]bool{}
-	for i := range files {
-		if folder, _ := filepath.Split(files[i].Path); !listed[folder] {
-			listed[folder], folders = true, append(folders, filepath.Clean(folder))
+// foldersToWatch returns as many of a scan's folders as may be watched, those of the newest files first.
+func foldersToWatch(scan discover.Scan, filesCount bool) map[string]bool {
+	var folders []string
+	files := map[string]int{}
+	for i := range scan.Files {
+		folder, _ := filepath.Split(scan.Files[i].Path)
+		if files[folder]++; files[folder] == 1 {
+			folders = append(folders, filepath.Clean(folder))
 		}
 	}
-	return folders
+	wanted, left := map[string]bool{}, maxWatched
+	for _, folder := range append(folders, scan.Folders...) {
+		cost := 1
+		if filesCount {
+			cost += files[folder+string(filepath.Separator)] + otherEntries
+		}
+		if !wanted[folder] && cost <= left {
+			wanted[folder], left = true, left-cost
+		}
+	}
+	return wanted
 }
+
+// otherEntries is a guess at what a folder holds besides chats.
+const otherEntries = 20
 
 // aim points the notifications and the polling at what a scan found, the newest
 // first. It reports whether it watches any folder that it did not before.
@@ -179,12 +189,7 @@ func (w *watcher) aim(scan discover.Scan) (added bool) {
 	if w.events == nil {
 		return false
 	}
-	wanted := map[string]bool{}
-	for _, folder := range append(foldersOf(scan.Files), scan.Folders...) {
-		if len(wanted) < maxWatched() {
-			wanted[folder] = true
-		}
-	}
+	wanted := foldersToWatch(scan, runtime.GOOS == "darwin")
 	for _, folder := range w.events.WatchList() {
 		if !wanted[folder] {
 			_ = w.events.Remove(folder) // it fails if the folder is gone, which ends the watch too

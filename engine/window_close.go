@@ -140,7 +140,7 @@ func (e *Engine) finishClose(ctx context.Context, window chat.Window) error {
 	if err != nil {
 		return err
 	}
-	return e.settleWindows(ctx)
+	return e.putOff(ctx, e.settleWindows(ctx))
 }
 
 // bearingOn leaves out the problems of the scanned files that have not changed.

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -35,8 +36,8 @@ func (e *Engine) settleStale(ctx context.Context) error {
 	}
 	stale, err := e.catalog.StaleWindows(ctx)
 	for _, window := range slices.Backward(stale) {
-		if err == nil && !isClosing(window) {
-			err = e.resettle(ctx, window)
+		if !isClosing(window) {
+			err = errors.Join(err, e.resettle(ctx, window))
 		}
 	}
 	return err

@@ -57,7 +57,7 @@ func (e *Engine) StartWindow(ctx context.Context, name, workspace string) (resul
 		err = e.finishCloses(ctx)
 	}
 	if err == nil {
-		err = e.settleWindows(ctx)
+		err = e.putOff(ctx, e.settleWindows(ctx))
 	}
 	if err != nil {
 		return change, err

@@ -22,8 +22,8 @@ import (
 	"cce/engine/chat"
 )
 
-// version covers the tokens and the fields. Raising it rebuilds every index.
-const version = 1
+// Version covers the tokens and the fields. Raising it rebuilds every index.
+const Version = 1
 
 // ErrDamaged means that the index has to be Reset.
 var ErrDamaged = errors.New("the search index is damaged")
@@ -89,7 +89,7 @@ func (x *Index) openExisting() (err error) {
 	if err == nil {
 		err = json.Unmarshal(stored, &x.state)
 	}
-	if err == nil && x.state.Version != version {
+	if err == nil && x.state.Version != Version {
 		err = errors.New("another version")
 	}
 	return err
@@ -110,7 +110,7 @@ func (x *Index) Reset(epoch string) error {
 		x.inner, err = created.Advanced()
 	}
 	if err == nil {
-		err = errors.Join(os.Chmod(filepath.Join(x.dir, "index_meta.json"), 0o600), x.write(bleveindex.NewBatch(), state{Version: version, Position: Position{Epoch: epoch}}))
+		err = errors.Join(os.Chmod(filepath.Join(x.dir, "index_meta.json"), 0o600), x.write(bleveindex.NewBatch(), state{Version: Version, Position: Position{Epoch: epoch}}))
 	}
 	if err != nil {
 		return fmt.Errorf("create the search index: %w", err)

@@ -84,7 +84,8 @@ func (q *Query) Empty() bool { return q.Regex == nil && len(q.words)+len(q.Filte
 // Parse reads a query. Dates in it are relative to now, and in its time zone.
 func Parse(text string, now time.Time) *Query {
 	q := &Query{}
-	rest := q.takeFilters(strings.NewReplacer("“", `"`, "”", `"`).Replace(text), now)
+	expression, around := cutRegex(strings.NewReplacer("“", `"`, "”", `"`).Replace(text))
+	rest := strings.TrimSpace(expression + " " + q.takeFilters(around, now))
 	if q.Fields == 0 {
 		q.Fields = chat.AllFields
 	}
@@ -118,12 +119,31 @@ var (
 	filterOrPiece = regexp.MustCompile(`(-?)([A-Za-z]+):("[^"]*"|[^\s\p{Z}]+)|` + pieces.String())
 )
 
+func filterOf(piece string) (filter Filter, ok bool) {
+	match := filterOrPiece.FindStringSubmatch(piece)
+	filter = Filter{Name: strings.ToLower(match[2]), Value: strings.TrimSpace(strings.Trim(match[3], `"`)), Not: match[1] != ""}
+	return filter, slices.Contains(filterNames, filter.Name) && filter.Value != "" && !strings.HasPrefix(filter.Value, "//")
+}
+
+// cutRegex parts a /regular expression/ from the filters around it, so that nothing within it is taken for one.
+func cutRegex(text string) (expression, around string) {
+	words := slices.DeleteFunc(filterOrPiece.FindAllStringIndex(text, -1), func(at []int) bool {
+		_, isFilter := filterOf(text[at[0]:at[1]])
+		return isFilter
+	})
+	if len(words) > 0 {
+		if from, to := words[0][0], words[len(words)-1][1]; text[from] == '/' && text[to-1] == '/' {
+			return text[from:to], text[:from] + " " + text[to:]
+		}
+	}
+	return "", text
+}
+
 // takeFilters returns text without its filters.
 func (q *Query) takeFilters(text string, now time.Time) string {
 	return strings.TrimSpace(filterOrPiece.ReplaceAllStringFunc(text, func(piece string) string {
-		match := filterOrPiece.FindStringSubmatch(piece)
-		filter := Filter{Name: strings.ToLower(match[2]), Value: strings.TrimSpace(strings.Trim(match[3], `"`)), Not: match[1] != ""}
-		if !slices.Contains(filterNames, filter.Name) || filter.Value == "" || strings.HasPrefix(filter.Value, "//") {
+		filter, ok := filterOf(piece)
+		if !ok {
 			return piece
 		}
 		if err := q.addFilter(filter, now); err != nil {

@@ -1,6 +1,7 @@
 package index_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,6 +41,20 @@ func TestSyntax(t *testing.T) {
 			if !slices.ContainsFunc(hit.Spans, func(s chat.Span) bool { return s.Hit && strings.Contains(s.Text, c.marked) }) {
 				t.Errorf("%s: %q is not marked in %v", c.query, c.marked, hit.Spans)
 			}
+		}
+	}
+}
+
+func TestFiltersLieOutsideARegularExpression(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		`/open file:\S+ now/`:        `(?im)open file:\S+ now 0`,
+		`tag:a /x tag:b y/ after:3d`: `(?im)x tag:b y 2`,
+		`/api file:src/`:             "<nil> 1",
+	} {
+		q := index.Parse(text, time.Now())
+		if got := fmt.Sprint(q.Regex, " ", len(q.Filters)); got != want {
+			t.Errorf("%s gave %s, want %s", text, got, want)
 		}
 	}
 }

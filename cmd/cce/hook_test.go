@@ -34,12 +34,18 @@ func (u user) queued() (events []string) {
 	return events
 }
 
+// derived reports whether the cache has a file of this name.
+func (u user) derived(name string) bool {
+	found, err := filepath.Glob(filepath.Join(u.dir, "cce", "journals", "cache", "derived-*", name))
+	u.check(err)
+	return found != nil
+}
+
 // awaitWorker waits until no detached sync is left.
 func (u user) awaitWorker() {
 	u.t.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		_, err := os.Stat(filepath.Join(u.dir, "cce", "journals", "cache", "catalog.db-wal"))
-		if u.read("journals/cache/worker-starting") == "" && strings.Contains(u.read("logs/ck3raven-ext.log"), `"tool":"cce sync"`) && err != nil {
+		if u.read("journals/cache/worker-starting") == "" && strings.Contains(u.read("logs/ck3raven-ext.log"), `"tool":"cce sync"`) && !u.derived("catalog.db-wal") {
 			return
 		}
 	}
@@ -88,7 +94,7 @@ func TestAHookNeverFails(t *testing.T) {
 		t.Errorf("the queue has %v, and the log:\n%s", got, u.read("logs/ck3raven-ext.log"))
 	}
 	u.hook(u.command("hook", "--nonsense"), event)
-	if _, err := os.Stat(filepath.Join(u.dir, "cce", "journals", "cache", "catalog.db")); err == nil || len(u.queued()) != 1 {
+	if u.derived("catalog.db") || len(u.queued()) != 1 {
 		t.Errorf("the catalog was opened, or the queue has %v", u.queued())
 	}
 }

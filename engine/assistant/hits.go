@@ -23,7 +23,9 @@ var questionWords = strings.Fields(`a about again an and any are at be can could
 // Hits returns the best search hits for a question, which is what there is without a model.
 func (a *Assistant) Hits(ctx context.Context, question Question) (result.Search, error) {
 	words := strings.Fields(strings.ReplaceAll(chat.Excerpt(question.Text, searchedRunes), "?", " "))
-	subject := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(questionWords, strings.ToLower(strings.Trim(word, ",.!"))) })
+	subject := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return slices.Contains(questionWords, strings.ToLower(strings.Trim(word, ",.!")))
+	})
 	if len(subject) > 0 {
 		words = subject
 	}

@@ -22,9 +22,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// version covers the schema and everything that fills it. Raise it when a
+// Version covers the schema and everything that fills it. Raise it when a
 // backend or merging gives a better result, and old chats are read again.
-const version = 2
+const Version = 3
 
 //go:embed schema.sql
 var schema string
@@ -103,7 +103,7 @@ func (c *Catalog) connect(ctx context.Context) (usable bool, err error) {
 	c.damaged.Store(false)
 	c.openings.Add(1)
 	var found int
-	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&found); err != nil || found != version {
+	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&found); err != nil || found != Version {
 		return false, err
 	}
 	_, err = stateOf(ctx, db)
@@ -112,7 +112,7 @@ func (c *Catalog) connect(ctx context.Context) (usable bool, err error) {
 
 func (c *Catalog) create(ctx context.Context) error {
 	script := fmt.Sprintf(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; %s
-		INSERT INTO state (epoch) VALUES ('%s'); PRAGMA user_version = %d; COMMIT`, schema, rand.Text(), version)
+		INSERT INTO state (epoch) VALUES ('%s'); PRAGMA user_version = %d; COMMIT`, schema, rand.Text(), Version)
 	_, err := c.db().ExecContext(ctx, script)
 	return err
 }

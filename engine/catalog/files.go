@@ -18,6 +18,8 @@ type File struct {
 	Status  FileStatus
 	// Problem says why it could not be read.
 	Problem string
+	// Exclusion is the list of excluded workspaces under which its content got it passed over.
+	Exclusion string
 }
 
 // FileStatus says what became of a file. The empty status means that it was read.
@@ -25,7 +27,7 @@ type FileStatus string
 
 // The statuses of a file.
 const (
-	// Passed means that the file was not stored, as no window took it in.
+	// Passed means that the file was not stored, as it is excluded or no window took it in.
 	Passed FileStatus = "passed"
 	// Unsure means that the file exists but has to be read again.
 	Unsure FileStatus = "unsure"
@@ -70,12 +72,12 @@ func (c *Catalog) Files(ctx context.Context) (map[string]File, error) {
 }
 
 func (l fileList) updated(ctx context.Context, q querier) (map[string]File, error) {
-	query := `SELECT path, size, mtime, workspace, archive, status, problem FROM files WHERE seq > ?`
+	query := `SELECT path, size, mtime, workspace, archive, status, problem, exclusion FROM files WHERE seq > ?`
 	if l.byPath == nil {
 		query = strings.Replace(query, "seq", "+seq", 1) // all of them: the index would only slow it
 	}
 	changed, err := collect(ctx, q, func(f *File) []any {
-		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status), &f.Problem}
+		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status), &f.Problem, &f.Exclusion}
 	}, query, l.state.Seq)
 	if len(changed) == 0 {
 		return l.byPath, err
@@ -90,7 +92,7 @@ func (l fileList) updated(ctx context.Context, q querier) (map[string]File, erro
 
 // PutFile records a source file.
 func (t *Tx) PutFile(f File) {
-	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem, t.nextSeq())
+	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem, f.Exclusion, t.nextSeq())
 }
 
 // OfferFile records a source file as its archive has it, unless more is known.

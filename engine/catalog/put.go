@@ -29,6 +29,8 @@ func (t *Tx) PutFamily(revisions map[string]int64, sessions []*Prepared) (change
 		} else {
 			t.exec(`DELETE FROM archives WHERE folder = ?`, folder)
 			t.exec(`DELETE FROM links WHERE folder = ?`, folder)
+			t.exec(`DELETE FROM files WHERE archive = ?`, folder) // the next sync looks at them afresh
+			t.nextSeq()
 		}
 	}
 	for _, p := range sessions {

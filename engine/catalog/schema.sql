@@ -15,6 +15,7 @@ CREATE TABLE files (
     archive   TEXT    NOT NULL,
     status    TEXT    NOT NULL,
     problem   TEXT    NOT NULL,
+    exclusion TEXT    NOT NULL,
     seq       INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX files_by_seq ON files (seq);

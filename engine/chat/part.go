@@ -68,7 +68,6 @@ const (
 	KindProgress = "progress"
 	KindInfo     = "info"
 	KindWarning  = "warning"
-	KindError    = "error"
 	KindQuestion = "question"
 	KindPlan     = "plan"
 	KindSummary  = "summary"

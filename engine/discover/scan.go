@@ -18,7 +18,8 @@ type Stamp struct {
 	ModTime int64
 }
 
-func stampOf(info fs.FileInfo) Stamp { return Stamp{info.Size(), info.ModTime().UnixNano()} }
+// StampIn returns the stamp of a file that has been looked at.
+func StampIn(info fs.FileInfo) Stamp { return Stamp{info.Size(), info.ModTime().UnixNano()} }
 
 // Modified returns the file's time.
 func (s Stamp) Modified() chat.Time { return chat.Time(s.ModTime / 1e6) }
@@ -32,7 +33,7 @@ func StampOf(path string) (Stamp, error) {
 	if !info.Mode().IsRegular() {
 		return Stamp{}, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	}
-	stamp := stampOf(info)
+	stamp := StampIn(info)
 	if filepath.Base(path) == databaseName {
 		if log, err := os.Stat(path + "-wal"); err == nil {
 			stamp = Stamp{stamp.Size + log.Size(), max(stamp.ModTime, log.ModTime().UnixNano())}

@@ -56,8 +56,8 @@ func (s *Scanner) readNote(path string) (note, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	cached, ok := s.notes[path]
-	if !ok || cached.stamp != stampOf(info) {
-		cached = cachedNote{stamp: stampOf(info)}
+	if !ok || cached.stamp != StampIn(info) {
+		cached = cachedNote{stamp: StampIn(info)}
 		text, err := textfile.Read(path)
 		if err == nil {
 			err = textfile.UnmarshalTyped(text, &cached.note)

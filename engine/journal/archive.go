@@ -80,13 +80,12 @@ type Generation struct {
 	File string
 	Origin
 	Frames []Record
+	// Doubtful means that a damaged record may have been about it. It is neither continued nor pruned.
+	Doubtful bool
 }
 
 // Last returns the generation's newest frame.
 func (g Generation) Last() Record { return g.Frames[len(g.Frames)-1] }
-
-// Number orders the generations of one archive.
-func (g Generation) Number() int { return generationNumber(g.File) }
 
 func generationNumber(file string) int {
 	digits, _, _ := strings.Cut(file, ".")
@@ -145,11 +144,12 @@ func (a Archive) Title() string {
 // Archive reads the records of one folder. A missing folder is an empty archive.
 func (j *Journal) Archive(folder string) (Archive, error) {
 	archive := Archive{Folder: folder, Revision: j.revision(folder), hashes: map[string]bool{}}
-	records, damage, err := readLines[Record](j, path.Join(archiveDir, folder, seenFile))
-	archive.Damage = damage
-	for _, record := range records {
-		archive.apply(record)
-	}
+	err := scanLines(j, path.Join(archiveDir, folder, seenFile), archive.apply, func(damage Damage) {
+		archive.Damage = append(archive.Damage, damage)
+		for i := range archive.Generations {
+			archive.Generations[i].Doubtful = true
+		}
+	})
 	return archive, err
 }
 
@@ -166,7 +166,7 @@ func (a *Archive) apply(record Record) {
 		a.Titles = append(a.Titles, record)
 	case record.Event == FrameEvent && at < 0 && record.File == path.Base(record.File):
 		a.hashes[record.Hash] = true
-		a.Generations = append(a.Generations, Generation{record.File, record.Origin, []Record{record}})
+		a.add(Generation{File: record.File, Origin: record.Origin, Frames: []Record{record}, Doubtful: record.From > 0})
 	case at < 0:
 	case record.Event == FrameEvent:
 		a.hashes[record.Hash] = true
@@ -176,6 +176,17 @@ func (a *Archive) apply(record Record) {
 	case record.Event == PrunedEvent:
 		a.Generations = slices.Delete(a.Generations, at, at+1)
 	}
+}
+
+// add puts a generation last, unless it is from an older copy of another journal than one imported before.
+func (a *Archive) add(generation Generation) {
+	at := slices.IndexFunc(a.Generations, func(other Generation) bool {
+		return generation.Machine != "" && other.SameFile(generation) && other.Last().At > generation.Last().At
+	})
+	if at < 0 {
+		at = len(a.Generations)
+	}
+	a.Generations = slices.Insert(a.Generations, at, generation)
 }
 
 func (j *Journal) revision(folder string) int64 {
@@ -222,7 +233,7 @@ func (j *Journal) Prune(folder string, generations []Generation, now chat.Time) 
 	err := appendLines(j, path.Join(archiveDir, folder, seenFile), records)
 	for _, generation := range generations {
 		if err == nil {
-			err = j.root.Remove(path.Join(archiveDir, folder, generation.File))
+			err = j.root.RemoveAll(path.Join(archiveDir, folder, generation.File))
 		}
 	}
 	return err

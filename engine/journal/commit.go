@@ -22,9 +22,9 @@ type Entry struct {
 	// After is the hash at the head of the file's archive when the source was
 	// read, or "" if there was none. It is checked for watched files only.
 	After string
-	// Stale is set by Commit if another writer got there first. The entry was
-	// not stored, and its file is to be read again.
-	Stale bool
+	// Stale is set by Commit if the entry was not stored, as when another writer got
+	// there first. Again is then set too, unless the archive is known to have its bytes.
+	Stale, Again bool
 }
 
 // Commit stores entries, and fills in the File of each new generation. Bytes are
@@ -84,10 +84,11 @@ func (j *Journal) storeFrames(folder string, entries []*Entry) error {
 		number = max(number, generationNumber(file.Name()))
 	}
 	for _, generation := range archive.Generations {
-		number = max(number, generation.Number())
+		number = max(number, generationNumber(generation.File))
 	}
 	for _, entry := range entries {
 		if entry.Stale = archive.outdates(entry); entry.Stale {
+			entry.Again = !entry.Imported && !entry.Embedded
 			continue
 		}
 		switch {
@@ -135,7 +136,8 @@ func (j *Journal) startGeneration(dir string, number int, entry *Entry) error {
 	}
 	err := j.root.Rename(entry.Staged.name, path.Join(dir, entry.File))
 	// The scratch file is gone if the cache was deleted meanwhile.
-	if entry.Stale = errors.Is(err, fs.ErrNotExist); entry.Stale {
+	if errors.Is(err, fs.ErrNotExist) {
+		entry.Stale, entry.Again = true, true
 		return nil
 	}
 	return err
@@ -155,5 +157,5 @@ func (j *Journal) continueGeneration(dir string, committed int64, entry *Entry) 
 func (j *Journal) Continuable(archive Archive, generation Generation) bool {
 	info, err := j.root.Stat(path.Join(archiveDir, archive.Folder, generation.File))
 	last := generation.Last()
-	return err == nil && info.Size() >= last.End && last.Appends && last.To > 0 && len(archive.Damage) == 0
+	return err == nil && info.Size() >= last.End && last.Appends && last.To > 0 && !generation.Doubtful
 }

@@ -11,7 +11,6 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -105,17 +104,6 @@ func (j *Journal) createScratch() (name string, file *os.File, err error) {
 		file, err = j.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
 	}
 	return name, file, err
-}
-
-// ClearScratch removes what a killed process left, going by age. It needs no lock.
-func (j *Journal) ClearScratch(olderThan time.Duration) error {
-	entries, err := j.list(scratchDir)
-	for _, entry := range entries {
-		if info, statErr := entry.Info(); statErr == nil && time.Since(info.ModTime()) >= olderThan {
-			err = errors.Join(err, j.root.RemoveAll(scratchDir+"/"+entry.Name()))
-		}
-	}
-	return err
 }
 
 func syncAndClose(file *os.File) error { return errors.Join(file.Sync(), file.Close()) }

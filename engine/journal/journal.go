@@ -24,8 +24,6 @@ const FormatVersion = 1
 const (
 	headerFile = "journal.json"
 	tokenFile  = "token"
-	cacheDir   = "cache"
-	scratchDir = cacheDir + "/tmp"
 )
 
 type header struct {
@@ -83,10 +81,23 @@ func open(dir string) (*Journal, error) {
 	if err := j.readJSON(headerFile, &j.header); err != nil {
 		return j, err
 	}
-	if j.header.FormatVersion > FormatVersion {
-		return j, reply.Errorf(reply.NewerJournal, "%s has format %d, and this CCE reads up to %d: upgrade CCE", dir, j.header.FormatVersion, FormatVersion)
+	return j, j.refuseNewer(j.header)
+}
+
+func (j *Journal) refuseNewer(found header) error {
+	if found.FormatVersion > FormatVersion {
+		return reply.Errorf(reply.NewerJournal, "%s has format %d, and this CCE reads up to %d: upgrade CCE, and restart it", j.Path(), found.FormatVersion, FormatVersion)
 	}
-	return j, nil
+	return nil
+}
+
+// stillOurs refuses a journal that a later release has migrated since this process opened it.
+func (j *Journal) stillOurs() error {
+	var now header
+	if err := j.readJSON(headerFile, &now); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return j.refuseNewer(now)
 }
 
 // unless returns j, or closes it if there is an error.
@@ -120,16 +131,6 @@ func (j *Journal) ID() string { return j.header.ID }
 // Path returns the full path of a name inside the journal.
 func (j *Journal) Path(names ...string) string {
 	return filepath.Join(append([]string{j.root.Name()}, names...)...)
-}
-
-// CacheDir returns the folder of what is derived, and makes it if it is gone.
-func (j *Journal) CacheDir() (string, error) {
-	return j.Path(cacheDir), j.root.MkdirAll(scratchDir, folderMode)
-}
-
-// ScratchDir returns the folder for files that outlive no operation.
-func (j *Journal) ScratchDir() (string, error) {
-	return j.Path(scratchDir), j.root.MkdirAll(scratchDir, folderMode)
 }
 
 // Locked runs write while holding the lock that serialises journal writes.

@@ -22,9 +22,15 @@ type Damage struct {
 // readLines decodes a JSON lines file; a missing one is empty. A torn last line
 // was never committed and is passed over. Any other bad line is damage.
 func readLines[T any](j *Journal, name string) (values []T, damage []Damage, err error) {
+	err = scanLines(j, name, func(value T) { values = append(values, value) }, func(found Damage) { damage = append(damage, found) })
+	return values, damage, err
+}
+
+// scanLines is readLines for a reader that has to know where the damage lies.
+func scanLines[T any](j *Journal, name string, use func(T), damaged func(Damage)) error {
 	text, err := j.readText(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, nil
+		return nil
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -33,12 +39,12 @@ func readLines[T any](j *Journal, name string) (values []T, damage []Damage, err
 			continue
 		}
 		if err := json.Unmarshal(line, &value, encoding); err == nil {
-			values = append(values, value)
+			use(value)
 		} else if bytes.HasSuffix(line, []byte("\n")) {
-			damage = append(damage, Damage{j.Path(name), fmt.Sprintf("line %d: %v", number, err)})
+			damaged(Damage{j.Path(name), fmt.Sprintf("line %d: %v", number, err)})
 		}
 	}
-	return values, damage, err
+	return err
 }
 
 func encodeLines[T any](values []T) ([]byte, error) {

@@ -29,17 +29,18 @@ func (e *LockedError) Error() string {
 
 // Lock excludes other goroutines and other processes. It is not reentrant.
 type Lock struct {
-	turn chan struct{}
-	file *flock.Flock
+	turn    chan struct{}
+	file    *flock.Flock
+	journal *Journal
 }
 
 // NewLock returns the lock called name. Its file lies outside the cache, which
 // may be deleted while the lock is held.
 func (j *Journal) NewLock(name string) *Lock {
-	return &Lock{make(chan struct{}, 1), flock.New(j.Path("."+name+".lock"), flock.SetPermissions(fileMode))}
+	return &Lock{make(chan struct{}, 1), flock.New(j.Path("."+name+".lock"), flock.SetPermissions(fileMode)), j}
 }
 
-// Do runs work while holding the lock.
+// Do runs work while holding the lock, unless the journal has become a later release's.
 func (l *Lock) Do(ctx context.Context, work func() error) (err error) {
 	wait, cancel := context.WithTimeoutCause(ctx, lockPatience, &LockedError{l.file.Path()})
 	defer cancel()
@@ -56,6 +57,9 @@ func (l *Lock) Do(ctx context.Context, work func() error) (err error) {
 		return fmt.Errorf("lock the journal: %w", err)
 	}
 	defer func() { err = errors.Join(err, l.Release()) }()
+	if err := l.journal.stillOurs(); err != nil {
+		return err
+	}
 	return work()
 }
 

@@ -48,7 +48,7 @@ func (j *Journal) ReadFrom(folder string, generation Generation, from Checkpoint
 		}
 		return decompress(io.TeeReader(stored, hash), use)
 	})
-	// If use stopped early or the file is short, the sum fits no later read.
+	// If use stopped early, the sum fits no later read.
 	return Checkpoint{generation.Last().End, hash.Sum64()}, err
 }
 
@@ -57,8 +57,36 @@ func (j *Journal) readStored(folder string, generation Generation, use func(io.R
 	if err != nil {
 		return &BrokenError{err}
 	}
+	// A file that ends between two frames would read as a whole one.
+	info, err := file.Stat()
+	if end := generation.Last().End; err == nil && info.Size() < end {
+		err = fmt.Errorf("it has %d of its %d bytes", info.Size(), end)
+	}
+	if err != nil {
+		return errors.Join(&BrokenError{err}, file.Close())
+	}
 	return errors.Join(use(io.LimitReader(file, generation.Last().End)), file.Close())
 }
+
+// Intact returns a broken generation without the frames from its first damaged one on, if any are left.
+func (j *Journal) Intact(folder string, generation Generation) (Generation, bool) {
+	// The error says only why the rest is damaged.
+	sound, _ := j.verifyFrames(path.Join(archiveDir, folder, generation.File), generation.Frames)
+	generation.Frames = generation.Frames[:sound]
+	return generation, sound > 0
+}
+
+// Repeats reports whether a generation starts with all that an older one copied, which need not be readable.
+func (j *Journal) Repeats(folder string, generation, older Generation) bool {
+	hash, copied := xxhash.New(), older.Last()
+	return j.Read(folder, generation, func(text io.Reader) error {
+		_, err := io.CopyN(hash, text, copied.To)
+		return err
+	}) == nil && HashText(hash.Sum64()) == copied.Hash
+}
+
+// HashText spells the XXH64 of a source as a Frame has it.
+func HashText(sum uint64) string { return fmt.Sprintf("%016x", sum) }
 
 func decompress(stored io.Reader, use func(io.Reader) error) (err error) {
 	decoder := decoders.Get().(*zstd.Decoder)

@@ -72,29 +72,31 @@ func (j *Journal) verifyArchive(audit *Audit, folder string) error {
 	for _, generation := range archive.Generations {
 		audit.Frames += len(generation.Frames)
 		name := path.Join(archiveDir, folder, generation.File)
-		j.note(audit, name, j.verifyFrames(name, generation.Frames))
+		_, err := j.verifyFrames(name, generation.Frames)
+		j.note(audit, name, err)
 	}
 	return nil
 }
 
-func (j *Journal) verifyFrames(name string, frames []Record) (err error) {
+// verifyFrames counts the frames before the first damaged one.
+func (j *Journal) verifyFrames(name string, frames []Record) (sound int, err error) {
 	file, err := j.root.Open(name)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	var start int64
 	for i, frame := range frames {
 		sum := sha256.New()
 		if _, err := io.CopyN(sum, file, frame.End-start); err != nil {
-			return fmt.Errorf("frame %d is cut short: %w", i+1, err)
+			return i, fmt.Errorf("frame %d is cut short: %w", i+1, err)
 		}
 		if hex.EncodeToString(sum.Sum(nil)) != frame.SHA256 {
-			return fmt.Errorf("frame %d does not match its SHA-256", i+1)
+			return i, fmt.Errorf("frame %d does not match its SHA-256", i+1)
 		}
 		start = frame.End
 	}
-	return nil
+	return len(frames), nil
 }
 
 func (j *Journal) verifyWindow(audit *Audit, ref WindowRef) {

@@ -179,4 +179,6 @@ func TestAnotherJournalsKnowledgeIsImportedOnce(t *testing.T) {
 	bring()
 	w.Holds("the briefing", briefing(w, "anywhere"), "there", "Use tabs.")
 	w.Equal("the other side", titles(t, w, knowledge.CardFilter{Archived: true}), []string{"Rules (earlier version)"})
+	laptop.Write(".ck3raven/journals/knowledge/cards/slip.md", "---\ntitle: a: b\n---\n")
+	w.Holds("the error", Must(w.Import(ctx, []string{laptop.JournalPath()}, false)).Errors[0].Path, "slip.md")
 }

@@ -51,20 +51,22 @@ func (b *Base) Forget(ctx context.Context, ids []string) (citing []result.Citing
 // Import implements engine.Extension. It adds the other journal's cards, confirmed learnings,
 // decisions and contexts, but not its leave to write to a repository. Where the two
 // have different texts for a card, the later is the card and the other is archived beside it.
-func (b *Base) Import(ctx context.Context, other *journal.Journal) (added int, err error) {
+func (b *Base) Import(ctx context.Context, other *journal.Journal, report *result.Sync) error {
 	shelf := other.Knowledge()
 	if !shelf.Has("") {
-		return 0, nil
+		return nil
 	}
 	theirs, _, deckErr := readDeck(shelf, nil)
 	learnings, learningsErr := learningsFile.load(shelf)
 	queue, queueErr := queueFile.load(shelf)
 	contexts, contextsErr := contextsFile.load(shelf)
 	if err := errors.Join(deckErr, learningsErr, queueErr, contextsErr); err != nil {
-		return 0, err
+		return err
 	}
-	err = b.write(ctx, func() (err error) {
-		added, err = b.importCards(theirs)
+	report.Errors = append(report.Errors, theirs.problems...)
+	return b.write(ctx, func() error {
+		added, err := b.importCards(theirs)
+		report.Cards += added
 		return errors.Join(err,
 			queueFile.change(b.shelf, func(state *queueState) error { state.Decided = union(state.Decided, queue.Decided); return nil }),
 			learningsFile.change(b.shelf, func(state *learningState) error { state.absorb(learnings); return nil }),
@@ -77,7 +79,6 @@ func (b *Base) Import(ctx context.Context, other *journal.Journal) (added int, e
 				return nil
 			}))
 	})
-	return added, err
 }
 
 func (b *Base) importCards(theirs deck) (added int, err error) {

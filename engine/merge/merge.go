@@ -24,7 +24,7 @@ type Input struct {
 	Workspace     chat.Workspace
 	// Modified is when the file was last written.
 	Modified chat.Time
-	// Unreadable means that the reading is empty, but for a warning that says why.
+	// Unreadable means that the reading is empty or partial, and has a warning that says why.
 	Unreadable bool
 }
 

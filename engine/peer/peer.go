@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -36,7 +37,7 @@ func Publish(cacheDir string, server Server) error {
 		return nil
 	}
 	note, err := json.Marshal(server)
-	if err != nil {
+	if err = errors.Join(err, os.MkdirAll(cacheDir, 0o700)); err != nil {
 		return err
 	}
 	return atomic.WriteFile(notePath(cacheDir), bytes.NewReader(note))
@@ -60,6 +61,9 @@ var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
 // Call makes an API request under the trace id of ctx, and returns the reply's data.
 func Call[T any](ctx context.Context, server Server, token, method, path string, query url.Values) (data T, err error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	go func() { giveUp(untilStalled(ctx, server)) }()
 	request, err := http.NewRequestWithContext(ctx, method, server.URL+"/api/v1"+path+"?"+query.Encode(), http.NoBody)
 	if err != nil {
 		return data, err
@@ -67,6 +71,9 @@ func Call[T any](ctx context.Context, server Server, token, method, path string,
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set(reply.TraceHeader, reply.TraceID(ctx))
 	response, err := direct.Do(request)
+	if err != nil && ctx.Err() != nil {
+		return data, context.Cause(ctx)
+	}
 	if err != nil {
 		// The error quotes the URL, and with it the query, which must reach no log.
 		return data, fmt.Errorf("%w at %s", ErrUnreachable, server.URL)
@@ -80,4 +87,31 @@ func Call[T any](ctx context.Context, server Server, token, method, path string,
 		return data, reply.Errorf(answer.Code, "%s", answer.Message)
 	}
 	return data, nil
+}
+
+// patience is how long a server may take to answer a request that needs no work.
+const patience = 5 * time.Second
+
+// untilStalled returns once the server answers nothing at all, or ctx ends. A call itself
+// has no deadline, as it may rightly wait for a long sync.
+func untilStalled(ctx context.Context, server Server) error {
+	probe := &http.Client{Transport: direct.Transport, Timeout: patience}
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Second):
+		}
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, server.URL+"/static/any/icon.svg", http.NoBody)
+		if err != nil {
+			return err
+		}
+		response, err := probe.Do(request)
+		if err == nil {
+			err = response.Body.Close()
+		}
+		if os.IsTimeout(err) {
+			return fmt.Errorf("the CCE server (process %d) holds the search index but does not answer; if it is suspended, resume it or end it", server.PID)
+		}
+	}
 }

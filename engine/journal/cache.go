@@ -1,0 +1,51 @@
+package journal
+
+import (
+	"errors"
+	"path"
+	"strings"
+	"time"
+)
+
+// Nothing under cache/ is durable, and nothing here needs the lock.
+const (
+	cacheDir   = "cache"
+	scratchDir = cacheDir + "/tmp"
+	// derivedPrefix is followed by the version of what the folder holds. Each version has its
+	// own, or a process from before an upgrade and one from after would keep rebuilding each other's.
+	derivedPrefix = "derived-"
+)
+
+// CachePath returns the folder of what can be deleted at any time.
+func (j *Journal) CachePath() string { return j.Path(cacheDir) }
+
+// ScratchDir returns the folder for files that outlive no operation, and makes it if it is gone.
+func (j *Journal) ScratchDir() (string, error) {
+	return j.Path(scratchDir), j.root.MkdirAll(scratchDir, folderMode)
+}
+
+// DerivedDir returns the folder for one version of the catalog and the index, and makes it if it is gone.
+func (j *Journal) DerivedDir(version string) (string, error) {
+	dir := path.Join(cacheDir, derivedPrefix+version)
+	return j.Path(dir), j.root.MkdirAll(dir, folderMode)
+}
+
+// ClearScratch removes what a killed process left, going by age.
+func (j *Journal) ClearScratch(olderThan time.Duration) error {
+	return j.clear(scratchDir, olderThan, func(string) bool { return true })
+}
+
+// ClearOtherVersions removes the catalogs and indexes of other releases, going by age.
+func (j *Journal) ClearOtherVersions(version string, olderThan time.Duration) error {
+	return j.clear(cacheDir, olderThan, func(name string) bool { return strings.HasPrefix(name, derivedPrefix) && name != derivedPrefix+version })
+}
+
+func (j *Journal) clear(dir string, olderThan time.Duration, unwanted func(name string) bool) error {
+	entries, err := j.list(dir)
+	for _, entry := range entries {
+		if info, statErr := entry.Info(); statErr == nil && unwanted(entry.Name()) && time.Since(info.ModTime()) >= olderThan {
+			err = errors.Join(err, j.root.RemoveAll(path.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}

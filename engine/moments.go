@@ -29,6 +29,20 @@ func (e *Engine) Moments(ctx context.Context, patterns []string, page Page) (res
 	return result.Moments{Total: len(moments), Moments: PageOf(moments, page), Tags: book.totals.Tags, Windows: book.windows}, nil
 }
 
+// MomentsIn lists the moments of a project, or of all, whose tag matches a pattern.
+func (e *Engine) MomentsIn(ctx context.Context, project, pattern string) ([]result.Moment, error) {
+	list, err := e.Moments(ctx, []string{pattern}, Page{})
+	if err != nil || list.Total == 0 {
+		return nil, err
+	}
+	sessions, err := e.Sessions(ctx, SessionFilter{Project: project}, Page{})
+	wanted := make(map[string]bool, sessions.Total)
+	for _, session := range sessions.Sessions {
+		wanted[session.ID] = true
+	}
+	return slices.DeleteFunc(list.Moments, func(moment result.Moment) bool { return !wanted[moment.SessionID] }), err
+}
+
 // Bookmarks lists the bookmarks, the latest first.
 func (e *Engine) Bookmarks(ctx context.Context) (result.Bookmarks, error) {
 	book, err := e.currentLedger(ctx)

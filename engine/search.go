@@ -46,7 +46,7 @@ func (e *Engine) Search(ctx context.Context, text string, options SearchOptions)
 		return s.page(ctx, options)
 	})
 	if err == nil && options.Offset == 0 {
-		found.Cards, err = e.extension.FindCards(ctx, index.Parse(text, e.config.Now()))
+		found.Cards, err = e.extension.FindCards(ctx, e.Query(text))
 	}
 	return found, err
 }
@@ -59,10 +59,8 @@ func (o SearchOptions) values(text string) url.Values {
 	}
 }
 
-// ScansEverything reports whether a query is a regular expression, which takes a while.
-func (e *Engine) ScansEverything(text string) bool {
-	return index.Parse(text, e.config.Now()).Regex != nil
-}
+// Query reads a search's text, for a caller that has to know what kind of search it is.
+func (e *Engine) Query(text string) *index.Query { return index.Parse(text, e.config.Now()) }
 
 // search is the state of one query.
 type search struct {
@@ -79,7 +77,7 @@ func (e *Engine) newSearch(ctx context.Context, text string) (*search, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &search{engine: e, book: book, query: index.Parse(text, e.config.Now())}
+	s := &search{engine: e, book: book, query: e.Query(text)}
 	s.found = result.Search{Query: text, Mode: string(index.AllWords), Notes: s.query.Notes}
 	s.filters, err = s.compileFilters(ctx)
 	return s, err

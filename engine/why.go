@@ -87,6 +87,9 @@ func (e *Engine) touchesOf(ctx context.Context, overview *catalog.Overview, path
 }
 
 func (e *Engine) whyLine(ctx context.Context, overview *catalog.Overview, why result.Why, touches []catalog.Touch) (result.Why, error) {
+	if err := e.Confine(why.Path); err != nil {
+		return why, err
+	}
 	path := e.absolute(why.Path)
 	stamp, err := discover.StampOf(path)
 	if err == nil && stamp.Size > maxCodeFile {

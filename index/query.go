@@ -78,6 +78,19 @@ func (q *Query) WordCount() int {
 	return len(q.words)
 }
 
+// Scans reports whether the query is a regular expression, which takes a while.
+func (q *Query) Scans() bool { return q.Regex != nil }
+
+// InProject reports whether the query names a project to search.
+func (q *Query) InProject() bool { return q.narrowedBy(FilterProject) }
+
+// InSession reports whether the query names a session to search.
+func (q *Query) InSession() bool { return q.narrowedBy(FilterSession) }
+
+func (q *Query) narrowedBy(name string) bool {
+	return slices.ContainsFunc(q.Filters, func(filter Filter) bool { return filter.Name == name && !filter.Not })
+}
+
 // Empty reports whether the query asks for nothing.
 func (q *Query) Empty() bool { return q.Regex == nil && len(q.words)+len(q.Filters) == 0 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"cce/engine/chat"
 	"cce/engine/result"
@@ -58,10 +59,8 @@ func (f Frame) dayHeading(date string) string {
 }
 
 func capitalised(word string) string {
-	if word == "" {
-		return ""
-	}
-	return strings.ToUpper(word[:1]) + strings.ReplaceAll(word[1:], "_", " ")
+	_, size := utf8.DecodeRuneInString(word)
+	return strings.ToUpper(word[:size]) + strings.ReplaceAll(word[size:], "_", " ")
 }
 
 // span words a length of time, as coarsely as people say it.

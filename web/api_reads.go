@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"cce/engine"
 	"cce/engine/result"
@@ -78,9 +77,6 @@ func (s *server) why(ctx context.Context, p filesParams) (result.Why, error) {
 	place := p.Path
 	if p.Line != "" {
 		place += ":" + p.Line
-	}
-	if err := s.engine.Confine(place); err != nil && strings.Contains(place, ":") {
-		return result.Why{}, err
 	}
 	return s.engine.Why(ctx, place)
 }

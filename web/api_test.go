@@ -53,6 +53,7 @@ func TestTheAPIOffersEachOperation(t *testing.T) {
 		{"GET /usage", "", reply.Retrieved, `"turns":1`},
 		{"GET /export?session=refunds", "", reply.Exported, "# Slow refunds"},
 		{"POST /import", "paths=" + url.QueryEscape(export), reply.Imported, "imported prompt"},
+		{"POST /queue/clear?project=billing", "", reply.BadRequest, "'project' is in the query"},
 		{"POST /sync", "", reply.Synced, `"errors":[]`},
 		{"POST /settings", `{"capture":"sometimes"}`, reply.BadSettings, "sometimes"},
 		{"POST /rebuild", "", reply.Rebuilt, `"sessions":2`},

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 	"time"
@@ -90,6 +91,20 @@ func TestBrowserTimelineFiltersAndScrolls(t *testing.T) {
 	onlyOne("Refund questions")
 	b.click(".heat a", "1 turn")
 	onlyOne("dayBn")
+}
+
+func TestBrowserKeepsItsPlaceInALongList(t *testing.T) {
+	t.Parallel()
+	var chats []demo.Chat
+	for i := range 60 {
+		name := fmt.Sprint("chat-", i+1)
+		chats = append(chats, demo.Chat{ID: name, Title: name, Project: "old", Ago: time.Duration(i+1) * time.Hour, Turns: []demo.Turn{said("hello", "hi")}})
+	}
+	b := newSite(t, chats...).open("/sessions")
+	b.eval(`scrollTo(0, document.body.scrollHeight)`)
+	b.sees(".listed", "chat-60")
+	b.eval(`document.querySelector(".listed:last-child button").click()`)
+	b.until(`document.querySelector(".listed:nth-child(60) [aria-pressed=true]") !== null`)
 }
 
 func TestBrowserFillsAnEmptyDashboard(t *testing.T) {

@@ -1,13 +1,10 @@
 package web
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -75,43 +72,6 @@ func checkOrigin(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-const cookieSeconds = 400 * 24 * 60 * 60
-
-// checkToken keeps out the other accounts of this machine, which can reach loopback too.
-func (s *server) checkToken(next echo.HandlerFunc) echo.HandlerFunc {
-	// Cookies are shared between ports, so each journal's has its own name.
-	cookieName := fmt.Sprintf("cce-%.4x", sha256.Sum256([]byte(s.config.Token)))
-	isToken := func(given string) bool {
-		return subtle.ConstantTimeCompare([]byte(strings.TrimSpace(given)), []byte(s.config.Token)) == 1
-	}
-	return func(c echo.Context) error {
-		request := c.Request()
-		if s.config.Token == "" || isAsset(request) {
-			return next(c)
-		}
-		scheme, bearer, _ := strings.Cut(request.Header.Get(echo.HeaderAuthorization), " ")
-		cookie, err := request.Cookie(cookieName)
-		switch query := request.URL.Query(); {
-		case isToken(query.Get("token")) && request.Method == http.MethodGet && !isAPI(c):
-			// The token is traded for a cookie, so that it leaves the address bar.
-			c.SetCookie(&http.Cookie{Name: cookieName, Value: s.config.Token, Path: "/", MaxAge: cookieSeconds, HttpOnly: true, SameSite: http.SameSiteLaxMode})
-			query.Del("token")
-			return c.Redirect(http.StatusSeeOther, localAddress((&url.URL{Path: request.URL.Path, RawPath: request.URL.RawPath, RawQuery: query.Encode()}).String()))
-		case isToken(query.Get("token")), strings.EqualFold(scheme, "bearer") && isToken(bearer), err == nil && isToken(cookie.Value):
-			return next(c)
-		}
-		return reply.Deny(reply.Unauthorized, request.URL.Path, "the token is missing or wrong. Run cce and open the address that it prints; a script sends that token as a bearer token")
-	}
-}
-
-// isAsset is true only of a request that the asset route answers, since any other
-// failure is shown inside the dashboard's frame.
-func isAsset(request *http.Request) bool {
-	return request.Method == http.MethodGet && request.URL.RawPath == "" && assetPath.MatchString(request.URL.Path)
-}
-
-var assetPath = regexp.MustCompile(`^/static/\w+/.`)
-
 // localAddress returns address if it is a path on this server, else the first page.
 func localAddress(address string) string {
 	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.ContainsAny(address, "\\\t\r\n") {
@@ -150,6 +110,18 @@ func unescapeParams(next echo.HandlerFunc) echo.HandlerFunc {
 				if decoded, err := url.PathUnescape(value); err == nil {
 					values[i] = decoded
 				}
+			}
+		}
+		return next(c)
+	}
+}
+
+// refuseQuery keeps a POST from passing over a parameter that was meant to narrow it.
+func refuseQuery(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		for name := range c.QueryParams() {
+			if name != "token" {
+				return reply.Errorf(reply.BadRequest, "A POST takes its parameters as JSON or as a form, but '%s' is in the query.", name)
 			}
 		}
 		return next(c)

@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"cce/engine/reply"
+	"cce/web"
 )
 
 func TestEveryRouteChecksTheHost(t *testing.T) {
@@ -51,6 +53,19 @@ func TestTheTokenIsTradedForACookie(t *testing.T) {
 	}
 	pair, _, _ := strings.Cut(cookie, ";")
 	s.get("/", "Authorization", "", "Cookie", pair).is(t, http.StatusOK, "Refund questions")
+}
+
+func TestATicketWorksOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, refundChat())
+	enter := func(ticket string) answer { return s.get("/?token="+ticket, "Authorization", "") }
+	ticket := web.Ticket(token, time.Now())
+	if cookie := enter(ticket).header.Get("Set-Cookie"); !strings.Contains(cookie, token) || strings.Contains(ticket, token) {
+		t.Errorf("the ticket %s gave the cookie %q", ticket, cookie)
+	}
+	for _, bad := range []string{ticket, "0" + ticket, web.Ticket(token, time.Now().Add(-time.Hour)), web.Ticket("another", time.Now())} {
+		enter(bad).is(t, http.StatusUnauthorized)
+	}
 }
 
 func TestAnotherOriginCannotWrite(t *testing.T) {

@@ -48,9 +48,17 @@ func opening[P any, T reply.Outcome](call func(context.Context, P) (T, error), p
 	}
 }
 
+// boundKey holds a request's parameters, since its body cannot be read again for a second try.
+const boundKey = "bound"
+
 // bind reads parameters from the path, and from the query or the body.
 func bind[P any](c echo.Context) (params P, err error) {
-	if err = c.Bind(&params); err != nil {
+	if earlier, ok := c.Get(boundKey).(P); ok {
+		return earlier, nil
+	}
+	if err = c.Bind(&params); err == nil {
+		c.Set(boundKey, params)
+	} else {
 		cause := err
 		if failure, ok := errors.AsType[*echo.HTTPError](err); ok && failure.Internal != nil {
 			cause = failure.Internal

@@ -26,10 +26,11 @@ func (s *server) search(c echo.Context) error {
 		frame.Query = p.Query
 		options := p.options()
 		options.Limit, options.PerSession = sessionsOnPage, hitsOfSession
-		if strings.Contains(p.Query, " session:") || strings.HasPrefix(p.Query, "session:") {
+		query := s.engine.Query(p.Query)
+		if query.InSession() {
 			options.PerSession = hitsOfOneSession
 		}
-		shown := views.SearchPage{Frame: frame, Newest: options.Newest, Offset: options.Offset, Pending: !p.Scan && s.engine.ScansEverything(p.Query)}
+		shown := views.SearchPage{Frame: frame, Newest: options.Newest, Offset: options.Offset, Pending: !p.Scan && query.Scans()}
 		if strings.TrimSpace(p.Query) != "" && !shown.Pending {
 			began := time.Now()
 			shown.Found, err = s.engine.Search(ctx, p.Query, options)
@@ -48,7 +49,7 @@ func (s *server) search(c echo.Context) error {
 func (s *server) palette(c echo.Context) (err error) {
 	query := c.QueryParam("q")
 	var found result.Search
-	if strings.TrimSpace(query) != "" && !s.engine.ScansEverything(query) {
+	if strings.TrimSpace(query) != "" && !s.engine.Query(query).Scans() {
 		if found, err = s.engine.Search(c.Request().Context(), query, engine.SearchOptions{Page: engine.Page{Limit: hitsInPalette}}); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -37,6 +38,8 @@ type server struct {
 	knowledge *knowledge.Base
 	assistant *assistant.Assistant
 	config    Config
+
+	spentTickets sync.Map
 }
 
 // Dashboard is the handler of every route.
@@ -51,7 +54,7 @@ func (d Dashboard) Close() { d.assistant.Stop() }
 // New returns the dashboard over a journal and its knowledge.
 func New(eng *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	tools := mcp.New(eng, base)
-	s := &server{eng, base, assistant.New(eng, tools), config}
+	s := &server{engine: eng, knowledge: base, assistant: assistant.New(eng, tools), config: config}
 	router := echo.New()
 	router.HTTPErrorHandler = s.fail
 	router.Pre(trace, secureHeaders, s.checkHost, checkOrigin, s.checkToken)
@@ -68,7 +71,7 @@ func New(eng *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 		api.GET(path, s.answerJSON(read))
 	}
 	for path, write := range merged(s.writes(), s.knowledgeWrites(), s.askWrites()) {
-		api.POST(path, s.answerJSON(write))
+		api.POST(path, s.answerJSON(write), refuseQuery)
 		router.POST(path, s.answerForm(write))
 	}
 	router.POST("/journal/open", s.answerForm(s.openJournal))

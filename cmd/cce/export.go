@@ -5,12 +5,12 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-
-	"github.com/natefinch/atomic"
+	"slices"
 
 	"cce/engine"
 	"cce/engine/reply"
 	"cce/engine/result"
+	"cce/engine/textfile"
 )
 
 type exportCommand struct {
@@ -36,7 +36,7 @@ func (c exportCommand) Run(ctx context.Context, a *app) error {
 		switch {
 		case err != nil:
 			return result.Export{}, err
-		case c.Output != "" && c.Output != "-":
+		case !slices.Contains([]string{"", "-", "/dev/stdout"}, c.Output):
 			return saveDocument(document, c.Output)
 		case a.JSON:
 			return document.Inline()
@@ -66,5 +66,5 @@ func saveDocument(document engine.Document, path string) (result.Export, error) 
 	if document.Path = path; special {
 		return document.Export, os.WriteFile(path, content.Bytes(), 0o600)
 	}
-	return document.Export, atomic.WriteFile(path, &content)
+	return document.Export, textfile.Replace(path, content.Bytes(), 0o600)
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/pkg/browser"
 
@@ -134,11 +136,13 @@ func (c serveCommand) listen(ctx context.Context) (net.Listener, error) {
 	return listener, nil
 }
 
+const tokenQuery = "?token="
+
 func withToken(url, token string) string {
 	if token == "" {
 		return url + "/"
 	}
-	return url + "/?token=" + token
+	return url + "/" + tokenQuery + token
 }
 
 // announce prints the address alone on stdout, for scripts, and opens it.
@@ -151,8 +155,12 @@ func (c serveCommand) announce(ctx context.Context, a *app, dashboard served) er
 	} else if a.errs.terminal {
 		a.errs.line("CCE is keeping your chats. Press Ctrl-C to stop.")
 	}
+	address, token, guarded := strings.Cut(dashboard.URL, tokenQuery)
+	if guarded {
+		address += tokenQuery + web.Ticket(token, time.Now())
+	}
 	open := func() {
-		if err := browser.OpenURL(dashboard.URL); err != nil {
+		if err := browser.OpenURL(address); err != nil {
 			fmt.Fprintln(os.Stderr, "No browser could be opened; open that address yourself.")
 		}
 	}

@@ -51,3 +51,16 @@ func TestFileNamesAreSafeAndDistinct(t *testing.T) {
 		used[name] = true
 	}
 }
+
+func TestSplitAtFences(t *testing.T) {
+	for text, want := range map[string]string{
+		"__a__\n```go\nb\n```\n*c*": "__a__\n|```go\nb\n```|*c*",
+		"````\r\n```\r\n````\r\n":   "|````\r\n```\r\n````|",
+		"a ```b``` c":               "a ```b``` c",
+		"a\n  ~~~\nopen":            "a\n|~~~\nopen",
+	} {
+		if got := strings.Join(SplitAtFences(text), "|"); got != want {
+			t.Errorf("%q gave %q, want %q", text, got, want)
+		}
+	}
+}

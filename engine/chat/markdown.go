@@ -79,6 +79,22 @@ func Prose(text string) (lines []string) {
 	return lines
 }
 
+// SplitAtFences parts a text into what lies outside its fenced code blocks, at the even places, and those blocks.
+func SplitAtFences(text string) (pieces []string) {
+	fence, from, at := "", 0, 0
+	for line := range strings.Lines(text) {
+		content := strings.TrimSpace(line)
+		switch marker := fenceOf(content); {
+		case fence == "" && marker != "":
+			pieces, fence, from = append(pieces, text[from:at]), marker, at+strings.Index(line, marker)
+		case fence != "" && marker == content && strings.HasPrefix(marker, fence):
+			pieces, fence, from = append(pieces, text[from:at]+marker), "", at+len(line)
+		}
+		at += len(line)
+	}
+	return append(pieces, text[from:])
+}
+
 // fenceOf returns the code fence that line starts with, if any.
 func fenceOf(line string) string {
 	for _, mark := range []string{"`", "~"} {

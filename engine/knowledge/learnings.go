@@ -50,10 +50,8 @@ func (s *learningState) admit(l result.Learning, project result.Project) (admitt
 	ofProject := func(other result.Learning) bool {
 		return other.Kind == l.Kind && (other.Project == l.Project || project.Has(other.Project))
 	}
-	// The first word is what tells "always" from "never".
-	first := func(text string) string { word, _, _ := strings.Cut(strings.ToLower(text), " "); return word }
 	for i, other := range s.Learnings {
-		if other.ID == l.ID || (ofProject(other) && l.Confidence == result.Inferred && first(other.Text) == first(l.Text) && words.overlap(wordsOf(other.Text)) >= sameLesson) {
+		if other.ID == l.ID || (ofProject(other) && l.Confidence == result.Inferred && words.overlap(wordsOf(other.Text)) >= sameLesson && crux(other.Text) == crux(l.Text)) {
 			if l.Confidence == result.Confirmed {
 				s.Learnings[i].Confidence = result.Confirmed
 			}
@@ -219,9 +217,14 @@ func (b *Base) Learn(ctx context.Context, lesson Lesson, confidence string) (lea
 			return err
 		}
 		return learningsFile.change(b.shelf, func(state *learningState) error {
-			admitted, ok := state.admit(l, project)
-			if learned = (result.Learned{Learning: admitted, Message: fmt.Sprintf("Saved the %s as %s.", l.Kind, admitted.Confidence)}); !ok {
+			var ok bool
+			switch learned.Learning, ok = state.admit(l, project); {
+			case !ok:
 				learned.Message = fmt.Sprintf("Not saved: the user has discarded this %s, or muted its kind.", l.Kind)
+			case learned.Learning.Text != l.Text || learned.Learning.Confidence != l.Confidence:
+				learned.Message = fmt.Sprintf("Already known, as %s: %s", learned.Learning.Confidence, learned.Learning.Text)
+			default:
+				learned.Message = fmt.Sprintf("Saved the %s as %s.", l.Kind, l.Confidence)
 			}
 			return nil
 		})

@@ -122,3 +122,15 @@ func TestObservationsAreCountedAndSearched(t *testing.T) {
 	total := func(query string) int { return Must(w.Search(ctx, query, engine.SearchOptions{})).Total }
 	w.Equal("totals", []int{list.Total, total("type:bugfix"), total("type:bugfix crash"), total("type:bugfix type:Refactor"), total("-type:change")}, []int{2, 2, 1, 3, 4})
 }
+
+func TestALearningThatDiffersInItsCruxIsAnother(t *testing.T) {
+	w := shop(t, nil)
+	const rule = " run the database migrations with Node %d before starting the billing service on staging."
+	learn := func(start string, version int) string {
+		return Must(w.Knowledge.Learn(t.Context(), knowledge.Lesson{Kind: "convention", Text: start + fmt.Sprintf(rule, version)}, result.Inferred)).Message
+	}
+	for _, said := range []string{learn("We always", 18), learn("We always", 20), learn("We never", 18)} {
+		w.Holds("the answer", said, "Saved")
+	}
+	w.Holds("the answer to a repeat", learn("Always", 18), "Already known, as inferred: We always")
+}

@@ -99,7 +99,7 @@ func (x *exchange) problem(name string, err error) {
 	x.problems = append(x.problems, result.Problem(discover.ProblemOf(filepath.Join(x.folder, repositoryCards, name), err)))
 }
 
-var conflictMarkers = regexp.MustCompile(`(?ms)^<{7} .*^>{7} `)
+var conflictMarkers = regexp.MustCompile(`(?ms)^<{7} .*?^>{7} `)
 
 // readTheirs reports whether the whole folder could be listed.
 func (x *exchange) readTheirs() bool {
@@ -132,7 +132,9 @@ func (x *exchange) readTheirs() bool {
 		if err == nil {
 			their.content, err = io.ReadAll(textfile.Decode(bytes.NewReader(content)))
 		}
-		if err == nil && conflictMarkers.Match(their.content) {
+		// A card may itself be about conflicts, and quote some.
+		ours, _ := x.deck.exactly(idOfName[name])
+		if err == nil && len(conflictMarkers.FindAll(their.content, -1)) > len(conflictMarkers.FindAllString(ours.Content, -1)) {
 			err = errors.New("it has Git's conflict markers; resolve them")
 		}
 		if err == nil {

@@ -101,6 +101,15 @@ func syncing(t *testing.T, content string) (*World, result.Card) {
 	return w, card
 }
 
+func TestACardMayQuoteAConflictButNotHaveOne(t *testing.T) {
+	const conflict = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"
+	w, card := syncing(t, "```\n"+conflict+"```")
+	Must(w.Knowledge.EditCard(t.Context(), card.ID, change{Content: new(card.Content + "\nTake ours.")}))
+	w.Holds("the file", w.Read(repository+"rules.md"), "Take ours.")
+	w.Write(repository+"rules.md", w.Read(repository+"rules.md")+conflict)
+	w.Holds("the warning", Must(w.Sync(t.Context())).Warnings[0].Message, "conflict markers")
+}
+
 func TestAResetOfTheRepositoryLosesNoEdit(t *testing.T) {
 	w, card := syncing(t, "one")
 	committed := w.Read(repository + "rules.md")

@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -43,6 +44,13 @@ const (
 	sameLesson    = 0.8
 	maxSimilar    = 5
 )
+
+var telling = regexp.MustCompile(`\d+|\b(?:always|never|no|not|avoid|without|only)\b|n['’]t\b`)
+
+// crux returns the numbers and the negations of a text: the few words that can reverse it.
+func crux(text string) string {
+	return strings.Join(telling.FindAllString(strings.ToLower(text), -1), " ")
+}
 
 // similar returns the near duplicates of a text among cards, the nearest first.
 func similar(words wordSet, cards []card, except string) (refs []result.CardRef) {

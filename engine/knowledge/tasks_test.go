@@ -39,6 +39,7 @@ func TestAFailingModelLosesNothing(t *testing.T) {
 	for says, step := range map[string]modeltest.Step{
 		"429 Too Many Requests": {Status: http.StatusTooManyRequests}, "holds no JSON": {Text: "I cannot."}, "must be a list": {Text: `{"cards":"none"}`},
 		"lacks its title": {Text: `{"cards":[{"content":"x"}]}`}, "no list of cards": {Text: `{"answer":1}`},
+		"answer is empty": {Text: "<think>On and on"},
 	} {
 		server.Then(step)
 		task := finish(t, w, knowledge.Job{Kind: "distil"})

@@ -144,14 +144,21 @@ func (c *Client) Complete(ctx context.Context, system, prompt string) (string, e
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, reply.Errorf(reply.ModelFailed, "The model did not answer within %s (the setting model.timeoutSeconds).", limit))
 	defer cancel()
 	response, err := c.through(endpoint).CreateChatCompletion(ctx, c.request([]Message{{Role: System, Text: system}, {Role: User, Text: prompt}}, nil, 0))
-	if err == nil && (len(response.Choices) == 0 || strings.TrimSpace(response.Choices[0].Message.Content) == "") {
-		err = errors.New("its answer is empty")
-	}
 	if err != nil {
 		return "", c.explain(ctx, err)
 	}
-	said, _ := pastThinking(response.Choices[0].Message.Content)
-	return c.WithoutKey(said), nil
+	var choice openai.ChatCompletionChoice
+	if len(response.Choices) > 0 {
+		choice = response.Choices[0]
+	}
+	switch said, _ := pastThinking(choice.Message.Content); {
+	case choice.FinishReason == openai.FinishReasonLength:
+		return "", c.explain(ctx, errors.New("its answer was cut short at its limit of tokens"))
+	case strings.TrimSpace(said) == "":
+		return "", c.explain(ctx, errors.New("its answer is empty"))
+	default:
+		return c.WithoutKey(said), nil
+	}
 }
 
 var statusAdvice = map[int]string{

@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"slices"
 
 	"cce/engine/chat"
 	"cce/engine/reply"
@@ -64,6 +65,13 @@ type Share struct {
 // Windows lists windows, newest first.
 type Windows struct {
 	Windows []Window `json:"windows"`
+}
+
+// Covering returns the windows that can hold a project's turns. The zero project stands for all.
+func (w Windows) Covering(project Project) []Window {
+	return slices.DeleteFunc(slices.Clone(w.Windows), func(window Window) bool {
+		return project.Key != "" && window.WorkspaceKey != chat.AllKey && !project.Has(window.WorkspaceKey)
+	})
 }
 
 // Summary implements reply.Outcome.

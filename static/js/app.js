@@ -22,7 +22,9 @@ function answerForms() {
     refresh(source.closest("[data-live]"));
   });
   on("htmx:sendError", "*", () => toast(serverGone, true));
-  on("htmx:beforeSwap", "#list > .more", (more) => more.parentElement?.setAttribute("data-extended", ""));
+  on("htmx:beforeSwap", "#list > .more", ({ parentElement: list }) => {
+    list?.setAttribute("data-extended", String(Number(list.dataset.extended ?? 0) + 1));
+  });
   on("change", "[data-submit]", (control) => control.closest("form")?.requestSubmit());
   on("keydown", "[data-enter-submits]", (field, event) => {
     if (!(event instanceof KeyboardEvent) || event.key !== "Enter" || event.shiftKey || event.isComposing) return;

@@ -92,6 +92,19 @@ async function followTail() {
   if (follow) scrollTo(0, document.body.scrollHeight);
 }
 
+/**
+ * Adds to a page's list the later pages that the user has scrolled into the one on screen.
+ * @param {Document} page
+ * @param {number} pages
+ */
+async function extend(page, pages) {
+  for (let left = pages; left > 0; left--) {
+    const more = one("#list > .more", page);
+    more?.replaceWith(...all("#list > *", await fetchPage(more.getAttribute("href") ?? "")));
+  }
+  one("#list", page)?.setAttribute("data-extended", String(pages));
+}
+
 /** The ids of the regions that the user has changed something in. */
 const acted = new Set();
 
@@ -104,6 +117,7 @@ async function fetchRegions() {
   const page = await fetchPage(one("#results") ? "/search" : location.pathname + location.search);
   for (const { id, dataset } of all("[data-live]").filter((region) => !region.dataset.live || acted.has(region.id))) {
     const source = dataset.live ? await fetchPage(dataset.live) : page;
+    if (dataset.extended && acted.has(id)) await extend(source, Number(dataset.extended));
     const region = document.getElementById(id);
     if (!region) continue;
     if (acted.has(id) ? one(underWay, region) : inUse(region)) {

@@ -18,13 +18,6 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// Past these limits a text is shown plain, since some Markdown takes time that
-// grows with the square of its length or of its nesting.
-const (
-	maxBytes     = 512 << 10
-	maxLineBytes = 32 << 10
-)
-
 // newMarkdown has no parsers for raw HTML, so that List<T> is ordinary text.
 func newMarkdown(blocks []util.PrioritizedValue, nodes *nodeRenderer, extensions ...goldmark.Extender) goldmark.Markdown {
 	return goldmark.New(
@@ -75,16 +68,4 @@ func write(w io.Writer, markdown goldmark.Markdown, open, text, end string) erro
 	page.WriteString(end)
 	_, err := page.WriteTo(w)
 	return err
-}
-
-func tooLarge(text string) bool {
-	if len(text) <= maxLineBytes || len(text) > maxBytes {
-		return len(text) > maxBytes
-	}
-	for line := range strings.Lines(text) {
-		if len(line) > maxLineBytes {
-			return true
-		}
-	}
-	return false
 }

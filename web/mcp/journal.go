@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"cce/engine"
 	"cce/engine/chat"
@@ -98,9 +97,7 @@ func (c *call) toList(ctx context.Context, p listParams) (windows []result.Windo
 		return nil, nil, err
 	}
 	list, err := c.engine.Sessions(ctx, engine.SessionFilter{Project: project.Key}, engine.Page{})
-	return slices.DeleteFunc(all.Windows, func(w result.Window) bool {
-		return project.Key != "" && w.WorkspaceKey != chat.AllKey && !project.Has(w.WorkspaceKey)
-	}), list.Sessions, err
+	return all.Covering(project), list.Sessions, err
 }
 
 type status struct {

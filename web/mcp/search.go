@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -71,8 +70,6 @@ type searched struct {
 
 const usualHits = 10
 
-var projectFilter = regexp.MustCompile(`(?i)(^|\s)(project|session):\S`)
-
 func (c *call) search(ctx context.Context, p searchParams) (searched, error) {
 	return c.searchWith(ctx, p, nil)
 }
@@ -83,7 +80,9 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 	if err != nil {
 		return found, err
 	}
-	p.All = p.All || (p.Project == "" && projectFilter.MatchString(p.Query))
+	if asked := c.engine.Query(p.Query); p.Project == "" && (asked.InProject() || asked.InSession()) {
+		p.All = true
+	}
 	project, name, err := c.projectIn(ctx, p.scope)
 	if err != nil {
 		return found, err
@@ -131,19 +130,9 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 // moments returns those of a project whose tag is the whole query.
 func (c *call) moments(ctx context.Context, query, project string) (hits []hitItem, err error) {
 	tag := strings.Trim(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(query)), "tag:"), `" `)
-	list, err := c.engine.Moments(ctx, []string{tag}, engine.Page{})
-	if err != nil || list.Total == 0 {
-		return nil, err
-	}
-	sessions, err := c.engine.Sessions(ctx, engine.SessionFilter{Project: project}, engine.Page{})
-	wanted := make(map[string]bool, sessions.Total)
-	for _, session := range sessions.Sessions {
-		wanted[session.ID] = true
-	}
-	for _, moment := range list.Moments {
-		if wanted[moment.SessionID] {
-			hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag}, label(moment.Text)))
-		}
+	moments, err := c.engine.MomentsIn(ctx, project, tag)
+	for _, moment := range moments {
+		hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag}, label(moment.Text)))
 	}
 	return hits, err
 }

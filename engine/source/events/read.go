@@ -70,7 +70,7 @@ func (l *log) apply(e *event, line int) {
 	case "session.mode_changed":
 		l.mode = e.Data.NewMode
 	case "user.message":
-		if l.current != nil && l.current.subagentOf(e, l.isTranscript()) != nil {
+		if l.current != nil && l.current.takesPrompt(e, l.isTranscript()) {
 			return
 		}
 		l.beginSegment(e, line)

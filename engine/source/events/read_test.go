@@ -27,3 +27,31 @@ func TestACommandThatNeverEndedIsNotSaidToHaveRun(t *testing.T) {
 		}
 	}
 }
+
+func TestASubagentWithNoEndTakesOnlyItsOwnPrompt(t *testing.T) {
+	t.Parallel()
+	const log = `{"type":"user.message","id":"a","data":{"content":"first"}}
+{"type":"tool.execution_start","data":{"toolCallId":"c","toolName":"runSubagent"}}
+{"type":"user.message","id":"b","data":{"content":"look around"}}
+{"type":"user.message","id":"c","data":{"content":"second"}}
+{"type":"assistant.message","data":{"content":"Done."}}
+`
+	reading, err := Read(strings.NewReader(log), wire.Options{})
+	if err != nil || len(reading.Turns) != 2 || reading.Turns[1].Prompt != "second" || reading.Turns[1].Parts[0].Text != "Done." {
+		t.Errorf("got %+v, %v", reading.Turns, err)
+	}
+}
+
+func TestCallsThatShareAnIDStayApart(t *testing.T) {
+	t.Parallel()
+	const round = `{"type":"tool.execution_start","data":{"toolCallId":"call_0","toolName":"view"}}
+{"type":"tool.execution_complete","data":{"toolCallId":"call_0","result":{"content":"NAME"}}}
+`
+	reading, err := Read(strings.NewReader(strings.Replace(round, "NAME", "alpha", 1)+strings.Replace(round, "NAME", "beta", 1)), wire.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if parts := reading.Turns[0].Parts; len(parts) != 2 || parts[0].Output != "alpha" || parts[1].Output != "beta" {
+		t.Errorf("got %+v", parts)
+	}
+}

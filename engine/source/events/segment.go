@@ -66,6 +66,20 @@ func (s *segment) subagentOf(e *event, transcript bool) *step {
 	return nil
 }
 
+// takesPrompt reports whether a user's message is a subagent's prompt. An open call
+// gets only one, or a call whose end was never logged would swallow the rest of the chat.
+func (s *segment) takesPrompt(e *event, transcript bool) bool {
+	if e.Data.ParentCall != "" || e.AgentID != "" {
+		return true
+	}
+	at := slices.IndexFunc(s.open, func(call *step) bool { return !call.prompted })
+	if at < 0 || !transcript {
+		return false
+	}
+	s.open[at].prompted = true
+	return true
+}
+
 func (s *segment) apply(e *event, transcript bool) {
 	subagent := s.subagentOf(e, transcript)
 	parent := cmp.Or(subagent, &s.top)

@@ -20,6 +20,8 @@ type step struct {
 	parent   *step
 	depth    int
 	children []*step
+	// prompted is of a subagent's call, and ended of any call.
+	prompted, ended bool
 }
 
 func (s *step) add(part chat.Part) *step {
@@ -59,11 +61,12 @@ func (s *step) parts() []chat.Part {
 	return parts
 }
 
-// call returns the step of a tool call, adding it under parent if it is new.
+// call returns the step of a tool call, adding it under parent if it is new. Some
+// models use an id again once its call has ended.
 func (s *segment) call(parent *step, request toolRequest) *step {
 	id := toolcall.BareID(request.ID)
 	call := s.calls[id]
-	if call == nil || id == "" {
+	if call == nil || id == "" || call.ended {
 		call = parent.add(chat.Part{Type: chat.ToolPart, ID: id})
 		s.calls[id] = call
 	}
@@ -101,6 +104,7 @@ func (s *segment) endCall(e *event) {
 	s.open = slices.DeleteFunc(s.open, func(open *step) bool { return open == call })
 	output := cmp.Or(string(cmp.Or(e.Data.Result.Content, e.Data.Result.Detailed)), e.errorText())
 	part := &call.part
+	call.ended = true
 	if part.Type == chat.NoticePart {
 		part.Text = chat.CodeBlock("", output)
 		return

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -38,13 +39,13 @@ func SessionID(now chat.Time, suffix [4]byte) string {
 
 // NextTurnID returns the id that follows every one in a journal, an unfinished turn's too.
 func NextTurnID(journal []byte) string {
-	ids := map[string]bool{}
+	highest := 0
 	for line := range bytes.Lines(journal) {
-		if event := wire.Loose[Event](line); event.Type == typeTurn || event.Type == typeToolCall {
-			ids[event.TurnID] = true
+		if number, err := strconv.Atoi(strings.TrimPrefix(wire.Loose[Event](line).TurnID, "t")); err == nil {
+			highest = max(highest, number)
 		}
 	}
-	return fmt.Sprintf("t%04d", len(ids)+1)
+	return fmt.Sprintf("t%04d", highest+1)
 }
 
 // SessionStart returns the event that opens a chat.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
 
@@ -22,12 +23,12 @@ type answer struct {
 	owners []owner
 	// editOwner is that of the last edit fence, which its edit group lacks.
 	editOwner owner
-	// cards holds the place in parts of each tool call.
-	cards map[string]int
+	// cards holds the place in parts of each tool call, by its card's id and the model's longer one.
+	cards map[[2]string]int
 }
 
 func buildAnswer(r *request) *answer {
-	a := &answer{calls: newCallMatcher(r), cards: map[string]int{}}
+	a := &answer{calls: newCallMatcher(r), cards: map[[2]string]int{}}
 	a.addAll(r.openingNotices(), owner{})
 	stripEditFences(r.Response)
 	for i := range r.Response {
@@ -79,14 +80,21 @@ func (a *answer) read(part *responsePart) {
 }
 
 func (a *answer) addTool(part *responsePart, from owner) {
-	call, edits := part.converted(a.calls.callOf(part))
-	if at, repeated := a.cards[call.ID]; repeated && call.ID != "" {
+	matched := a.calls.callOf(part)
+	call, edits := part.converted(matched)
+	key := [2]string{call.ID}
+	if toolcall.BareID(matched.id) == call.ID {
+		key[1] = matched.id
+	}
+	if at, repeated := a.cards[key]; repeated && call.ID != "" {
 		a.parts[at] = call
 		return
 	}
-	a.edits.expect(edits)
+	if call.Outcome == "" {
+		a.edits.expect(edits)
+	}
 	a.add(call, from)
-	a.cards[call.ID] = len(a.parts) - 1
+	a.cards[key] = len(a.parts) - 1
 }
 
 func (a *answer) addAll(parts []chat.Part, from owner) {

@@ -7,7 +7,7 @@ import (
 )
 
 // matchedCall is the model's side of a tool call, which most cards do not store.
-type matchedCall struct{ name, input, output string }
+type matchedCall struct{ id, name, input, output string }
 
 // callMatcher pairs a response's cards with the calls in its metadata: by id
 // where ids are shared, else by order.
@@ -18,18 +18,26 @@ type callMatcher struct {
 
 func newCallMatcher(r *request) *callMatcher {
 	m := &callMatcher{results: r.Result.Metadata.Results, paired: map[*responsePart]roundCall{}}
-	byID := map[string]roundCall{}
+	// Some models use one id in every round. Only a suffix, which a card may lack, tells those calls apart.
+	byID := map[string][]roundCall{}
 	for _, round := range r.Result.Metadata.Rounds {
 		for _, call := range round.Calls {
-			byID[toolcall.BareID(call.ID)] = call
+			if bare := toolcall.BareID(call.ID); bare != call.ID {
+				byID[bare] = append(byID[bare], call)
+			}
+			byID[call.ID] = append(byID[call.ID], call)
 		}
 	}
 	var cards []*responsePart
 	claimed := map[string]bool{}
 	for i := range r.Response {
 		card := &r.Response[i]
-		if call, shared := byID[toolcall.BareID(card.CallID)]; card.Kind == toolKind && shared {
-			m.paired[card], claimed[call.ID] = call, true
+		id := card.CallID
+		if byID[id] == nil {
+			id = toolcall.BareID(id)
+		}
+		if calls := byID[id]; card.Kind == toolKind && calls != nil {
+			m.paired[card], claimed[calls[0].ID], byID[id] = calls[0], true, calls[min(1, len(calls)-1):]
 		} else if card.Kind == toolKind && card.madeByMainAgent() {
 			cards = append(cards, card)
 		}
@@ -82,5 +90,5 @@ func (m *callMatcher) callOf(card *responsePart) matchedCall {
 	if !ok {
 		return matchedCall{output: m.results[card.CallID].text()}
 	}
-	return matchedCall{call.Name, string(call.Arguments), m.results[call.ID].text()}
+	return matchedCall{call.ID, call.Name, string(call.Arguments), m.results[call.ID].text()}
 }

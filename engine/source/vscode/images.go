@@ -17,12 +17,14 @@ type imageSpelling struct {
 	// start matches what follows the key, up to the bytes.
 	start  *regexp.Regexp
 	decode func(body []byte) ([]byte, bool)
+	// rarer, if set, is looked for first, as the key is a common one.
+	rarer []byte
 }
 
 var imageSpellings = []imageSpelling{
-	{[]byte(`"$base64"`), regexp.MustCompile(`^\s*:\s*"`), decodeBase64},
-	{[]byte(`"0"`), regexp.MustCompile(`^\s*:\s*\d+\s*,\s*"1"\s*:`), decodeByteObject},
-	{[]byte(`"type"`), regexp.MustCompile(`^\s*:\s*"Buffer"\s*,\s*"data"\s*:\s*\[`), decodeBuffer},
+	{[]byte(`"$base64"`), regexp.MustCompile(`^\s*:\s*"`), decodeBase64, nil},
+	{[]byte(`"0"`), regexp.MustCompile(`^\s*:\s*\d+\s*,\s*"1"\s*:`), decodeByteObject, nil},
+	{[]byte(`"type"`), regexp.MustCompile(`^\s*:\s*"Buffer"\s*,\s*"data"\s*:\s*\[`), decodeBuffer, []byte(`"Buffer"`)},
 }
 
 // startBytes is more than any spelling's start takes, however it is indented.
@@ -31,9 +33,8 @@ const startBytes = 200
 // stripImages replaces each byte array in JSON text by {"$image": id}, so that
 // screenshots cost no memory and no parsing. The id comes from the bytes.
 func stripImages(text []byte, onImage func(id string, data []byte)) []byte {
-	for i, spelling := range imageSpellings {
-		// "type" is a common key, so that spelling is looked for by its value first.
-		if i < 2 || bytes.Contains(text, []byte(`"Buffer"`)) {
+	for _, spelling := range imageSpellings {
+		if bytes.Contains(text, spelling.rarer) {
 			text = spelling.strip(text, onImage)
 		}
 	}

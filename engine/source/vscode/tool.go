@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
+	"cce/engine/private"
 	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
@@ -58,6 +59,9 @@ type toolData struct {
 // fileLink matches a link with no text, which VS Code shows as a file's name.
 var fileLink = regexp.MustCompile(`\[\]\(([^\s)]+)\)`)
 
+// failedEdit matches what an editing tool tells the model, which may be the only record that it failed.
+var failedEdit = regexp.MustCompile(`^\s*(?:Applying patch failed|String replacement failed|ERROR\b)`)
+
 // converted returns the card as a part, adding what the model's side of the call tells.
 func (c toolCard) converted(model matchedCall) (call chat.Part, edits []chat.Part) {
 	call = chat.Part{
@@ -77,6 +81,9 @@ func (c toolCard) converted(model matchedCall) (call chat.Part, edits []chat.Par
 	c.addDetails(&call)
 	if c.Specific != nil {
 		c.Specific.addTo(&call)
+	}
+	if call.Kind == chat.KindWrite && failedEdit.MatchString(call.Output) {
+		call.Outcome = cmp.Or(call.Outcome, chat.OutcomeFailed)
 	}
 	edits = toolcall.Describe(&call)
 	return call, edits
@@ -144,7 +151,7 @@ func (o outputItem) text() string {
 	}
 	if strings.HasPrefix(o.MimeType, "text/") || o.MimeType == "application/json" {
 		if text, err := base64.StdEncoding.DecodeString(o.Value); err == nil && len(text) > 0 {
-			return strings.ToValidUTF8(string(text), "\uFFFD")
+			return private.Text(strings.ToValidUTF8(string(text), "\uFFFD")) // encoded, it passed the redaction
 		}
 	}
 	return cmp.Or(o.URI.place(), "["+cmp.Or(o.MimeType, "data")+"]")

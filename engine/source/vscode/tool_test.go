@@ -1,6 +1,7 @@
 package vscode
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -26,6 +27,7 @@ func TestEachFormOfAToolsInputAndOutput(t *testing.T) {
 		`"resultDetails":[{"uri":{"scheme":"file","path":"/a.go"},"range":{"startLineNumber":3}}]`:               {"", "/a.go:3"},
 		`"resultDetails":{"input":"in","output":"older"}`:                                                        {"in", "older"},
 		`"resultDetails":{"output":[{"type":"embed","mimeType":"text/plain","value":"aGk="}]}`:                   {"", "hi"},
+		`"resultDetails":{"output":[{"mimeType":"text/plain","value":"PHByaXZhdGU+eDwvcHJpdmF0ZT4="}]}`:          {"", "[REDACTED]"},
 		`"resultDetails":{"output":[{"type":"ref","uri":"file:///b%20c"},{"mimeType":"image/png","value":"x"}]}`: {"", "/b c\n[image/png]"},
 		`"resultDetails":{"output":{"mimeType":"image/png","base64Data":"aGk="}}`:                                {"", "[image/png]"},
 	} {
@@ -52,5 +54,33 @@ func TestAMessageWithOnlyItsPiecesKeepsThem(t *testing.T) {
 	turn := turnOf(t, `"message":{"parts":[{"text":"add "},{"kind":3},{"text":"a button"}]},"response":[{"kind":"progressTask","content":{"value":"Working"}}]`)
 	if turn.Prompt != "" || len(turn.Attachments) != 1 || turn.Attachments[0].Text != "add a button" || turn.Parts[0].Text != "Working" {
 		t.Errorf("got %+v", turn)
+	}
+}
+
+// twoCalls is a request in which the model used one id for two calls of a tool.
+func twoCalls(tool string, arguments, outputs [2]string, after string) string {
+	const card = `{"kind":"toolInvocationSerialized","toolCallId":"call_0"}`
+	round := func(i int) string {
+		return fmt.Sprintf(`{"toolCalls":[{"id":"call_0__vscode-%d","name":%q,"arguments":%q}]}`, i, tool, arguments[i])
+	}
+	return fmt.Sprintf(`"response":[%s,%[1]s%s],"result":{"metadata":{"toolCallRounds":[%s,%s],"toolCallResults":{`+
+		`"call_0__vscode-0":{"content":[{"value":%q}]},"call_0__vscode-1":{"content":[{"value":%q}]}}}}`, card, after, round(0), round(1), outputs[0], outputs[1])
+}
+
+func TestCallsThatShareAnIDStayApart(t *testing.T) {
+	t.Parallel()
+	parts := turnOf(t, twoCalls("read_file", [2]string{`{"filePath":"/a.go"}`, `{"filePath":"/b.go"}`}, [2]string{"alpha", "beta"}, "")).Parts
+	if len(parts) != 2 || parts[0].Path+parts[0].Output != "/a.goalpha" || parts[1].Path+parts[1].Output != "/b.gobeta" {
+		t.Errorf("got %+v", parts)
+	}
+}
+
+func TestAFailedEditIsMarkedAndLendsItsRetryNoText(t *testing.T) {
+	t.Parallel()
+	parts := turnOf(t, twoCalls("replace_string_in_file",
+		[2]string{`{"filePath":"/a.go","oldString":"guessed","newString":"new"}`, `{"filePath":"/a.go","oldString":"real","newString":"new"}`},
+		[2]string{"String replacement failed: no match.", "Edited."}, `,{"kind":"textEditGroup","uri":{"scheme":"file","path":"/a.go"},"edits":[[{"text":"new"}]]}`)).Parts
+	if len(parts) != 3 || parts[0].Outcome != chat.OutcomeFailed || parts[1].Outcome != "" || parts[2].Changes[0].Old != "real" {
+		t.Errorf("got %+v", parts)
 	}
 }

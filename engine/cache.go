@@ -125,9 +125,13 @@ func (e *Engine) catchUpArchives(ctx context.Context) error {
 
 // Rebuild remakes the catalog and the index from the journal.
 func (e *Engine) Rebuild(ctx context.Context) (result.Rebuild, error) {
-	err := e.deriving.Do(ctx, func() error {
+	var damage []result.Problem
+	err := e.deriving.Do(ctx, func() (err error) {
 		if e.catalog.Check(ctx) != nil || !e.catalog.Usable() {
 			return e.openCatalog(ctx, true)
+		}
+		if damage, err = e.rescue(ctx); err != nil {
+			return err
 		}
 		return e.update(ctx, (*catalog.Tx).Clear)
 	})
@@ -141,5 +145,5 @@ func (e *Engine) Rebuild(ctx context.Context) (result.Rebuild, error) {
 		return result.Rebuild{}, err
 	}
 	sessions, turns, err := e.catalog.Counts(ctx)
-	return result.Rebuild{Sessions: sessions, Turns: turns}, err
+	return result.Rebuild{Sessions: sessions, Turns: turns, Warnings: damage}, err
 }

@@ -21,7 +21,7 @@ func (e *Engine) workOff(ctx context.Context, backlog journal.Backlog, scan disc
 		e.log.Write(ctx, slog.LevelWarn, logs.Hook, "passed over lines of the hook queue that are no events", "lines", backlog.Unreadable)
 	}
 	if len(backlog.Cues) > 0 {
-		settings, err := e.Settings()
+		settings, err := e.captureSettings(ctx)
 		if err == nil {
 			err = e.readCued(ctx, backlog.Cues, scan, settings, report)
 		}

@@ -161,3 +161,16 @@ func TestAnExcludedSessionIsReadOnce(t *testing.T) {
 	w.sync()
 	w.wantSessions("s")
 }
+
+func TestRebuildRescuesTheLastCopyOfASession(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	file, _ := w.twoFrames()
+	w.ok(os.Remove(w.log("s")))
+	w.sync()
+	w.write(file, "?"+read(file)[1:])
+	w.contains("warnings", line(must(w.Rebuild(t.Context())).Warnings), "rescued.chat.json")
+	w.contains("the rescue", read(w.journal("archive", "s", "rescued.json")), "banana")
+	must(w.Import(t.Context(), []string{w.journal("archive", "s", "rescued.chat.json")}, false))
+	w.wantHits("about", "r-apple", "r-banana")
+}

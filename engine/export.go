@@ -58,10 +58,13 @@ var exportFormats = map[string]exportFormat{
 	"json": {".json", "application/json"}, "vscode": {".chat.json", "application/json"}, "raw": {".json", "application/octet-stream"},
 }
 
+// ExportFormats names the formats.
+func ExportFormats() []string { return slices.Sorted(maps.Keys(exportFormats)) }
+
 // Export prepares a document. The formats vscode and raw hold one whole session
 // to a file, so several sessions come as a zip archive.
 func (e *Engine) Export(ctx context.Context, request ExportRequest) (Document, error) {
-	format, err := OneOf("format", request.Format, slices.Sorted(maps.Keys(exportFormats)))
+	format, err := OneOf("format", request.Format, ExportFormats())
 	if err != nil {
 		return Document{}, err
 	}
@@ -115,7 +118,7 @@ func (e *Engine) chosenSessions(ctx context.Context, request ExportRequest) (tit
 	case len(given) != 1:
 		return "", nil, reply.Errorf(reply.BadRequest, "Name one thing to export: a session, a window or a search.")
 	case request.Session != "":
-		shown, err := e.Show(ctx, request.Session)
+		shown, err := e.ShowRef(ctx, request.Session)
 		return shown.Session.Title, []chat.Session{shown.Session}, err
 	case request.Window != "":
 		title, shares, err = e.windowShares(ctx, request.Window)

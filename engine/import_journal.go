@@ -129,7 +129,7 @@ func (e *Engine) importForgets(ctx context.Context, ids []string, accept bool, r
 		}
 		if session != nil {
 			all = slices.Concat(all, []string{session.ID}, session.Stored.Aliases)
-			if !accept && !slices.Contains(report.PendingForgets, session.ID) {
+			if !slices.Contains(report.PendingForgets, session.ID) {
 				report.PendingForgets = append(report.PendingForgets, session.ID)
 			}
 		}
@@ -137,6 +137,7 @@ func (e *Engine) importForgets(ctx context.Context, ids []string, accept bool, r
 	if !accept {
 		return nil
 	}
+	report.Forgotten, report.PendingForgets = report.Forgotten+len(report.PendingForgets), nil
 	_, err := e.forget(ctx, slices.Compact(slices.Sorted(slices.Values(all))))
 	return err
 }

@@ -57,7 +57,7 @@ func TestImportOfAnotherJournal(t *testing.T) {
 	must(laptop.Forget(w.t.Context(), "regret", true))
 	w.equal("pending", must(w.Import(w.t.Context(), []string{laptop.home}, false)).PendingForgets, []string{"regret"})
 	w.wantSessions("s", "regret")
-	must(w.Import(w.t.Context(), []string{laptop.home}, true))
+	w.equal("forgotten", must(w.Import(w.t.Context(), []string{laptop.home}, true)).Forgotten, 1)
 	w.always(func() { w.wantSessions("s") })
 	w.wantNowhere("regretword")
 }

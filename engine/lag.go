@@ -3,23 +3,21 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
+
+	"cce/engine/discover"
+	"cce/engine/source"
 )
 
 // Lag counts the chat files that have changed since they were read, and the turns
 // that the search index has yet to take in, up to one batch of them.
 func (e *Engine) Lag(ctx context.Context) (files, turns int, err error) {
-	settings, settingsErr := e.Settings()
-	known, knownErr := e.catalog.Files(ctx)
+	unread, unreadErr := e.unread(ctx)
 	state, stateErr := e.catalog.State(ctx)
-	policy, policyErr := e.capturePolicy(ctx, settings)
-	if err := errors.Join(settingsErr, knownErr, stateErr, policyErr); err != nil {
+	if err := errors.Join(unreadErr, stateErr); err != nil {
 		return 0, 0, err
 	}
-	for _, file := range e.scan(ctx, settings).Files {
-		if !policy.upToDate(known[file.Path], file) && !e.isOwnChat(file.Path) {
-			files++
-		}
-	}
+	files = len(unread)
 	opened, err := e.acquireIndex(ctx)
 	if errors.Is(err, errServerHasIndex) {
 		return files, 0, e.RefreshIndex(ctx)
@@ -33,4 +31,26 @@ func (e *Engine) Lag(ctx context.Context) (files, turns int, err error) {
 	}
 	docs, err := e.catalog.ChangedDocs(ctx, at.Seq, indexBatchBytes)
 	return files, len(docs), errors.Join(err, e.releaseIndex())
+}
+
+// Unwatched counts the chat files that have changed since they were read, unless a server is about to read them.
+func (e *Engine) Unwatched(ctx context.Context) (int, error) {
+	if e.ServerURL() != "" {
+		return 0, nil
+	}
+	unread, err := e.unread(ctx)
+	// An editor's database changes all the time, and seldom for a chat.
+	return len(slices.DeleteFunc(unread, func(file discover.File) bool { return source.IsBundle(file.Path) })), err
+}
+
+func (e *Engine) unread(ctx context.Context) ([]discover.File, error) {
+	settings, settingsErr := e.captureSettings(ctx)
+	known, knownErr := e.catalog.Files(ctx)
+	policy, policyErr := e.capturePolicy(ctx, settings)
+	if err := errors.Join(settingsErr, knownErr, policyErr); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(e.scan(ctx, settings).Files), func(file discover.File) bool {
+		return policy.upToDate(known[file.Path], file) || e.isOwnChat(file.Path)
+	}), nil
 }

@@ -34,7 +34,7 @@ func (e *Engine) Tag(ctx context.Context, ref Ref, name string, off bool) (resul
 }
 
 // Bookmark bookmarks a session or turn or, if off, removes the bookmark. A nil
-// note keeps the one that is there.
+// note keeps the last one, so that a removal can be undone.
 func (e *Engine) Bookmark(ctx context.Context, ref Ref, note *string, off bool) (result.Mark, error) {
 	session, turn, err := e.resolve(ctx, ref)
 	if err != nil {
@@ -44,7 +44,11 @@ func (e *Engine) Bookmark(ctx context.Context, ref Ref, note *string, off bool) 
 	if off {
 		return e.mark(ctx, ref, mark, "Removed the bookmark")
 	}
-	if mark.Note, err = Typed("note", *cmp.Or(note, new(markOf(session, turn).Note)), maxNote); err != nil {
+	last := session.LastNote
+	if turn != nil {
+		last = turn.LastNote
+	}
+	if mark.Note, err = Typed("note", *cmp.Or(note, &last), maxNote); err != nil {
 		return result.Mark{}, err
 	}
 	return e.mark(ctx, ref, mark, "Set a bookmark")
@@ -73,8 +77,12 @@ func (e *Engine) RenameTag(ctx context.Context, from, to string) (result.Done, e
 	if from = chat.TagName(from); !slices.ContainsFunc(book.totals.Tags, func(tag result.Tally) bool { return tag.Value == from }) {
 		return result.Done{}, reply.Errorf(reply.NotFound, "There is no tag “%s”.", from)
 	}
+	did := "Renamed the tag “%s” to “%s”."
+	if slices.ContainsFunc(book.totals.Tags, func(tag result.Tally) bool { return tag.Value == to }) {
+		did = "Merged the tag “%s” into “%s”."
+	}
 	err = e.addMarks(ctx, chat.Mark{Kind: chat.TagRenameMark, Name: from, To: to})
-	return result.Done{Code: reply.Marked, Message: fmt.Sprintf("Renamed the tag “%s” to “%s”.", from, to)}, err
+	return result.Done{Code: reply.Marked, Message: fmt.Sprintf(did, from, to)}, err
 }
 
 func (e *Engine) mark(ctx context.Context, ref Ref, mark chat.Mark, did string) (result.Mark, error) {

@@ -20,7 +20,8 @@ type Observed struct {
 // Ref names the turn.
 func (o Observed) Ref() result.TurnRef { return result.RefOf(o.Session, o.Turn) }
 
-// Observations returns the turns of a project, or of all, the latest first.
+// Observations returns the turns of a project, or of all, the latest first. Ask only repeats
+// other chats, so of its turns they are those that the user has marked.
 func (e *Engine) Observations(ctx context.Context, project string) (turns []Observed, err error) {
 	book, err := e.currentLedger(ctx)
 	if err != nil {
@@ -29,8 +30,10 @@ func (e *Engine) Observations(ctx context.Context, project string) (turns []Obse
 	wanted := book.inProject(project)
 	for _, session := range book.Sessions {
 		if wanted(session) {
-			for i := session.TurnCount - 1; i >= 0; i-- {
-				turns = append(turns, Observed{session, &session.Turns[i], book.projectOf(session)})
+			for i, asked := session.TurnCount-1, session.Asked(); i >= 0; i-- {
+				if turn := &session.Turns[i]; !asked || len(turn.Tags) > 0 || turn.Bookmarked() {
+					turns = append(turns, Observed{session, turn, book.projectOf(session)})
+				}
 			}
 		}
 	}

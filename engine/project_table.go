@@ -26,14 +26,11 @@ func newProjectTable(sessions []*chat.SessionSummary, saved []chat.Mark, userHom
 		byKey: map[string]*result.Project{}, byFolder: map[string]*result.Project{}, userHome: chat.NormalPath(userHome),
 		ofSession: make(map[*chat.SessionSummary][]*result.Project, len(sessions)),
 	}
-	for _, mark := range slices.Backward(saved) {
-		// A later mark has the last word on a workspace, and on the project that it heads.
-		if len(mark.Workspaces) > 0 && t.byKey[mark.Workspaces[0].Key] == nil {
-			project := t.add(mark.Workspaces[0])
-			project.Name, project.Saved = mark.Name, true
-			for _, w := range mark.Workspaces[1:] {
-				t.join(project, w)
-			}
+	for _, mark := range chat.SavedProjects(saved) {
+		project := t.add(mark.Workspaces[0])
+		project.Name, project.Saved = mark.Name, true
+		for _, w := range mark.Workspaces[1:] {
+			t.join(project, w)
 		}
 	}
 	t.addUnsaved(sessions)

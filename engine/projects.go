@@ -141,6 +141,10 @@ func (e *Engine) ChangeProject(ctx context.Context, text string, change ProjectC
 	if name == "" {
 		name = project.Name
 	}
+	// Folders may share a name, but the user is kept from making two projects alike by mistake.
+	if namesake, err := e.Project(ctx, name); err == nil && name != project.Name && namesake.Key != project.Key && strings.EqualFold(namesake.Name, name) && change.Merge == "" {
+		return changed, reply.Errorf(reply.BadRequest, "There already is a project “%s”. Merge the two, or choose another name.", namesake.Name)
+	}
 	marks := []chat.Mark{projectMark(name, slices.Clone(project.Workspaces))}
 	changed.Message = fmt.Sprintf("Saved the project “%s”.", name)
 	if change.Merge != "" {

@@ -7,6 +7,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/config"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -100,4 +101,24 @@ func TestAWorkspacesParticipantChatsAreRead(t *testing.T) {
 		w.equal("actions", each(must(w.Actions(ctx, true)).Actions, func(a chat.Action) string { return a.Title + " " + a.Status + " " + a.TurnID }), []string{"Write a patch done t0001"})
 		w.equal("hits", must(w.Search(ctx, "brave patch", engine.SearchOptions{})).Mode, "all")
 	})
+}
+
+func TestARenamedProjectGoesByItsNewName(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t), t.Context()
+	w.saveIn("shop", "early")
+	w.saveIn("blog", "other")
+	w.sync()
+	must(w.ChangeProject(ctx, "shop", engine.ProjectChange{Name: "Store"}))
+	w.refused(reply.BadRequest, errOf(w.ChangeProject(ctx, "blog", engine.ProjectChange{Name: "store"})))
+	w.always(func() { w.equal("the name", w.show("early").Workspace.Name, "Store") })
+	w.equal("a window's folder", must(w.StartWindow(ctx, "Sale", "Store")).Window.Workspace.Path, w.show("early").Workspace.Path)
+	_, said := must(w.EditWindow(ctx, "sale", new("Clearance"), nil)).Summary()
+	w.equal("renaming a window by its name", said, "Renamed “Sale” to “Clearance”.")
+
+	w.ok(w.SaveSettings(config.Change{Exclude: []string{"store"}}))
+	must(w.ChangeProject(ctx, "Store", engine.ProjectChange{Name: "Market"}))
+	w.saveIn("shop", "late")
+	w.sync()
+	w.wantSessions("early", "other")
 }

@@ -12,7 +12,7 @@ import (
 // files cannot be read. It reads no chat file.
 func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 	status := result.Status{Version: e.config.Version, Journal: e.journal.Path()}
-	settings, settingsErr := e.Settings()
+	settings, settingsErr := e.captureSettings(ctx)
 	windows, windowsErr := e.catalog.Windows(ctx)
 	known, knownErr := e.catalog.Files(ctx)
 	var err error

@@ -65,7 +65,7 @@ func everyFile(discover.File) bool { return true }
 
 // syncFiles scans, and reads those of the changed files that are wanted.
 func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool) (report result.Sync, scan discover.Scan, err error) {
-	settings, err := e.Settings()
+	settings, err := e.captureSettings(ctx)
 	if err != nil {
 		return report, scan, err
 	}
@@ -183,7 +183,7 @@ func (e *Engine) recentScan(ctx context.Context) (discover.Scan, error) {
 	if last != nil {
 		return *last, nil
 	}
-	settings, err := e.Settings()
+	settings, err := e.captureSettings(ctx)
 	if err != nil {
 		return discover.Scan{}, err
 	}

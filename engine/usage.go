@@ -36,6 +36,9 @@ func (e *Engine) Usage(ctx context.Context, project string, days int) (result.Us
 			}
 		}
 	}
+	for key, row := range byProject {
+		row.Label = result.DistinctName(book.projects.byKey[key].Workspace, book.totals.Projects)
+	}
 	mostTurns := func(a, b result.UsageRow) int {
 		return cmp.Or(cmp.Compare(b.Turns, a.Turns), cmp.Compare(a.Key, b.Key))
 	}

@@ -53,9 +53,10 @@ func (e *Engine) AddWindow(ctx context.Context, past PastWindow) (result.WindowC
 
 // EditWindow sets a window's name and note. A nil one stays as it is.
 func (e *Engine) EditWindow(ctx context.Context, id string, name, note *string) (result.WindowChange, error) {
+	change := result.WindowChange{Code: reply.WindowChanged}
 	err := e.changeWindow(ctx, id, func(window catalog.Window) error {
 		var nameErr, noteErr error
-		id = window.ID
+		id, change.Former = window.ID, window.Title()
 		window.Name, nameErr = Typed("name", *cmp.Or(name, &window.Name), maxTitle)
 		window.Note, noteErr = Typed("note", *cmp.Or(note, &window.Note), maxNote)
 		if err := errors.Join(nameErr, noteErr); err != nil {
@@ -76,7 +77,7 @@ func (e *Engine) EditWindow(ctx context.Context, id string, name, note *string) 
 	if err != nil {
 		return result.WindowChange{}, err
 	}
-	return e.changeOf(ctx, id, result.WindowChange{Code: reply.WindowChanged})
+	return e.changeOf(ctx, id, change)
 }
 
 // DeleteWindow removes a window and its exports. Its chats stay in the journal.

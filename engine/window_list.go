@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
+	"slices"
+	"strings"
 
 	"cce/engine/catalog"
 	"cce/engine/journal"
@@ -25,7 +27,7 @@ func (e *Engine) Windows(ctx context.Context) (result.Windows, error) {
 	return list, nil
 }
 
-// window finds a window by its id, a unique prefix of that, or Last.
+// window finds a window by its id, a unique prefix of that, a name that only it has, or Last.
 func (e *Engine) window(ctx context.Context, id string) (catalog.Window, error) {
 	windows, err := e.catalog.Windows(ctx)
 	if err != nil {
@@ -35,10 +37,20 @@ func (e *Engine) window(ctx context.Context, id string) (catalog.Window, error) 
 		return windows[0], nil
 	}
 	at, err := ByPrefix("Window", id, windows, func(w catalog.Window) string { return w.ID })
-	if err != nil {
-		return catalog.Window{}, err
+	if err == nil {
+		return windows[at], nil
 	}
-	return windows[at], nil
+	var ids []string
+	named := slices.DeleteFunc(windows, func(w catalog.Window) bool { return id == "" || !strings.EqualFold(w.Name, id) })
+	for _, window := range named {
+		ids = append(ids, window.ID)
+	}
+	if len(named) == 1 {
+		return named[0], nil
+	} else if len(named) > 1 {
+		err = ambiguous("Window", id, ids)
+	}
+	return catalog.Window{}, err
 }
 
 // isClosing reports whether a window's close began and has not ended.

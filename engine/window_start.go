@@ -182,6 +182,9 @@ func (e *Engine) chooseWorkspace(ctx context.Context, choice string, scan discov
 			return fitting[0], nil
 		}
 	}
+	if project, err := e.Project(ctx, choice); err == nil && strings.EqualFold(project.Name, choice) && project.Saved {
+		return project.Workspace, nil
+	}
 	var closest chat.Workspace
 	for _, workspace := range ranked {
 		if workspace.Contains(folder) && len(workspace.Path) > len(closest.Path) && workspace.Folder() != e.config.Env.Home() {

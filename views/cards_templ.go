@@ -910,12 +910,12 @@ func cardAside(f KnowledgeFrame, detail result.CardDetail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = button(actionOn("cards", card.ID, "merge"), "Append this card to it", "quiet", "into", other.ID).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = button(actionOn("cards", card.ID, "merge"), "Append this card to it", "button", "into", other.ID).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if f.HasModel {
-				templ_7745c5c3_Err = taskForm("merge", "Have the model merge them", "quiet", "cards", card.ID, "cards", other.ID).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = taskForm("merge", "Have the model merge them", "button", "cards", card.ID, "cards", other.ID).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -882,9 +882,9 @@ func workspaceChoice(f Frame, chosen string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var43 string
-			templ_7745c5c3_Var43, templ_7745c5c3_Err = templ.JoinStringErrs(facts(f.distinctName(w), w.RemoteKind()))
+			templ_7745c5c3_Var43, templ_7745c5c3_Err = templ.JoinStringErrs(facts(f.choiceName(w), w.RemoteKind()))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/layout.templ`, Line: 148, Col: 100}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/layout.templ`, Line: 148, Col: 98}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var43))
 			if templ_7745c5c3_Err != nil {
@@ -1054,7 +1054,7 @@ func paletteDialog() templ.Component {
 
 var keys = [][2]string{
 	{"Ctrl K", "Search from anywhere"}, {"/", "Go to the search box"}, {"j", "Next item or turn"}, {"k", "Previous item or turn"},
-	{"Enter", "Open the item"}, {"b", "Bookmark it"}, {"t", "Tag it"}, {"Esc", "Close"}, {"?", "Show this sheet"},
+	{"Enter", "Open the item"}, {"b", "Bookmark it, where it has a star"}, {"t", "Tag it, in the reader"}, {"Esc", "Close"}, {"?", "Show this sheet"},
 }
 
 func helpDialog() templ.Component {

@@ -51,22 +51,20 @@ func (f Frame) projectName() string {
 	return f.Project
 }
 
-// projectOf names the project of a workspace, which the user may have renamed or merged.
-func (f Frame) projectOf(w chat.Workspace) string {
-	for i := range f.Totals.Projects {
-		if project := &f.Totals.Projects[i]; project.Saved && project.Has(w.Key) {
-			return project.Name
-		}
+// distinctName names the project of a workspace, which the user may have renamed or merged.
+func (f Frame) distinctName(w chat.Workspace) string {
+	if at := slices.IndexFunc(f.Totals.Projects, func(p result.Project) bool { return p.Saved && p.Has(w.Key) }); at >= 0 {
+		w = f.Totals.Projects[at].Workspace
 	}
-	return w.Name
+	return result.DistinctName(w, f.Totals.Projects)
 }
 
-// distinctName adds the parent folder to a name that another project has too.
-func (f Frame) distinctName(w chat.Workspace) string {
-	if slices.ContainsFunc(f.Totals.Projects, func(other result.Project) bool { return other.Name == w.Name && other.Path != w.Path }) {
-		return facts(w.Name, chat.BaseName(folderOf(w.Path)))
+// choiceName also tells apart the workspaces of one project.
+func (f Frame) choiceName(w chat.Workspace) string {
+	if slices.ContainsFunc(f.Totals.Projects, func(p result.Project) bool { return p.Saved && len(p.Workspaces) > 1 && p.Has(w.Key) }) {
+		return facts(f.distinctName(w), chat.BaseName(w.Path))
 	}
-	return w.Name
+	return f.distinctName(w)
 }
 
 func folderOf(path string) string { return strings.TrimSuffix(path, chat.BaseName(path)) }

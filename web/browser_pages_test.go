@@ -49,6 +49,7 @@ func TestBrowserMomentsFilesAndUsage(t *testing.T) {
 	b.submit("bug")
 	b.sees(".facet", "bug 3")
 	b.lacks(".facet", "perf")
+	b.expectComplaints("Merge it into “bug”?")
 
 	b.click(".side a", "Files")
 	b.click("main a", "retry.go internal/refund/")

@@ -73,6 +73,8 @@ func TestBrowserMarksATurnAndUndoesIt(t *testing.T) {
 	b.sees(".turn .note", "ask the provider")
 	b.click(".turn .bookmark", "★")
 	b.lacks(".turn .note", "")
+	b.click(".turn .bookmark", "☆")
+	b.sees(".turn .note", "ask the provider")
 
 	b.click(".turn button", "Copy")
 	b.copied("The queue is polled")
@@ -102,8 +104,11 @@ func TestBrowserOpensALongSessionAnywhere(t *testing.T) {
 	b := newSite(t, chat).open("/sessions/long?turn=1500")
 	b.sees(".turn", "prompt 1500.")
 	b.until(`document.querySelectorAll(".turn").length < 50`)
+	b.until(`document.querySelector(".outline [aria-current]").offsetTop - document.querySelector(".outline").offsetTop - document.querySelector(".outline").scrollTop > 0`)
+	b.press(input.KeyJ, input.KeyK)
+	b.sees(".turn.current", "prompt 1499.")
 	b.click("a", "Show earlier turns")
-	b.sees(".turn", "prompt 1495.")
+	b.sees(".turn", "prompt 1490.")
 	b.eval(`scrollTo(0, document.body.scrollHeight)`)
 	b.sees(".turn", "prompt 1525.")
 

@@ -109,7 +109,9 @@ func (b *tab) listen() (wait func()) {
 	}
 	return b.EachEvent(
 		func(e *proto.RuntimeExceptionThrown) { complain(e.ExceptionDetails.Text, e.ExceptionDetails.Exception) },
-		func(e *proto.PageJavascriptDialogOpening) { complain("dialog: ", e.Message) },
+		func(e *proto.PageJavascriptDialogOpening) {
+			complain("dialog: ", e.Message, " ", proto.PageHandleJavaScriptDialog{Accept: true}.Call(b))
+		},
 		func(e *proto.RuntimeConsoleAPICalled) {
 			if e.Type == proto.RuntimeConsoleAPICalledTypeError {
 				complain("console: ", e.Args[0].Value)

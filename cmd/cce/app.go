@@ -14,6 +14,7 @@ import (
 	"cce/engine/discover"
 	"cce/engine/knowledge"
 	"cce/engine/reply"
+	"cce/engine/result"
 	"cce/views"
 )
 
@@ -74,6 +75,26 @@ func call[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.E
 	})
 	stopProgress()
 	return finish(a, eng.Reply(ctx, outcome, failure), outcome, failure, show)
+}
+
+// lookUp is call for an operation that reads chats. It tells a person of those that no sync has read yet.
+func lookUp[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.Engine) (T, error), show func(*printer, T)) error {
+	note := ""
+	err := call(ctx, a, func(e *engine.Engine) (T, error) {
+		if !a.JSON {
+			switch unread, err := e.Unwatched(ctx); {
+			case err != nil:
+				note = err.Error()
+			case unread > 0:
+				note = "there is more to read, in " + result.Count(unread, "chat file") + ". Run cce sync, or leave cce running."
+			}
+		}
+		return operation(e)
+	}, show)
+	if note != "" {
+		a.errs.line("note: %s", note)
+	}
+	return errors.Join(err, a.errs.flush())
 }
 
 // finish prints an operation's reply.

@@ -86,7 +86,7 @@ func (c askCommand) listener(a *app, stop func()) assistant.Listener {
 	}
 	if !a.JSON && a.errs.terminal {
 		listener.Called = func(call chat.Part) {
-			a.errs.line("· %s %s", call.Name, chat.Excerpt(call.Input, shownInput))
+			a.errs.line("· %s %s", call.Name, chat.Excerpt(result.Arguments(call.Input, ", "), shownInput))
 			_ = a.errs.flush()
 		}
 	}

@@ -57,6 +57,9 @@ type cardAddCommand struct {
 
 func (c cardAddCommand) Run(ctx context.Context, a *app) error {
 	content, err := stdinText()
+	if err == nil && c.Fields.From == nil && c.Title != "" && a.canAsk() {
+		content, err = a.typedText(ctx, "Type the card's text. End it with Ctrl-D on a new line (on Windows, Ctrl-Z and Enter).")
+	}
 	if err != nil {
 		return err
 	}

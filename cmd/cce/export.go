@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"cce/engine"
 	"cce/engine/reply"
@@ -14,10 +16,10 @@ import (
 )
 
 type exportCommand struct {
-	Session     string `arg:"" optional:""`
+	Session     string `arg:"" optional:"" help:"SESSION, or SESSION/TURN for one turn."`
 	Window      string `help:"Export this window instead." placeholder:"ID"`
 	Search      string `help:"Export the turns that this query finds instead." placeholder:"QUERY"`
-	Format      string `short:"f" default:"md" help:"md, html, json, raw (the source file), or vscode (for Chat: Import Chat)."`
+	Format      string `short:"f" predictor:"format" help:"md, html, json, raw (the source file), or vscode (for Chat: Import Chat). By default it is md, or what the file's name ends in."`
 	Output      string `short:"o" help:"Write to this file, not to stdout." placeholder:"PATH"`
 	KeepSecrets bool   `aliases:"no-mask" help:"Do not mask token-shaped secrets in md and html."`
 }
@@ -30,9 +32,11 @@ func (exportCommand) Help() string {
     cce export --search 'tag:decision' --format html -o decisions.html`
 }
 
+var formatOfExtension = map[string]string{".html": "html", ".htm": "html", ".json": "json"}
+
 func (c exportCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Export, error) {
-		document, err := e.Export(ctx, engine.ExportRequest{Session: c.Session, Window: c.Window, Search: c.Search, Format: c.Format, KeepSecrets: c.KeepSecrets})
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Export, error) {
+		document, err := e.Export(ctx, engine.ExportRequest{Session: c.Session, Window: c.Window, Search: c.Search, Format: cmp.Or(c.Format, formatOfExtension[strings.ToLower(filepath.Ext(c.Output))], "md"), KeepSecrets: c.KeepSecrets})
 		switch {
 		case err != nil:
 			return result.Export{}, err

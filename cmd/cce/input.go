@@ -42,6 +42,31 @@ func stdinText() (string, error) {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		return "", nil
 	}
+	return readStdin()
+}
+
+// typedText asks for a text, and reads it up to the end of input or of ctx.
+func (a *app) typedText(ctx context.Context, request string) (string, error) {
+	a.errs.line("%s", request)
+	if err := a.errs.flush(); err != nil {
+		return "", err
+	}
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = readStdin()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return "", reply.Errorf(reply.Cancelled, "Nothing was saved.")
+	}
+}
+
+func readStdin() (string, error) {
 	text, err := io.ReadAll(textfile.Decode(io.LimitReader(os.Stdin, maxStdin+1)))
 	if len(text) > maxStdin {
 		return "", reply.Errorf(reply.BadRequest, "The input is larger than the limit of %d MiB.", maxStdin>>20)

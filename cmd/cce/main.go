@@ -10,8 +10,10 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
 	"github.com/willabides/kongplete"
 
+	"cce/engine"
 	"cce/engine/reply"
 )
 
@@ -87,12 +89,12 @@ func main() {
 	os.Exit(execute(os.Args[1:]))
 }
 
-// forKong lets "cce help" mean --help, and keeps a search's -word from being taken
-// for flags: with a space in front it is an argument, and the same to the query.
+// forKong lets "help" and "version" stand for those flags, and keeps a search's -word from being
+// taken for flags: with a space in front it is an argument, and the same to the query.
 func forKong(args []string) []string {
 	args = slices.Clone(args)
-	if len(args) > 0 && args[0] == "help" {
-		return append(args[1:], "--help")
+	if len(args) > 0 && (args[0] == "help" || args[0] == "version") {
+		return append(args[1:], "--"+args[0])
 	}
 	for i := slices.Index(args, "search") + 1; i > 0 && i < len(args); i++ {
 		if len(args[i]) > 2 && args[i][0] == '-' && args[i][1] != '-' {
@@ -115,7 +117,7 @@ func execute(args []string) (exitCode int) {
 
 	var cli commands
 	parser := newParser(&cli)
-	kongplete.Complete(parser)
+	kongplete.Complete(parser, kongplete.WithPredictor("format", complete.PredictSet(engine.ExportFormats()...)))
 	parsed, err := parser.Parse(forKong(args))
 	a := &app{options: cli.Options, out: newPrinter(os.Stdout), errs: newPrinter(os.Stderr)}
 	if err != nil {

@@ -19,14 +19,14 @@ func (searchCommand) Help() string {
 
     cce search idempotency key
     cce search '"token refresh" -mobile project:billing after:30d'
-    cce search tag:decision window:last
+    cce search 'tag:decision window:"Fix refunds"'
     cce search '/panic: .*nil map/'
 
 Filters: tag: project: window: session: file: model: type: in: is: after: before:`
 }
 
 func (c searchCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Search, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Search, error) {
 		return e.Search(ctx, strings.Join(c.Query, " "), engine.SearchOptions{Page: c.Paging.page(), Newest: c.Newest})
 	}, func(p *printer, found result.Search) {
 		for _, card := range found.Cards {

@@ -24,7 +24,7 @@ type sessionsCommand struct {
 }
 
 func (c sessionsCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Sessions, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Sessions, error) {
 		return e.Sessions(ctx, engine.SessionFilter{Project: c.Project, ArchiveOnly: c.Archived}, c.Paging.page())
 	}, func(p *printer, list result.Sessions) {
 		table(p, "SESSION\tUPDATED\tTURNS\tPROJECT\tTITLE", list.Sessions, func(s *chat.SessionSummary) []string {

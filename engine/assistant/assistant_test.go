@@ -192,6 +192,7 @@ func TestEarlierAnswersAreNoEvidence(t *testing.T) {
 	first, second := s.ask("Refunds?"), s.ask("Refunds again?")
 	s.Equal("the answers", []any{first.Answer, first.Failure, second.Answer}, []any{"Refunds are a guess.", nil, "<b>"})
 	s.Holds("the search's result", s.server.Requests()[2], "How do we key", "!a guess")
+	s.Equal("observations", len(Must(s.Observations(t.Context(), ""))), 2)
 	s.Equal("the user's own search", Must(s.Search(t.Context(), "guess is:asked", engine.SearchOptions{})).Total, 1)
 }
 

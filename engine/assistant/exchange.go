@@ -101,7 +101,7 @@ func (x *exchange) loop(ctx context.Context) error {
 // a tool's own failure goes back to the model as text.
 func (x *exchange) run(ctx context.Context, call model.Call) error {
 	part := chat.Part{Type: chat.ToolPart, ID: fmt.Sprintf("%s-%d", x.turn.ID, len(x.calls)+1), Name: call.Name, Input: call.Arguments}
-	allowed := !x.tools.Writes(call) || (x.listener.Allow != nil && x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: readable(call.Arguments)}))
+	allowed := !x.tools.Writes(call) || (x.listener.Allow != nil && x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: result.Arguments(call.Arguments, "\n")}))
 	if !allowed {
 		x.refused = append(x.refused, call.Name)
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"slices"
 
 	"cce/engine/chat"
 )
@@ -71,4 +72,8 @@ func (t *Tx) remark(marks []chat.Mark) {
 	}
 	t.exec(`UPDATE windows SET stale = stale + 1 WHERE id IN (SELECT window FROM sessions JOIN members ON session = sessions.id WHERE seq = ?)`, seq)
 	t.refreshDocs(`seq = ?`, seq)
+	// A project's name is in its sessions' summaries, but in no doc.
+	if slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.Kind == chat.ProjectMark }) {
+		t.exec(`UPDATE sessions SET seq = ?`, seq)
+	}
 }

@@ -32,7 +32,25 @@ func loadSummaries(ctx context.Context, q querier, condition string, args ...any
 	if err := loadTurns(ctx, q, sessions, chosen, args); err != nil {
 		return nil, err
 	}
-	return sessions, applyMarks(ctx, q, sessions, chosen, args)
+	if err := applyMarks(ctx, q, sessions, chosen, args); err != nil {
+		return nil, err
+	}
+	return sessions, nameProjects(ctx, q, sessions)
+}
+
+// nameProjects has each session's workspace go by the name of its project.
+func nameProjects(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary) error {
+	marks, err := marksOfKind(ctx, q, chat.ProjectMark)
+	names := map[string]string{}
+	for _, project := range chat.SavedProjects(marks) {
+		for _, w := range project.Workspaces {
+			names[w.Key] = project.Name
+		}
+	}
+	for _, session := range sessions {
+		session.Workspace.Name = cmp.Or(names[session.Workspace.Key], session.Workspace.Name)
+	}
+	return err
 }
 
 func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, chosen string, args []any) error {

@@ -39,7 +39,7 @@ func (s *SessionSummary) Apply(marks []Mark) {
 			target.apply(mark)
 		}
 	}
-	s.Tags, s.Note, s.Bookmarked, s.BookmarkedAt = whole.TagNames(), whole.Note, whole.Bookmarked(), whole.BookmarkedAt
+	s.Tags, s.Note, s.LastNote, s.Bookmarked, s.BookmarkedAt = whole.TagNames(), whole.Note, whole.LastNote, whole.Bookmarked(), whole.BookmarkedAt
 	// A bound session goes by its project's name, and keeps the folder that its paths lie in.
 	if s.BoundTo != "" {
 		s.Workspace.Key, s.Workspace.Name = s.BoundTo, boundName
@@ -62,7 +62,7 @@ func (t *TurnSummary) apply(mark Mark) {
 	case mark.Kind == BookmarkMark && mark.Off:
 		t.BookmarkedAt, t.Note = 0, ""
 	case mark.Kind == BookmarkMark:
-		t.BookmarkedAt, t.Note = cmp.Or(t.BookmarkedAt, mark.At), mark.Note
+		t.BookmarkedAt, t.Note, t.LastNote = cmp.Or(t.BookmarkedAt, mark.At), mark.Note, mark.Note
 	case mark.Kind == TagMark && mark.Off:
 		t.Tags = slices.DeleteFunc(t.Tags, func(tag Tag) bool { return tag.Name == mark.Name })
 	case mark.Kind == TagMark && t.tagAt(mark.Name) < 0:

@@ -19,6 +19,7 @@ type SessionSummary struct {
 	ArchiveOnly     bool      `json:"archive_only"`
 	Bookmarked      bool      `json:"bookmarked"`
 	Note            string    `json:"note,omitempty"`
+	LastNote        string    `json:"-"`
 	Tags            []string  `json:"tags"`
 
 	// Stored is the session as merged, without its turns.
@@ -58,7 +59,9 @@ type TurnSummary struct {
 	Tags         []Tag
 	BookmarkedAt Time
 	Note         string
-	Windows      []string
+	// LastNote is the latest note, also of a bookmark that has been removed.
+	LastNote string
+	Windows  []string
 }
 
 // Conversation returns the turns that are not superseded.

@@ -19,6 +19,9 @@ func (j *Journal) Knowledge() Shelf { return Shelf{j, "knowledge"} }
 // ModelCache returns the shelf of a model's answers, which can be deleted at any time.
 func (j *Journal) ModelCache() Shelf { return Shelf{j, cacheDir + "/model"} }
 
+// Beside returns the shelf of an archive's folder, for files that no record names.
+func (j *Journal) Beside(folder string) Shelf { return Shelf{j, ArchivePath(folder)} }
+
 // Path returns the full path of a name.
 func (s Shelf) Path(name string) string { return s.journal.Path(s.dir, name) }
 

@@ -3,6 +3,7 @@ package result
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/reply"
@@ -81,3 +82,12 @@ type ProjectChange struct {
 
 // Summary implements reply.Outcome.
 func (c ProjectChange) Summary() (reply.Code, string) { return reply.Marked, c.Message }
+
+// DistinctName adds the parent folder to a name that another of projects has too.
+func DistinctName(w chat.Workspace, projects []Project) string {
+	parent := chat.BaseName(strings.TrimSuffix(w.Path, chat.BaseName(w.Path)))
+	if parent != "" && slices.ContainsFunc(projects, func(other Project) bool { return other.Name == w.Name && other.Key != w.Key && other.Path != w.Path }) {
+		return w.Name + " · " + parent
+	}
+	return w.Name
+}

@@ -21,10 +21,11 @@ type Sync struct {
 	Unreadable []Problem `json:"unreadable"`
 
 	// The rest is for an import.
-	Import  bool `json:"-"`
-	Marks   int  `json:"marks,omitzero"`
-	Windows int  `json:"windows,omitzero"`
-	Cards   int  `json:"cards,omitzero"`
+	Import    bool `json:"-"`
+	Marks     int  `json:"marks,omitzero"`
+	Windows   int  `json:"windows,omitzero"`
+	Cards     int  `json:"cards,omitzero"`
+	Forgotten int  `json:"forgotten,omitzero"`
 	// PendingForgets lists sessions that an imported journal has forgotten, and
 	// that stay here until the user confirms.
 	PendingForgets []string `json:"pending_forgets,omitempty"`
@@ -47,6 +48,9 @@ func (s Sync) Summary() (reply.Code, string) {
 	}
 	if s.Marks+s.Windows+s.Cards > 0 {
 		message += fmt.Sprintf("; %s, %s and %s added", Count(s.Marks, "mark"), Count(s.Cards, "card"), Count(s.Windows, "window"))
+	}
+	if s.Forgotten > 0 {
+		message += fmt.Sprintf("; %s forgotten", Count(s.Forgotten, "session"))
 	}
 	if len(s.Errors) > 0 {
 		message += fmt.Sprintf("; %s could not be read", Count(len(s.Errors), "file"))
@@ -116,6 +120,8 @@ func (v Verify) Summary() (reply.Code, string) {
 type Rebuild struct {
 	Sessions int `json:"sessions"`
 	Turns    int `json:"turns"`
+	// Warnings lists the archives that are damaged.
+	Warnings []Problem `json:"warnings"`
 }
 
 // Summary implements reply.Outcome.

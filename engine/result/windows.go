@@ -18,6 +18,8 @@ type WindowChange struct {
 	Errors []Problem `json:"errors"`
 	// Replaced is the window that starting this one closed.
 	Replaced *chat.Window `json:"replaced,omitzero"`
+	// Former is its title before an edit.
+	Former string `json:"-"`
 }
 
 // Summary implements reply.Outcome.
@@ -37,6 +39,9 @@ func (c WindowChange) Summary() (reply.Code, string) {
 		}
 		return c.Code, fmt.Sprintf("%s “%s” with %s in %s.", verb, w.Title(), Count(w.TurnCount, "turn"), Count(w.SessionCount, "session"))
 	default:
+		if c.Former != w.Title() {
+			return c.Code, fmt.Sprintf("Renamed “%s” to “%s”.", c.Former, w.Title())
+		}
 		return c.Code, fmt.Sprintf("Saved “%s”.", w.Title())
 	}
 }

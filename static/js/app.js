@@ -1,6 +1,7 @@
 // The dashboard's own script. Pages work without it; it makes them live.
 import { all, fetchText, messageIn, on, one, serverGone, toast } from "./dom.js";
 import { openDialog, startKeys } from "./keys.js";
+import { startLists } from "./list.js";
 import { goLive, leave, refresh } from "./live.js";
 import { startReader } from "./reader.js";
 import { draw, enrich, isDark } from "./rich.js";
@@ -10,20 +11,33 @@ function requestOf(event) {
   return /** @type {CustomEvent<{xhr: XMLHttpRequest, successful?: boolean, requestConfig: {verb: string}}>} */ (event).detail;
 }
 
+/** The key of a form's message, on its way to the page that the form leads to. */
+const carriedMessage = "cce-message";
+
 function answerForms() {
+  const carried = sessionStorage.getItem(carriedMessage);
+  sessionStorage.removeItem(carriedMessage);
+  if (carried) toast(carried);
   on("htmx:afterRequest", "*", (source, event) => {
     const { xhr, successful, requestConfig } = requestOf(event);
     const message = messageIn(xhr.getResponseHeader("X-Message"));
     if (message || xhr.status >= 400) toast(message || xhr.statusText, !successful);
-    if (xhr.getResponseHeader("HX-Redirect")) return leave();
+    if (xhr.getResponseHeader("HX-Redirect")) {
+      sessionStorage.setItem(carriedMessage, message);
+      return leave();
+    }
     if (!successful || requestConfig.verb !== "post" || !message) return;
     source.closest(".pop")?.removeAttribute("open");
     if (source instanceof HTMLFormElement && !source.closest(".settings")) source.reset();
     refresh(source.closest("[data-live]"));
   });
   on("htmx:sendError", "*", () => toast(serverGone, true));
-  on("htmx:beforeSwap", "#list > .more", ({ parentElement: list }) => {
-    list?.setAttribute("data-extended", String(Number(list.dataset.extended ?? 0) + 1));
+  on("click", 'form[action="/retag"] button', (button, event) => {
+    const field = one("[name=to]", button.closest("form") ?? button);
+    if (!(field instanceof HTMLInputElement)) return;
+    const name = field.value.trim().toLowerCase();
+    const merges = [...(field.list?.options ?? [])].some((option) => option.value === name);
+    if (merges && !confirm(`Merge it into “${name}”? That cannot be undone.`)) event.preventDefault();
   });
   on("change", "[data-submit]", (control) => control.closest("form")?.requestSubmit());
   on("keydown", "[data-enter-submits]", (field, event) => {
@@ -87,6 +101,7 @@ if (one(".app")) {
   tendMenus();
   offerCopying();
   startKeys();
+  startLists();
   startReader();
   goLive();
   enrich(document);

@@ -65,3 +65,8 @@ export async function fetchText(address) {
   if (!response.ok) throw new Error(messageIn(response.headers.get("X-Message")) || response.statusText);
   return response.text();
 }
+
+/** @param {string} address */
+export async function fetchPage(address) {
+  return new DOMParser().parseFromString(await fetchText(address), "text/html");
+}

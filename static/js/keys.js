@@ -12,7 +12,12 @@ function move(by) {
   const items = all("[data-item]");
   const at = items.findIndex((item) => item.classList.contains("current"));
   const next = at < 0 ? items.find((item) => item.getBoundingClientRect().bottom > 80) : items[at + by];
-  if (!next) return;
+  if (!next) {
+    const more = one(by > 0 ? ".more[hx-trigger]" : "[data-earlier]");
+    if (!more || more.matches(".htmx-request")) return;
+    document.addEventListener("htmx:afterSettle", () => move(by), { once: true });
+    return more.click();
+  }
   items[at]?.classList.remove("current");
   next.classList.add("current");
   next.tabIndex = Math.max(next.tabIndex, -1);
@@ -46,6 +51,12 @@ const commands = {
 function inPalette(event) {
   const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (event.key === "Escape") /** @type {HTMLDialogElement} */ (one("#palette")).close();
+  if (event.key === "Enter" && event.target instanceof HTMLInputElement) {
+    const typed = event.target.value.trim().toLowerCase();
+    const page = all("#palette [data-page]").find(({ dataset }) => dataset.page?.startsWith(typed));
+    if (page) event.preventDefault();
+    page?.click();
+  }
   if (!by) return;
   event.preventDefault();
   const stops = all("#palette input, #palette a");

@@ -1,5 +1,6 @@
 // Keeps the page up with the server: its progress, and every data-live region.
-import { all, fetchText, one, serverGone } from "./dom.js";
+import { all, fetchPage, one, serverGone } from "./dom.js";
+import { extend } from "./list.js";
 import { enrich } from "./rich.js";
 
 /** @typedef {{revision: string, task: string, done: number, total: number, failure: string}} Pulse */
@@ -13,11 +14,6 @@ let behind = false;
 let waiting = false;
 let leaving = false;
 let refreshing = Promise.resolve();
-
-/** @param {string} address */
-async function fetchPage(address) {
-  return new DOMParser().parseFromString(await fetchText(address), "text/html");
-}
 
 /** What would be lost with its element: an open menu, a form that awaits its answer, a click half made. */
 const underWay = ".pop[open], form.htmx-request, :active";
@@ -90,19 +86,6 @@ async function followTail() {
     enrich(added);
   }
   if (follow) scrollTo(0, document.body.scrollHeight);
-}
-
-/**
- * Adds to a page's list the later pages that the user has scrolled into the one on screen.
- * @param {Document} page
- * @param {number} pages
- */
-async function extend(page, pages) {
-  for (let left = pages; left > 0; left--) {
-    const more = one("#list > .more", page);
-    more?.replaceWith(...all("#list > *", await fetchPage(more.getAttribute("href") ?? "")));
-  }
-  one("#list", page)?.setAttribute("data-extended", String(pages));
 }
 
 /** The ids of the regions that the user has changed something in. */

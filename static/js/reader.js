@@ -77,5 +77,10 @@ export function startReader() {
     const top = next?.getBoundingClientRect().top ?? 0;
     document.addEventListener("htmx:afterSwap", () => scrollBy(0, (next?.getBoundingClientRect().top ?? 0) - top), { once: true });
   });
+  on("submit", "aside [role=search]", (_, event) => {
+    const first = one("#found a");
+    if (first) event.preventDefault();
+    first?.click();
+  });
   on("click", "[data-zoom]", (image) => image.classList.toggle("zoomed"));
 }

@@ -126,7 +126,8 @@ func thinkingPart(part *responsePart) []chat.Part {
 		Title      wire.Text `json:"generatedTitle"`
 		DurationMS float64   `json:"reasoningDurationMs"`
 	}](part.raw)
-	return []chat.Part{{Type: chat.ThinkingPart, Text: text, Title: string(details.Title), DurationMS: int64(details.DurationMS)}}
+	title := fileLink.ReplaceAllStringFunc(string(details.Title), func(link string) string { return chat.BaseName(linkedPath(link)) })
+	return []chat.Part{{Type: chat.ThinkingPart, Text: text, Title: title, DurationMS: int64(details.DurationMS)}}
 }
 
 var (

@@ -59,6 +59,8 @@ type toolData struct {
 // fileLink matches a link with no text, which VS Code shows as a file's name.
 var fileLink = regexp.MustCompile(`\[\]\(([^\s)]+)\)`)
 
+func linkedPath(link string) string { return chat.ParseURI(link[len("[](") : len(link)-1]).FilePath() }
+
 // failedEdit matches what an editing tool tells the model, which may be the only record that it failed.
 var failedEdit = regexp.MustCompile(`^\s*(?:Applying patch failed|String replacement failed|ERROR\b)`)
 
@@ -71,7 +73,7 @@ func (c toolCard) converted(model matchedCall) (call chat.Part, edits []chat.Par
 	}
 	if strings.Contains(call.Title, "[](") {
 		call.Title = fileLink.ReplaceAllStringFunc(call.Title, func(link string) string {
-			path := chat.ParseURI(link[len("[](") : len(link)-1]).FilePath()
+			path := linkedPath(link)
 			if call.Kind == chat.KindRead {
 				call.Path = path
 			}

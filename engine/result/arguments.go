@@ -1,4 +1,4 @@
-package assistant
+package result
 
 import (
 	"cmp"
@@ -10,12 +10,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// readable spells a call's arguments for the person who is to allow it: a line to each,
-// the short ones first, so that no flag hides behind a long text.
-func readable(arguments string) string {
+// Arguments spells a tool call's for a person, with between parting them. The short
+// ones come first, so that no flag hides behind a long text.
+func Arguments(arguments, between string) string {
 	lines := linesOf(jsontext.Value(arguments))
 	slices.SortStableFunc(lines, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, between)
 }
 
 func linesOf(object jsontext.Value) (lines []string) {

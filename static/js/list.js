@@ -1,0 +1,42 @@
+// Lists that gain their later pages as they are scrolled.
+import { all, fetchPage, on, one, toast } from "./dom.js";
+
+/**
+ * Puts later pages in the place of a list's link to them.
+ * @param {Document} page
+ * @param {number} pages
+ */
+export async function extend(page, pages) {
+  const list = one("#list", page);
+  for (let left = pages; left > 0; left--) {
+    const more = one("#list > .more", page);
+    more?.replaceWith(...all("#list > *", await fetchPage(more.getAttribute("href") ?? "")));
+  }
+  list?.setAttribute("data-extended", String(pages));
+}
+
+/**
+ * Loads as much of the list as there was when the user left it, and scrolls there.
+ * @param {{pages: number, top: number}} place
+ */
+async function returnTo({ pages, top }) {
+  const fresh = await fetchPage(location.href);
+  await extend(fresh, pages);
+  const list = one("#list", fresh);
+  if (!list) return;
+  one("#list")?.replaceWith(list);
+  window.htmx.process(list);
+  scrollTo(0, top);
+}
+
+export function startLists() {
+  on("htmx:beforeSwap", "#list > .more", ({ parentElement: list }) => {
+    list?.setAttribute("data-extended", String(Number(list.dataset.extended ?? 0) + 1));
+  });
+  // The place goes in the history's entry on each scroll, since that cannot be changed once the page is being left.
+  addEventListener("scrollend", () => {
+    const pages = Number(one("#list")?.dataset.extended ?? 0);
+    if (pages > 0) history.replaceState({ ...history.state, place: { pages, top: scrollY } }, "");
+  });
+  if (history.state?.place) returnTo(history.state.place).catch((error) => toast(error.message, true));
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/source"
 )
@@ -47,10 +48,11 @@ func (e *Engine) unread(ctx context.Context) ([]discover.File, error) {
 	settings, settingsErr := e.captureSettings(ctx)
 	known, knownErr := e.catalog.Files(ctx)
 	policy, policyErr := e.capturePolicy(ctx, settings)
-	if err := errors.Join(settingsErr, knownErr, policyErr); err != nil {
+	forgotten, forgottenErr := e.forgotten(ctx)
+	if err := errors.Join(settingsErr, knownErr, policyErr, forgottenErr); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(e.scan(ctx, settings).Files), func(file discover.File) bool {
-		return policy.upToDate(known[file.Path], file) || e.isOwnChat(file.Path)
+		return policy.upToDate(known[file.Path], file) || e.isOwnChat(file.Path) || forgotten[chat.FileName(discover.SessionIDOf(file.Path))] != ""
 	}), nil
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 )
 
 // Audit is what a check of the journal's files found.
@@ -54,7 +55,7 @@ func (j *Journal) note(audit *Audit, name string, err error) {
 		err = errors.New("the file is missing")
 	}
 	if err != nil {
-		audit.Damage = append(audit.Damage, Damage{j.Path(name), err.Error()})
+		audit.Damage = append(audit.Damage, Damage{j.Path(name), strings.TrimPrefix(err.Error(), j.Path(name)+": ")})
 	}
 }
 

@@ -64,12 +64,22 @@ func (e *Engine) CatchUp(ctx context.Context) error {
 // putOff logs the failure of upkeep on a file, which the next catch-up tries again, and returns any other.
 // A file that another program holds open must keep no chat from being read or stored.
 func (e *Engine) putOff(ctx context.Context, err error) error {
-	_, onFile := errors.AsType[*fs.PathError](err)
-	if _, onRename := errors.AsType[*os.LinkError](err); !onFile && !onRename {
+	if !onFilesAlone(err) {
 		return err
 	}
 	e.log.Write(ctx, slog.LevelWarn, logs.Cache, "a file could not be brought up to date; it will be tried again", "error", err)
 	return nil
+}
+
+// onFilesAlone reports whether there is an error, and every one joined in it is about a file.
+func onFilesAlone(err error) bool {
+	switch err := err.(type) { //nolint:errorlint // errors.As would settle for one of several
+	case *fs.PathError, *os.LinkError:
+		return true
+	case interface{ Unwrap() []error }:
+		return !slices.ContainsFunc(err.Unwrap(), func(joined error) bool { return !onFilesAlone(joined) })
+	}
+	return err != nil && onFilesAlone(errors.Unwrap(err))
 }
 
 // catchUpEvery is how often a lasting process looks for what a killed one left undone.

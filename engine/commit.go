@@ -44,7 +44,7 @@ func (e *Engine) commit(ctx context.Context, batch []intake, changed map[string]
 // admitted returns the entries of a batch that may be stored, and marks the rest
 // as skipped: those of forgotten sessions, and titles of sessions not stored.
 func (e *Engine) admitted(ctx context.Context, batch []intake) ([]*journal.Entry, error) {
-	forgotten, err := e.forgotten(ctx)
+	refused, err := e.refused(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (e *Engine) admitted(ctx context.Context, batch []intake) ([]*journal.Entry
 		in := &batch[i]
 		for _, entry := range in.entries {
 			switch folder := chat.FileName(entry.Session); {
-			case forgotten[folder] != "":
+			case refused[folder]:
 				entry.Event, in.file.Archive, in.file.Problem, in.problem = "", "", "", result.Problem{}
 				if entry.Imported && entry.Machine == "" && !entry.Embedded {
 					in.problem = result.Problem{Path: entry.Path, Message: "this session was forgotten, so it is not stored again"}

@@ -174,3 +174,60 @@ func TestRebuildRescuesTheLastCopyOfASession(t *testing.T) {
 	must(w.Import(t.Context(), []string{w.journal("archive", "s", "rescued.chat.json")}, false))
 	w.wantHits("about", "r-apple", "r-banana")
 }
+
+func TestASyncRescuesWhatOnlyTheCacheHas(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	file, first := w.twoFrames()
+	w.save("s", "cherry")
+	w.sync()
+	w.ok(os.Truncate(file, first+5))
+	w.extend(w.log("s"), push(w.turn("damson")))
+	w.sync()
+	w.contains("the rescue", read(w.journal("archive", "s", "rescued.json")), "banana")
+	w.contains("the remedy", line(must(w.Rebuild(t.Context())).Warnings), "restore it", "rescued.chat.json")
+	w.contains("the rescue after a rebuild", read(w.journal("archive", "s", "rescued.json")), "banana")
+}
+
+func TestAWindowKeepsTheExportOfADamagedSession(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	window := w.startWindow("")
+	w.save("s", "apple")
+	w.sync()
+	file := w.generations("s")[0]
+	first := int64(len(read(file)))
+	w.extend(w.log("s"), line(obj{"kind": 2, "k": []any{"requests", 0, "response"}, "v": []obj{{"value": " Finalwords."}}}))
+	w.closeWindow()
+	w.ok(os.Remove(w.log("s")))
+	w.ok(os.Truncate(file, first+5))
+	w.dropCache()
+	w.wantTurns("s", "apple")
+	w.contains("the export", read(w.windowFile(window, "s.md")), "Finalwords")
+}
+
+func TestADamagedLogWithPrivateTextIsStoredAnew(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(w.log("s"), opening("s", with(w.turn("apple"), "message", obj{"text": "apple <private>pip</private>"})))
+	w.sync()
+	w.ok(os.Truncate(w.generations("s")[0], 5))
+	w.extend(w.log("s"), push(w.turn("banana")))
+	w.dropCache()
+	w.sync()
+	w.always(func() { w.equal("turns", len(w.show("s").Turns), 2) })
+}
+
+func TestASessionOutsideEveryWindowIsStoredOnceAllAreWanted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.ok(w.SaveSettings(config.Change{Capture: config.CaptureWindows, Exclude: []string{"diary"}}))
+	w.startWindow("")
+	w.closeWindow()
+	w.save("s", "apple")
+	w.sync()
+	w.wantSessions()
+	w.ok(w.SaveSettings(config.Change{Capture: config.CaptureAll}))
+	w.sync()
+	w.wantSessions("s")
+}

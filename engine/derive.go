@@ -162,13 +162,18 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 			// The fault may pass, as when a restore is still copying, so the folder is read again at the next catch-up.
 			loaded.Revision, read.reading = unsureRevision, d.engine.salvage(folder, generation)
 		}
-		loaded.inputs = append(loaded.inputs, inputOf(archive, i, read))
+		in := inputOf(archive, i, read)
+		in.Damaged = broken
+		loaded.inputs = append(loaded.inputs, in)
 	}
 	for _, damage := range archive.Damage {
 		if len(loaded.inputs) > 0 {
 			last := &loaded.inputs[len(loaded.inputs)-1]
 			last.Warnings = append(slices.Clip(last.Warnings), fmt.Sprintf("%s is damaged: %s", damage.Path, damage.Message))
 		}
+	}
+	if err == nil && slices.ContainsFunc(loaded.inputs, func(in merge.Input) bool { return in.Damaged }) {
+		err = d.engine.putOff(ctx, d.engine.saveRescue(ctx, archive.Session, folder))
 	}
 	return loaded, err
 }

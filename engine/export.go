@@ -61,8 +61,8 @@ var exportFormats = map[string]exportFormat{
 // ExportFormats names the formats.
 func ExportFormats() []string { return slices.Sorted(maps.Keys(exportFormats)) }
 
-// Export prepares a document. The formats vscode and raw hold one whole session
-// to a file, so several sessions come as a zip archive.
+// Export prepares a document. The formats vscode and raw hold one session to a
+// file, so several come as a zip archive. Raw is always the whole of a session.
 func (e *Engine) Export(ctx context.Context, request ExportRequest) (Document, error) {
 	format, err := OneOf("format", request.Format, ExportFormats())
 	if err != nil {
@@ -71,6 +71,11 @@ func (e *Engine) Export(ctx context.Context, request ExportRequest) (Document, e
 	title, sessions, err := e.chosenSessions(ctx, request)
 	if err != nil {
 		return Document{}, err
+	}
+	if format == "raw" && request.Session != "" {
+		if ref, err := e.ParseRef(ctx, request.Session); err == nil && ref.Turn != "" {
+			return Document{}, reply.Errorf(reply.BadRequest, "The raw format is a session's whole file. Name the session alone, or choose another format for the turn.")
+		}
 	}
 	if (format == "md" || format == "html") && !request.KeepSecrets {
 		title = export.Masked(chat.Session{Title: title}).Title

@@ -9,6 +9,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/reply"
 )
 
 func (w *world) export(request engine.ExportRequest) string {
@@ -32,6 +33,7 @@ func TestExportFormatsAndMasking(t *testing.T) {
 		w.contains(format+" with secrets", w.export(engine.ExportRequest{Session: "s", Format: format, KeepSecrets: true}), token)
 	}
 	w.equal("raw", w.export(engine.ExportRequest{Session: "s", Format: "raw"}), read(path))
+	w.refused(reply.BadRequest, errOf(w.Export(t.Context(), engine.ExportRequest{Session: "s/1", Format: "raw"})))
 	found := w.export(engine.ExportRequest{Search: "banana", Format: "md"})
 	w.equal("a search holds just its hits", strings.Contains(found, "About banana.") && !strings.Contains(found, "About apple."), true)
 	zipped := w.export(engine.ExportRequest{Window: window, Format: "raw"})

@@ -36,10 +36,10 @@ func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.
 	}
 	ids := append([]string{session.ID}, session.Stored.Aliases...)
 	var exportIDs []string
-	if forgot.SharedWith, exportIDs, err = e.tracesOf(ids); err != nil {
+	if forgot.SharedWith, exportIDs, err = e.tracesOf(ctx, ids); err != nil {
 		return forgot, err
 	}
-	if forgot.CitedBy, err = e.forget(ctx, slices.Concat(ids, exportIDs)); err != nil {
+	if forgot.CitedBy, err = e.forget(ctx, ids, exportIDs...); err != nil {
 		return forgot, err
 	}
 	chats, err := e.journal.ChatsMentioning(ids)
@@ -51,7 +51,11 @@ func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.
 
 // tracesOf returns the other sessions that have a transcript which the session with
 // these ids names, and the ids that an export of it would get if it were imported.
-func (e *Engine) tracesOf(ids []string) (others, exportIDs []string, err error) {
+func (e *Engine) tracesOf(ctx context.Context, ids []string) (others, exportIDs []string, err error) {
+	overview, err := e.catalog.Overview(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	parsed := readings{}
 	visit := func(id string, see func(chat.Reading)) {
 		archive, readErr := e.journal.Archive(chat.FileName(id))
@@ -66,8 +70,11 @@ func (e *Engine) tracesOf(ids []string) (others, exportIDs []string, err error) 
 			if named = append(named, reading.Conversations...); len(reading.Turns) == 0 {
 				return
 			}
-			// An export that is stored under that id has joined this session or another.
-			if id := chat.DerivedID(reading.Turns[0]); !e.journal.HasArchive(id) && !slices.Contains(exportIDs, id) {
+			// A fork begins as its original does, so their exports get one id.
+			shared := slices.ContainsFunc(overview.Sessions, func(other *chat.SessionSummary) bool {
+				return !slices.Contains(ids, other.ID) && other.Turns[0].ID == reading.Turns[0].ID
+			})
+			if id := chat.DerivedID(reading.Turns[0]); !shared && !e.journal.HasArchive(id) && !slices.Contains(exportIDs, id) {
 				exportIDs = append(exportIDs, id)
 			}
 		})
@@ -83,10 +90,13 @@ func (e *Engine) tracesOf(ids []string) (others, exportIDs []string, err error) 
 }
 
 // forget returns what the user made of the sessions, which stays.
-func (e *Engine) forget(ctx context.Context, ids []string) ([]result.Citing, error) {
+func (e *Engine) forget(ctx context.Context, ids []string, exportIDs ...string) ([]result.Citing, error) {
 	marks := make([]chat.Mark, len(ids))
 	for i, id := range ids {
 		marks[i] = chat.Mark{Kind: chat.ForgetMark, Session: id}
+	}
+	for _, id := range exportIDs {
+		marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: ids[0], To: id})
 	}
 	// The marks go first: from then on a crash only delays the rest.
 	if err := e.storeMarks(ctx, marks); err != nil {
@@ -103,6 +113,19 @@ func (e *Engine) forgotten(ctx context.Context) (map[string]string, error) {
 		ids[chat.FileName(mark.Session)] = mark.Session
 	}
 	return ids, err
+}
+
+// refused returns the archive folders in which nothing is stored: those of the
+// forgotten sessions, and those that their exports would get.
+func (e *Engine) refused(ctx context.Context) (map[string]bool, error) {
+	marks, err := e.catalog.Marks(ctx, chat.ForgetMark)
+	folders := map[string]bool{}
+	for _, mark := range marks {
+		if folders[chat.FileName(mark.Session)] = true; mark.To != "" {
+			folders[chat.FileName(mark.To)] = true
+		}
+	}
+	return folders, err
 }
 
 // finishForgets purges the forgotten sessions that a crash left behind, and takes
@@ -164,12 +187,15 @@ func (e *Engine) purge(ctx context.Context, ids []string) ([]result.Citing, erro
 			return err
 		})
 	})
-	for _, step := range []func(context.Context) error{e.catchUpWindows, e.settleWindows, e.RefreshIndex} {
+	for _, step := range []func(context.Context) error{e.catchUpWindows, e.settleWindows} {
 		if err == nil {
 			err = e.putOff(ctx, step(ctx))
 		}
 	}
-	return citing, err
+	if err != nil {
+		return citing, err
+	}
+	return citing, e.RefreshIndex(ctx)
 }
 
 func (e *Engine) purgeWindows(ids []string) error {

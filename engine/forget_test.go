@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -111,5 +112,44 @@ func TestAFileThatCannotBeParsedCanBeForgotten(t *testing.T) {
 	must(w.Forget(t.Context(), "bad", true))
 	w.equal("files left to read", must(w.Unwatched(t.Context())), 0)
 	w.sync()
+	w.wantNowhere("regretword")
+}
+
+func TestForgettingAForkLeavesTheOriginalsExportAlone(t *testing.T) {
+	t.Parallel()
+	w, laptop := newWorld(t), newWorld(t)
+	first := w.turn("apple")
+	w.write(w.log("s"), opening("s", first, w.turn("banana")))
+	w.write(w.log("fork"), opening("fork", first, w.turn("regretword")))
+	w.sync()
+	path := filepath.Join(w.user, "chat.json")
+	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+	must(w.Forget(t.Context(), "fork", true))
+	w.equal("errors", len(must(w.Import(t.Context(), []string{path}, false)).Errors), 0)
+
+	must(laptop.Import(t.Context(), []string{path}, false))
+	other := newWorld(t)
+	other.write(other.log("fork"), read(w.log("fork")))
+	other.sync()
+	must(other.Forget(t.Context(), "fork", true))
+	must(laptop.Import(t.Context(), []string{other.home}, true))
+	laptop.wantHits("banana", "r-banana")
+}
+
+func TestVerifyNamesAForgetThatCouldNotFinish(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	window := w.startWindow("")
+	w.save("s", "regretword")
+	w.closeWindow()
+	manifest := w.windowFile(window, "manifest.json")
+	whole := read(manifest)
+	w.ok(os.Remove(manifest))
+	w.ok(os.Mkdir(manifest, 0o700))
+	w.equal("forget failed", errOf(w.Forget(t.Context(), "s", true)) != nil, true)
+	w.contains("damage", line(must(w.Verify(t.Context())).Damage), "forgotten but still stored")
+	w.ok(os.Remove(manifest))
+	w.write(manifest, whole)
+	w.restart()
 	w.wantNowhere("regretword")
 }

@@ -43,11 +43,15 @@ func (p policy) upToDate(last catalog.File, file discover.File) bool {
 	return read && stampOf(last) == file.Stamp && (file.Workspace.Key == "" || file.Workspace.Key == last.Workspace)
 }
 
+func (p policy) keepsOut(workspace chat.Workspace) bool {
+	return workspace.Key != "" && p.excludes != nil && p.excludes(workspace)
+}
+
 // admits reports whether a file may be stored, going by what is known so far: its
 // workspace may have no key yet, and its turns may not have been read.
 func (p policy) admits(file discover.File, before catalog.File, turns []chat.Turn) bool {
 	placed := file.Workspace.Key != ""
-	if placed && p.excludes != nil && p.excludes(file.Workspace) {
+	if p.keepsOut(file.Workspace) {
 		return false
 	}
 	return !p.onlyWindows || slices.ContainsFunc(p.windows, func(w catalog.Window) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"cce/engine/capture"
 	"cce/engine/catalog"
 	"cce/engine/journal"
 	"cce/engine/merge"
@@ -44,7 +45,7 @@ func (e *Engine) prune(ctx context.Context, archive journal.Archive) (journal.Ar
 		}
 		reading, err := e.parse(archive.Folder, generation, source.Options{Digests: true})
 		_, broken := errors.AsType[*journal.BrokenError](err)
-		storedAnew := broken && (generation.Last().Hash == newest.Last().Hash || e.journal.Repeats(archive.Folder, newest, generation))
+		storedAnew := broken && (generation.Last().Hash == newest.Last().Hash || capture.Repeats(newest, generation))
 		if storedAnew || (err == nil && merge.Covers(newReading, reading)) {
 			covered = append(covered, generation)
 		}

@@ -3,74 +3,86 @@ package engine
 import (
 	"bytes"
 	"context"
+	"errors"
+	"slices"
 
 	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/export"
 	"cce/engine/journal"
 	"cce/engine/result"
 )
 
-// rescueFiles names, by format, the exports that are kept of a session whose archive is damaged.
-var rescueFiles = map[string]string{"json": "rescued.json", "vscode": "rescued.chat.json"}
+// The exports that are kept of a session whose archive is damaged.
+const (
+	rescuedJSON = "rescued.json"
+	rescuedChat = "rescued.chat.json"
+)
 
-// rescue names the damaged archives. Where the catalog may have the last whole
-// copy of a session, it saves that beside the archive, before a rebuild drops it.
+// rescue names the damaged archives and saves their sessions, before a rebuild drops them.
 func (e *Engine) rescue(ctx context.Context) (damage []result.Problem, err error) {
 	overview, err := e.catalog.Overview(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, session := range overview.Sessions {
-		folder, err := e.damagedArchiveOf(session)
-		if err != nil {
-			return nil, err
-		}
-		if folder == "" {
-			continue
-		}
-		shelf, remedy := e.journal.Beside(folder), "cce sync stores its source anew"
-		if session.ArchiveOnly {
-			remedy = "restore it from a backup, or import " + rescueFiles["vscode"] + " from that folder"
-			if err := e.saveRescue(ctx, session.ID, shelf); err != nil {
+		for _, folder := range archivesOf(session.Stored) {
+			archive, err := e.journal.Archive(folder)
+			if err != nil {
 				return nil, err
 			}
+			damaged := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool {
+				intact, _ := e.journal.Intact(folder, g)
+				return len(intact.Frames) == len(g.Frames)
+			})
+			if len(damaged) == 0 {
+				continue
+			}
+			if err := e.saveRescue(ctx, session.ID, folder); err != nil {
+				return nil, err
+			}
+			damage = append(damage, result.Problem{Path: e.journal.Beside(folder).Path(""), Message: "the archived copy is damaged; " + e.remedy(archive, damaged)})
 		}
-		damage = append(damage, result.Problem{Path: shelf.Path(""), Message: "the archived copy is damaged; " + remedy})
 	}
 	return damage, nil
 }
 
-func (e *Engine) damagedArchiveOf(session *chat.SessionSummary) (folder string, err error) {
-	for _, from := range session.Stored.Sources {
-		archive, err := e.journal.Archive(from.Archive)
-		if err != nil {
-			return "", err
-		}
-		for _, generation := range archive.Generations {
-			if intact, _ := e.journal.Intact(from.Archive, generation); len(intact.Frames) < len(generation.Frames) {
-				return from.Archive, nil
-			}
+func archivesOf(session chat.Session) (folders []string) {
+	for _, from := range session.Sources {
+		if !slices.Contains(folders, from.Archive) {
+			folders = append(folders, from.Archive)
 		}
 	}
-	return "", nil
+	return folders
 }
 
-// saveRescue keeps an earlier rescue, which was made from a catalog that had more.
-func (e *Engine) saveRescue(ctx context.Context, id string, shelf journal.Shelf) error {
-	for format, name := range rescueFiles {
-		if shelf.Has(name) {
-			continue
-		}
-		document, err := e.Export(ctx, ExportRequest{Session: id, Format: format})
-		if err != nil {
-			return err
-		}
-		var content bytes.Buffer
-		if err := document.Write(&content); err != nil {
-			return err
-		}
-		if err := shelf.Write(name, content.Bytes()); err != nil {
-			return err
-		}
+func (e *Engine) remedy(archive journal.Archive, damaged []journal.Generation) string {
+	lost := slices.ContainsFunc(damaged, func(g journal.Generation) bool {
+		head, _ := archive.Head(g.Path)
+		stamp, err := discover.StampOf(g.Path)
+		return head.File != g.File || err != nil || stamp.Size < g.Last().To
+	})
+	switch {
+	case !lost:
+		return "cce sync stores its source anew"
+	case e.journal.Beside(archive.Folder).Has(rescuedChat):
+		return "restore it from a backup, or import " + rescuedChat + " from that folder"
 	}
-	return nil
+	return "restore it from a backup"
+}
+
+// saveRescue writes the catalog's copy of a session beside its damaged archive,
+// as that may be the last whole one. A copy that was read from the damage is not.
+func (e *Engine) saveRescue(ctx context.Context, id, folder string) error {
+	summary, err := e.catalog.Summary(ctx, id)
+	if err != nil || summary == nil || summary.Stored.Damaged() {
+		return err
+	}
+	session, err := e.withTurns(ctx, summary, summary.Turns)
+	var whole, importable bytes.Buffer
+	if err = errors.Join(err, export.JSON(&whole, session), export.VSCode(&importable, session)); err != nil {
+		return err
+	}
+	shelf := e.journal.Beside(folder)
+	return errors.Join(shelf.Write(rescuedJSON, whole.Bytes()), shelf.Write(rescuedChat, importable.Bytes()))
 }

@@ -142,7 +142,9 @@ func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, 
 		o.Workspace = e.workspaceOf(reading, o.imported)
 	}
 	if !o.policy.admits(o.File, o.before, reading.Turns) {
-		in.file.Status, in.file.Exclusion = catalog.Passed, o.policy.exclusion
+		if in.file.Status = catalog.Passed; o.policy.keepsOut(o.Workspace) {
+			in.file.Exclusion = o.policy.exclusion
+		}
 		return nil
 	}
 	if known && head.Last().Hash == copied.Frame.Hash && o.before.Status != catalog.Broken {

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -25,8 +26,9 @@ func (e *Engine) Verify(ctx context.Context) (result.Verify, error) {
 			return err
 		}
 		dangling, err := e.danglingReferences(ctx)
-		audit.Damage = append(audit.Damage, dangling...)
-		return err
+		unpurged, forgetErr := e.unpurged(ctx)
+		audit.Damage = slices.Concat(audit.Damage, dangling, unpurged)
+		return errors.Join(err, forgetErr)
 	})
 	report := result.Verify{Archives: audit.Archives, Frames: audit.Frames, Windows: audit.Windows, Marks: audit.Marks}
 	if err == nil {
@@ -37,6 +39,17 @@ func (e *Engine) Verify(ctx context.Context) (result.Verify, error) {
 	}
 	slices.SortStableFunc(report.Damage, func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
 	return report, err
+}
+
+func (e *Engine) unpurged(ctx context.Context) (damage []journal.Damage, err error) {
+	forgotten, err := e.forgotten(ctx)
+	for folder, id := range forgotten {
+		if e.journal.HasArchive(folder) {
+			damage = append(damage, journal.Damage{Path: e.journal.Path(journal.ArchivePath(folder)),
+				Message: fmt.Sprintf("session %s is forgotten but still stored; cce forget %[1]s --yes says why", id)})
+		}
+	}
+	return damage, err
 }
 
 func (e *Engine) danglingReferences(ctx context.Context) (damage []journal.Damage, err error) {

@@ -89,7 +89,7 @@ type membership struct {
 	engine   *Engine
 	sessions map[string]*chat.SessionSummary
 	rows     map[int64]bool
-	// kept holds the entries of a manifest that name something the catalog lacks,
+	// kept holds the entries of a manifest that may hold what the catalog lacks,
 	// as after damage to an archive. They stay as they are.
 	kept map[string]journal.Export
 }
@@ -135,6 +135,9 @@ func (m *membership) addListed(ctx context.Context, listed []journal.Export) err
 		if session == nil {
 			m.kept[export.SessionID] = export
 			continue
+		}
+		if session.Stored.Damaged() {
+			m.kept[session.ID] = export
 		}
 		find := session.TurnFinder()
 		for _, id := range export.TurnIDs {

@@ -116,6 +116,13 @@ func TestBrowserOpensALongSessionAnywhere(t *testing.T) {
 	b.write(`buried: "TREASURE"`)
 	b.click("#found a", "Turn 2900")
 	b.until(`((box) => box.top > 0 && box.bottom < innerHeight && box.width > 0)([...CSS.highlights.get("found")][0].getBoundingClientRect())`)
+
+	// Enter does not follow a hit of what was typed before.
+	b.click("input[name=find]", "")
+	b.write("treasure")
+	b.sees("#found a", "Turn 2900")
+	b.eval(`((box) => { box.value = "absent"; box.form.requestSubmit() })(document.querySelector("input[name=find]"))`)
+	b.sees("#found", "Not in this session")
 }
 
 func TestBrowserFollowsALiveSession(t *testing.T) {

@@ -119,6 +119,21 @@ func Rest(j *journal.Journal, from Source, last journal.Frame) (copied Copy, con
 	return copied, true, err
 }
 
+// Repeats reports whether a generation starts with all that an older one copied, which
+// need not be readable. It asks their source, as hashes are from before anything private was removed.
+func Repeats(newer, older journal.Generation) bool {
+	file, err := textfile.Open(newer.Path)
+	if err != nil {
+		return false
+	}
+	hash, same, read := xxhash.New(), true, int64(0)
+	for _, frame := range []journal.Record{older.Last(), newer.Last()} {
+		_, err := io.CopyN(hash, file, frame.To-read)
+		same, read = same && err == nil && hashText(hash) == frame.Hash, frame.To
+	}
+	return file.Close() == nil && same
+}
+
 func hashText(hash *xxhash.Digest) string { return journal.HashText(hash.Sum64()) }
 
 // stream yields a source's lines with what is private removed, and stages each

@@ -17,7 +17,8 @@ type Mark struct {
 
 	// Name is a tag, a title or a project's name.
 	Name string `json:"name,omitempty"`
-	// To is a tag's new name, or the key of the project that a session is bound to.
+	// To is a tag's new name, the key of the project that a session is bound to,
+	// or the id that an export of a forgotten session would get.
 	To   string `json:"to,omitempty"`
 	Note string `json:"note,omitempty"`
 	// Off undoes a bookmark or tag, deletes an action, or dismisses a session from every project.

@@ -49,6 +49,13 @@ type Source struct {
 	// Empty means that the file holds no turns, and Shrank that it once did.
 	Empty  bool `json:"empty,omitzero"`
 	Shrank bool `json:"shrank,omitzero"`
+	// Damaged means that some of its archived bytes cannot be read back.
+	Damaged bool `json:"damaged,omitzero"`
+}
+
+// Damaged reports whether the session may have had more than its archive now gives.
+func (s Session) Damaged() bool {
+	return slices.ContainsFunc(s.Sources, func(from Source) bool { return from.Damaged })
 }
 
 // AllTurns returns the conversation followed by the superseded turns.

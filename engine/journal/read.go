@@ -76,15 +76,6 @@ func (j *Journal) Intact(folder string, generation Generation) (Generation, bool
 	return generation, sound > 0
 }
 
-// Repeats reports whether a generation starts with all that an older one copied, which need not be readable.
-func (j *Journal) Repeats(folder string, generation, older Generation) bool {
-	hash, copied := xxhash.New(), older.Last()
-	return j.Read(folder, generation, func(text io.Reader) error {
-		_, err := io.CopyN(hash, text, copied.To)
-		return err
-	}) == nil && HashText(hash.Sum64()) == copied.Hash
-}
-
 // HashText spells the XXH64 of a source as a Frame has it.
 func HashText(sum uint64) string { return fmt.Sprintf("%016x", sum) }
 

@@ -26,6 +26,8 @@ type Input struct {
 	Modified chat.Time
 	// Unreadable means that the reading is empty or partial, and has a warning that says why.
 	Unreadable bool
+	// Damaged means that the archived copy is why.
+	Damaged bool
 }
 
 func (in Input) file() string { return in.Archive + "\x00" + in.Machine + "\x00" + in.Path }

@@ -82,6 +82,7 @@ func sourcesOf(inputs []Input) (sources []chat.Source, warnings []string) {
 			}
 			source.Empty = true
 		}
+		source.Damaged = slices.ContainsFunc(inputs[i:], func(other Input) bool { return other.Damaged && other.file() == in.file() })
 		if source.Shrank {
 			warn(in, "the source shrank and now holds no turns; these come from the archive")
 		}

@@ -77,10 +77,12 @@ export function startReader() {
     const top = next?.getBoundingClientRect().top ?? 0;
     document.addEventListener("htmx:afterSwap", () => scrollBy(0, (next?.getBoundingClientRect().top ?? 0) - top), { once: true });
   });
-  on("submit", "aside [role=search]", (_, event) => {
+  on("submit", "aside [role=search]", (form, event) => {
     const first = one("#found a");
-    if (first) event.preventDefault();
-    first?.click();
+    // What is listed may still be for fewer letters than were typed.
+    if (!first || one("#found h2")?.dataset.for !== form.querySelector("input")?.value) return;
+    event.preventDefault();
+    first.click();
   });
   on("click", "[data-zoom]", (image) => image.classList.toggle("zoomed"));
 }

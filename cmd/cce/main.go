@@ -112,8 +112,8 @@ func newParser(cli *commands) *kong.Kong {
 func execute(args []string) (exitCode int) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// After the first interrupt, a second one ends the process at once.
-	context.AfterFunc(ctx, stop)
+	// After the first interrupt, a second one ends the process at once. Not so a second SIGTERM: timeout(1) sends two.
+	context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })
 
 	var cli commands
 	parser := newParser(&cli)

@@ -144,11 +144,15 @@ func (c *call) saveCard(ctx context.Context, p saveCardParams) (saved, error) {
 	if err != nil {
 		return saved{}, err
 	}
-	change := cardFields{&p.Title, &p.Content, p.filing}.change()
-	if change.From = p.From; project != "" {
+	return c.saved(c.knowledge.AddCard(ctx, p.newCard(p.filing, p.From, project)))
+}
+
+func (t cardText) newCard(filed filing, from []string, project string) knowledge.CardChange {
+	change := cardFields{&t.Title, &t.Content, filed}.change()
+	if change.From = from; project != "" {
 		change.Project = &project
 	}
-	return c.saved(c.knowledge.AddCard(ctx, change))
+	return change
 }
 
 type editCardParams struct {

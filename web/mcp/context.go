@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"cce/engine"
 	"cce/engine/chat"
@@ -224,28 +223,16 @@ type retrospectParams struct {
 	origin
 }
 
-// retrospect goes on past an item that fails, and then says what was saved, so that a second try can leave that out.
 func (c *call) retrospect(ctx context.Context, p retrospectParams) (result.Done, error) {
-	var said []string
-	var failure error
-	note := func(outcome reply.Outcome, err error) {
-		if _, message := outcome.Summary(); err == nil {
-			said = append(said, message)
-		}
-		failure = cmp.Or(failure, err)
+	project, _, err := c.projectIn(ctx, scope{Project: p.Project})
+	if err != nil {
+		return result.Done{}, err
 	}
-	for i, texts := range [][]string{p.Conventions, {p.Summary}, p.Hints} {
-		for _, text := range texts {
-			note(c.learn(ctx, learnParams{Kind: result.LearningKinds()[i], Text: text, origin: p.origin}))
-		}
-	}
+	taught := knowledge.Retrospective{Summary: p.Summary, Conventions: p.Conventions, Hints: p.Hints, From: p.From, Project: project}
 	for _, card := range p.Cards {
-		note(c.saveCard(ctx, saveCardParams{cardText: card, origin: p.origin}))
+		taught.Cards = append(taught.Cards, card.newCard(filing{}, p.From, project))
 	}
-	if failure != nil {
-		failure = reply.Errorf(reply.CodeOf(failure), "%w %s", failure, strings.Join(said, " "))
-	}
-	return result.Done{Code: reply.KnowledgeSaved, Message: strings.Join(said, " ")}, failure
+	return c.knowledge.Retrospect(ctx, taught)
 }
 
 // turnLink is a source of an item.

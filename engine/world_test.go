@@ -34,6 +34,9 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{t: t, user: t.TempDir()}
+	// VS Code spells a drive letter in lower case.
+	drive := filepath.VolumeName(w.user)
+	w.user = strings.ToLower(drive) + w.user[len(drive):]
 	w.home = filepath.Join(w.user, ".ck3raven")
 	w.millis.Store(time.Date(2026, 3, 10, 12, 0, 0, 0, time.Local).UnixMilli())
 	w.open()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -55,7 +56,8 @@ type object = map[string]any
 
 const turnGap = 4 * time.Minute
 
-func (c Chat) folder() string { return cmp.Or(c.Sources, "/home/dev/src") + "/" + c.Project }
+// folder is the path of a file URI, which has a slash before a drive letter too.
+func (c Chat) folder() string { return path.Join("/", cmp.Or(c.Sources, "home/dev/src"), c.Project) }
 
 // Write saves the chat as a mutation log under an editor's User folder, and
 // returns its path. Saving it again with more turns only appends to the file.

@@ -4,8 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
+	"syscall"
 	"testing"
 	"time"
+
+	"cce/engine/model/modeltest"
 )
 
 func (u user) killAfter(delay time.Duration, args ...string) {
@@ -58,4 +62,30 @@ func TestKilledSyncsAndClosesLoseNothing(t *testing.T) {
 		}
 	}
 	u.wantSound(totals)
+}
+
+func TestAQuestionIsKeptUnderRepeatedTermination(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no SIGTERM to send")
+	}
+	u, model := newUser(t), modeltest.Start(t, modeltest.Step{Drop: true, Hang: true})
+	cmd := u.command("ask", "about quinces")
+	for name, value := range model.Env() {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan bool, 1)
+	go func() { ended <- cmd.Wait() == nil }()
+	for len(ended) == 0 && len(model.Requests()) == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	for cmd.Process.Signal(syscall.SIGTERM) == nil {
+		runtime.Gosched()
+	}
+	<-ended
+	u.run("sync")
+	u.wantTotal(1, "search", "quinces")
 }

@@ -60,7 +60,9 @@ func (e *Engine) Rename(ctx context.Context, id, title string) (result.Mark, err
 	if err != nil {
 		return result.Mark{}, err
 	}
-	return e.mark(ctx, Ref{Session: id}, chat.Mark{Kind: chat.TitleMark, Name: title}, "Set the title")
+	marked, err := e.mark(ctx, Ref{Session: id}, chat.Mark{Kind: chat.TitleMark, Name: title}, "")
+	marked.Message = fmt.Sprintf("The session is now called “%s”.", marked.Title)
+	return marked, err
 }
 
 // RenameTag renames a tag everywhere, merging it into the other if that exists.

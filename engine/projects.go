@@ -70,6 +70,19 @@ func (e *Engine) ProjectAt(ctx context.Context, folder string) (result.Project, 
 	return result.Project{}, nil
 }
 
+// NewProjectAt returns a reference to the project that the first of folders would make,
+// or "" if they are all missing, or too wide to be one: the user's home, or above it.
+func (e *Engine) NewProjectAt(ctx context.Context, folders []string) (string, error) {
+	for _, folder := range folders {
+		tooWide := strings.HasPrefix(chat.NormalPath(e.config.Env.Home())+"/", chat.NormalPath(folder)+"/")
+		if info, err := os.Stat(folder); err == nil && info.IsDir() && !tooWide {
+			project, err := e.Project(ctx, folder)
+			return project.Ref(), err
+		}
+	}
+	return "", nil
+}
+
 // Project finds a project by its name, a key or a folder. A folder of this machine
 // that lies in no project gives a new one, which is not saved yet.
 func (e *Engine) Project(ctx context.Context, text string) (result.Project, error) {

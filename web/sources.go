@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine"
+	"cce/engine/reply"
 	"cce/engine/setup"
 	"cce/views"
 )
@@ -16,7 +17,8 @@ const keptShown = 10
 func (s *server) sources(c echo.Context) error {
 	return page(s, c, func(ctx context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
 		status, err := s.engine.Status(ctx)
-		if err != nil {
+		// The frame names bad settings, and the checks below give the remedy.
+		if err != nil && reply.CodeOf(err) != reply.BadSettings {
 			return nil, err
 		}
 		kept, err := s.engine.Sessions(ctx, engine.SessionFilter{ArchiveOnly: true}, engine.Page{Limit: keptShown})

@@ -252,6 +252,23 @@ func TestSearchKeepsToTheWorkspaceAndSeesNewChats(t *testing.T) {
 	c.journal("search", `{"query":"wombats"}`, read, `"total":1`)
 }
 
+func TestWritesKeepToANewFolderAndKeepTheTextTheyReplace(t *testing.T) {
+	t.Parallel()
+	const saved = "JRN-KNOW-S-001"
+	u := newUser(t)
+	u.chatIn("shop", "a", "quokkas *tag: quokkas*")
+	u.run("sync")
+	u.check(os.MkdirAll(filepath.Join(u.dir, "src", "fresh"), 0o700))
+	c := u.mcp("src/fresh")
+	c.call("ck3_ctx", `{"action":"clear_queue"}`, saved, "Rejected 0")
+	c.call("ck3_save_card", `{"title":"Packages","content":"Use pnpm."}`, saved, `"project":"fresh"`)
+	c.call("ck3_edit_card", `{"id":"last","content":"Use pnpm. Never npm."}`, saved)
+	u.wantTotal(0, "card", "list", "--archived")
+	c.call("ck3_edit_card", `{"id":"last","content":"Gone."}`, saved)
+	u.wantTotal(1, "card", "list", "--archived")
+	u.mcp(".").call("ck3_ctx", `{"action":"clear_queue"}`, saved, "Rejected 1")
+}
+
 func TestThreeMCPProcessesAndAServer(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

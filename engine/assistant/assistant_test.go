@@ -217,3 +217,9 @@ func TestWithNoModelAQuestionIsSearchedFor(t *testing.T) {
 	w.Refused(reply.NoModel, answer.Failure, "CCE_MODEL_URL")
 	w.Equal("hits", Each(answer.Hits, func(hit result.Hit) string { return hit.Headline }), []string{"Refunds?"})
 }
+
+func TestAQuestionDoesNotDrawTheNextWindow(t *testing.T) {
+	s := newScene(t, step{Text: "Yes."})
+	s.ask("Refunds?")
+	s.Equal("the first workspace", Must(s.Workspaces(t.Context()))[0].Name, "shop")
+}

@@ -6,7 +6,8 @@ import (
 	"cce/engine/chat"
 )
 
-// Workspace is a workspace that has sessions, with the time of its latest turn.
+// Workspace is a workspace that has sessions, with the time of its latest turn in an
+// editor. Asking about the past is no sign of work there.
 type Workspace struct {
 	chat.Workspace
 	Active chat.Time
@@ -19,6 +20,8 @@ func (c *Catalog) Workspaces(ctx context.Context) ([]Workspace, error) {
 		`WITH RECURSIVE used (key) AS (
 			SELECT min(workspace) FROM sessions
 			UNION ALL SELECT (SELECT min(workspace) FROM sessions WHERE workspace > key) FROM used WHERE key IS NOT NULL)
-		SELECT stored ->> 'workspace', updated FROM used CROSS JOIN sessions
-		ON sessions.rowid = (SELECT rowid FROM sessions WHERE workspace = key ORDER BY updated DESC LIMIT 1)`)
+		SELECT stored ->> 'workspace',
+			coalesce((SELECT updated FROM sessions WHERE workspace = key AND stored ->> 'format' != ? ORDER BY updated DESC LIMIT 1), 0)
+		FROM used CROSS JOIN sessions
+		ON sessions.rowid = (SELECT rowid FROM sessions WHERE workspace = key ORDER BY updated DESC LIMIT 1)`, chat.FormatRaven)
 }

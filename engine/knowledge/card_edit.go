@@ -40,6 +40,8 @@ type CardChange struct {
 	From []string `json:"from" form:"from"`
 	// Version, if given, is that of the card as it was read.
 	Version string `json:"version" form:"version"`
+	// KeepEarlier keeps a text that an edit replaces as an archived card, unless the new one only adds to it.
+	KeepEarlier bool `json:"keep_earlier" form:"keep_earlier"`
 }
 
 func (b *Base) apply(ctx context.Context, change CardChange, c *card) error {
@@ -165,7 +167,7 @@ func (b *Base) EditCard(ctx context.Context, id string, change CardChange) (resu
 			return err
 		}
 		if id = c.ID; change.Version == "" || change.Version == before.Version {
-			return b.replace(c, before)
+			return b.replace(c, before, change.KeepEarlier)
 		}
 		const stale = "The card was changed after you opened it, so this edit was not applied."
 		if refusal = reply.Errorf(reply.StaleEdit, "%s Read it again.", stale); sameText(c.Card, before) {
@@ -203,6 +205,7 @@ func (b *Base) DeleteCard(ctx context.Context, id string) (detail result.CardDet
 
 // MergeCard appends a card to another, whole, and archives it.
 func (b *Base) MergeCard(ctx context.Context, id, intoID string) (result.CardDetail, error) {
+	did := "Merged it into"
 	err := b.withCard(ctx, id, func(d deck, c card) error {
 		into, err := d.find(intoID)
 		if err == nil && into.ID == c.ID {
@@ -214,10 +217,15 @@ func (b *Base) MergeCard(ctx context.Context, id, intoID string) (result.CardDet
 		if err != nil {
 			return err
 		}
+		if c.everywhere() && !into.everywhere() {
+			did = "Other projects no longer get its text: merged it into"
+		}
 		return b.retire(c)
 	})
-	return b.changed(ctx, intoID, "Merged it into", err)
+	return b.changed(ctx, intoID, did, err)
 }
+
+func (c card) everywhere() bool { return c.Global || c.Project == "" }
 
 // absorb stores into with all of other under a dated rule.
 func (b *Base) absorb(into card, other result.Card) error {

@@ -182,3 +182,10 @@ func TestAnotherJournalsKnowledgeIsImportedOnce(t *testing.T) {
 	laptop.Write(".ck3raven/journals/knowledge/cards/slip.md", "---\ntitle: a: b\n---\n")
 	w.Holds("the error", Must(w.Import(ctx, []string{laptop.JournalPath()}, false)).Errors[0].Path, "slip.md")
 }
+
+func TestAMergeSaysWhenItNarrowsACard(t *testing.T) {
+	w := shop(t, nil)
+	wide, narrow := add(t, w, "Wide", "a", change{}), add(t, w, "Narrow", "b", change{Project: new("shop")})
+	_, message := Must(w.Knowledge.MergeCard(t.Context(), wide.ID, narrow.ID)).Summary()
+	w.Holds("the message", message, "Other projects no longer")
+}

@@ -114,7 +114,7 @@ func (b *Base) SetContext(ctx context.Context, projectText string, change Contex
 // reconsider undoes what a project has opted out of, and has its block written afresh.
 func (b *Base) reconsider(folder string, before, after result.Context) (problems []result.Problem, err error) {
 	if before.Instructions && !after.Instructions {
-		problems, err = b.keepBlock(folder, "")
+		problems, err = b.keepBlock(folder, "", "")
 	}
 	if err == nil && !after.SyncCards {
 		err = agreementsFile.change(b.shelf, func(all *map[string]map[string]agreement) error { delete(*all, folder); return nil })

@@ -165,10 +165,11 @@ func sameText(a, b result.Card) bool { return a.Title == b.Title && a.Content ==
 
 // replace stores a card over what it was before. Its new text may come from a masked
 // copy, so secrets are put back; if one cannot be, the earlier text is kept.
-func (b *Base) replace(c card, before result.Card) error {
+func (b *Base) replace(c card, before result.Card, keepEarlier bool) error {
 	var wholeTitle, wholeContent bool
 	c.Title, wholeTitle = secrets.Restore(c.Title, before.Title)
-	if c.Content, wholeContent = secrets.Restore(c.Content, before.Content); !wholeTitle || !wholeContent {
+	c.Content, wholeContent = secrets.Restore(c.Content, before.Content)
+	if !wholeTitle || !wholeContent || (keepEarlier && !strings.Contains(c.Content, before.Content)) {
 		if _, err := b.keepVersion(before, earlierVersion); err != nil {
 			return err
 		}

@@ -49,10 +49,12 @@ func (k known) block(project result.Project) string {
 const blocksFile document[map[string]string] = "blocks.json"
 
 // keepBlock writes a block only when its text has changed. One that is missing or older
-// is then another branch's, and writing to that would keep Git from switching back.
-func (b *Base) keepBlock(folder, text string) (problems []result.Problem, err error) {
+// is then another branch's, and writing to that would keep Git from switching back. So is
+// one that changed along with the repository's cards; beforeSync is the text without their change.
+func (b *Base) keepBlock(folder, beforeSync, text string) (problems []result.Problem, err error) {
 	err = blocksFile.change(b.shelf, func(written *map[string]string) error {
-		if (*written)[folder] == digest(text) {
+		if last := (*written)[folder]; last == digest(text) || (last == digest(beforeSync) && !hasBlock(folder, beforeSync)) {
+			put(written, folder, digest(text))
 			return nil
 		}
 		if err := writeBlock(folder, text); err != nil {
@@ -63,6 +65,13 @@ func (b *Base) keepBlock(folder, text string) (problems []result.Problem, err er
 		return nil
 	})
 	return problems, err
+}
+
+// hasBlock reports whether a repository's instructions can be read, and have text as their block.
+func hasBlock(folder, text string) bool {
+	file, readErr := readInside(folder, instructionsFile)
+	same, err := withBlock(file, text)
+	return readErr == nil && err == nil && bytes.Equal(file, same)
 }
 
 // writeBlock puts text between the markers of a repository's instructions, and

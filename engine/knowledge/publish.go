@@ -72,23 +72,37 @@ func orphans(d deck, projects []result.Project) (problems []result.Problem) {
 // writeRepository does what a project has opted in to. Its error is the journal's; the repository's are problems.
 func (b *Base) writeRepository(project result.Project, k *known, next *publication) (problems []result.Problem, err error) {
 	own, folders := k.contexts[project.Key], b.foldersHere(project)
+	problems = lapsed(k.contexts, project)
 	if !own.SyncCards && !own.Instructions {
-		return nil, nil
+		return problems, nil
 	}
 	if len(folders) == 0 {
-		return []result.Problem{{Path: project.Path, Message: "the folder is not on this machine, so nothing is written to it"}}, nil
+		return append(problems, result.Problem{Path: project.Path, Message: "the folder is not on this machine, so nothing is written to it"}), nil
 	}
+	var unsynced, unwritten []result.Problem
+	beforeSync := k.block(project)
 	if own.SyncCards {
 		next.watched = append(next.watched, filepath.Join(folders[0], repositoryCards))
-		if problems, err = b.syncCards(project, folders[0], k.deck); err == nil {
+		if unsynced, err = b.syncCards(project, folders[0], k.deck); err == nil {
 			k.deck, err = b.deck()
 		}
 	}
 	if own.Instructions && err == nil {
-		unwritten, err := b.keepBlock(folders[0], k.block(project))
-		return append(problems, unwritten...), err
+		unwritten, err = b.keepBlock(folders[0], beforeSync, k.block(project))
 	}
-	return problems, err
+	return slices.Concat(problems, unsynced, unwritten), err
+}
+
+// lapsed names the repositories that had opted in before they were merged into a project.
+// That leave does not pass on, as it would share the other project's cards too.
+func lapsed(contexts map[string]result.Context, project result.Project) (problems []result.Problem) {
+	for _, w := range project.Workspaces {
+		if before := contexts[w.Key]; w.Key != project.Key && (before.Instructions || before.SyncCards) {
+			problems = append(problems, result.Problem{Path: w.Path, Message: "since its merge into “" + project.Name +
+				"”, its block and cards are no longer kept up; split it off again, or save that project's context to accept this"})
+		}
+	}
+	return problems
 }
 
 // remember keeps a publication, and tells the open pages if another process or a hand has changed anything.

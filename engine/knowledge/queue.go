@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -180,7 +181,7 @@ func (b *Base) Approve(ctx context.Context, id string, change CardChange, into s
 			err = b.citeTurns(ctx, &c, turns)
 		}
 		if err == nil {
-			c.ID, err = b.place(c, into, proposal.Replaces)
+			c.ID, err = b.place(c, into, proposal)
 		}
 		if err != nil {
 			return err
@@ -195,7 +196,7 @@ func (b *Base) Approve(ctx context.Context, id string, change CardChange, into s
 
 // place stores an approved card, or appends it to another, and returns the id that has it. It
 // takes over from the cards that it replaces, which are archived.
-func (b *Base) place(c card, intoID string, replaces []string) (id string, err error) {
+func (b *Base) place(c card, intoID string, proposal result.Proposal) (id string, err error) {
 	d, err := b.deck()
 	if err != nil {
 		return "", err
@@ -207,15 +208,31 @@ func (b *Base) place(c card, intoID string, replaces []string) (id string, err e
 		}
 		return into.ID, b.absorb(into, c.Card)
 	}
-	replaced := slices.DeleteFunc(d.cards, func(other card) bool { return !slices.Contains(replaces, other.ID) })
+	replaced := d.among(proposal.Replaces)
+	if proposal.Basis != "" && proposal.Basis != basisOf(replaced) {
+		return "", reply.Errorf(reply.StaleEdit, "A card has been changed or deleted since the model merged it. Reject this proposal, and merge the cards again.")
+	}
 	for _, other := range replaced {
-		c.Pinned, c.Global, c.Anchors = c.Pinned || other.Pinned, c.Global || other.Global, union(c.Anchors, other.Anchors)
+		c.Pinned, c.Global, c.Folder, c.Anchors = c.Pinned || other.Pinned, c.Global || other.Global, cmp.Or(c.Folder, other.Folder), union(c.Anchors, other.Anchors)
 	}
 	err = b.store(c)
 	for i := 0; i < len(replaced) && err == nil; i++ {
 		err = b.retire(replaced[i])
 	}
 	return c.ID, err
+}
+
+func (d deck) among(ids []string) []card {
+	return slices.DeleteFunc(slices.Clone(d.cards), func(c card) bool { return !slices.Contains(ids, c.ID) })
+}
+
+func basisOf(cards []card) string {
+	texts := make([]string, len(cards))
+	for i, c := range cards {
+		texts[i] = digest(c.Title, c.Content)
+	}
+	slices.Sort(texts)
+	return digest(texts...)
 }
 
 // decide takes proposals off the queue, and sees that their turns are not proposed again.
@@ -248,10 +265,16 @@ func (b *Base) Reject(ctx context.Context, id string) (done result.Done, err err
 func (b *Base) ClearQueue(ctx context.Context, project string) (done result.Done, err error) {
 	err = b.write(ctx, func() error {
 		queue, err := b.Queue(ctx, project)
-		if done = (result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(queue.Proposals), "proposal") + "."}); err != nil {
+		if done = (result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(queue.Proposals), "proposal") + "."}); err == nil {
+			err = b.decide(queue.Proposals...)
+		}
+		if err != nil {
 			return err
 		}
-		return b.decide(queue.Proposals...)
+		if queue, err = b.Queue(ctx, project); len(queue.Proposals) > 0 {
+			done.Message += " Others that were waiting have taken their place."
+		}
+		return err
 	})
 	return done, err
 }

@@ -212,7 +212,7 @@ func (x *exchange) take(ours card, their theirCard) error {
 		}
 		given = false
 	}
-	if err := x.replace(ours, before); err != nil {
+	if err := x.replace(ours, before, false); err != nil {
 		return err
 	}
 	d, err := x.Base.deck()

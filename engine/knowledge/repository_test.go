@@ -178,3 +178,32 @@ func TestContextsSurviveAMergeAndAStaleSave(t *testing.T) {
 	w.Equal("merged, then each", []any{merged.Context.Goals, Must(w.Knowledge.Context(ctx, "shop")).Context, Must(w.Knowledge.Context(ctx, "blog")).Context},
 		[]any{"shop\n\nblog", result.Context{Goals: "shop", Stack: "Go"}, result.Context{Goals: "blog"}})
 }
+
+func TestABlockThatGitChangedWithTheCardsIsLeftAlone(t *testing.T) {
+	const file = "src/shop/.github/copilot-instructions.md"
+	w, _ := syncing(t, "one")
+	base := w.Read(file)
+	add(t, w, "Branch", "two", change{Project: new("shop"), Pinned: new(true)})
+	Must(w.Knowledge.Learn(t.Context(), knowledge.Lesson{Kind: result.Convention, Text: "Use tabs.", Project: "shop"}, result.Confirmed))
+	branch, card := w.Read(file), w.Read(repository+"branch.md")
+
+	w.OK(os.Remove(w.Path(repository + "branch.md")))
+	w.Write(file, base)
+	Must(w.Sync(t.Context()))
+	w.Equal("on the base", w.Read(file), base)
+	w.Write(repository+"branch.md", card)
+	w.Write(file, branch)
+	Must(w.Sync(t.Context()))
+	w.Equal("back on the branch", w.Read(file), branch)
+
+	w.Write(repository+"branch.md", strings.Replace(card, "two", "three", 1))
+	Must(w.Sync(t.Context()))
+	w.Holds("after an edit of the card alone", w.Read(file), "three", "Use tabs.")
+}
+
+func TestAMergeSaysThatARepositoryIsNoLongerKeptUp(t *testing.T) {
+	w, _ := syncing(t, "one")
+	w.Chat("other", "blog", time.Hour, Said("Hello", "Hi"))
+	w.Holds("the warning", Must(w.ChangeProject(t.Context(), "blog", engine.ProjectChange{Merge: "shop"})).Warnings[0].Message, "no longer kept up")
+	w.Equal("problems once it is saved", len(Must(w.Knowledge.SetContext(t.Context(), "blog", knowledge.ContextChange{})).Errors), 0)
+}

@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -71,14 +72,18 @@ func (b *Base) run(ctx context.Context, t *task, steps []step) {
 		defer b.tasks.mu.Unlock()
 		change()
 	}
+	var unusable error
 	err := context.Cause(ctx)
 	for i := 0; i < len(steps) && err == nil; i++ {
 		update(func() { t.State = result.TaskRunning })
 		var text string
 		if text, err = steps[i](ctx); err == nil {
 			update(func() { t.Done, t.Result = t.Done+1, t.Result+text })
+		} else if errors.Is(err, errMalformed) {
+			unusable, err = cmp.Or(unusable, err), context.Cause(ctx)
 		}
 	}
+	err = cmp.Or(err, unusable)
 	update(func() {
 		switch t.State = result.TaskDone; {
 		case err != nil && errors.Is(context.Cause(ctx), errCancelled):

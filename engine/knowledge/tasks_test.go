@@ -110,3 +110,22 @@ func TestPreCompactExtractsAtMostOnceInAWhile(t *testing.T) {
 	found := learned(t, w)
 	w.Equal("requests and learnings", []any{len(server.Requests()), len(found), found[0].Confidence, found[0].Sources[0].SessionID}, []any{1, 1, result.Inferred, "retry"})
 }
+
+func TestAMalformedAnswerCostsOnlyItsStep(t *testing.T) {
+	w := shop(t, modeltest.Start(t, modeltest.Step{Text: "I cannot."}, modeltest.Step{Text: oneCard}).Env())
+	task := finish(t, w, knowledge.Job{Kind: "distil", From: []string{"retry", "retry", "retry", "retry"}})
+	w.Holds("the task", task.State+task.Error+task.Result, result.TaskFailed, "holds no JSON", "Proposed: Idempotent retries")
+}
+
+func TestAMergeIsRefusedOnceItsCardsHaveChanged(t *testing.T) {
+	w, ctx := shop(t, modeltest.Start(t, modeltest.Step{Text: oneCard, Forever: true}).Env()), t.Context()
+	a, b := add(t, w, "A", "alpha", change{Folder: new("Net")}), add(t, w, "B", "beta", change{})
+	job := knowledge.Job{Kind: "merge", Cards: []string{a.ID, b.ID}}
+	finish(t, w, job)
+	Must(w.Knowledge.EditCard(ctx, b.ID, change{Content: new("beta and gamma")}))
+	finish(t, w, job)
+	proposals := Must(w.Knowledge.Queue(ctx, "")).Proposals
+	w.Holds("the reason", proposals[0].Reason, "“A” and “B”")
+	w.Refused(reply.StaleEdit, ErrOf(w.Knowledge.Approve(ctx, proposals[0].ID, change{}, "")))
+	w.Equal("the folder of the later merge", Must(w.Knowledge.Approve(ctx, proposals[1].ID, change{}, "")).Card.Folder, "Net")
+}

@@ -119,9 +119,12 @@ func parseDrafted(answer string) (d drafted, err error) {
 	return d, nil
 }
 
+// errMalformed costs a task only its own step, as the model may answer the next one well.
+var errMalformed = errors.New("answer cannot be used")
+
 func malformed(answer string, cause error) error {
 	const shown = 200
-	return reply.Errorf(reply.ModelFailed, "The model's answer cannot be used: %w. Nothing was changed. It began: %s", cause, chat.Excerpt(answer, shown))
+	return reply.Errorf(reply.ModelFailed, "The model's %w: %w. Nothing of it was kept. It began: %s", errMalformed, cause, chat.Excerpt(answer, shown))
 }
 
 // cited returns the turns with some numbers or, if those name none, all of them.
@@ -242,7 +245,8 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 		return result.TaskChange{}, err
 	}
 	var material strings.Builder
-	merged := result.Proposal{Reason: "Merged by a model; approving it archives the cards that it replaces"}
+	var merged result.Proposal
+	var titles []string
 	for _, id := range ids {
 		c, err := d.find(id)
 		if err != nil {
@@ -250,7 +254,9 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 		}
 		merged.Replaces, merged.Sources, merged.Tags, merged.Project = union(merged.Replaces, []string{c.ID}), union(merged.Sources, c.Sources), union(merged.Tags, c.Tags), c.Project
 		fmt.Fprintf(&material, "# %s\n\n%s\n\n", c.Title, c.Content)
+		titles = append(titles, "“"+c.Title+"”")
 	}
+	merged.Basis, merged.Reason = basisOf(d.among(merged.Replaces)), "Merged by a model; approving it archives "+strings.Join(titles, " and ")
 	if len(merged.Replaces) < 2 {
 		return result.TaskChange{}, reply.Errorf(reply.BadRequest, "Name two or more cards to merge.")
 	}
@@ -263,7 +269,7 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 			if err != nil {
 				return err
 			}
-			merged.ID, merged.Title, merged.Content, merged.Category = proposals[0].ID, proposals[0].Title, proposals[0].Content, proposals[0].Category
+			merged.ID, merged.Title, merged.Content, merged.Category = digest(proposals[0].ID, merged.Basis), proposals[0].Title, proposals[0].Content, proposals[0].Category
 			return w.keep(ctx, nil, func() error { return w.enqueue([]result.Proposal{merged}) })
 		})
 		return "- Proposed: " + merged.Title + "\n", err

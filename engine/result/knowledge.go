@@ -108,9 +108,11 @@ type Proposal struct {
 	Reason  string          `json:"reason"`
 	Sources []chat.Citation `json:"sources"`
 	// Replaces lists the cards that a model merged into it. Approving it archives them.
-	Replaces []string  `json:"replaces,omitempty"`
-	Turns    []TurnRef `json:"turns,omitempty"`
-	Similar  []CardRef `json:"similar,omitempty"`
+	Replaces []string `json:"replaces,omitempty"`
+	// Basis is a hash of their texts as the model read them.
+	Basis   string    `json:"basis,omitempty"`
+	Turns   []TurnRef `json:"turns,omitempty"`
+	Similar []CardRef `json:"similar,omitempty"`
 }
 
 // Queue is the review queue.

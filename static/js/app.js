@@ -28,7 +28,8 @@ function answerForms() {
     }
     if (!successful || requestConfig.verb !== "post" || !message) return;
     source.closest(".pop")?.removeAttribute("open");
-    if (source instanceof HTMLFormElement && !source.closest(".settings")) source.reset();
+    if (source.closest(".settings")) for (const field of source.querySelectorAll("textarea")) field.defaultValue = field.value;
+    else if (source instanceof HTMLFormElement) source.reset();
     refresh(source.closest("[data-live]"));
   });
   on("htmx:sendError", "*", () => toast(serverGone, true));
@@ -46,6 +47,14 @@ function answerForms() {
     field.closest("form")?.requestSubmit();
   });
   document.addEventListener("htmx:afterSettle", () => enrich(document));
+}
+
+/** Asks before the browser leaves an editor whose text has not been sent. */
+function guardDrafts() {
+  addEventListener("beforeunload", (event) => {
+    const unsent = all(":is(.editor, .settings) form:not(.htmx-request) textarea");
+    if (unsent.some((field) => field instanceof HTMLTextAreaElement && field.value !== field.defaultValue)) event.preventDefault();
+  });
 }
 
 function tendMenus() {
@@ -98,6 +107,7 @@ function tickTimers() {
 if (one(".app")) {
   one(".side")?.scrollTo((one(".side [aria-current=page]")?.offsetLeft ?? 0) - innerWidth / 3, 0);
   answerForms();
+  guardDrafts();
   tendMenus();
   offerCopying();
   startKeys();

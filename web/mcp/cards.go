@@ -140,7 +140,7 @@ type saveCardParams struct {
 }
 
 func (c *call) saveCard(ctx context.Context, p saveCardParams) (saved, error) {
-	project, _, err := c.projectIn(ctx, scope{Project: p.Project})
+	project, err := c.projectToChange(ctx, scope{Project: p.Project})
 	if err != nil {
 		return saved{}, err
 	}
@@ -164,7 +164,7 @@ type editCardParams struct {
 
 func (c *call) editCard(ctx context.Context, p editCardParams) (saved, error) {
 	change := p.change()
-	change.Version, change.Archived = p.Version, p.Archived
+	change.Version, change.Archived, change.KeepEarlier = p.Version, p.Archived, true
 	return c.saved(c.knowledge.EditCard(ctx, p.ID, change))
 }
 
@@ -200,7 +200,7 @@ func (c *call) listFolders(ctx context.Context, p foldersParams) (listing[folder
 }
 
 func (c *call) addFolder(ctx context.Context, p folderParams) (result.Done, error) {
-	project, _, err := c.projectIn(ctx, scope{Project: p.Project})
+	project, err := c.projectToChange(ctx, scope{Project: p.Project})
 	if err != nil {
 		return result.Done{}, err
 	}
@@ -208,7 +208,7 @@ func (c *call) addFolder(ctx context.Context, p folderParams) (result.Done, erro
 }
 
 func (c *call) organize(ctx context.Context, p scope) (result.Done, error) {
-	project, _, err := c.projectIn(ctx, p)
+	project, err := c.projectToChange(ctx, p)
 	if err != nil {
 		return result.Done{}, err
 	}

@@ -175,7 +175,7 @@ func (c *call) approve(ctx context.Context, p approveParams) (saved, error) {
 }
 
 func (c *call) clearQueue(ctx context.Context, p scope) (result.Done, error) {
-	project, _, err := c.projectIn(ctx, p)
+	project, err := c.projectToChange(ctx, p)
 	if err != nil {
 		return result.Done{}, err
 	}
@@ -183,7 +183,7 @@ func (c *call) clearQueue(ctx context.Context, p scope) (result.Done, error) {
 }
 
 func (c *call) distilQueue(ctx context.Context, p scope) (result.Done, error) {
-	project, _, err := c.projectIn(ctx, p)
+	project, err := c.projectToChange(ctx, p)
 	if err != nil {
 		return result.Done{}, err
 	}
@@ -208,7 +208,7 @@ type learnParams struct {
 }
 
 func (c *call) learn(ctx context.Context, p learnParams) (result.Learned, error) {
-	project, _, err := c.projectIn(ctx, scope{Project: p.Project})
+	project, err := c.projectToChange(ctx, scope{Project: p.Project})
 	if err != nil {
 		return result.Learned{}, err
 	}
@@ -224,7 +224,7 @@ type retrospectParams struct {
 }
 
 func (c *call) retrospect(ctx context.Context, p retrospectParams) (result.Done, error) {
-	project, _, err := c.projectIn(ctx, scope{Project: p.Project})
+	project, err := c.projectToChange(ctx, scope{Project: p.Project})
 	if err != nil {
 		return result.Done{}, err
 	}

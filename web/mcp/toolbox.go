@@ -156,3 +156,17 @@ func (c *call) projectIn(ctx context.Context, s scope) (ref, name string, err er
 	}
 	return "", "", nil
 }
+
+// projectToChange is projectIn for a write, which must not reach every project just
+// because the open folder has no chat stored yet.
+func (c *call) projectToChange(ctx context.Context, s scope) (string, error) {
+	ref, _, err := c.projectIn(ctx, s)
+	if err != nil || ref != "" || s.All || s.Project == chat.AllKey {
+		return ref, err
+	}
+	// The folder that the server was started in counts only if the client has it open, or names none.
+	if len(c.folders) > 1 && !slices.Contains(c.folders[1:], c.folders[0]) {
+		return c.engine.NewProjectAt(ctx, c.folders[1:])
+	}
+	return c.engine.NewProjectAt(ctx, c.folders)
+}

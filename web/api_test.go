@@ -117,6 +117,7 @@ func TestAFailureIsAPageThatNamesTheCause(t *testing.T) {
 	s.get("/files?path=gone.go&line=3").is(t, http.StatusOK, "Cannot read line 3")
 	s.send(http.MethodPost, "/tag", "name="+strings.Repeat("x", 2<<20)).is(t, http.StatusBadRequest, "limit of 1 MiB")
 	s.write(".ck3raven/config.json", `{"capture": 7}`)
+	s.get("/sources").is(t, http.StatusOK, "config.json", "Checks")
 	s.get("/settings").is(t, http.StatusOK, "must be a string")
 }
 

@@ -81,6 +81,30 @@ func TestBrowserGoesFromATurnToAPinnedCardThatComesBack(t *testing.T) {
 	b.sees("#toasts .failed", "changed after you opened it")
 	b.until(`document.querySelector("textarea").value === "Typed meanwhile"`)
 	b.expectComplaints("409")
+
+	b.click("a", "Cancel")
+	b.sees(".sheet", "Changed elsewhere")
+	if asked := b.takeComplaints(); len(asked) != 1 || !strings.HasPrefix(asked[0], "dialog") {
+		t.Errorf("leaving an unsaved text raised %q, want one dialog", asked)
+	}
+	b.click("aside a", "refused edit")
+	b.click("button", "Use this text")
+	b.sees("aside", "earlier version")
+	b.sees(".sheet", "Typed meanwhile")
+}
+
+func TestBrowserFitsLongNamesOnAPhone(t *testing.T) {
+	t.Parallel()
+	chat := refundChat()
+	chat.Project, chat.Title = strings.Repeat("wide_", 20), strings.Repeat("Wide ", 30)
+	chat.Turns[0].Prompt += " *tag: keep*"
+	b := newSite(t, chat).open("/")
+	b.resize(390)
+	for _, path := range []string{"/", "/sessions", "/ask", "/usage", "/knowledge/queue", "/knowledge/sessions", "/knowledge/context", "/knowledge/new"} {
+		if b.visit(path); b.eval(`document.documentElement.scrollWidth > innerWidth`) == "true" {
+			t.Errorf("%s scrolls sideways", path)
+		}
+	}
 }
 
 func TestBrowserReviewsWhatIsProposed(t *testing.T) {

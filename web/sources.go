@@ -17,8 +17,10 @@ const keptShown = 10
 func (s *server) sources(c echo.Context) error {
 	return page(s, c, func(ctx context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
 		status, err := s.engine.Status(ctx)
-		// The frame names bad settings, and the checks below give the remedy.
-		if err != nil && reply.CodeOf(err) != reply.BadSettings {
+		// Bad settings must not hide the checks, which give the remedy.
+		if reply.CodeOf(err) == reply.BadSettings {
+			frame.Failure = err.Error()
+		} else if err != nil {
 			return nil, err
 		}
 		kept, err := s.engine.Sessions(ctx, engine.SessionFilter{ArchiveOnly: true}, engine.Page{Limit: keptShown})

@@ -9,6 +9,13 @@ import (
 	"cce/engine/reply"
 )
 
+// exportFile saves the session "s" as VS Code would export it, and returns the path.
+func (w *world) exportFile() string {
+	path := filepath.Join(w.user, "chat.json")
+	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+	return path
+}
+
 func TestForgetLeavesNoByte(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -41,8 +48,7 @@ func TestForgetTakesTheExportsThatJoinedTheSession(t *testing.T) {
 	w := newWorld(t)
 	w.save("s", "regretword")
 	w.sync()
-	path := filepath.Join(w.user, "chat.json")
-	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+	path := w.exportFile()
 	must(w.Import(w.t.Context(), []string{path}, false))
 	must(w.Forget(w.t.Context(), "s", true))
 	must(w.Import(w.t.Context(), []string{path}, false))
@@ -97,8 +103,7 @@ func TestAForgottenSessionDoesNotReturnAsItsExport(t *testing.T) {
 	w := newWorld(t)
 	w.save("s", "regretword")
 	w.sync()
-	path := filepath.Join(w.user, "chat.json")
-	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+	path := w.exportFile()
 	must(w.Forget(t.Context(), "s", true))
 	w.contains("the import's errors", line(must(w.Import(t.Context(), []string{path}, false)).Errors), "was forgotten")
 	w.wantNowhere("regretword")
@@ -122,8 +127,7 @@ func TestForgettingAForkLeavesTheOriginalsExportAlone(t *testing.T) {
 	w.write(w.log("s"), opening("s", first, w.turn("banana")))
 	w.write(w.log("fork"), opening("fork", first, w.turn("regretword")))
 	w.sync()
-	path := filepath.Join(w.user, "chat.json")
-	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+	path := w.exportFile()
 	must(w.Forget(t.Context(), "fork", true))
 	w.equal("errors", len(must(w.Import(t.Context(), []string{path}, false)).Errors), 0)
 

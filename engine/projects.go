@@ -74,7 +74,7 @@ func (e *Engine) ProjectAt(ctx context.Context, folder string) (result.Project, 
 // or "" if they are all missing, or too wide to be one: the user's home, or above it.
 func (e *Engine) NewProjectAt(ctx context.Context, folders []string) (string, error) {
 	for _, folder := range folders {
-		tooWide := strings.HasPrefix(chat.NormalPath(e.config.Env.Home())+"/", chat.NormalPath(folder)+"/")
+		tooWide := chat.Workspace{Path: folder}.Contains(e.config.Env.Home())
 		if info, err := os.Stat(folder); err == nil && info.IsDir() && !tooWide {
 			project, err := e.Project(ctx, folder)
 			return project.Ref(), err

@@ -23,17 +23,27 @@ func (a *app) confirm(ctx context.Context, question string) bool {
 	if errors.Join(a.out.flush(), a.errs.flush()) != nil {
 		return false
 	}
-	typed := make(chan string, 1)
-	go func() {
-		var word string
+	word, err := await(ctx, func() (word string, err error) {
 		_, _ = fmt.Scanln(&word) // an empty line or the end of input leaves it empty, which is no
-		typed <- strings.ToLower(word)
+		return strings.ToLower(word), nil
+	})
+	return err == nil && (word == "y" || word == "yes")
+}
+
+// await gives up on a read of the terminal when ctx ends, since that cannot be interrupted.
+func await(ctx context.Context, read func() (string, error)) (string, error) {
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = read()
+		done <- err
 	}()
 	select {
-	case word := <-typed:
-		return word == "y" || word == "yes"
+	case err := <-done:
+		return text, err
 	case <-ctx.Done():
-		return false
+		return "", reply.Errorf(reply.Cancelled, "Nothing was saved.")
 	}
 }
 
@@ -51,19 +61,7 @@ func (a *app) typedText(ctx context.Context, request string) (string, error) {
 	if err := a.errs.flush(); err != nil {
 		return "", err
 	}
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = readStdin()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
-		return "", reply.Errorf(reply.Cancelled, "Nothing was saved.")
-	}
+	return await(ctx, readStdin)
 }
 
 func readStdin() (string, error) {

@@ -5,6 +5,7 @@ package capture
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/cespare/xxhash/v2"
@@ -78,7 +79,7 @@ func Whole(j *journal.Journal, from Source) (copied Copy, err error) {
 // restage stores a source in its own encoding, now that it is known to hold nothing private.
 func restage(j *journal.Journal, from Source, copied *Copy) error {
 	raw, err := io.ReadAll(from.section(0))
-	if err == nil && journal.HashText(xxhash.Sum64(raw)) != copied.Frame.Hash {
+	if err == nil && fmt.Sprintf(hashFormat, xxhash.Sum64(raw)) != copied.Frame.Hash {
 		err = errors.New("the file changed while it was being read")
 	}
 	if err != nil {
@@ -134,7 +135,9 @@ func Repeats(newer, older journal.Generation) bool {
 	return file.Close() == nil && same
 }
 
-func hashText(hash *xxhash.Digest) string { return journal.HashText(hash.Sum64()) }
+const hashFormat = "%016x"
+
+func hashText(hash *xxhash.Digest) string { return fmt.Sprintf(hashFormat, hash.Sum64()) }
 
 // stream yields a source's lines with what is private removed, and stages each
 // as it goes.

@@ -76,9 +76,6 @@ func (j *Journal) Intact(folder string, generation Generation) (Generation, bool
 	return generation, sound > 0
 }
 
-// HashText spells the XXH64 of a source as a Frame has it.
-func HashText(sum uint64) string { return fmt.Sprintf("%016x", sum) }
-
 func decompress(stored io.Reader, use func(io.Reader) error) (err error) {
 	decoder := decoders.Get().(*zstd.Decoder)
 	defer func() {

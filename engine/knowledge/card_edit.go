@@ -225,8 +225,6 @@ func (b *Base) MergeCard(ctx context.Context, id, intoID string) (result.CardDet
 	return b.changed(ctx, intoID, did, err)
 }
 
-func (c card) everywhere() bool { return c.Global || c.Project == "" }
-
 // absorb stores into with all of other under a dated rule.
 func (b *Base) absorb(into card, other result.Card) error {
 	into.Content = strings.TrimSpace(fmt.Sprintf("%s\n%s\n\n---\n\n## %s\n\n_Merged on %s._\n\n%s", into.Content, chat.OpenFence(into.Content), other.Title, b.engine.Now().Day(), other.Content))

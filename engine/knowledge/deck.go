@@ -142,8 +142,10 @@ func (d deck) inUse(project result.Project) []card {
 }
 
 func (c card) seenFrom(project result.Project) bool {
-	return c.Global || c.Project == "" || belongs(project, c.Project)
+	return c.everywhere() || belongs(project, c.Project)
 }
+
+func (c card) everywhere() bool { return c.Global || c.Project == "" }
 
 func (c card) ref() result.CardRef { return result.CardRef{ID: c.ID, Title: c.Title} }
 

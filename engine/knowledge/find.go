@@ -80,7 +80,7 @@ func passes(c card, project result.Project, filters []index.Filter) bool {
 		case index.FilterProject:
 			holds = project.Key != "" && (belongs(project, filter.Value) || matches(project.Name))
 			if !filter.Not {
-				projectWanted, inProject = true, inProject || holds || c.Global || c.Project == ""
+				projectWanted, inProject = true, inProject || holds || c.everywhere()
 				continue
 			}
 		case index.FilterTag:

@@ -80,7 +80,7 @@ func (b *Base) writeRepository(project result.Project, k *known, next *publicati
 		return append(problems, result.Problem{Path: project.Path, Message: "the folder is not on this machine, so nothing is written to it"}), nil
 	}
 	var unsynced, unwritten []result.Problem
-	beforeSync := k.block(project)
+	beforeSync := *k
 	if own.SyncCards {
 		next.watched = append(next.watched, filepath.Join(folders[0], repositoryCards))
 		if unsynced, err = b.syncCards(project, folders[0], k.deck); err == nil {
@@ -88,7 +88,7 @@ func (b *Base) writeRepository(project result.Project, k *known, next *publicati
 		}
 	}
 	if own.Instructions && err == nil {
-		unwritten, err = b.keepBlock(folders[0], beforeSync, k.block(project))
+		unwritten, err = b.keepBlock(folders[0], beforeSync.block(project), k.block(project))
 	}
 	return slices.Concat(problems, unsynced, unwritten), err
 }

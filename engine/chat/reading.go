@@ -21,8 +21,11 @@ type Reading struct {
 	SessionID string
 	Title     string
 	Created   Time
-	// Folder is the working directory, if the file names one, and Remote its machine.
+	// Folder is the last working directory, if the file names one, and Remote its machine.
 	Folder, Remote string
+	// Folders holds every working directory and git root once, in order of first
+	// use. Only an event log has it, as no other session can move.
+	Folders []string
 	// Conversations are Copilot's own ids for the chat. They name its transcript.
 	Conversations []string
 	Turns         []Turn

@@ -17,9 +17,8 @@ type event struct {
 		SessionID     wire.Text `json:"sessionId"`
 		VSCodeVersion wire.Text `json:"vscodeVersion"`
 		StartTime     wire.Time `json:"startTime"`
-		Context       struct {
-			Cwd string `json:"cwd"`
-		} `json:"context"`
+		Context       location  `json:"context"`
+		location
 
 		SelectedModel string `json:"selectedModel"`
 		NewModel      string `json:"newModel"`
@@ -54,6 +53,11 @@ type event struct {
 		Compacted    wire.Text               `json:"summaryContent"`
 		ModelMetrics map[string]modelMetrics `json:"modelMetrics"`
 	} `json:"data"`
+}
+
+type location struct {
+	Cwd     string `json:"cwd"`
+	GitRoot string `json:"gitRoot"`
 }
 
 type attachment struct {

@@ -17,7 +17,11 @@ import (
 // Read splits an event log into turns, in the order of the file.
 func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 	path := chat.NormalPath(options.Path)
-	l := &log{reading: chat.Reading{Format: chat.FormatTranscript}, inTranscripts: strings.Contains(path, "/transcripts/")}
+	l := &log{
+		reading:       chat.Reading{Format: chat.FormatTranscript},
+		inTranscripts: strings.Contains(path, "/transcripts/"),
+		visited:       map[string]bool{},
+	}
 	if strings.Contains(path, "/session-state/") {
 		l.reading.Format = chat.FormatCLI
 	}
@@ -50,6 +54,7 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 type log struct {
 	reading       chat.Reading
 	inTranscripts bool
+	visited       map[string]bool
 	current       *segment
 	model, mode   string
 }
@@ -65,6 +70,8 @@ func (l *log) apply(e *event, line int) {
 	switch e.Type {
 	case "session.start", "session.resume":
 		l.start(e)
+	case "session.context_changed":
+		l.moveTo(e)
 	case "session.model_change", "session.auto_mode_resolved":
 		l.model = cmp.Or(e.Data.NewModel, e.Data.ChosenModel, l.model)
 	case "session.mode_changed":
@@ -93,7 +100,7 @@ func (l *log) apply(e *event, line int) {
 func (l *log) start(e *event) {
 	l.reading.SessionID = cmp.Or(l.reading.SessionID, string(e.Data.SessionID))
 	l.reading.Created = cmp.Or(l.reading.Created, chat.Time(cmp.Or(e.Data.StartTime, e.Time)))
-	l.reading.Folder = cmp.Or(l.reading.Folder, e.Data.Context.Cwd)
+	l.moveTo(e)
 	l.model = cmp.Or(e.Data.SelectedModel, l.model)
 	if e.Type == "session.start" {
 		l.reading.Format = chat.FormatCLI
@@ -101,6 +108,29 @@ func (l *log) start(e *event) {
 			l.reading.Format = chat.FormatTranscript
 		}
 	}
+}
+
+// moveTo notes the folders that e names. The root of a disk is none of them: it
+// is where a program runs that was given no folder.
+func (l *log) moveTo(e *event) {
+	at := cmp.Or(e.Data.location, e.Data.Context)
+	for _, folder := range []string{at.GitRoot, at.Cwd} {
+		if isRoot(folder) {
+			continue
+		}
+		if !l.visited[folder] {
+			l.visited[folder] = true
+			l.reading.Folders = append(l.reading.Folders, folder)
+		}
+		if e.AgentID == "" {
+			l.reading.Folder = folder
+		}
+	}
+}
+
+func isRoot(folder string) bool {
+	name := strings.Trim(chat.NormalPath(folder), "/?.")
+	return name == "" || (len(name) == 2 && name[1] == ':')
 }
 
 func (l *log) beginSegment(e *event, line int) {
@@ -118,6 +148,9 @@ func (l *log) endSegment() {
 	if turn := l.current.finish(); l.current.prompted || len(turn.Parts) > 0 || turn.Error != "" {
 		if last := len(l.reading.Turns) - 1; last >= 0 && l.reading.Turns[last].State == chat.Running {
 			l.reading.Turns[last].State = chat.Complete
+		}
+		if !l.isTranscript() {
+			turn.Trace.Response = l.current.responseID()
 		}
 		l.reading.Turns = append(l.reading.Turns, turn)
 	}

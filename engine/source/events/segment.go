@@ -2,6 +2,7 @@ package events
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +20,8 @@ type segment struct {
 	// open holds the subagent calls that have started and not ended.
 	open []*step
 	last chat.Time
+	// opening is the time and the text of the first message of the answer.
+	opening string
 	// replayed means that the segment was written from history, when the file
 	// was created in mid-conversation; inRound, that one of its rounds is open.
 	replayed, inRound bool
@@ -120,6 +123,9 @@ func (s *segment) message(e *event, parent *step, mainAgent bool) {
 	}
 	s.turn.Usage = s.turn.Usage.Plus(chat.Usage{OutputTokens: e.Data.OutputTokens})
 	if mainAgent {
+		if s.opening == "" {
+			s.opening = fmt.Sprintf("%d %s", e.Time, e.Data.Content)
+		}
 		s.turn.Model, s.turn.State = cmp.Or(e.Data.Model, s.turn.Model), chat.Running
 		if len(e.Data.ToolRequests) == 0 {
 			s.turn.State = chat.Complete
@@ -160,4 +166,14 @@ func (s *segment) finish() chat.Turn {
 		s.turn.DurationMS = int64(s.last - s.turn.Time)
 	}
 	return s.turn
+}
+
+// responseID is shared by a turn and its copies. An event's id need not be unique
+// among sessions, so what was said, and when, is part of it.
+func (s *segment) responseID() string {
+	if !s.turn.Time.Known() {
+		return ""
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %q %s", s.turn.ID, s.turn.Time, s.turn.Prompt, s.opening))
+	return fmt.Sprintf("cli-%x", sum[:12])
 }

@@ -218,7 +218,7 @@ func oneStep(t turnView, s step) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if len(s.Changes) > 0 {
+					if s.HasOldText() {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<span class=\"bad\">−")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

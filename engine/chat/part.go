@@ -1,6 +1,9 @@
 package chat
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // PartType says which fields of a Part are in use.
 type PartType string
@@ -42,7 +45,8 @@ type Part struct {
 
 	// Path is the file edited or read.
 	Path string `json:"path,omitempty"`
-	// Changes holds an edit's old and new text, where the source has both.
+	// Changes holds an edit's old and new text where the source has both, and
+	// otherwise the pieces of an edit that lie apart in the file.
 	Changes []Change `json:"changes,omitempty"`
 }
 
@@ -110,6 +114,11 @@ func (p Part) Written() string {
 		texts[i] = change.New
 	}
 	return strings.Join(texts, "\n")
+}
+
+// HasOldText reports whether anything is known of what an edit replaced.
+func (p Part) HasOldText() bool {
+	return slices.ContainsFunc(p.Changes, func(change Change) bool { return change.Old != "" })
 }
 
 // BaseName returns the last element of a path from any system.

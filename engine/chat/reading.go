@@ -33,6 +33,8 @@ type Reading struct {
 	Dropped []Turn
 	// Emptied means that the file ends with no turns; Turns are the last it had.
 	Emptied bool
+	// Headless means that the file is a mutation log without its opening snapshot.
+	Headless bool
 	// Credits is the session's cost, where the file states it apart from the turns'.
 	Credits *float64
 	// Tags and Actions are those that the file itself records for the session.

@@ -46,7 +46,7 @@ type Source struct {
 	Format Format `json:"format"`
 	// Archive names the folder under journals/archive that keeps its bytes.
 	Archive string `json:"archive"`
-	// Empty means that the file holds no turns, and Shrank that it once did.
+	// Empty means that the file holds no turns, and Shrank that it has lost turns which only the archive still has.
 	Empty  bool `json:"empty,omitzero"`
 	Shrank bool `json:"shrank,omitzero"`
 	// Damaged means that some of its archived bytes cannot be read back.

@@ -47,10 +47,12 @@ type TurnSummary struct {
 	Number     int
 	Follows    string
 	Superseded bool
-	Time       Time
-	Headline   string
-	Model      string
-	Usage      Usage
+	// Deleted means that the turn has LabelDeleted.
+	Deleted  bool
+	Time     Time
+	Headline string
+	Model    string
+	Usage    Usage
 	// Type is one of TurnTypes.
 	Type        string
 	AnswerBytes int

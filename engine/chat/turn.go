@@ -56,6 +56,12 @@ type Provenance struct {
 	// Replayed means that a transcript wrote the turn from history, so its time
 	// may be that of the writing.
 	Replayed bool
+	// Place counts from 1 in the chat's whole list of turns. It is set where a log
+	// that lacks its start states it: by filling in a turn, or by cutting the list.
+	Place int
+	// Overwritten is, for a dropped turn, the line that wrote the whole list anew.
+	// It is zero if the turn was cut or changed, which only the user does.
+	Overwritten int
 	// Digest identifies the turn's source JSON. It is set only on request.
 	Digest string
 	// Response is Copilot's own id for the answer, which a fork's copy keeps.
@@ -81,6 +87,7 @@ const (
 	LabelHidden       = "hidden"       // the editor does not show it
 	LabelUndone       = "undone"       // a checkpoint before it was restored
 	LabelRecovered    = "recovered"    // only a transcript has it
+	LabelDeleted      = "deleted"      // the user removed it and kept a later turn
 	LabelLiked        = "liked"
 	LabelDisliked     = "disliked"
 )

@@ -19,13 +19,14 @@ const (
 func Wrote(edit chat.Part, file []string, index int) (score int) {
 	target := chat.CollapseSpace(file[index])
 	written := slices.DeleteFunc(Of(edit), func(line Line) bool { return line.Op == Removed })
+	// Without its call's arguments, an edit has only the characters that changed.
+	partial := len(edit.Changes) == 0 || (len(edit.Changes) > 1 && !edit.HasOldText())
 	for at, line := range written {
 		if line.Op != Added {
 			continue
 		}
 		text := chat.CollapseSpace(line.Text)
-		// Without its call's arguments, an edit has only the characters that changed.
-		fragment := len(edit.Changes) == 0 && len(text) >= 2*distinctive && strings.Contains(target, text)
+		fragment := partial && len(text) >= 2*distinctive && strings.Contains(target, text)
 		if text != target && !fragment {
 			continue
 		}

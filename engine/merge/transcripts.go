@@ -18,7 +18,8 @@ func joinTranscripts(groups []*group) []*group {
 		// names a transcript with no session of its own is that chat.
 		owner := g
 		if at := slices.IndexFunc(relatives, func(r *group) bool { return !r.forked() }); at >= 0 && len(g.turns.conversation) == 0 {
-			owner, relatives = relatives[at], slices.Delete(relatives, at, at+1)
+			owner = relatives[at]
+			relatives = slices.Delete(relatives, at, at+1)
 		}
 		for _, in := range g.transcripts {
 			if in.Session == g.id {

@@ -12,43 +12,92 @@ import (
 	"cce/engine/source/internal/wire"
 )
 
-// editTexts collects the new text of edits, however their lists are nested.
-type editTexts []string
+// textEdit is new text for a range of lines, which is zero where it is unknown.
+type textEdit struct {
+	text  string
+	lines lineRange
+	// wholeCell means that the text is all of a notebook's cell, and inCell names the cell that it changes.
+	wholeCell bool
+	inCell    string
+}
+
+// adjoins reports whether next goes on where e ends. Its range may count lines
+// as they were before e or, as in a streamed file, after it.
+func (e textEdit) adjoins(next textEdit) bool {
+	if e.wholeCell || next.wholeCell || e.inCell != next.inCell {
+		return false
+	}
+	start := next.lines.First
+	startsAt := func(line int) bool { return start == line || start == line+1 }
+	return start == 0 || start == e.lines.First || startsAt(e.lines.Last) || startsAt(e.lines.First+strings.Count(e.text, "\n"))
+}
+
+// textEdits collects the edits that have new text, however their lists are nested.
+type textEdits []textEdit
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (e *editTexts) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func (e *textEdits) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if dec.PeekKind() == '[' {
-		var lists []editTexts
+		var lists []textEdits
 		err := json.UnmarshalDecode(dec, &lists)
 		*e = slices.Concat(lists...)
 		return err
 	}
 	var edit struct {
 		Text   string    `json:"text"`
+		Range  lineRange `json:"range"`
 		Source string    `json:"source"`
-		Edit   editTexts `json:"edit"`
-		Cells  editTexts `json:"cells"`
+		Cell   struct {
+			Fragment string `json:"fragment"`
+		} `json:"uri"`
+		Edit  textEdits `json:"edit"`
+		Cells textEdits `json:"cells"`
 	}
 	err := json.UnmarshalDecode(dec, &edit)
-	if *e = slices.Concat(edit.Edit, edit.Cells); edit.Text+edit.Source != "" {
-		*e = append(*e, edit.Text+edit.Source)
+	for i := range edit.Edit {
+		edit.Edit[i].inCell = edit.Cell.Fragment
+	}
+	*e = slices.Concat(edit.Edit, edit.Cells)
+	if text := edit.Text + edit.Source; text != "" {
+		*e = append(*e, textEdit{text: text, lines: edit.Range, wholeCell: edit.Source != ""})
 	}
 	return err
 }
 
-func editGroupPart(part *responsePart) chat.Part {
-	group := wire.Loose[struct {
-		Edits editTexts `json:"edits"`
-	}](part.raw)
+// joined returns the edits' text. A streamed file comes as one edit for each
+// line, with or without its break.
+func (e textEdits) joined() string {
 	var text strings.Builder
-	for i, piece := range group.Edits {
-		// A streamed file comes as one edit for each line, with or without its break.
-		if i > 0 && !strings.HasSuffix(group.Edits[i-1], "\n") && piece[0] != '\n' && piece[0] != '\r' {
+	for i, edit := range e {
+		if i > 0 && !strings.HasSuffix(e[i-1].text, "\n") && edit.text[0] != '\n' && edit.text[0] != '\r' {
 			text.WriteByte('\n')
 		}
-		text.WriteString(piece)
+		text.WriteString(edit.text)
 	}
-	return chat.Part{Type: chat.EditPart, Path: part.URI.FilePath(), Text: text.String()}
+	return text.String()
+}
+
+// changes returns a change for each run of edits that adjoin.
+func (e textEdits) changes() (changes []chat.Change) {
+	start := 0
+	for i := range e {
+		if i+1 == len(e) || !e[i].adjoins(e[i+1]) {
+			changes = append(changes, chat.Change{New: e[start : i+1].joined()})
+			start = i + 1
+		}
+	}
+	return changes
+}
+
+func editGroupPart(part *responsePart) chat.Part {
+	edits := wire.Loose[struct {
+		Edits textEdits `json:"edits"`
+	}](part.raw).Edits
+	group := chat.Part{Type: chat.EditPart, Path: part.URI.FilePath(), Text: edits.joined()}
+	if changes := edits.changes(); len(changes) > 1 {
+		group.Changes = changes
+	}
+	return group
 }
 
 func fileOperationParts(part *responsePart) []chat.Part {
@@ -102,7 +151,11 @@ func (m *editMatcher) withChanges(group chat.Part) chat.Part {
 		return strings.HasSuffix(path, chat.NormalPath(asked.Path)) && sharesText(group.Text, asked.Text)
 	})
 	if at >= 0 {
-		group.Kind, group.Changes = m.expected[at].Kind, m.expected[at].Changes
+		asked := m.expected[at]
+		group.Kind = asked.Kind
+		if asked.HasOldText() || len(asked.Changes) >= len(group.Changes) {
+			group.Changes = asked.Changes
+		}
 		m.expected = slices.Delete(m.expected, at, at+1)
 	}
 	return group

@@ -65,6 +65,10 @@ type result struct {
 		TotalElapsed float64 `json:"totalElapsed"`
 	} `json:"timings"`
 	Metadata metadata `json:"metadata"`
+	Usage    struct {
+		PromptTokens     *int64 `json:"promptTokens"`
+		CompletionTokens *int64 `json:"completionTokens"`
+	} `json:"usage"`
 
 	present bool
 }
@@ -191,8 +195,8 @@ func (r *request) usage() chat.Usage {
 		totals = totals.Plus(chat.Usage{InputTokens: total.InputTokens, OutputTokens: total.OutputTokens})
 	}
 	return chat.Usage{
-		InputTokens:  cmp.Or(totals.InputTokens, r.PromptTokens, r.Result.Metadata.PromptTokens),
-		OutputTokens: cmp.Or(totals.OutputTokens, r.CompletionTokens, r.Result.Metadata.OutputTokens),
+		InputTokens:  cmp.Or(totals.InputTokens, r.PromptTokens, r.Result.Metadata.PromptTokens, r.Result.Usage.PromptTokens),
+		OutputTokens: cmp.Or(totals.OutputTokens, r.CompletionTokens, r.Result.Metadata.OutputTokens, r.Result.Usage.CompletionTokens),
 		Credits:      r.Credits,
 	}
 }

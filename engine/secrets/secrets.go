@@ -1,59 +1,120 @@
-// Package secrets masks credentials in text that is about to leave CCE.
+// Package secrets masks credentials in text that is about to leave CCE. It finds
+// them by their shape, with gitleaks' rules and a few more, and by their label.
 package secrets
 
 import (
-	"regexp"
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
-	"sync"
 )
 
 // Placeholder stands where a secret was.
 const Placeholder = "[MASKED]"
 
-// tokens matches credentials that can be told by their shape alone.
-var tokens = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(strings.Join([]string{
-		`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)-----END [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`,
-		`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s+[\w+/=]{16,})+`, // cut short, as in a snippet
-		`\bgh[pousr]_[A-Za-z0-9]{20,}`,
-		`\bgithub_pat_\w{20,}`,
-		`\bglpat-[\w-]{20,}`,
-		`\bsk-[\w-]*[A-Za-z0-9]{20}[\w-]*`,
-		`\bsk-(?:ant|proj)-[\w-]{20,}`,
-		`\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}`,
-		`\bxox[abeprs]-[A-Za-z0-9-]{10,}`,
-		`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
-		`\bAIza[\w-]{35}`,
-		`\b(?:npm|hf)_[A-Za-z0-9]{30,}`,
-		// An excerpt may end inside one.
-		`\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|AKIA|ASIA|AIza|npm_|hf_|eyJ)[\w.-]{4,}…`,
-		`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`,
-	}, "|"))
-})
+// span is a range of bytes in a text.
+type span struct{ start, end int }
 
-// labelled matches credentials that are told by what stands before them.
-var labelled = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\b[Bb]earer )[\w.~+/=-]{20,}|(://[^\s/:@"]*:)(?:[^\s/@"]{3,}(@)|\d*[^\s/@"\d…][^\s/@"…]*(…))`)
-})
+func (s span) of(text string) string { return text[s.start:s.end] }
 
-// hints are literals of which every match of the patterns holds one.
-var hints = []string{
-	"PRIVATE KEY", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk-", "k_live_", "k_test_",
-	"xox", "AKIA", "ASIA", "AIza", "npm_", "hf_", "eyJ",
-}
+// minText is the length of the shortest text that can hold a secret.
+const minText = 8
 
-// Mask replaces each token-shaped secret in text with Placeholder.
-func Mask(text string) string {
-	for _, hint := range hints {
-		if strings.Contains(text, hint) {
-			text = tokens().ReplaceAllLiteralString(text, Placeholder)
-			break
+// find returns where the secrets in text are, in order and apart from each other.
+func find(text string) []span {
+	if len(text) < minText {
+		return nil
+	}
+	found := rules().find(blankColours(text))
+	for _, decoded := range decodings(text) {
+		for _, secret := range rules().find(decoded.text) {
+			found = append(found, decoded.source(secret))
 		}
 	}
-	if strings.Contains(text, "earer ") || (strings.Contains(text, "://") && strings.ContainsAny(text, "@…")) {
-		text = labelled().ReplaceAllString(text, "${1}${2}"+Placeholder+"${3}${4}")
+	return joined(found)
+}
+
+// joined sorts spans, and makes one of those that touch.
+func joined(spans []span) (apart []span) {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	for _, next := range spans {
+		apart = extend(apart, next)
 	}
-	return text
+	return apart
+}
+
+// extend adds next, which starts no earlier than the last of spans.
+func extend(spans []span, next span) []span {
+	last := len(spans) - 1
+	if last < 0 || next.start > spans[last].end {
+		return append(spans, next)
+	}
+	spans[last].end = max(spans[last].end, next.end)
+	return spans
+}
+
+func replace(text string, secrets []span) string {
+	if len(secrets) == 0 {
+		return text
+	}
+	var masked strings.Builder
+	at := 0
+	for _, secret := range secrets {
+		masked.WriteString(text[at:secret.start])
+		masked.WriteString(Placeholder)
+		at = secret.end
+	}
+	masked.WriteString(text[at:])
+	return masked.String()
+}
+
+// Mask replaces each secret in text with Placeholder. Call it before cutting a
+// text short: half a secret can no longer be told.
+func Mask(text string) string { return replace(text, find(text)) }
+
+// minRepeated is the length from which a secret is not likely to be some other word as well.
+const minRepeated = 8
+
+var ordinaryWord = lazy(`^\W*(?:(?:[A-Z]?[a-z]+[ _.-]?)+|[A-Z_]+|[\d.-]+)\W*$`)
+
+// MaskAll masks texts in place. A secret that one of them gives away is also
+// masked where another repeats it without its label.
+func MaskAll(texts []*string) {
+	values := map[string]bool{}
+	for _, text := range texts {
+		found := find(*text)
+		for _, secret := range found {
+			value := secret.of(*text)
+			if len(value) >= minRepeated && !ordinaryWord().MatchString(value) {
+				values[value] = true
+			}
+		}
+		*text = replace(*text, found)
+	}
+	if len(values) == 0 {
+		return
+	}
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	var pairs []string
+	for _, value := range slices.SortedFunc(maps.Keys(values), longestFirst) {
+		pairs = append(pairs, value, Placeholder)
+	}
+	repeats := strings.NewReplacer(pairs...)
+	for _, text := range texts {
+		*text = repeats.Replace(*text)
+	}
+}
+
+// MaskCut is Mask for a text whose end is already lost. Its last word goes too,
+// unless that is an ordinary one.
+func MaskCut(text string) string {
+	text = Mask(text)
+	before := strings.TrimRightFunc(text, func(r rune) bool { return r > ' ' && r <= '~' })
+	last := text[len(before):]
+	if len(last) < minRepeated || strings.HasSuffix(last, Placeholder) || ordinaryWord().MatchString(last) {
+		return text
+	}
+	return before + Placeholder
 }
 
 // Restore returns edited, which began as the masked form of original, with the lines that

@@ -42,16 +42,17 @@ func OpenFence(text string) string {
 	if !strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
 		return ""
 	}
-	return walkProse(text, func(string) {})
+	return walkProse(text, func(int, string) {})
 }
 
 var listItemPattern = regexp.MustCompile(`^\s*([-*+]|\d+[.)])\s`)
 
-// walkProse visits the lines of Markdown that lie outside code blocks. It
-// returns the fence that is still open at the end.
-func walkProse(text string, visit func(line string)) (fence string) {
-	inList, codeMayStart := false, true
+// walkProse visits the lines of Markdown that lie outside code blocks, each with its
+// offset. It returns the fence that is still open at the end.
+func walkProse(text string, visit func(start int, line string)) (fence string) {
+	inList, codeMayStart, end := false, true, 0
 	for line := range strings.Lines(text) {
+		end += len(line)
 		content := strings.TrimSpace(strings.TrimLeft(line, " \t>"))
 		indented := strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
 		switch marker := fenceOf(strings.TrimSpace(listItemPattern.ReplaceAllString(content, ""))); {
@@ -67,7 +68,7 @@ func walkProse(text string, visit func(line string)) (fence string) {
 		default:
 			codeMayStart = false
 			inList = listItemPattern.MatchString(line) || (inList && (line[0] == ' ' || line[0] == '\t'))
-			visit(line)
+			visit(end-len(line), line)
 		}
 	}
 	return fence
@@ -75,7 +76,7 @@ func walkProse(text string, visit func(line string)) (fence string) {
 
 // Prose returns the lines of Markdown that lie outside code blocks.
 func Prose(text string) (lines []string) {
-	walkProse(text, func(line string) { lines = append(lines, line) })
+	walkProse(text, func(_ int, line string) { lines = append(lines, line) })
 	return lines
 }
 

@@ -12,7 +12,8 @@ type Tag struct {
 	Text string `json:"text,omitempty"`
 }
 
-var tagPattern = regexp.MustCompile(`(?i)\*tag:([^*\n]*)\*`)
+// tagPattern takes in the stars before a mark, which tell italics from bold.
+var tagPattern = regexp.MustCompile(`(?i)(\\?\*+)tag:([^*\n]*)\*`)
 
 const tagTextRunes = 200
 
@@ -28,14 +29,14 @@ func (t Turn) WrittenTags() []Tag {
 			continue
 		}
 		before := ""
-		walkProse(text, func(line string) {
-			if words := strings.Trim(WithoutTags(line), " \t\r\n-*>#"); words != "" {
+		walkProse(text, func(_ int, line string) {
+			marks := tagMarks(line)
+			if words := strings.Trim(withoutMarks(line, marks), " \t\r\n-*>#"); words != "" {
 				before = words
 			}
-			for _, match := range tagPattern.FindAllStringSubmatchIndex(blankCodeSpans(line), -1) {
-				name := TagName(line[match[2]:match[3]])
-				if name != "" && !slices.ContainsFunc(tags, func(tag Tag) bool { return tag.Name == name }) {
-					tags = append(tags, Tag{name, Excerpt(before, tagTextRunes)})
+			for _, mark := range marks {
+				if !slices.ContainsFunc(tags, func(tag Tag) bool { return tag.Name == mark.name }) {
+					tags = append(tags, Tag{mark.name, Excerpt(before, tagTextRunes)})
 				}
 			}
 		})
@@ -43,12 +44,47 @@ func (t Turn) WrittenTags() []Tag {
 	return tags
 }
 
-// WithoutTags returns text with its tag marks removed.
+// WithoutTags returns text without the marks that make tags.
 func WithoutTags(text string) string {
 	if !mayHoldTag(text) {
 		return text
 	}
-	return tagPattern.ReplaceAllString(text, "")
+	var marks []tagMark
+	walkProse(text, func(start int, line string) {
+		for _, mark := range tagMarks(line) {
+			marks = append(marks, tagMark{start + mark.start, start + mark.end, mark.name})
+		}
+	})
+	return withoutMarks(text, marks)
+}
+
+// tagMark is where a text has `*tag: name*`.
+type tagMark struct {
+	start, end int
+	name       string
+}
+
+// tagMarks finds the marks of one line. A mark is in italics, though it may lie within
+// bold text. `**tag: latest**`, a label such as `*tag:*` and an escaped star are plain Markdown.
+func tagMarks(line string) (marks []tagMark) {
+	for _, match := range tagPattern.FindAllStringSubmatchIndex(blankCodeSpans(line), -1) {
+		opening, rest := line[match[2]:match[3]], line[match[1]:]
+		italic := opening == "*" || (opening == "***" && !strings.HasPrefix(rest, "*"))
+		if name := TagName(line[match[4]:match[5]]); italic && name != "" {
+			marks = append(marks, tagMark{match[3] - 1, match[1], name})
+		}
+	}
+	return marks
+}
+
+func withoutMarks(text string, marks []tagMark) string {
+	var kept strings.Builder
+	at := 0
+	for _, mark := range marks {
+		kept.WriteString(text[at:mark.start])
+		at = mark.end
+	}
+	return kept.String() + text[at:]
 }
 
 func mayHoldTag(text string) bool {

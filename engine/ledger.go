@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
@@ -124,9 +123,7 @@ type calendar struct {
 
 func (c *calendar) dayOf(t chat.Time) string {
 	if t < c.start || t >= c.end {
-		year, month, day := t.Local().Date()
-		midnight := time.Date(year, month, day, 0, 0, 0, 0, time.Local)
-		c.day, c.start, c.end = t.Day(), chat.TimeOf(midnight), chat.TimeOf(midnight.AddDate(0, 0, 1))
+		c.day, c.start, c.end = t.Day(), chat.TimeOf(chat.DayStart(t.Local(), 0)), chat.TimeOf(chat.DayStart(t.Local(), 1))
 	}
 	return c.day
 }

@@ -18,7 +18,7 @@ func (e *Engine) Usage(ctx context.Context, project string, days int) (result.Us
 	}
 	first := ""
 	if days > 0 {
-		first = chat.TimeOf(e.config.Now().AddDate(0, 0, 1-days)).Day()
+		first = e.Now().DayAfter(1 - days)
 	}
 	isCopy, wanted := copiesIn(book.Sessions), book.inProject(project)
 	usage := result.Usage{Total: result.UsageRow{Key: "total", Label: "Total"}}

@@ -76,7 +76,7 @@ const unknownHeight = 0.03
 func (p UsagePage) bars() (bars []bar, from, to string) {
 	from, to = p.Days[0].Key, max(p.Now.Day(), p.Days[len(p.Days)-1].Key)
 	if p.Period > 0 {
-		from = p.Now.Local().AddDate(0, 0, 1-p.Period).Format(time.DateOnly)
+		from = p.Now.DayAfter(1 - p.Period)
 	}
 	slots := daysBetween(from, to) + 1
 	_, most := p.peak(p.Days)

@@ -35,7 +35,7 @@ const (
 func (p TimelinePage) heat() heat {
 	dates := slices.Sorted(maps.Keys(p.Heat))
 	last := p.Now.Day()
-	switch yearAgo := p.Now.Local().AddDate(-1, 0, 0).Format(time.DateOnly); {
+	switch yearAgo := p.Now.DayAfter(-365); {
 	case p.Year != "":
 		last = p.Year + "-12-31"
 	case len(dates) > 0 && dates[len(dates)-1] < yearAgo:

@@ -35,7 +35,7 @@ func (f Frame) day(t chat.Time) string {
 		return ""
 	case t.Day() == f.Now.Day():
 		return "today"
-	case t.Day() == f.Now.Local().AddDate(0, 0, -1).Format(time.DateOnly):
+	case t.Day() == f.Now.DayAfter(-1):
 		return "yesterday"
 	case t.Local().Year() == f.Now.Local().Year():
 		return t.Local().Format("Jan 2")

@@ -62,6 +62,28 @@ func (t *Time) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// DayStart returns the first instant of the day that lies so many days after t's, in t's
+// zone. time.Date will not do: a change of the clocks can skip midnight, or repeat it.
+func DayStart(t time.Time, days int) time.Time {
+	t = time.Date(t.Year(), t.Month(), t.Day()+days, 12, 0, 0, 0, t.Location())
+	for {
+		hour, minute, second := t.Clock()
+		midnight := t.Add(-time.Duration(hour*3600+minute*60+second) * time.Second)
+		changed, _ := t.ZoneBounds()
+		if changed.IsZero() || changed.Before(midnight) {
+			return midnight
+		}
+		before := changed.Add(-time.Second)
+		if before.Day() != t.Day() {
+			return changed
+		}
+		t = before
+	}
+}
+
+// DayAfter returns the local date that lies so many days after t's, as 2006-01-02.
+func (t Time) DayAfter(days int) string { return DayStart(t.Local(), days).Format(time.DateOnly) }
+
 // Earliest returns the earlier of the times that are known.
 func Earliest(a, b Time) Time {
 	if !a.Known() || !b.Known() {
@@ -83,14 +105,13 @@ var (
 // 7d. One without a zone is in that of now. 01/02/2026 is refused as ambiguous.
 func ParseTime(text string, now time.Time) (Time, error) {
 	text = strings.TrimSpace(text)
-	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
 	switch strings.ToLower(text) {
 	case "now":
 		return TimeOf(now), nil
 	case "today":
-		return TimeOf(today), nil
+		return TimeOf(DayStart(now, 0)), nil
 	case "yesterday":
-		return TimeOf(today.AddDate(0, 0, -1)), nil
+		return TimeOf(DayStart(now, -1)), nil
 	case "":
 		return 0, errors.New("a time is missing")
 	}
@@ -98,12 +119,27 @@ func ParseTime(text string, now time.Time) (Time, error) {
 		return TimeOf(now.Add(-time.Duration(count) * unitsAgo[text[len(text)-1]])), nil
 	}
 	if _, err := time.Parse("15:04", text); err == nil {
-		text = today.Format("2006-01-02 ") + text
+		text = now.Format("2006-01-02 ") + text
 	}
-	for _, layout := range append([]string{time.RFC3339Nano}, dateLayouts...) {
-		if parsed, err := time.ParseInLocation(layout, strings.ToUpper(text), now.Location()); err == nil {
-			return max(TimeOf(parsed), 1), nil
+	if parsed, err := time.Parse(time.RFC3339Nano, strings.ToUpper(text)); err == nil {
+		return max(TimeOf(parsed), 1), nil
+	}
+	for _, layout := range dateLayouts {
+		if parsed, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
+			return max(TimeOf(onClocksOf(now.Location(), parsed)), 1), nil
 		}
 	}
 	return 0, fmt.Errorf("%q is not a clear date; write it year first, as 2026-01-31 or 2026-01-31T14:30, or as 7d", text)
+}
+
+// onClocksOf returns when a zone's clocks show what wall does. It never lies in the day before.
+func onClocksOf(zone *time.Location, wall time.Time) time.Time {
+	year, month, day := wall.Date()
+	hour, minute, second := wall.Clock()
+	start := DayStart(time.Date(year, month, day, 12, 0, 0, 0, zone), 0)
+	at := time.Date(year, month, day, hour, minute, second, wall.Nanosecond(), zone)
+	if hour+minute+second == 0 || at.Before(start) {
+		return start
+	}
+	return at
 }

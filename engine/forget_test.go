@@ -115,7 +115,9 @@ func TestAFileThatCannotBeParsedCanBeForgotten(t *testing.T) {
 	w.write(w.storage("shop", "chatSessions", "bad.json"), `{"version":3,"requests":({"message":{"text":"regretword"}}]}`)
 	w.equal("errors", len(must(w.Sync(t.Context())).Errors), 1)
 	must(w.Forget(t.Context(), "bad", true))
-	w.equal("files left to read", must(w.Unwatched(t.Context())), 0)
+	unread, _, err := w.Lag(t.Context())
+	w.ok(err)
+	w.equal("files left to read", unread, 0)
 	w.sync()
 	w.wantNowhere("regretword")
 }

@@ -7,7 +7,6 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/discover"
-	"cce/engine/source"
 )
 
 // Lag counts the chat files that have changed since they were read, and the turns
@@ -32,16 +31,6 @@ func (e *Engine) Lag(ctx context.Context) (files, turns int, err error) {
 	}
 	docs, err := e.catalog.ChangedDocs(ctx, at.Seq, indexBatchBytes)
 	return files, len(docs), errors.Join(err, e.releaseIndex())
-}
-
-// Unwatched counts the chat files that have changed since they were read, unless a server is about to read them.
-func (e *Engine) Unwatched(ctx context.Context) (int, error) {
-	if e.ServerURL() != "" {
-		return 0, nil
-	}
-	unread, err := e.unread(ctx)
-	// An editor's database changes all the time, and seldom for a chat.
-	return len(slices.DeleteFunc(unread, func(file discover.File) bool { return source.IsBundle(file.Path) })), err
 }
 
 func (e *Engine) unread(ctx context.Context) ([]discover.File, error) {

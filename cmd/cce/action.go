@@ -42,7 +42,7 @@ type actionAddCommand struct {
 }
 
 func (c actionAddCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Action, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Action, error) {
 		ref, err := e.ParseRef(ctx, c.Ref)
 		if err != nil {
 			return result.Action{}, err
@@ -56,7 +56,7 @@ type actionListCommand struct {
 }
 
 func (c actionListCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Actions, error) { return e.Actions(ctx, c.All) }, func(p *printer, list result.Actions) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Actions, error) { return e.Actions(ctx, c.All) }, func(p *printer, list result.Actions) {
 		table(p, "ACTION\tSTATUS\tPRIORITY\tTITLE\tFROM", list.Actions, func(action chat.Action) []string {
 			return []string{action.ID, action.Status, action.Priority, action.Title, list.Titles[action.SessionID]}
 		})

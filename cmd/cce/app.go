@@ -10,6 +10,7 @@ import (
 	"runtime"
 
 	"cce/engine"
+	"cce/engine/chat"
 	"cce/engine/config"
 	"cce/engine/discover"
 	"cce/engine/knowledge"
@@ -59,7 +60,45 @@ func (a *app) close(ctx context.Context, eng *engine.Engine) error {
 
 // call runs one operation on a cache that is up to date, and prints its reply: as
 // JSON, or with show. A nil show prints the reply's message.
-func call[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.Engine) (T, error), show func(*printer, T)) (err error) {
+func call[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.Engine) (T, error), show func(*printer, T)) error {
+	return callAfter(ctx, a, func(e *engine.Engine) error { return e.CatchUp(ctx) }, operation, show)
+}
+
+// lookUp is call for an operation that reads or names chats. It first reads those that have
+// changed, unless a server does. If that fails, it says so and answers from what is stored.
+func lookUp[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.Engine) (T, error), show func(*printer, T)) error {
+	note := ""
+	err := callAfter(ctx, a, func(e *engine.Engine) error {
+		if e.ServerURL() != "" {
+			return e.CatchUp(ctx)
+		}
+		report, err := e.Sync(ctx)
+		e.LogFailure(ctx, err)
+		note = syncNote(report, err)
+		return ctx.Err()
+	}, operation, show)
+	if note != "" && ctx.Err() == nil {
+		a.errs.line("note: %s", chat.CollapseSpace(note))
+	}
+	return errors.Join(err, a.errs.flush())
+}
+
+// syncNote says what a sync left unread, if anything.
+func syncNote(report result.Sync, err error) string {
+	if err != nil {
+		return "the latest chats may be missing, since the sync failed: " + err.Error()
+	}
+	if len(report.Errors) == 0 {
+		return ""
+	}
+	first := report.Errors[0]
+	if len(report.Errors) == 1 {
+		return fmt.Sprintf("could not read %s: %s", first.Path, first.Message)
+	}
+	return fmt.Sprintf("could not read %s and %s; cce sync lists them.", first.Path, result.Count(len(report.Errors)-1, "other file"))
+}
+
+func callAfter[T reply.Outcome](ctx context.Context, a *app, prepare func(*engine.Engine) error, operation func(*engine.Engine) (T, error), show func(*printer, T)) (err error) {
 	eng, err := a.open(ctx)
 	if err != nil {
 		return err
@@ -68,33 +107,16 @@ func call[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.E
 	stopProgress := a.showProgress(ctx, eng)
 	var outcome T
 	failure := eng.Retry(ctx, func() (err error) {
-		if err = eng.CatchUp(ctx); err == nil {
+		if err = prepare(eng); err == nil {
+			// The line is cleared now, as the operation may print to the same terminal.
+			stopProgress()
+			stopProgress = a.showProgress(ctx, eng)
 			outcome, err = operation(eng)
 		}
 		return err
 	})
 	stopProgress()
 	return finish(a, eng.Reply(ctx, outcome, failure), outcome, failure, show)
-}
-
-// lookUp is call for an operation that reads chats. It tells a person of those that no sync has read yet.
-func lookUp[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.Engine) (T, error), show func(*printer, T)) error {
-	note := ""
-	err := call(ctx, a, func(e *engine.Engine) (T, error) {
-		if !a.JSON {
-			switch unread, err := e.Unwatched(ctx); {
-			case err != nil:
-				note = err.Error()
-			case unread > 0:
-				note = "there is more to read, in " + result.Count(unread, "chat file") + ". Run cce sync, or leave cce running."
-			}
-		}
-		return operation(e)
-	}, show)
-	if note != "" {
-		a.errs.line("note: %s", note)
-	}
-	return errors.Join(err, a.errs.flush())
 }
 
 // finish prints an operation's reply.

@@ -45,7 +45,7 @@ func (c askCommand) Run(ctx context.Context, a *app) (err error) {
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
 	}
-	return call(ctx, a, func(e *engine.Engine) (result.Answer, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Answer, error) {
 		if _, err := e.Sync(ctx); err != nil {
 			return result.Answer{}, err
 		}

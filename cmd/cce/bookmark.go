@@ -21,7 +21,7 @@ func (bookmarkCommand) Help() string {
 }
 
 func (c bookmarkCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Mark, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Mark, error) {
 		ref, err := e.ParseRef(ctx, c.Ref)
 		if err != nil {
 			return result.Mark{}, err
@@ -33,7 +33,7 @@ func (c bookmarkCommand) Run(ctx context.Context, a *app) error {
 type bookmarksCommand struct{}
 
 func (bookmarksCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Bookmarks, error) { return e.Bookmarks(ctx) }, func(p *printer, list result.Bookmarks) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Bookmarks, error) { return e.Bookmarks(ctx) }, func(p *printer, list result.Bookmarks) {
 		table(p, "REF\tADDED\tWHAT\tNOTE", list.Bookmarks, func(b result.Bookmark) []string {
 			return []string{refOf(b.TurnRef), when(b.Added), cmp.Or(b.Headline, b.Title), b.Note}
 		})

@@ -63,7 +63,7 @@ func (c cardAddCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return call(ctx, a, func(e *engine.Engine) (result.CardDetail, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.CardDetail, error) {
 		here, err := e.ProjectAt(ctx, e.Config().Dir)
 		if err != nil {
 			return result.CardDetail{}, err

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -97,11 +98,20 @@ func forKong(args []string) []string {
 		return append(args[1:], "--"+args[0])
 	}
 	for i := slices.Index(args, "search") + 1; i > 0 && i < len(args); i++ {
-		if len(args[i]) > 2 && args[i][0] == '-' && args[i][1] != '-' {
+		if looksLikeFlag(args[i]) {
 			args[i] = " " + args[i]
 		}
 	}
 	return args
+}
+
+// looksLikeFlag reports whether a search's argument starts with a dash, yet is none of its flags.
+func looksLikeFlag(arg string) bool {
+	if name, long := strings.CutPrefix(arg, "--"); long {
+		name, _, _ = strings.Cut(name, "=")
+		return strings.ContainsAny(name, " \t\n")
+	}
+	return strings.HasPrefix(arg, "-") && arg != "-h"
 }
 
 func newParser(cli *commands) *kong.Kong {

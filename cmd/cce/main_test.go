@@ -78,7 +78,7 @@ type answer struct {
 // run reports a command that does not succeed. It may be called from any goroutine.
 func (u user) run(args ...string) (reply answer) {
 	u.t.Helper()
-	out, err := u.command(args...).CombinedOutput()
+	out, err := u.command(args...).Output()
 	if err != nil || json.Unmarshal(out, &reply) != nil || reply.Type != "S" {
 		u.t.Errorf("cce %s: %v: %s", strings.Join(args, " "), err, out)
 	}
@@ -98,8 +98,20 @@ func (u user) wantSound(totals map[string]int) {
 	for _, step := range []string{"verify", "rebuild"} {
 		u.run(step)
 		for query, want := range totals {
-			u.wantTotal(want, "search", query)
+			u.wantStored(want, query)
 		}
+	}
+}
+
+// wantStored searches without the folder of chats, so that the search's own sync cannot make up for a loss.
+func (u user) wantStored(want int, query string) {
+	u.t.Helper()
+	cmd := u.command()
+	cmd.Args = []string{"cce", "--json", "search", query}
+	var reply answer
+	out, err := cmd.Output()
+	if err != nil || json.Unmarshal(out, &reply) != nil || reply.Data.Total != want {
+		u.t.Errorf("the journal should have %d turns for %s: %v: %s", want, query, err, out)
 	}
 }
 

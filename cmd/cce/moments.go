@@ -13,7 +13,7 @@ type momentsCommand struct {
 }
 
 func (c momentsCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Moments, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Moments, error) {
 		return e.Moments(ctx, c.Tags, engine.Page{Limit: int(c.Limit)})
 	}, func(p *printer, list result.Moments) {
 		table(p, "TAG\tWHEN\tWINDOW\tTURN\tTEXT", list.Moments, func(m result.Moment) []string {

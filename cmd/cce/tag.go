@@ -21,7 +21,7 @@ func (tagCommand) Help() string {
 }
 
 func (c tagCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Mark, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Mark, error) {
 		ref, err := e.ParseRef(ctx, c.Ref)
 		if err != nil {
 			return result.Mark{}, err
@@ -36,5 +36,5 @@ type retagCommand struct {
 }
 
 func (c retagCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.RenameTag(ctx, c.From, c.To) }, nil)
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.RenameTag(ctx, c.From, c.To) }, nil)
 }

@@ -75,7 +75,7 @@ func (c windowCloseCommand) Run(ctx context.Context, a *app) error {
 type windowListCommand struct{}
 
 func (windowListCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Windows, error) { return e.Windows(ctx) }, func(p *printer, list result.Windows) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Windows, error) { return e.Windows(ctx) }, func(p *printer, list result.Windows) {
 		table(p, "WINDOW\tSTARTED\tCLOSED\tTURNS\tPROJECT\tNAME", list.Windows, func(w result.Window) []string {
 			closed := when(w.Closed)
 			if w.Open() {
@@ -92,7 +92,7 @@ type windowShowCommand struct {
 }
 
 func (c windowShowCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.WorkLog, error) { return e.WorkLog(ctx, c.ID) },
+	return lookUp(ctx, a, func(e *engine.Engine) (result.WorkLog, error) { return e.WorkLog(ctx, c.ID) },
 		func(p *printer, log result.WorkLog) { p.text(log.Markdown) })
 }
 

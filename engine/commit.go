@@ -32,6 +32,9 @@ func (e *Engine) commit(ctx context.Context, batch []intake, changed map[string]
 				report.Good++
 			}
 			folders = append(folders, d.add(in)...)
+			if in.warning.Path != "" {
+				report.Warnings = append(report.Warnings, in.warning)
+			}
 			if in.problem.Path != "" && in.file.Archive == "" {
 				report.Errors = append(report.Errors, in.problem)
 			}

@@ -1,13 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"path/filepath"
 	"slices"
 
 	"cce/engine/chat"
-	"cce/engine/config"
 	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/logs"
@@ -16,14 +16,16 @@ import (
 
 // workOff acts on hook events that were queued before a scan, whose files have
 // since been read. What is left is their transcripts that lie under no root, and their folders.
-func (e *Engine) workOff(ctx context.Context, backlog journal.Backlog, scan discover.Scan, report *result.Sync) error {
+// It takes the events of excluded sessions out of backlog.
+func (e *Engine) workOff(ctx context.Context, backlog *journal.Backlog, scan discover.Scan, report *result.Sync) error {
 	if backlog.Unreadable > 0 {
 		e.log.Write(ctx, slog.LevelWarn, logs.Hook, "passed over lines of the hook queue that are no events", "lines", backlog.Unreadable)
 	}
 	if len(backlog.Cues) > 0 {
 		settings, err := e.captureSettings(ctx)
 		if err == nil {
-			err = e.readCued(ctx, backlog.Cues, scan, settings, report)
+			backlog.Cues = slices.DeleteFunc(backlog.Cues, func(cue chat.Cue) bool { return isExcluded(cue, scan, settings.exclusion) })
+			err = cmp.Or(e.readCued(ctx, backlog.Cues, scan, settings, report), e.saveExclusion(ctx, settings.exclusion))
 		}
 		if err == nil {
 			err = e.placeCued(ctx, backlog.Cues)
@@ -32,7 +34,29 @@ func (e *Engine) workOff(ctx context.Context, backlog journal.Backlog, scan disc
 			return err
 		}
 	}
-	return e.journal.WorkedOff(ctx, backlog)
+	return e.journal.WorkedOff(ctx, *backlog)
+}
+
+// excludeCued keeps out the sessions that a hook has seen at work in an excluded folder,
+// which their own files may not name.
+func (e *Engine) excludeCued(ctx context.Context, settings captureSettings) error {
+	if len(settings.Exclude) == 0 {
+		return nil
+	}
+	backlog, err := e.journal.Backlog(ctx)
+	for _, cue := range backlog.Cues {
+		folder := e.cuedWorkspace(cue).Path
+		settings.exclusion.remember(cue.Session, folder)
+		if cue.Transcript != "" {
+			settings.exclusion.remember(discover.SessionIDOf(cue.Transcript), folder)
+		}
+	}
+	return err
+}
+
+func isExcluded(cue chat.Cue, scan discover.Scan, x *exclusion) bool {
+	_, inExcludedWorkspace := scan.Excluded[cue.Session]
+	return inExcludedWorkspace || x.keepsOut(cue.Session, chat.Workspace{})
 }
 
 // cuedWorkspace has no key if the event names no folder. With none open, VS Code gives the user's home.
@@ -44,7 +68,7 @@ func (e *Engine) cuedWorkspace(cue chat.Cue) (workspace chat.Workspace) {
 	return workspace
 }
 
-func (e *Engine) readCued(ctx context.Context, cues []chat.Cue, scan discover.Scan, settings config.Settings, report *result.Sync) error {
+func (e *Engine) readCued(ctx context.Context, cues []chat.Cue, scan discover.Scan, settings captureSettings, report *result.Sync) error {
 	known, err := e.catalog.Files(ctx)
 	if err != nil {
 		return err

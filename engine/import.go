@@ -27,6 +27,10 @@ func (e *Engine) Import(ctx context.Context, paths []string, acceptForgets bool)
 	if len(paths) == 0 {
 		return report, reply.Errorf(reply.BadRequest, "Name a file, a folder or a journal to import.")
 	}
+	policy, err := e.importPolicy(ctx)
+	if err != nil {
+		return report, err
+	}
 	var jobs []job
 	var journals []string
 	missing := 0
@@ -41,16 +45,16 @@ func (e *Engine) Import(ctx context.Context, paths []string, acceptForgets bool)
 		case !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".zip"):
 			report.Errors = append(report.Errors, result.Problem{Path: path, Message: "it is a zip archive; unpack it, and import the folder"})
 		case info.IsDir():
-			jobs = append(jobs, e.folderJobs(path, &report)...)
+			jobs = append(jobs, e.folderJobs(path, policy, &report)...)
 		default:
-			jobs = append(jobs, e.importJob(path, true))
+			jobs = append(jobs, e.importJob(path, policy, true))
 		}
 	}
 	if missing == len(paths) {
 		return report, reply.Errorf(reply.NotFound, "Cannot import %s: %s.", report.Errors[0].Path, report.Errors[0].Message)
 	}
 	report.Files = len(jobs)
-	err := e.ingest(ctx, taskReading, jobs, &report)
+	err = e.ingest(ctx, taskReading, jobs, &report)
 	for _, dir := range journals {
 		if err == nil {
 			err = e.importJournal(ctx, dir, acceptForgets, &report)
@@ -65,7 +69,7 @@ func (e *Engine) Import(ctx context.Context, paths []string, acceptForgets bool)
 // skippedFolders hold many JSON files and no chat.
 var skippedFolders = []string{".git", "node_modules", "History", "chatEditingSessions", "debug-logs"}
 
-func (e *Engine) folderJobs(dir string, report *result.Sync) (jobs []job) {
+func (e *Engine) folderJobs(dir string, policy policy, report *result.Sync) (jobs []job) {
 	// The function returns no error, so neither does the walk.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		path := filepath.Join(dir, name)
@@ -75,7 +79,7 @@ func (e *Engine) folderJobs(dir string, report *result.Sync) (jobs []job) {
 		case entry.IsDir() && slices.Contains(skippedFolders, entry.Name()):
 			return fs.SkipDir
 		case !entry.IsDir() && (discover.IsChatName(entry.Name()) || source.IsBundle(path)):
-			jobs = append(jobs, e.importJob(path, false))
+			jobs = append(jobs, e.importJob(path, policy, false))
 		}
 		return nil
 	})
@@ -84,9 +88,9 @@ func (e *Engine) folderJobs(dir string, report *result.Sync) (jobs []job) {
 
 // importJob reads one file. One that was only found in a folder may well be
 // JSON of another kind, which is no error.
-func (e *Engine) importJob(path string, named bool) job {
+func (e *Engine) importJob(path string, policy policy, named bool) job {
 	return func(ctx context.Context) (intake, error) {
-		o := offer{File: discover.File{Path: path}, imported: true}
+		o := offer{File: discover.File{Path: path}, policy: policy, imported: true}
 		o.Workspace, _ = e.scanner.WorkspaceOfFile(path)
 		var err error
 		if o.Stamp, err = discover.StampOf(path); err != nil {
@@ -115,10 +119,14 @@ func (e *Engine) ImportUploads(ctx context.Context, uploads []Upload) (result.Sy
 	if len(uploads) == 0 {
 		return report, reply.Errorf(reply.BadRequest, "Choose a file to import.")
 	}
+	policy, err := e.importPolicy(ctx)
+	if err != nil {
+		return report, err
+	}
 	jobs := make([]job, len(uploads))
 	for i, upload := range uploads {
 		jobs[i] = func(context.Context) (intake, error) {
-			o := offer{File: discover.File{Path: "upload/" + filepath.Base(upload.Name), Stamp: discover.Stamp{Size: upload.Size, ModTime: e.config.Now().UnixNano()}}, imported: true}
+			o := offer{File: discover.File{Path: "upload/" + filepath.Base(upload.Name), Stamp: discover.Stamp{Size: upload.Size, ModTime: e.config.Now().UnixNano()}}, policy: policy, imported: true}
 			in := o.intake()
 			err := e.takeWhole(o, capture.Source{ReaderAt: upload.Content, Path: o.Path, Size: upload.Size}, journal.Archive{}, &in)
 			if failure, ok := errors.AsType[*capture.SourceError](err); ok {
@@ -129,7 +137,7 @@ func (e *Engine) ImportUploads(ctx context.Context, uploads []Upload) (result.Sy
 			return in, err
 		}
 	}
-	err := e.ingest(ctx, taskReading, jobs, &report)
+	err = e.ingest(ctx, taskReading, jobs, &report)
 	if err == nil {
 		err = e.finishReading(ctx, &report)
 	}

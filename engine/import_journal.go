@@ -27,21 +27,26 @@ func (e *Engine) importJournal(ctx context.Context, dir string, acceptForgets bo
 	if err != nil {
 		return err
 	}
+	folders := slices.Sorted(maps.Keys(revisions))
+	excluded, err := e.excludedIn(ctx, other, folders, report)
+	if err != nil {
+		return err
+	}
 	var jobs []job
-	for _, folder := range slices.Sorted(maps.Keys(revisions)) {
+	for _, folder := range slices.DeleteFunc(folders, func(folder string) bool { return excluded[folder] }) {
 		jobs = append(jobs, func(context.Context) (intake, error) { return e.takeArchive(other, folder) })
 	}
 	report.Files, report.Good = report.Files+len(jobs), report.Good+1
 	if err := e.ingest(ctx, taskReading, jobs, report); err != nil {
 		return err
 	}
-	if err := e.importMarks(ctx, other, acceptForgets, report); err != nil {
+	if err := e.importMarks(ctx, other, excluded, acceptForgets, report); err != nil {
 		return err
 	}
 	if err := e.extension.Import(ctx, other, report); err != nil {
 		return err
 	}
-	return e.deriving.Do(ctx, func() error { return e.importWindows(ctx, other, report) })
+	return e.deriving.Do(ctx, func() error { return e.importWindows(ctx, other, excluded, report) })
 }
 
 // takeArchive stages the generations and the title of another journal's folder
@@ -84,7 +89,7 @@ func (e *Engine) takeArchive(other *journal.Journal, folder string) (in intake, 
 	return in, err
 }
 
-func (e *Engine) importMarks(ctx context.Context, other *journal.Journal, acceptForgets bool, report *result.Sync) error {
+func (e *Engine) importMarks(ctx context.Context, other *journal.Journal, excluded map[string]bool, acceptForgets bool, report *result.Sync) error {
 	byMachine, damage, err := other.MarksByMachine()
 	for _, problem := range damage {
 		report.Warnings = append(report.Warnings, result.Problem(problem))
@@ -106,7 +111,7 @@ func (e *Engine) importMarks(ctx context.Context, other *journal.Journal, accept
 				if mark.Kind == chat.ForgetMark && !gone {
 					theirForgets[mark.Session] = true
 				}
-				return known[mark.ID] || gone || mark.Kind == chat.ForgetMark
+				return known[mark.ID] || gone || excluded[chat.FileName(mark.Session)] || mark.Kind == chat.ForgetMark
 			})
 			if err == nil && len(marks) > 0 {
 				report.Marks, err = report.Marks+len(marks), e.journal.AddMarks(machine, marks...)
@@ -144,7 +149,7 @@ func (e *Engine) importForgets(ctx context.Context, ids []string, accept bool, r
 
 // importWindows copies the manifests that this journal lacks. Settling them
 // writes their exports afresh.
-func (e *Engine) importWindows(ctx context.Context, other *journal.Journal, report *result.Sync) error {
+func (e *Engine) importWindows(ctx context.Context, other *journal.Journal, excluded map[string]bool, report *result.Sync) error {
 	theirs, theirsErr := other.WindowRevisions()
 	ours, oursErr := e.catalog.Windows(ctx)
 	forgotten, err := e.forgotten(ctx)
@@ -162,7 +167,10 @@ func (e *Engine) importWindows(ctx context.Context, other *journal.Journal, repo
 			}
 			continue
 		}
-		manifest.Exports = slices.DeleteFunc(manifest.Exports, func(export journal.Export) bool { return forgotten[chat.FileName(export.SessionID)] != "" })
+		manifest.Exports = slices.DeleteFunc(manifest.Exports, func(export journal.Export) bool {
+			folder := chat.FileName(export.SessionID)
+			return forgotten[folder] != "" || excluded[folder]
+		})
 		for i := range manifest.Exports {
 			export, name := &manifest.Exports[i], chat.FileName(manifest.Exports[i].SessionID)
 			export.FileName, export.MDName, export.SHA256, export.MDSHA256 = name+".json", name+".md", "", ""

@@ -35,6 +35,8 @@ type intake struct {
 	// folders lists archives to merge again, besides those of the entries.
 	folders []string
 	problem result.Problem
+	// warning says why the source was not stored, or only in part, through no fault of its reading.
+	warning result.Problem
 	// titlesMayWait lets a title be stored before its session, which is safe only
 	// where no setting can keep that session out.
 	titlesMayWait bool

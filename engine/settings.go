@@ -2,13 +2,9 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
-	"cce/engine/chat"
 	"cce/engine/config"
 	"cce/engine/discover"
 	"cce/engine/model"
@@ -63,37 +59,6 @@ func (e *Engine) Model() (*model.Client, error) {
 
 // SettingsPath returns the path of the settings file.
 func (e *Engine) SettingsPath() string { return config.Path(e.config.Home) }
-
-// captureSettings returns the settings with each project that exclude names spelt out as its
-// workspaces. A name keeps the meaning that it last had, so that a rename lets no chat in.
-func (e *Engine) captureSettings(ctx context.Context) (config.Settings, error) {
-	settings, err := e.Settings()
-	if err != nil || len(settings.Exclude) == 0 {
-		return settings, err
-	}
-	marks, err := e.catalog.Marks(ctx, chat.ProjectMark)
-	named := slices.DeleteFunc(marks, func(mark chat.Mark) bool { return !settings.Excludes(chat.Workspace{Name: mark.Name}, "") })
-	settings.Exclude = slices.Clone(settings.Exclude)
-	for _, project := range chat.SavedProjects(named) {
-		for _, w := range project.Workspaces {
-			settings.Exclude = append(settings.Exclude, w.Key)
-		}
-	}
-	return settings, err
-}
-
-// excludes remembers its answers, since a scan asks for each file.
-func (e *Engine) excludes(settings config.Settings) func(chat.Workspace) bool {
-	var known sync.Map
-	return func(workspace chat.Workspace) bool {
-		excluded, asked := known.Load(workspace)
-		if !asked {
-			excluded = settings.Excludes(workspace, e.config.Env.Home())
-			known.Store(workspace, excluded)
-		}
-		return excluded == true
-	}
-}
 
 func (e *Engine) absolute(path string) string { return e.config.Absolute(path) }
 

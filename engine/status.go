@@ -34,6 +34,11 @@ func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 	for _, root := range scan.Roots {
 		status.Roots = append(status.Roots, result.Root{Path: root.Path, Label: root.Label, Found: root.Found, Files: root.Files, Problem: root.Problem})
 	}
+	missing, err := e.missingChats(ctx, scan, known, settings.exclusion)
+	if err != nil {
+		return status, err
+	}
+	status.Unreadable = append(status.Unreadable, missing...)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, file := range scan.Files {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -8,7 +9,6 @@ import (
 	"slices"
 
 	"cce/engine/catalog"
-	"cce/engine/config"
 	"cce/engine/discover"
 	"cce/engine/logs"
 	"cce/engine/result"
@@ -18,7 +18,10 @@ import (
 // Sync reads the chat files that are new or have changed. It returns once their
 // turns are durable and searchable. A file that cannot be read is reported in
 // the result, and costs no other.
-func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
+func (e *Engine) Sync(ctx context.Context) (result.Sync, error) { return e.sync(ctx, everyFile) }
+
+// sync is Sync for those of the changed files that are wanted.
+func (e *Engine) sync(ctx context.Context, wanted func(discover.File) bool) (result.Sync, error) {
 	if err := e.catchUpIfDue(ctx); err != nil {
 		return result.Sync{}, err
 	}
@@ -26,9 +29,9 @@ func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
 	if err != nil {
 		return result.Sync{}, err
 	}
-	report, scan, err := e.syncFiles(ctx, everyFile)
+	report, scan, err := e.syncFiles(ctx, wanted)
 	if err == nil {
-		err = e.workOff(ctx, backlog, scan, &report)
+		err = e.workOff(ctx, &backlog, scan, &report)
 	}
 	if err != nil {
 		return report, err
@@ -69,6 +72,10 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 	if err != nil {
 		return report, scan, err
 	}
+	defer func() { err = cmp.Or(err, e.saveExclusion(ctx, settings.exclusion)) }()
+	if err := e.excludeCued(ctx, settings); err != nil {
+		return report, scan, err
+	}
 	scan = e.scan(ctx, settings)
 	known, err := e.catalog.Files(ctx)
 	if err != nil {
@@ -80,6 +87,7 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 	}
 	report.Files, report.Errors, report.Unreadable = len(scan.Files), problems(scan.Problems), problems(scan.Unreadable)
 	var jobs, titleJobs []job
+	var bundles []offer
 	stillThere := 0
 	for i := range scan.Files {
 		file := &scan.Files[i]
@@ -89,12 +97,11 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 			stillThere++
 		}
 		switch {
+		case !policy.upToDate(last, *file) && source.IsBundle(file.Path):
+			bundles = append(bundles, offer{File: *file, before: last, policy: policy})
 		case !policy.upToDate(last, *file):
-			read := e.takeJob(offer{File: *file, before: last, policy: policy})
-			if wanted(*file) && policy.restricts && source.IsBundle(file.Path) {
-				titleJobs = append(titleJobs, read)
-			} else if wanted(*file) {
-				jobs = append(jobs, read)
+			if wanted(*file) {
+				jobs = append(jobs, e.takeJob(offer{File: *file, before: last, policy: policy}))
 			}
 		case last.Problem != "":
 			report.Errors = append(report.Errors, result.Problem{Path: file.Path, Message: last.Problem})
@@ -102,19 +109,24 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 			report.Good++
 		}
 	}
-	// Where settings restrict what is stored, titles follow the sessions that got in.
+	// Titles follow their sessions, since where those went decides what becomes of them.
+	for _, bundle := range bundles {
+		if wanted(bundle.File) {
+			titleJobs = append(titleJobs, e.takeJob(bundle))
+		}
+	}
 	for _, round := range [][]job{jobs, titleJobs} {
 		if err := e.ingest(ctx, taskReading, round, &report); err != nil {
 			return report, scan, err
 		}
 	}
-	if len(jobs) > 0 {
+	if len(jobs)+len(titleJobs) > 0 {
 		if err := e.mendArchives(ctx, scan, policy, &report); err != nil {
 			return report, scan, err
 		}
 	}
 	if len(report.Sessions) > 0 {
-		e.log.Write(ctx, slog.LevelInfo, logs.Sync, "synced", "files_read", len(jobs), "sessions_changed", len(report.Sessions), "errors", len(report.Errors))
+		e.log.Write(ctx, slog.LevelInfo, logs.Sync, "synced", "files_read", len(jobs)+len(titleJobs), "sessions_changed", len(report.Sessions), "errors", len(report.Errors))
 	}
 	if stillThere < len(known) {
 		err = e.noteGone(ctx, known, scan)
@@ -155,12 +167,12 @@ func stampOf(file catalog.File) discover.Stamp {
 }
 
 // scan looks under every root, and remembers what it found for the watcher and pages.
-func (e *Engine) scan(ctx context.Context, settings config.Settings) discover.Scan {
+func (e *Engine) scan(ctx context.Context, settings captureSettings) discover.Scan {
 	var roots []string
 	for _, root := range slices.Concat(e.config.Roots, settings.Roots) {
 		roots = append(roots, e.absolute(root))
 	}
-	scan := e.scanner.Scan(roots, e.excludes(settings), e.journal.ChatsPath())
+	scan := e.scanAdmitted(roots, settings.exclusion)
 	e.mu.Lock()
 	before := e.lastScan
 	e.lastScan = &scan

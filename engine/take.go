@@ -47,10 +47,12 @@ func (in *intake) failed(err error) {
 
 // take reads one file. One that cannot be opened is tried again at the next sync.
 func (e *Engine) take(ctx context.Context, o offer) (in intake, err error) {
-	if in = o.intake(); e.isOwnChat(o.Path) {
+	in = o.intake()
+	if e.isOwnChat(o.Path) {
 		o.policy = policy{}
 	}
 	switch {
+	case o.Workspace.Key != "" && !e.place(&o, "", chat.Reading{}, journal.Generation{}, &in):
 	case !o.policy.admits(o.File, o.before, nil):
 		in.file.Status, in.file.Archive = catalog.Passed, o.before.Archive
 	case source.IsBundle(o.Path):
@@ -91,21 +93,29 @@ func (e *Engine) takeFile(o offer, in *intake) (err error) {
 	from := capture.Source{ReaderAt: file, Path: o.Path, Size: o.Size}
 
 	if head, ok := archive.Head(o.Path); ok && !o.imported && o.before.Status != catalog.Broken && e.journal.Continuable(archive, head) {
-		o.Workspace = cmp.Or(o.Workspace, head.Workspace)
-		if !o.policy.admits(o.File, o.before, nil) {
-			in.file.Status, in.file.Archive = catalog.Passed, archive.Folder
-			return nil
-		}
 		copied, continues, err := capture.Rest(e.journal, from, head.Last().Frame)
 		if err != nil {
 			return err
 		}
 		if continues {
-			e.addCopy(o, archive, head.File, copied, in)
-			return nil
+			return e.takeRest(o, from, archive, copied, in)
 		}
 	}
 	return e.takeWhole(o, from, archive, in)
+}
+
+// takeRest adds what a log has gained to the archive's head of it.
+func (e *Engine) takeRest(o offer, from capture.Source, archive journal.Archive, copied capture.Copy, in *intake) error {
+	head, _ := archive.Head(o.Path)
+	if !e.place(&o, archive.Session, readToPlace(o, from, head), head, in) {
+		return copied.Staged.Discard()
+	}
+	if !o.policy.admits(o.File, o.before, nil) {
+		in.file.Status, in.file.Archive = catalog.Passed, archive.Folder
+		return copied.Staged.Discard()
+	}
+	e.addCopy(o, archive, head.File, copied, in)
+	return nil
 }
 
 // takeWhole reads a source from its start. Guess is the archive that it was
@@ -128,6 +138,11 @@ func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, 
 	}
 	reading := copied.Reading
 	id, archive := sessionIDOf(o, reading, guess), guess
+	if reading.Format == chat.FormatCLI && discover.IsCLILog(o.Path) {
+		if id, err = e.ownID(o, id, guess); err != nil {
+			return err
+		}
+	}
 	if chat.FileName(id) != guess.Folder {
 		if archive, err = e.journal.Archive(chat.FileName(id)); err != nil {
 			return err
@@ -138,13 +153,11 @@ func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, 
 	if len(reading.Turns) == 0 && copied.Unreadable == nil && len(reading.Warnings) == 0 && (!known || o.imported) {
 		return nil
 	}
-	if o.Workspace.Key == "" {
-		o.Workspace = e.workspaceOf(reading, o.imported)
+	if !e.place(&o, id, reading, head, in) {
+		return nil
 	}
 	if !o.policy.admits(o.File, o.before, reading.Turns) {
-		if in.file.Status = catalog.Passed; o.policy.keepsOut(o.Workspace) {
-			in.file.Exclusion = o.policy.exclusion
-		}
+		in.file.Status = catalog.Passed
 		return nil
 	}
 	if known && head.Last().Hash == copied.Frame.Hash && o.before.Status != catalog.Broken {
@@ -195,17 +208,4 @@ func sessionIDOf(o offer, reading chat.Reading, guess journal.Archive) string {
 		return named
 	}
 	return chat.DerivedID(reading.Turns[0])
-}
-
-// workspaceOf places a chat by the folder that it names.
-func (e *Engine) workspaceOf(reading chat.Reading, imported bool) chat.Workspace {
-	switch {
-	case reading.Folder != "":
-		// A fault in the folder's own settings leaves it its usual key.
-		workspace, _ := e.scanner.WorkspaceOn(reading.Remote, reading.Folder)
-		return workspace
-	case imported:
-		return chat.Imported()
-	}
-	return chat.NoFolder()
 }

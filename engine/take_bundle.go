@@ -2,27 +2,27 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"cce/engine/capture"
 	"cce/engine/chat"
+	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/private"
+	"cce/engine/result"
 	"cce/engine/source"
 )
 
 // takeBundle reads a store that holds several sessions, or titles.
 func (e *Engine) takeBundle(ctx context.Context, o offer, in *intake) error {
-	scratch, err := e.journal.ScratchDir()
-	if err != nil {
-		return err
-	}
-	bundle, readErr := source.ReadBundle(ctx, o.Path, scratch)
+	bundle, readErr := source.ReadBundle(ctx, o.Path)
 	if errors.Is(readErr, source.ErrBusy) {
-		e.logLocked(ctx, o.Path, "written while being copied")
+		e.logLocked(ctx, o.Path, "written while being read")
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -32,22 +32,84 @@ func (e *Engine) takeBundle(ctx context.Context, o offer, in *intake) error {
 			return err
 		}
 	}
-	in.titlesMayWait = !o.policy.restricts
-	for _, id := range slices.Sorted(maps.Keys(bundle.Titles)) {
-		archive, err := e.journal.Archive(chat.FileName(id))
-		if err != nil {
+	in.file.Listed, in.titlesMayWait = strings.Join(bundle.Listed, "\n"), o.imported || !o.policy.restricts
+	if bundle.Damage != nil {
+		in.warning = result.Problem{Path: o.Path, Message: "it is damaged, so its older backup was read: " + bundle.Damage.Error()}
+	}
+	if log, aboutOne := source.LogBeside(o.Path); aboutOne {
+		if err := e.takeCLIWorkspace(o, log, &bundle, in); err != nil {
 			return err
 		}
-		title := private.Title(bundle.Titles[id])
-		recorded := archive.Title() == title || slices.ContainsFunc(archive.Titles, func(r journal.Record) bool { return r.Title == title && r.ModTime >= o.ModTime })
-		if !recorded {
-			in.entries = append(in.entries, &journal.Entry{Record: journal.Record{
-				Event: journal.TitleEvent, At: e.Now(), Session: id, Origin: journal.Origin{Path: o.Path}, Frame: journal.Frame{ModTime: o.ModTime}, Title: title,
-			}})
+	}
+	for _, id := range slices.Sorted(maps.Keys(bundle.Titles)) {
+		if err := e.takeTitle(ctx, o, id, bundle, in); err != nil {
+			return err
 		}
 	}
 	if readErr != nil {
 		return &capture.SourceError{Err: readErr}
+	}
+	return nil
+}
+
+func (e *Engine) takeTitle(ctx context.Context, o offer, id string, bundle source.Bundle, in *intake) error {
+	archive, err := e.journal.Archive(chat.FileName(id))
+	if err != nil || o.policy.keepsOut(id, o.Workspace, chat.Reading{Folder: bundle.Folder}) {
+		return err
+	}
+	// Of a workspace that its chats' content is judged for, only those that got in have a title.
+	if !e.journal.HasArchive(archive.Folder) && o.policy.needsContent(o.Workspace) {
+		return nil
+	}
+	title, modTime := private.Title(bundle.Titles[id]), o.ModTime
+	if bundle.Damage != nil {
+		// A backup's title only fills a gap, and yields to any other.
+		session, err := e.catalog.Summary(ctx, id)
+		if err != nil || len(archive.Titles) > 0 || (session != nil && session.Named) {
+			return err
+		}
+		modTime = 0
+	}
+	if archive.Title() == title || slices.ContainsFunc(archive.Titles, func(r journal.Record) bool { return r.Title == title && r.ModTime >= modTime }) {
+		return nil
+	}
+	in.entries = append(in.entries, &journal.Entry{Record: journal.Record{
+		Event: journal.TitleEvent, At: e.Now(), Session: id, Origin: journal.Origin{Path: o.Path}, Frame: journal.Frame{ModTime: modTime}, Title: title,
+	}})
+	return nil
+}
+
+// takeCLIWorkspace lists the bundle's title under the id that the log beside it is stored by. It
+// places that log anew if the bundle has another folder, as when it came after a log that names none.
+func (e *Engine) takeCLIWorkspace(o offer, log string, bundle *source.Bundle, in *intake) error {
+	named := discover.SessionIDOf(log)
+	archive, err := e.journal.Archive(chat.FileName(named))
+	head, stored := archive.Head(log)
+	if err == nil && !stored && bundle.SessionID != "" {
+		archive, err = e.journal.Archive(chat.FileName(bundle.SessionID))
+		head, stored = archive.Head(log)
+	}
+	// An import reads the log at the same time, so it may not be stored yet.
+	if id := bundle.SessionID; o.imported && !stored && id != "" && !discover.HasCLISessionBeside(log, id) {
+		archive.Session, stored = id, true
+	}
+	if err != nil || !stored {
+		return err
+	}
+	if title := bundle.Titles[named]; title != "" {
+		bundle.Titles = map[string]string{archive.Session: title}
+	}
+	if o.imported || head.Imported || bundle.Folder == "" || chat.NormalPath(bundle.Folder) == chat.NormalPath(head.Workspace.Path) {
+		return nil
+	}
+	reading, unreadable := e.parse(archive.Folder, head, source.Options{})
+	reading.Folder = cmp.Or(reading.Folder, bundle.Folder)
+	workspace := e.workspaceOf(reading, false)
+	// A log that is unreadable is reported on its own.
+	if unreadable == nil && workspace.Key != head.Workspace.Key && !o.policy.keepsOut(archive.Session, workspace, reading) {
+		in.entries = append(in.entries, &journal.Entry{Record: journal.Record{
+			Event: journal.MovedEvent, At: e.Now(), Session: archive.Session, File: head.File, Origin: journal.Origin{Path: log, Workspace: workspace},
+		}})
 	}
 	return nil
 }
@@ -58,7 +120,7 @@ func (e *Engine) takeEmbedded(o offer, document []byte, in *intake) error {
 		return err
 	}
 	reading := copied.Reading
-	if len(reading.Turns) == 0 || !o.policy.admits(o.File, o.before, reading.Turns) {
+	if len(reading.Turns) == 0 || o.policy.keepsOut(reading.SessionID, o.Workspace, reading) || !o.policy.admits(o.File, o.before, reading.Turns) {
 		return copied.Staged.Discard()
 	}
 	id := reading.SessionID

@@ -42,12 +42,13 @@ type watcher struct {
 	// own holds those of CCE's files that others write to, from before the last round.
 	own      map[string]discover.Stamp
 	revision string
+	backoff  databaseBackoff
 }
 
 // Watch keeps the journal up with the editors until ctx ends, and holds the
 // index meanwhile. A round that fails is logged, shown by Progress and tried again.
 func (e *Engine) Watch(ctx context.Context) {
-	w := &watcher{engine: e}
+	w := &watcher{engine: e, backoff: newDatabaseBackoff()}
 	var notified <-chan fsnotify.Event
 	var failures <-chan error
 	if events, err := fsnotify.NewWatcher(); err != nil {
@@ -70,7 +71,7 @@ func (e *Engine) Watch(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case event := <-notified:
-			changed = !event.Has(fsnotify.Chmod)
+			changed = !event.Has(fsnotify.Chmod) && w.backoff.due(discover.DatabaseOf(event.Name), time.Now())
 		case err := <-failures:
 			e.log.Write(ctx, slog.LevelWarn, logs.Sync, "file notifications were lost; scanning instead", "error", err)
 			changed = true
@@ -101,7 +102,7 @@ func (w *watcher) round(ctx context.Context) time.Duration {
 	for _, path := range append(e.extension.Watched(), e.SettingsPath(), e.journal.QueuePath()) {
 		w.own[path] = stampAt(path)
 	}
-	report, err := e.Sync(ctx)
+	report, err := e.sync(ctx, func(file discover.File) bool { return w.backoff.admits(file, began) })
 	took := time.Since(began)
 	failure := ""
 	if err = errors.Join(err, e.republish()); err != nil {

@@ -20,6 +20,8 @@ type File struct {
 	Problem string
 	// Exclusion is the list of excluded workspaces under which its content got it passed over.
 	Exclusion string
+	// Listed holds the ids of the sessions that an editor's database lists, one a line.
+	Listed string
 }
 
 // FileStatus says what became of a file. The empty status means that it was read.
@@ -72,12 +74,12 @@ func (c *Catalog) Files(ctx context.Context) (map[string]File, error) {
 }
 
 func (l fileList) updated(ctx context.Context, q querier) (map[string]File, error) {
-	query := `SELECT path, size, mtime, workspace, archive, status, problem, exclusion FROM files WHERE seq > ?`
+	query := `SELECT path, size, mtime, workspace, archive, status, problem, exclusion, listed FROM files WHERE seq > ?`
 	if l.byPath == nil {
 		query = strings.Replace(query, "seq", "+seq", 1) // all of them: the index would only slow it
 	}
 	changed, err := collect(ctx, q, func(f *File) []any {
-		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status), &f.Problem, &f.Exclusion}
+		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status), &f.Problem, &f.Exclusion, &f.Listed}
 	}, query, l.state.Seq)
 	if len(changed) == 0 {
 		return l.byPath, err
@@ -92,7 +94,7 @@ func (l fileList) updated(ctx context.Context, q querier) (map[string]File, erro
 
 // PutFile records a source file.
 func (t *Tx) PutFile(f File) {
-	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem, f.Exclusion, t.nextSeq())
+	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem, f.Exclusion, f.Listed, t.nextSeq())
 }
 
 // OfferFile records a source file as its archive has it, unless more is known.

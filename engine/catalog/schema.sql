@@ -16,6 +16,7 @@ CREATE TABLE files (
     status    TEXT    NOT NULL,
     problem   TEXT    NOT NULL,
     exclusion TEXT    NOT NULL,
+    listed    TEXT    NOT NULL,
     seq       INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX files_by_seq ON files (seq);

@@ -79,3 +79,15 @@ func (w Workspace) RemoteKind() string {
 		return kind
 	}
 }
+
+// MultiRoot reports whether Path is a file that lists folders. An unsaved one is named workspace.json.
+func (w Workspace) MultiRoot() bool {
+	name := strings.ToLower(BaseName(w.Path))
+	return strings.HasSuffix(name, WorkspaceFileSuffix) || name == "workspace.json"
+}
+
+// IsRoot reports whether folder is the root of a disk, or no folder at all.
+func IsRoot(folder string) bool {
+	name := strings.Trim(NormalPath(folder), "/?.")
+	return name == "" || (len(name) == 2 && name[1] == ':')
+}

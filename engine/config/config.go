@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine/chat"
 	"cce/engine/reply"
 	"cce/engine/textfile"
 )
@@ -85,7 +84,7 @@ func Load(home string) (Settings, error) {
 		return settings, err
 	}
 	if err = textfile.UnmarshalTyped(text, &settings); err == nil {
-		err = settings.tidy()
+		err = cmp.Or(checkPrivacyKeys(text), settings.tidy())
 	}
 	if err != nil {
 		return settings, reply.Errorf(reply.BadSettings, "%s: %w", Path(home), err)
@@ -163,18 +162,6 @@ func oneToALine(list []string) []string {
 		}
 	}
 	return kept
-}
-
-// Excludes reports whether workspace is never to be read. A folder in Exclude
-// covers the workspaces below it; * is any text, and ~ stands for userHome.
-func (s Settings) Excludes(workspace chat.Workspace, userHome string) bool {
-	return slices.ContainsFunc(s.Exclude, func(entry string) bool {
-		folder := chat.Workspace{Path: ExpandHome(entry, userHome)}
-		if workspace.Path != "" && strings.Contains(entry, "*") && chat.Wildcard(chat.NormalPath(folder.Path)+"/*")(chat.NormalPath(workspace.Path)+"/") {
-			return true
-		}
-		return entry == workspace.Key || chat.Wildcard(entry)(workspace.Name) || (workspace.Path != "" && folder.Contains(workspace.Path))
-	})
 }
 
 // ExpandHome replaces a leading ~ in path with userHome.

@@ -54,13 +54,13 @@ type Root struct {
 	named bool
 }
 
-type product struct{ folder, label, editor, server string }
+type product struct{ folder, label, editor, server, flatpak string }
 
 var products = []product{
-	{"Code", "VS Code", "vscode", ".vscode-server"},
-	{"Code - Insiders", "VS Code Insiders", "vscode-insiders", ".vscode-server-insiders"},
-	{"VSCodium", "VSCodium", "vscodium", ".vscodium-server"},
-	{"Code - OSS", "Code - OSS", "code-oss", ""},
+	{"Code", "VS Code", "vscode", ".vscode-server", "com.visualstudio.code"},
+	{"Code - Insiders", "VS Code Insiders", "vscode-insiders", ".vscode-server-insiders", "com.visualstudio.code.insiders"},
+	{"VSCodium", "VSCodium", "vscodium", ".vscodium-server", "com.vscodium.codium"},
+	{"Code - OSS", "Code - OSS", "code-oss", "", "com.visualstudio.code-oss"},
 }
 
 // rootList gathers roots, leaving out those whose base folder is not set.
@@ -69,14 +69,6 @@ type rootList []Root
 func (l *rootList) add(layout layout, label, editor, base string, below ...string) {
 	if base != "" {
 		*l = append(*l, Root{Path: filepath.Join(append([]string{base}, below...)...), Label: label, layout: layout, editor: editor})
-	}
-}
-
-// addIfThere is for places that only a few installs have, so that the list of
-// where CCE looked stays short.
-func (l *rootList) addIfThere(layout layout, label, editor, base string, below ...string) {
-	if base != "" && isDir(filepath.Join(append([]string{base}, below...)...)) {
-		l.add(layout, label, editor, base, below...)
 	}
 }
 
@@ -91,9 +83,9 @@ func Roots(env Env, named []string) []Root {
 	roots.addServers(env)
 	for _, home := range windowsHomes(env) {
 		for _, p := range products {
-			roots.addIfThere(userLayout, p.label+" on Windows", p.editor, home, "AppData", "Roaming", p.folder, "User")
+			roots.add(userLayout, p.label+" on Windows", p.editor, home, "AppData", "Roaming", p.folder, "User")
 		}
-		roots.addIfThere(copilotLayout, "Copilot CLI on Windows", "", home, ".copilot")
+		roots.add(copilotLayout, "Copilot CLI on Windows", "", home, ".copilot")
 	}
 	roots.add(copilotLayout, "Copilot CLI", "", env.Getenv("COPILOT_HOME"))
 	roots.add(copilotLayout, "Copilot CLI", "", env.Home(), ".copilot")
@@ -108,15 +100,13 @@ func (l *rootList) addDesktop(env Env) {
 		switch env.OS {
 		case "windows":
 			l.add(userLayout, p.label, p.editor, env.Getenv("APPDATA"), p.folder, "User")
-			l.addIfThere(userLayout, p.label, p.editor, home, "AppData", "Roaming", p.folder, "User")
+			l.add(userLayout, p.label, p.editor, home, "AppData", "Roaming", p.folder, "User")
 		case "darwin":
 			l.add(userLayout, p.label, p.editor, home, "Library", "Application Support", p.folder, "User")
 		default:
 			l.add(userLayout, p.label, p.editor, env.Getenv("XDG_CONFIG_HOME"), p.folder, "User")
 			l.add(userLayout, p.label, p.editor, home, ".config", p.folder, "User")
-			for _, app := range []string{"com.visualstudio.code", "com.vscodium.codium"} {
-				l.addIfThere(userLayout, p.label+" (Flatpak)", p.editor, home, ".var", "app", app, "config", p.folder, "User")
-			}
+			l.add(userLayout, p.label+" (Flatpak)", p.editor, home, ".var", "app", p.flatpak, "config", p.folder, "User")
 		}
 	}
 }
@@ -127,15 +117,15 @@ func (l *rootList) addPortable(env Env) {
 	// A portable install keeps its data beside the bin folder that users put on PATH.
 	for _, bin := range filepath.SplitList(env.Getenv("PATH")) {
 		if lower := strings.ToLower(bin); strings.Contains(lower, "code") || strings.Contains(lower, "codium") {
-			l.addIfThere(userLayout, label, "vscode", bin, "..", "data", "user-data", "User")
+			l.add(userLayout, label, "vscode", bin, "..", "data", "user-data", "User")
 		}
 	}
 	if env.OS != "darwin" {
 		return
 	}
 	for _, base := range []string{env.Top + "/", env.Home()} {
-		l.addIfThere(userLayout, label, "vscode", base, "Applications", "code-portable-data", "user-data", "User")
-		l.addIfThere(userLayout, label, "vscode-insiders", base, "Applications", "code-insiders-portable-data", "user-data", "User")
+		l.add(userLayout, label, "vscode", base, "Applications", "code-portable-data", "user-data", "User")
+		l.add(userLayout, label, "vscode-insiders", base, "Applications", "code-insiders-portable-data", "user-data", "User")
 	}
 }
 
@@ -147,12 +137,12 @@ func (l *rootList) addServers(env Env) {
 		}
 		l.add(serverLayout, p.label+" Server", p.editor, env.Home(), p.server, "data", "User")
 		if env.OS == "linux" {
-			l.addIfThere(serverLayout, p.label+" Server (container)", p.editor, env.Top+"/", "root", p.server, "data", "User")
+			l.add(serverLayout, p.label+" Server (container)", p.editor, env.Top+"/", "root", p.server, "data", "User")
 		}
 	}
-	l.addIfThere(serverLayout, "Codespaces", "vscode", env.Home(), ".vscode-remote", "data", "User")
-	l.addIfThere(serverLayout, "code-server", "", env.Getenv("XDG_DATA_HOME"), "code-server", "User")
-	l.addIfThere(serverLayout, "code-server", "", env.Home(), ".local", "share", "code-server", "User")
+	l.add(serverLayout, "Codespaces", "vscode", env.Home(), ".vscode-remote", "data", "User")
+	l.add(serverLayout, "code-server", "", env.Getenv("XDG_DATA_HOME"), "code-server", "User")
+	l.add(serverLayout, "code-server", "", env.Home(), ".local", "share", "code-server", "User")
 }
 
 // windowsHomes returns the Windows user folders that WSL shows.
@@ -165,9 +155,12 @@ func windowsHomes(env Env) []string {
 	if err != nil {
 		return nil
 	}
-	homes := make([]string, len(entries))
-	for i, entry := range entries {
-		homes[i] = filepath.Join(users, entry.Name())
+	var homes []string
+	for _, entry := range entries {
+		home := filepath.Join(users, entry.Name())
+		if isDir(filepath.Join(home, "AppData", "Roaming")) || isDir(filepath.Join(home, ".copilot")) {
+			homes = append(homes, home)
+		}
 	}
 	return homes
 }

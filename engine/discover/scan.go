@@ -70,7 +70,9 @@ func ProblemOf(path string, err error) Problem {
 type Scan struct {
 	Roots []Root
 	// Files is sorted newest first.
-	Files      []File
+	Files []File
+	// Excluded holds the workspaces of the sessions that were left out, by id.
+	Excluded   map[string]chat.Workspace
 	Candidates []Candidate
 	Problems   []Problem
 	// Unreadable lists stores of chats in a form that CCE does not read.
@@ -82,7 +84,8 @@ type Scan struct {
 // Scan looks under the usual roots and the named ones, and in any folders of
 // ck3raven chats. It leaves out the files of the workspaces for which excluded is true.
 func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool, ravenFolders ...string) Scan {
-	w := &walk{scanner: s, excluded: excluded, excludedIDs: map[string]bool{}, described: map[string]chat.Workspace{}, searched: map[string]bool{}}
+	w := &walk{scanner: s, excluded: excluded, described: map[string]chat.Workspace{}, searched: map[string]bool{}}
+	w.scan.Excluded = map[string]chat.Workspace{}
 	w.scan.Roots, w.scan.Files = Roots(s.env, named), make([]File, 0, s.lastCount.Load()+spareFiles)
 	// Clients first: only they know what folder a server's storage is for.
 	for _, servers := range []bool{false, true} {
@@ -100,8 +103,8 @@ func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool, raven
 	if isDir(claude) {
 		w.unreadable(claude, "Claude Code's sessions")
 	}
-	if len(w.excludedIDs) > 0 {
-		w.scan.Files = slices.DeleteFunc(w.scan.Files, func(file File) bool { return w.excludedIDs[SessionIDOf(file.Path)] })
+	if len(w.scan.Excluded) > 0 {
+		w.scan.Files = slices.DeleteFunc(w.scan.Files, func(file File) bool { return w.scan.Excluded[SessionIDOf(file.Path)].Key != "" })
 	}
 	sortNewestFirst(w.scan.Files)
 	s.lastCount.Store(int64(len(w.scan.Files)))

@@ -23,8 +23,7 @@ type walk struct {
 	scan    Scan
 	root    *Root
 
-	excluded    func(chat.Workspace) bool
-	excludedIDs map[string]bool
+	excluded func(chat.Workspace) bool
 	// described holds the workspaces known by their folder, by storage id.
 	described map[string]chat.Workspace
 	// searched holds the workspaces' folders that have been looked in.
@@ -83,11 +82,11 @@ func (w *walk) visitGlobal(dir string) {
 }
 
 func (w *walk) visitStorage(dir string) {
-	workspace, err := w.scanner.storageWorkspace(dir)
+	workspace, onClient, err := w.scanner.storageWorkspace(dir)
 	if err != nil {
 		w.problem("", err)
 	}
-	if workspace.Path != "" {
+	if onClient {
 		workspace.Editor = w.root.editor
 		w.described[storageID(dir)] = workspace
 	} else if client, ok := w.described[storageID(dir)]; ok {
@@ -110,7 +109,7 @@ func (w *walk) visitStorage(dir string) {
 		}
 	}
 	w.addEntries(workspace, dir)
-	if folder := workspace.Folder(); workspace.Remote == "" && onLocalDisk(folder) && !w.searched[folder] {
+	if folder := workspace.Folder(); workspace.Remote == "" && OnLocalDisk(folder) && !w.searched[folder] {
 		w.searched[folder] = true
 		w.visitRaven(filepath.Join(folder, ".ck3raven", "chats"), workspace)
 	}
@@ -168,7 +167,7 @@ func (w *walk) addChats(dir string, workspace chat.Workspace) (count int) {
 	if workspace.Key != "" && w.excluded(workspace) {
 		for _, entry := range w.list(dir) {
 			if isChat(entry) {
-				w.excludedIDs[SessionIDOf(entry.Name())] = true
+				w.scan.Excluded[SessionIDOf(entry.Name())] = workspace
 			}
 		}
 		return 0

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -24,19 +25,29 @@ type Scanner struct {
 	// lastCount is how many files the last scan found.
 	lastCount atomic.Int64
 
-	mu    sync.Mutex
-	notes map[string]cachedNote
+	mu      sync.Mutex
+	notes   map[string]cachedNote
+	samples map[string]sample
 }
 
 // NewScanner returns a scanner for the machine env.
-func NewScanner(env Env) *Scanner { return &Scanner{env: env, notes: map[string]cachedNote{}} }
+func NewScanner(env Env) *Scanner {
+	return &Scanner{env: env, notes: map[string]cachedNote{}, samples: map[string]sample{}}
+}
 
-// note has the fields of workspace.json, meta.json and .ck3raven/config.json.
+// note has the fields of workspace.json, meta.json, a multi-root workspace's file and .ck3raven/config.json.
 type note struct {
 	Folder    string `json:"folder"`
 	Workspace string `json:"workspace"`
 	Name      string `json:"name"`
-	Journal   struct {
+	ID        string `json:"id"`
+	// Configuration is the URI of a server's multi-root workspace.
+	Configuration string `json:"configuration"`
+	Folders       []struct {
+		Path string `json:"path"`
+		URI  string `json:"uri"`
+	} `json:"folders"`
+	Journal struct {
 		WorkspaceID string `json:"workspaceId"`
 	} `json:"journal"`
 }
@@ -49,17 +60,25 @@ type cachedNote struct {
 
 // readNote returns an empty note for a file that cannot be seen.
 func (s *Scanner) readNote(path string) (note, error) {
-	info, err := os.Stat(path)
+	if _, err := os.Stat(path); err != nil {
+		return note{}, nil //nolint:nilerr // most workspaces have no such file, and their folder may be gone
+	}
+	return s.readNoteAt(path)
+}
+
+// readNoteAt is readNote for a file that is expected to be there.
+func (s *Scanner) readNoteAt(path string) (note, error) {
+	stamp, err := StampOf(path)
 	if err != nil {
-		return note{}, nil // most workspaces have no such file, and their folder may be gone
+		return note{}, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	cached, ok := s.notes[path]
-	if !ok || cached.stamp != StampIn(info) {
-		cached = cachedNote{stamp: StampIn(info)}
+	if !ok || cached.stamp != stamp {
+		cached = cachedNote{stamp: stamp}
 		text, err := textfile.Read(path)
-		if err == nil {
+		if err == nil && len(bytes.TrimSpace(text)) > 0 {
 			err = textfile.UnmarshalTyped(text, &cached.note)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -83,10 +102,10 @@ func (s *Scanner) WorkspaceOn(remote, path string) (chat.Workspace, error) {
 		name = "Untitled workspace"
 	}
 	workspace := chat.Workspace{Key: chat.WorkspaceKey(remote, path), Name: cmp.Or(name, path), Path: path, Remote: remote}
-	if remote != "" || !onLocalDisk(path) {
+	if remote != "" || !OnLocalDisk(path) {
 		return workspace, nil
 	}
-	settings := filepath.Join(workspace.Folder(), ".ck3raven", "config.json")
+	settings := ProjectConfigPath(workspace.Folder())
 	override, err := s.readNote(settings)
 	if id := strings.TrimSpace(override.Journal.WorkspaceID); id != "" {
 		if key := sanitisedKey(id); chat.ReservedName(key) {
@@ -98,8 +117,13 @@ func (s *Scanner) WorkspaceOn(remote, path string) (chat.Workspace, error) {
 	return workspace, err
 }
 
-// onLocalDisk is false of a network share, which would stall every scan while it is away.
-func onLocalDisk(path string) bool { return filepath.IsAbs(path) && !strings.HasPrefix(path, `\\`) }
+// ProjectConfigPath returns where a workspace's folder keeps its own settings.
+func ProjectConfigPath(folder string) string {
+	return filepath.Join(folder, ".ck3raven", "config.json")
+}
+
+// OnLocalDisk is false of a network share, which would stall every scan while it is away.
+func OnLocalDisk(path string) bool { return filepath.IsAbs(path) && !strings.HasPrefix(path, `\\`) }
 
 const maxKeyLength = 64
 
@@ -110,31 +134,55 @@ func sanitisedKey(id string) string {
 	return key[:min(len(key), maxKeyLength)]
 }
 
-// storageWorkspace returns the workspace that a storage folder is for. With an
-// error the workspace is still usable.
-func (s *Scanner) storageWorkspace(dir string) (chat.Workspace, error) {
+// storageWorkspace returns the workspace that a storage folder is for, and whether an
+// editor's window has described it there. With an error the workspace is still usable.
+func (s *Scanner) storageWorkspace(dir string) (workspace chat.Workspace, client bool, err error) {
 	described, err := s.readNote(filepath.Join(dir, "workspace.json"))
-	if text := cmp.Or(described.Folder, described.Workspace); text != "" {
-		uri, remote := chat.ParseURI(text), ""
-		if uri.Scheme != "file" {
-			remote = uri.Authority
-		}
-		return s.WorkspaceOn(remote, uri.FilePath())
+	text := cmp.Or(described.Folder, described.Workspace)
+	if text == "" {
+		workspace, metaErr := s.serverWorkspace(dir)
+		return workspace, false, cmp.Or(err, metaErr)
 	}
+	uri, remote := chat.ParseURI(text), ""
+	if uri.Scheme != "file" {
+		remote = uri.Authority
+	}
+	workspace, err = s.WorkspaceOn(remote, uri.FilePath())
+	return workspace, true, err
+}
+
+// serverWorkspace is storageWorkspace for a folder with no workspace.json, as a server's is.
+func (s *Scanner) serverWorkspace(dir string) (chat.Workspace, error) {
+	meta, metaErr := s.readNote(filepath.Join(dir, "meta.json"))
 	id := storageID(dir)
-	// A window with no folder gets a storage folder named by the time.
-	if id == chat.NoFolderKey || (len(id) < hashedIDLength && strings.Trim(id, "0123456789") == "") {
-		return chat.NoFolder(), err
+	if meta.ID != "" && len(id) == len(meta.ID)+2 && strings.HasPrefix(id, meta.ID+"-") {
+		id = meta.ID
+	}
+	// A window with no folder gets a storage folder named by the time. A browser's ids are
+	// short hashes, which can be all digits too.
+	timed := len(id) < hashedIDLength && strings.Trim(id, "0123456789") == "" && (meta.Name == "" || len(id) > shortIDLength)
+	if id == chat.NoFolderKey || id == "empty-window" || timed {
+		return chat.NoFolder(), nil
 	}
 	key := sanitisedKey(id)
 	if chat.ReservedName(key) {
 		key = "_" + key
 	}
-	meta, metaErr := s.readNote(filepath.Join(dir, "meta.json"))
-	return chat.Workspace{Key: key, Name: cmp.Or(meta.Name, "Workspace "+key[:min(len(key), 8)])}, cmp.Or(err, metaErr)
+	workspace := chat.Workspace{Key: key, Name: cmp.Or(meta.Name, "Workspace "+key[:min(len(key), 8)])}
+	switch {
+	case meta.Configuration != "":
+		workspace.Path = chat.ParseURI(meta.Configuration).FilePath()
+	case meta.Name != "":
+		workspace.Path = s.inferFolder(dir, meta.Name)
+	}
+	return workspace, metaErr
 }
 
-const hashedIDLength = 32
+// The lengths of a storage id on the desktop, and at most in a browser.
+const (
+	hashedIDLength = 32
+	shortIDLength  = 8
+)
 
 // storageID drops the -1 to -9 that a server adds when a folder is in use.
 func storageID(dir string) string {
@@ -150,7 +198,7 @@ func storageID(dir string) string {
 func (s *Scanner) WorkspaceOfFile(path string) (chat.Workspace, bool) {
 	dir := filepath.Dir(path)
 	for range 3 {
-		if workspace, _ := s.storageWorkspace(dir); workspace.Path != "" {
+		if workspace, _, _ := s.storageWorkspace(dir); workspace.Path != "" || s.isServerStorage(dir) {
 			return workspace, true
 		}
 		dir = filepath.Dir(dir)
@@ -174,4 +222,39 @@ func SessionIDOf(path string) string {
 func IsChatName(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	return (extension == ".json" || extension == ".jsonl") && !strings.HasPrefix(name, "._")
+}
+
+func (s *Scanner) isServerStorage(dir string) bool {
+	meta, _ := s.readNote(filepath.Join(dir, "meta.json")) // another program's file may have this name
+	return meta.Name != "" && meta.ID != "" && strings.HasPrefix(filepath.Base(dir), meta.ID)
+}
+
+// IsDatabase reports whether path is an editor's state.vscdb.
+func IsDatabase(path string) bool { return strings.EqualFold(filepath.Base(path), databaseName) }
+
+// DatabaseOf returns the database that path is, or is a journal or the backup of.
+func DatabaseOf(path string) string {
+	for _, suffix := range []string{"-journal", "-wal", "-shm", ".backup"} {
+		if database := strings.TrimSuffix(path, suffix); IsDatabase(database) {
+			return database
+		}
+	}
+	return path
+}
+
+// IsCLILog reports whether path is named as the log of a Copilot CLI session is.
+func IsCLILog(path string) bool {
+	return strings.EqualFold(filepath.Base(path), "events.jsonl") || filepath.Base(filepath.Dir(path)) == "session-state"
+}
+
+// HasCLISessionBeside reports whether the session id has a log beside the session whose log is at path.
+func HasCLISessionBeside(path, id string) bool {
+	dir := filepath.Dir(path)
+	if strings.EqualFold(filepath.Base(path), "events.jsonl") {
+		dir = filepath.Dir(dir)
+	}
+	return filepath.IsLocal(id) && slices.ContainsFunc([]string{filepath.Join(id, "events.jsonl"), id + ".jsonl"}, func(name string) bool {
+		_, err := StampOf(filepath.Join(dir, name))
+		return err == nil
+	})
 }

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"errors"
+	"math"
 	"path"
 	"strings"
 	"time"
@@ -30,9 +31,12 @@ func (j *Journal) DerivedDir(version string) (string, error) {
 	return j.Path(dir), j.root.MkdirAll(dir, folderMode)
 }
 
-// ClearScratch removes what a killed process left, going by age.
+// ClearScratch removes what a killed process left, going by age. The copies of an
+// editor's database that release 1.0.0 made go at once, as they hold other programs' data.
 func (j *Journal) ClearScratch(olderThan time.Duration) error {
-	return j.clear(scratchDir, olderThan, func(string) bool { return true })
+	return errors.Join(
+		j.clear(scratchDir, math.MinInt64, func(name string) bool { return strings.HasPrefix(name, "state-") }),
+		j.clear(scratchDir, olderThan, func(string) bool { return true }))
 }
 
 // ClearOtherVersions removes the catalogs and indexes of other releases, going by age.

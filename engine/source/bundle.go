@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
+	"cce/engine/chat"
 	"cce/engine/source/internal/wire"
 	"cce/engine/source/statedb"
 	"cce/engine/textfile"
@@ -28,34 +29,40 @@ type Bundle struct {
 	Sessions [][]byte
 	// Titles holds titles that are kept outside their sessions, by session id.
 	Titles map[string]string
+	// Listed holds the ids of the sessions that the editor lists as having turns.
+	Listed []string
+	// SessionID and Folder are what Copilot CLI has noted of one session.
+	SessionID, Folder string
+	// Damage says why all this comes from the store's older backup, if it does.
+	Damage error
 }
 
-var bundleReaders = map[string]func(ctx context.Context, path, scratch string) (Bundle, error){
+var bundleReaders = map[string]func(ctx context.Context, path string) (Bundle, error){
 	"state.vscdb":    readDatabase,
 	"entries.json":   readEntries,
-	"workspace.yaml": readCLIWorkspace,
+	cliWorkspaceName: readCLIWorkspace,
 }
 
 // IsBundle reports whether the file at path is one for ReadBundle.
 func IsBundle(path string) bool { return bundleReaders[strings.ToLower(filepath.Base(path))] != nil }
 
-// ReadBundle reads the store at path. It may use the folder scratch meanwhile.
+// ReadBundle reads the store at path.
 // With an error, the bundle still has whatever could be read.
-func ReadBundle(ctx context.Context, path, scratch string) (Bundle, error) {
-	return bundleReaders[strings.ToLower(filepath.Base(path))](ctx, path, scratch)
+func ReadBundle(ctx context.Context, path string) (Bundle, error) {
+	return bundleReaders[strings.ToLower(filepath.Base(path))](ctx, path)
 }
 
-func readDatabase(ctx context.Context, path, scratch string) (Bundle, error) {
-	values, err := statedb.Read(ctx, path, scratch)
+func readDatabase(ctx context.Context, path string) (Bundle, error) {
+	values, err := statedb.Read(ctx, path)
 	if err != nil {
 		return Bundle{}, err
 	}
 	sessions, err := sessionsIn(values.Legacy)
-	return Bundle{sessions, values.Titles}, errors.Join(err, values.IndexErr)
+	return Bundle{Sessions: sessions, Titles: values.Titles, Listed: values.Listed, Damage: values.Damage}, errors.Join(err, values.IndexErr)
 }
 
 // readEntries finds no session in the files of Local History, which share the name.
-func readEntries(_ context.Context, path, _ string) (Bundle, error) {
+func readEntries(_ context.Context, path string) (Bundle, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return Bundle{}, err
@@ -101,19 +108,43 @@ func appendSessions(sessions [][]byte, value jsontext.Value, depth int) [][]byte
 	return sessions
 }
 
-// readCLIWorkspace reads the file that holds a Copilot CLI session's title.
-func readCLIWorkspace(_ context.Context, path, _ string) (Bundle, error) {
+// readCLIWorkspace reads the file that holds a Copilot CLI session's title and folder. The
+// title is listed under the name of the session's folder: in a copy, the file's id is the original's.
+func readCLIWorkspace(_ context.Context, path string) (bundle Bundle, err error) {
 	text, err := textfile.Read(path)
 	if err != nil {
-		return Bundle{}, err
+		return bundle, err
 	}
-	var about struct{ ID, Name, Summary string }
+	var about struct{ ID, Name, Summary, Cwd string }
 	if err := yaml.Unmarshal(text, &about); err != nil {
-		return Bundle{}, fmt.Errorf("invalid YAML: %w", err)
+		return bundle, fmt.Errorf("invalid YAML: %w", err)
 	}
-	title := cmp.Or(about.Name, about.Summary)
-	if title == "" {
-		return Bundle{}, nil
+	bundle.SessionID = about.ID
+	if !chat.IsRoot(about.Cwd) {
+		bundle.Folder = about.Cwd
 	}
-	return Bundle{Titles: map[string]string{cmp.Or(about.ID, filepath.Base(filepath.Dir(path))): title}}, nil
+	if title := cmp.Or(about.Name, about.Summary); title != "" {
+		bundle.Titles = map[string]string{filepath.Base(filepath.Dir(path)): title}
+	}
+	return bundle, nil
 }
+
+// FolderBeside returns the working folder that Copilot CLI has noted beside the log at path, if any.
+func FolderBeside(path string) string {
+	if !strings.EqualFold(filepath.Base(path), cliLogName) || !filepath.IsAbs(path) {
+		return ""
+	}
+	// The file's faults are reported when it is read for its title.
+	bundle, _ := readCLIWorkspace(context.Background(), filepath.Join(filepath.Dir(path), cliWorkspaceName))
+	return bundle.Folder
+}
+
+// LogBeside returns the log that the store at path is about, if it is about one alone.
+func LogBeside(path string) (string, bool) {
+	return filepath.Join(filepath.Dir(path), cliLogName), strings.EqualFold(filepath.Base(path), cliWorkspaceName)
+}
+
+const (
+	cliLogName       = "events.jsonl"
+	cliWorkspaceName = "workspace.yaml"
+)

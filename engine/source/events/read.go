@@ -115,7 +115,7 @@ func (l *log) start(e *event) {
 func (l *log) moveTo(e *event) {
 	at := cmp.Or(e.Data.location, e.Data.Context)
 	for _, folder := range []string{at.GitRoot, at.Cwd} {
-		if isRoot(folder) {
+		if chat.IsRoot(folder) {
 			continue
 		}
 		if !l.visited[folder] {
@@ -126,11 +126,6 @@ func (l *log) moveTo(e *event) {
 			l.reading.Folder = folder
 		}
 	}
-}
-
-func isRoot(folder string) bool {
-	name := strings.Trim(chat.NormalPath(folder), "/?.")
-	return name == "" || (len(name) == 2 && name[1] == ':')
 }
 
 func (l *log) beginSegment(e *event, line int) {

@@ -1,7 +1,8 @@
 // Package statedb reads the chat values of VS Code's state.vscdb.
 //
-// It only ever opens a copy. A reader's lock on the live file can fail VS Code's
-// writes, and VS Code replaces a database that stays busy with its backup.
+// It takes no lock, as a reader's can fail VS Code's writes, and VS Code replaces a
+// database that stays busy with its backup. It makes no copy, as the file holds other
+// extensions' data. It reads the pages that it needs, and again if the file changed meanwhile.
 package statedb
 
 import (
@@ -9,23 +10,21 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite/vfs"
 
 	"cce/engine/chat"
 	"cce/engine/source/internal/wire"
-	"cce/engine/textfile"
 )
 
-// ErrBusy means that the database kept changing while it was being copied.
-var ErrBusy = errors.New("the database was being written each time it was copied")
+// ErrBusy means that the database kept changing while it was being read.
+var ErrBusy = errors.New("the database was being written each time it was read")
 
-const copyAttempts = 3
+const attempts = 3
 
 // Values is what a database says about chats.
 type Values struct {
@@ -33,39 +32,38 @@ type Values struct {
 	Legacy []byte
 	// Titles holds the index's titles, by session id.
 	Titles map[string]string
+	// Listed holds the ids of the index's sessions that should have a file with turns, sorted.
+	Listed []string
 	// IndexErr says why there are no titles, if the index cannot be read.
 	IndexErr error
+	// Damage says why the values are the backup's, if they are.
+	Damage error
 }
 
-// Read reads the database at path through a copy under scratch, which it removes.
-// If the database is damaged, it reads the backup that VS Code keeps beside it.
-func Read(ctx context.Context, path, scratch string) (Values, error) {
-	values, err := readCopy(ctx, path, scratch)
-	if err != nil && !errors.Is(err, ErrBusy) {
-		if older, backupErr := readCopy(ctx, path+".backup", scratch); backupErr == nil {
-			return older, nil
-		}
-	}
-	return values, err
-}
-
-func readCopy(ctx context.Context, path, scratch string) (values Values, err error) {
-	dir, err := os.MkdirTemp(scratch, "state-")
-	if err != nil {
+// Read reads the database at path or, if that is damaged, the backup that VS Code keeps beside it.
+func Read(ctx context.Context, path string) (Values, error) {
+	values, err := readUnchanged(ctx, path)
+	_, unopened := errors.AsType[*os.PathError](err)
+	if err == nil || unopened || errors.Is(err, ErrBusy) {
 		return values, err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	for attempt := range copyAttempts {
-		target := filepath.Join(dir, fmt.Sprintf("%d.db", attempt))
+	older, backupErr := readUnchanged(ctx, path+".backup")
+	if backupErr != nil {
+		return Values{}, err
+	}
+	older.Damage = err
+	return older, nil
+}
+
+func readUnchanged(ctx context.Context, path string) (Values, error) {
+	for range attempts {
 		before := signature(path)
-		if err := copyDatabase(path, target); err != nil {
+		values, err := readOnce(ctx, path)
+		if slices.Equal(before, signature(path)) {
 			return values, err
 		}
-		if slices.Equal(before, signature(path)) {
-			return query(ctx, target)
-		}
 	}
-	return values, ErrBusy
+	return Values{}, ErrBusy
 }
 
 // suffixes name a database and the journals that belong to its state.
@@ -80,69 +78,69 @@ func signature(path string) (marks []int64) {
 	return marks
 }
 
-func copyDatabase(path, target string) error {
-	for _, suffix := range suffixes {
-		if err := copyFile(path+suffix, target+suffix); err != nil && (suffix == "" || !errors.Is(err, fs.ErrNotExist)) {
-			return err
-		}
-	}
-	return nil
-}
-
-func copyFile(from, to string) (err error) {
-	source, err := textfile.Open(from)
+func readOnce(ctx context.Context, path string) (values Values, err error) {
+	files, err := openOverlay(path)
+	defer func() { err = errors.Join(err, files.close()) }()
 	if err != nil {
-		return err
+		return values, err
 	}
-	defer func() { err = errors.Join(err, source.Close()) }()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	name, registered, err := vfs.Register(files)
 	if err != nil {
-		return err
+		return values, err
 	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
-}
-
-func query(ctx context.Context, path string) (values Values, err error) {
-	db, err := sql.Open("sqlite", path)
+	defer func() { err = errors.Join(err, registered.Close()) }()
+	// Only an exclusive connection can read a write-ahead log without shared memory.
+	db, err := sql.Open("sqlite", "file:"+databaseName+"?vfs="+name+"&_pragma=locking_mode(EXCLUSIVE)")
 	if err != nil {
 		return values, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	var verdict string
+	return query(ctx, db)
+}
+
+func query(ctx context.Context, db *sql.DB) (values Values, err error) {
 	var tables int
-	err = db.QueryRowContext(ctx, `SELECT (SELECT quick_check FROM pragma_quick_check LIMIT 1), (SELECT count(*) FROM sqlite_schema WHERE name = 'ItemTable')`).Scan(&verdict, &tables)
-	if err == nil && verdict != "ok" {
-		err = fmt.Errorf("the database is damaged: %s", verdict)
-	}
+	err = db.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'ItemTable'`).Scan(&tables)
 	if err != nil || tables == 0 {
 		return values, err
 	}
 	var index []byte
 	err = db.QueryRowContext(ctx, `SELECT (SELECT value FROM ItemTable WHERE key = 'interactive.sessions'),
 		(SELECT value FROM ItemTable WHERE key = 'chat.ChatSessionStore.index')`).Scan(&values.Legacy, &index)
-	if err != nil || len(index) == 0 {
-		return values, err
+	if err == nil && len(index) > 0 {
+		values.IndexErr = values.addIndex(index)
 	}
-	values.Titles, values.IndexErr = titlesOf(index)
-	return values, nil
+	return values, err
 }
 
-func titlesOf(index []byte) (map[string]string, error) {
+func (v *Values) addIndex(index []byte) error {
 	var listed struct {
 		Entries map[string]struct {
 			Title    string `json:"title"`
+			Empty    *bool  `json:"isEmpty"`
 			External bool   `json:"isExternal"`
 		} `json:"entries"`
 	}
 	if err := wire.Decode(index, &listed); err != nil {
-		return nil, fmt.Errorf("the chat index: %w", wire.Explain(err))
+		return fmt.Errorf("the chat index: %w", wire.Explain(err))
 	}
-	titles := map[string]string{}
+	v.Titles = map[string]string{}
 	for id, entry := range listed.Entries {
-		if entry.Title != "" && entry.Title != chat.UntitledName && !entry.External {
-			titles[id] = entry.Title
+		if entry.External {
+			continue
+		}
+		titled := entry.Title != "" && entry.Title != chat.UntitledName
+		if titled {
+			v.Titles[id] = entry.Title
+		}
+		hasTurns := titled // older releases do not say
+		if entry.Empty != nil {
+			hasTurns = !*entry.Empty
+		}
+		if hasTurns && !strings.Contains(id, ":/") {
+			v.Listed = append(v.Listed, id)
 		}
 	}
-	return titles, nil
+	slices.Sort(v.Listed)
+	return nil
 }

@@ -109,5 +109,5 @@ func Read(r io.Reader, options Options) (chat.Reading, error) {
 func Whole(line []byte) bool {
 	records := wire.SplitAtCR(line)
 	line = bytes.TrimSpace(records[len(records)-1])
-	return len(line) == 0 || string(line) == "}" || (line[0] == '{' && jsontext.Value(line).IsValid(wire.Tolerant))
+	return len(line) == 0 || string(line) == "}" || (line[0] == '{' && jsontext.Value(line).IsValid(wire.Tolerant)) || wire.EndsInRecord(line)
 }

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/textfile"
 )
@@ -38,7 +41,8 @@ func (w *Warnings) List() []string {
 
 // Records calls apply with each JSON value of a JSON lines file and the line it
 // starts on. An error from apply becomes a warning, unless the value is the
-// torn end of the file, which its writer may yet complete.
+// torn end of the file, which its writer may yet complete. Given broken JSON,
+// apply must fail: it is then called again with each piece of that text.
 func Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte) error) error {
 	return new(Place).Records(r, warnings, apply)
 }
@@ -53,48 +57,112 @@ type Place struct {
 
 // Records is the function of that name, for the text that follows p. It moves p on.
 func (p *Place) Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte) error) error {
-	emit := func(line int, record []byte, whole bool) {
-		if record = bytes.TrimSpace(record); len(record) == 0 {
-			return
-		}
-		if err := apply(line, record); err != nil && whole {
-			warnings.Add(line, Explain(err))
-		}
-	}
-	// spread gathers an object that a formatter spread over lines, from start on.
-	var spread []byte
-	var start int
+	s := &splitter{warnings: warnings, apply: apply}
 	for lines := textfile.NewLines(r); ; {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
-			p.InRecord = p.InRecord || spread != nil
-			emit(start, spread, false)
+			p.InRecord = p.InRecord || s.held != nil
+			s.release(!s.formatted && bytes.HasSuffix(s.held, []byte("\n")))
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		p.lines, p.InRecord = p.lines+1, !bytes.HasSuffix(line, []byte("\n"))
-		// A formatter indents inner objects, so this is a new record after a damaged one.
-		if spread != nil && line[0] == '{' {
-			emit(start, spread, true)
-			spread = nil
-		}
-		switch {
-		case len(spread) > textfile.MaxLine:
+		if len(s.held) > textfile.MaxLine {
 			return textfile.ErrLongLine
-		case spread != nil:
-			if spread = append(spread, line...); line[0] == '}' {
-				emit(start, spread, true)
-				spread = nil
+		}
+		p.lines, p.InRecord = p.lines+1, !bytes.HasSuffix(line, []byte("\n"))
+		s.add(p.lines, line, !p.InRecord)
+	}
+}
+
+// splitter turns lines into records. Its methods take ended to mean that the
+// text is not the end of the file, or at least that a line feed follows it.
+type splitter struct {
+	warnings *Warnings
+	apply    func(line int, record []byte) error
+	// held gathers a record that takes several lines, from line start on. Either
+	// it was formatted, or one of its strings has raw line feeds.
+	held      []byte
+	start     int
+	formatted bool
+}
+
+// recordOpening cannot occur inside a string, where its quotes would be escaped.
+var recordOpening = regexp.MustCompile(`^\{\s*"\w+"\s*:`)
+
+func (s *splitter) add(number int, line []byte, ended bool) {
+	if s.held != nil && s.breaksOff(line) {
+		s.release(true)
+	}
+	switch {
+	case s.held != nil:
+		s.held = append(s.held, line...)
+		if s.formatted && line[0] == '}' {
+			s.release(true)
+		}
+	case string(bytes.TrimRight(line, " \t\r\n")) == "{":
+		s.held, s.start, s.formatted = bytes.Clone(line), number, true
+	default:
+		records := SplitAtCR(line)
+		for i, record := range records {
+			recordEnded := ended || i+1 < len(records)
+			switch {
+			case s.read(number, record, recordEnded):
+			case len(records) == 1 && endsInString(record):
+				s.held, s.start, s.formatted = bytes.Clone(line), number, false
+			default:
+				s.salvage(number, record, recordEnded)
 			}
-		case string(bytes.TrimRight(line, " \t\r\n")) == "{":
-			spread, start = bytes.Clone(line), p.lines
-		default:
-			records := SplitAtCR(line)
-			for i, record := range records {
-				emit(p.lines, record, !p.InRecord || i+1 < len(records))
-			}
+		}
+	}
+}
+
+// breaksOff reports whether line cannot be part of the held record. A formatter indents inner objects.
+func (s *splitter) breaksOff(line []byte) bool {
+	return line[0] == 0 || (line[0] == '{' && (s.formatted || recordOpening.Match(line)))
+}
+
+func (s *splitter) release(ended bool) {
+	if !s.formatted || !s.read(s.start, s.held, ended) {
+		s.salvage(s.start, s.held, ended)
+	}
+	s.held = nil
+}
+
+// read applies a record, and reports false if it is not JSON.
+func (s *splitter) read(number int, record []byte, ended bool) bool {
+	if record = bytes.TrimSpace(record); len(record) == 0 {
+		return true
+	}
+	err := s.apply(number, record)
+	if err != nil && !jsontext.Value(record).IsValid(Tolerant) {
+		return false
+	}
+	if err != nil && ended {
+		s.warnings.Add(number, Explain(err))
+	}
+	return true
+}
+
+var errPadding = errors.New("NUL bytes stand where text may have been lost")
+
+// salvage applies the whole records of damaged text, and warns of the rest.
+func (s *splitter) salvage(number int, text []byte, ended bool) {
+	if bytes.IndexByte(text, 0) >= 0 {
+		s.warnings.Add(number, errPadding)
+	}
+	pieces := piecesOf(text)
+	for i, piece := range pieces {
+		record := bytes.TrimLeft(piece, space)
+		line := number + bytes.Count(piece[:len(piece)-len(record)], []byte("\n"))
+		number += bytes.Count(piece, []byte("\n"))
+		if len(record) == 0 {
+			continue
+		}
+		err := s.apply(line, escapeControls(record))
+		if err != nil && (ended || i+1 < len(pieces)) {
+			s.warnings.Add(line, Explain(err))
 		}
 	}
 }

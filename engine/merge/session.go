@@ -22,6 +22,9 @@ func (g *group) session(titles map[string]string) chat.Session {
 		title = cmp.Or(title, in.Title)
 		session.Created = chat.Earliest(session.Created, in.Created)
 	}
+	if lead.Format == chat.FormatCLI {
+		title = chat.TypedTitle(title)
+	}
 	derived := chat.TitleFrom(session.Turns)
 	session.Title = cmp.Or(title, derived)
 	session.Named = session.Title != derived

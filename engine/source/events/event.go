@@ -1,6 +1,8 @@
 package events
 
 import (
+	"cmp"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/source/internal/wire"
@@ -27,9 +29,11 @@ type event struct {
 		NewMode       string `json:"newMode"`
 
 		Content     wire.Text    `json:"content"`
+		Transformed wire.Text    `json:"transformedContent"`
 		Source      wire.Text    `json:"source"`
 		Autopilot   bool         `json:"isAutopilotContinuation"`
 		Attachments []attachment `json:"attachments"`
+		binary
 
 		TurnID       wire.Text     `json:"turnId"`
 		Reasoning    wire.Text     `json:"reasoningText"`
@@ -52,6 +56,7 @@ type event struct {
 		Summary      wire.Text               `json:"summary"`
 		Compacted    wire.Text               `json:"summaryContent"`
 		ModelMetrics map[string]modelMetrics `json:"modelMetrics"`
+		NanoCredits  *int64                  `json:"totalNanoAiu"`
 	} `json:"data"`
 }
 
@@ -64,6 +69,14 @@ type attachment struct {
 	Type        string `json:"type"`
 	Path        string `json:"path"`
 	DisplayName string `json:"displayName"`
+	binary
+}
+
+// binary is a file's content, or the id of the event that has it.
+type binary struct {
+	AssetID  string `json:"assetId"`
+	MIMEType string `json:"mimeType"`
+	Base64   string `json:"data"`
 }
 
 type toolRequest struct {
@@ -77,6 +90,20 @@ type modelMetrics struct {
 		InputTokens  int64 `json:"inputTokens"`
 		OutputTokens int64 `json:"outputTokens"`
 	} `json:"usage"`
+	Requests struct {
+		Count int64 `json:"count"`
+	} `json:"requests"`
+	NanoCredits int64 `json:"totalNanoAiu"`
+}
+
+// fromSubagent reports whether the CLI marked e as a subagent's.
+func (e *event) fromSubagent() bool { return e.AgentID != "" || e.Data.ParentCall != "" }
+
+func (e *event) failed() bool { return e.Data.Success != nil && !*e.Data.Success }
+
+// failure words an error event.
+func (e *event) failure() string {
+	return cmp.Or(string(e.Data.Message), e.errorText(), string(e.Data.ErrorType), "The request failed.")
 }
 
 // errorText reads an error that is a string or has a message.

@@ -21,6 +21,8 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 		reading:       chat.Reading{Format: chat.FormatTranscript},
 		inTranscripts: strings.Contains(path, "/transcripts/"),
 		visited:       map[string]bool{},
+		calls:         newCalls(),
+		images:        images{onImage: options.OnImage, assets: map[string]string{}},
 	}
 	if strings.Contains(path, "/session-state/") {
 		l.reading.Format = chat.FormatCLI
@@ -45,8 +47,7 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 	if err != nil {
 		return chat.Reading{}, err
 	}
-	l.endSegment()
-	chat.Identify(l.reading.Turns)
+	l.finish()
 	return l.reading, nil
 }
 
@@ -55,8 +56,15 @@ type log struct {
 	reading       chat.Reading
 	inTranscripts bool
 	visited       map[string]bool
-	current       *segment
-	model, mode   string
+	// segments stay open to the end, as a subagent can outlive its turn.
+	segments []*segment
+	current  *segment
+	// waiting holds injected messages that came between two turns.
+	waiting     []message
+	calls       *calls
+	images      images
+	meter       meter
+	model, mode string
 }
 
 func (l *log) isTranscript() bool { return l.reading.Format == chat.FormatTranscript }
@@ -67,34 +75,99 @@ func (l *log) apply(e *event, line int) {
 	if l.isTranscript() && e.ParentID.Kind() == 'n' {
 		l.endSegment()
 	}
+	if e.Type == "assistant.message" {
+		l.meter.message(e)
+	}
+	switch {
+	case e.Type == "session.context_changed":
+		l.moveTo(e)
+	case e.Type == "session.binary_asset":
+		l.images.addAsset(e.Data.binary)
+	case e.Type == "tool.execution_complete":
+		l.endCall(e)
+	case e.fromSubagent() || e.Type == "subagent.started" || e.Type == "subagent.failed":
+		l.applySubagent(e, line)
+	default:
+		l.applyMain(e, line)
+	}
+}
+
+func (l *log) applyMain(e *event, line int) {
 	switch e.Type {
 	case "session.start", "session.resume":
 		l.start(e)
-	case "session.context_changed":
-		l.moveTo(e)
+		l.meter.beginRun()
 	case "session.model_change", "session.auto_mode_resolved":
 		l.model = cmp.Or(e.Data.NewModel, e.Data.ChosenModel, l.model)
 	case "session.mode_changed":
 		l.mode = e.Data.NewMode
+	case "session.usage_checkpoint":
+		l.meter.checkpoint(e, l.current)
+	case "session.shutdown":
+		l.meter.shutdown(e, l.segments)
 	case "user.message":
-		if l.current != nil && l.current.takesPrompt(e, l.isTranscript()) {
-			return
-		}
-		l.beginSegment(e, line)
-		l.current.prompt(e, l.isTranscript())
-	case "assistant.turn_start", "assistant.message", "assistant.reasoning", "tool.execution_start", "tool.execution_complete", "session.error":
-		if l.current == nil && e.Type == "tool.execution_complete" {
-			return
-		}
-		if l.current == nil || l.current.endsReplay(e) {
-			l.beginSegment(e, line)
-		}
-		fallthrough
+		l.userMessage(e, line)
 	default:
+		if isWork(e) {
+			l.resumeWork(e, line)
+		}
 		if l.current != nil {
 			l.current.apply(e, l.isTranscript())
 		}
 	}
+}
+
+// isWork reports whether e is part of an answer, and so needs a turn.
+func isWork(e *event) bool {
+	switch e.Type {
+	case "assistant.turn_start", "assistant.message", "assistant.reasoning", "tool.execution_start", "session.error":
+		return true
+	}
+	return false
+}
+
+func (l *log) userMessage(e *event, line int) {
+	if l.current != nil && l.isTranscript() && l.current.takesPrompt() {
+		return
+	}
+	m := messageOf(e, line, l.isTranscript())
+	answering := l.current != nil && l.current.turn.State == chat.Running
+	if answering {
+		m = m.inMidAnswer()
+	}
+	if m.injected {
+		l.waiting = append(l.waiting, m)
+		if answering {
+			l.placeWaiting()
+		}
+		return
+	}
+	l.beginSegment(e, line)
+	l.placeWaiting()
+	l.current.prompt(m)
+	for _, sent := range e.Data.Attachments {
+		l.current.attachments = append(l.current.attachments, l.images.attach(sent))
+	}
+}
+
+// resumeWork finds the turn for work that no prompt came right before. A skill
+// goes on with the last turn, while a reminder that is answered is a turn of its own.
+func (l *log) resumeWork(e *event, line int) {
+	switch {
+	case len(l.waiting) > 0 && (l.current == nil || !l.waiting[0].skill):
+		l.beginSegment(l.waiting[0].event, l.waiting[0].line)
+		l.current.prompt(message{automatic: true})
+	case l.current == nil || l.current.endsReplay(e):
+		l.beginSegment(e, line)
+	}
+	l.placeWaiting()
+}
+
+func (l *log) placeWaiting() {
+	for _, m := range l.waiting {
+		l.current.inject(m)
+	}
+	l.waiting = nil
 }
 
 func (l *log) start(e *event) {
@@ -130,24 +203,37 @@ func (l *log) moveTo(e *event) {
 
 func (l *log) beginSegment(e *event, line int) {
 	l.endSegment()
-	l.current = newSegment(chat.Turn{
+	l.current = newSegment(l.calls, chat.Turn{
 		ID: string(e.ID), Time: chat.Time(e.Time), Model: l.model, Mode: l.mode, State: chat.Running,
 		Trace: chat.Provenance{Line: line},
 	})
+	l.segments = append(l.segments, l.current)
 }
 
 func (l *log) endSegment() {
-	if l.current == nil {
-		return
+	if l.current != nil {
+		l.current.ended = true
 	}
-	if turn := l.current.finish(); l.current.prompted || len(turn.Parts) > 0 || turn.Error != "" {
+	l.current = nil
+}
+
+func (l *log) finish() {
+	if l.current != nil {
+		l.placeWaiting()
+	}
+	for _, s := range l.segments {
+		turn := s.finish()
+		if !s.prompted && len(turn.Parts) == 0 && turn.Error == "" {
+			continue
+		}
+		turn.Attachments = l.images.resolve(s.attachments)
+		if !l.isTranscript() {
+			turn.Trace.Response = s.responseID()
+		}
 		if last := len(l.reading.Turns) - 1; last >= 0 && l.reading.Turns[last].State == chat.Running {
 			l.reading.Turns[last].State = chat.Complete
 		}
-		if !l.isTranscript() {
-			turn.Trace.Response = l.current.responseID()
-		}
 		l.reading.Turns = append(l.reading.Turns, turn)
 	}
-	l.current = nil
+	chat.Identify(l.reading.Turns)
 }

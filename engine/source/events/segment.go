@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,34 +12,51 @@ import (
 
 // segment gathers the events of one turn.
 type segment struct {
-	turn     chat.Turn
-	prompted bool
-	top      step
-	calls    map[string]*step
+	turn        chat.Turn
+	attachments []attached
+	// ended means that a later turn has begun.
+	prompted, ended bool
+	top             step
+	calls           *calls
 	// open holds the subagent calls that have started and not ended.
 	open []*step
 	last chat.Time
 	// opening is the time and the text of the first message of the answer.
 	opening string
+	// summary is the notice of a completed task; concluded means that the
+	// answer has a closing text besides.
+	summary     *step
+	concluded   bool
+	nanoCredits *int64
 	// replayed means that the segment was written from history, when the file
 	// was created in mid-conversation; inRound, that one of its rounds is open.
 	replayed, inRound bool
 }
 
-func newSegment(turn chat.Turn) *segment {
-	return &segment{turn: turn, calls: map[string]*step{}}
+func newSegment(calls *calls, turn chat.Turn) *segment {
+	s := &segment{turn: turn, calls: calls}
+	s.top.segment = s
+	return s
 }
 
-func (s *segment) prompt(e *event, transcript bool) {
-	s.prompted, s.turn.Prompt = true, string(e.Data.Content)
-	injected := e.Data.Source != "" && e.Data.Source != "user"
-	if e.Data.Autopilot || injected || (!transcript && s.turn.Prompt == "") {
+func (s *segment) prompt(m message) {
+	s.prompted, s.turn.Prompt = true, m.typed
+	if m.automatic {
 		s.turn.Labels = []string{chat.LabelAutomatic}
 	}
-	for _, sent := range e.Data.Attachments {
-		s.turn.Attachments = append(s.turn.Attachments, chat.Attachment{
-			Kind: cmp.Or(sent.Type, "file"), Name: cmp.Or(sent.DisplayName, chat.BaseName(sent.Path), sent.Type), Path: sent.Path,
-		})
+	for _, notice := range m.notices {
+		s.top.add(notice)
+	}
+}
+
+// inject adds a message that is no prompt. Its id leads to this turn, because
+// marks that were made when such messages were turns still name it.
+func (s *segment) inject(m message) {
+	for _, notice := range m.notices {
+		s.top.add(notice)
+	}
+	if id := string(m.event.ID); id != "" && id != s.turn.ID {
+		s.turn.Aliases = append(s.turn.Aliases, id)
 	}
 }
 
@@ -54,116 +70,115 @@ func (s *segment) endsReplay(e *event) bool {
 
 func isReplayedRound(e *event) bool { return strings.Contains(string(e.Data.TurnID), ".") }
 
-// subagentOf returns the call whose subagent produced e, or nil. The CLI marks
-// such events; in a transcript they are those that come while the call is open.
-func (s *segment) subagentOf(e *event, transcript bool) *step {
-	if id := cmp.Or(e.Data.ParentCall, e.AgentID); id != "" {
-		if call := s.calls[id]; call != nil {
-			return call
-		}
-		return &s.top
-	}
-	if transcript && len(s.open) > 0 {
-		return s.open[len(s.open)-1]
-	}
-	return nil
-}
-
-// takesPrompt reports whether a user's message is a subagent's prompt. An open call
-// gets only one, or a call whose end was never logged would swallow the rest of the chat.
-func (s *segment) takesPrompt(e *event, transcript bool) bool {
-	if e.Data.ParentCall != "" || e.AgentID != "" {
-		return true
-	}
+// takesPrompt reports whether a transcript's next message is a subagent's prompt. An open
+// call gets only one, or a call whose end was never logged would swallow the rest of the chat.
+func (s *segment) takesPrompt() bool {
 	at := slices.IndexFunc(s.open, func(call *step) bool { return !call.prompted })
-	if at < 0 || !transcript {
-		return false
+	if at >= 0 {
+		s.open[at].prompted = true
 	}
-	s.open[at].prompted = true
-	return true
+	return at >= 0
 }
 
+// apply takes an event that is not marked as a subagent's. A transcript marks
+// none: there they are those that come while the subagent's call is open.
 func (s *segment) apply(e *event, transcript bool) {
-	subagent := s.subagentOf(e, transcript)
-	parent := cmp.Or(subagent, &s.top)
+	parent := &s.top
+	if transcript && len(s.open) > 0 {
+		parent = s.open[len(s.open)-1]
+	}
 	switch e.Type {
 	case "assistant.turn_start":
 		s.replayed, s.inRound = isReplayedRound(e), true
 	case "assistant.turn_end":
 		s.inRound = false
+	case "assistant.message":
+		if parent == &s.top {
+			s.answer(e)
+		}
+		s.work(e, parent, transcript)
+	case "tool.user_requested":
+		s.userCommand(e)
+	case "session.error":
+		s.turn.State, s.turn.Error = chat.Failed, e.failure()
+	case "abort":
+		s.turn.State = chat.Cancelled
+	case "session.task_complete":
+		s.completeTask(e)
+	default:
+		s.work(e, parent, transcript)
+	}
+}
+
+// work takes the events that mean the same from the main agent and from a subagent.
+func (s *segment) work(e *event, parent *step, transcript bool) {
+	switch e.Type {
 	case "assistant.reasoning":
 		parent.addText(chat.ThinkingPart, string(e.Data.Content))
 	case "assistant.message":
-		s.message(e, parent, subagent == nil)
+		s.lastUntil(e)
+		parent.addText(chat.ThinkingPart, string(e.Data.Reasoning))
+		parent.addText(chat.TextPart, string(e.Data.Content))
+		for _, request := range e.Data.ToolRequests {
+			s.calls.request(e, parent, request)
+		}
+		s.turn.Usage = s.turn.Usage.Plus(chat.Usage{OutputTokens: e.Data.OutputTokens})
 	case "tool.execution_start":
 		s.startCall(e, parent, transcript)
-	case "tool.user_requested":
-		s.userCommand(e)
-	case "tool.execution_complete":
-		s.endCall(e)
-	case "subagent.started":
-		if call := s.calls[e.Data.ToolCallID]; call != nil {
-			call.part.Kind = chat.KindSubagent
-		}
-	case "session.error":
-		s.turn.State, s.turn.Error = chat.Failed, string(cmp.Or(e.Data.Message, e.Data.ErrorType, "The request failed."))
-	case "abort":
-		s.turn.State = chat.Cancelled
-	default:
-		s.notice(e)
-	}
-}
-
-func (s *segment) message(e *event, parent *step, mainAgent bool) {
-	s.last = chat.Time(e.Time)
-	parent.addText(chat.ThinkingPart, string(e.Data.Reasoning))
-	parent.addText(chat.TextPart, string(e.Data.Content))
-	for _, request := range e.Data.ToolRequests {
-		s.call(parent, request)
-	}
-	s.turn.Usage = s.turn.Usage.Plus(chat.Usage{OutputTokens: e.Data.OutputTokens})
-	if mainAgent {
-		if s.opening == "" {
-			s.opening = fmt.Sprintf("%d %s", e.Time, e.Data.Content)
-		}
-		s.turn.Model, s.turn.State = cmp.Or(e.Data.Model, s.turn.Model), chat.Running
-		if len(e.Data.ToolRequests) == 0 {
-			s.turn.State = chat.Complete
-		}
-	}
-}
-
-func (s *segment) notice(e *event) {
-	add := func(kind, title, text string) {
-		if text = strings.TrimSpace(text); text != "" {
-			s.top.add(chat.Part{Type: chat.NoticePart, Kind: kind, Title: title, Text: text})
-		}
-	}
-	switch e.Type {
 	case "session.compaction_complete":
-		add(chat.KindSummary, "Conversation compacted", string(e.Data.Compacted))
-	case "session.task_complete":
-		s.turn.State = chat.Complete
-		add(chat.KindInfo, "Task complete", string(e.Data.Summary))
+		parent.addNotice(chat.KindSummary, "Conversation compacted", string(e.Data.Compacted))
 	case "session.info":
-		add(chat.KindInfo, "", string(e.Data.Message))
+		parent.addNotice(chat.KindInfo, "", string(e.Data.Message))
 	case "session.warning":
-		add(chat.KindWarning, "", string(e.Data.Message))
+		parent.addNotice(chat.KindWarning, "", string(e.Data.Message))
 	case "system.notification":
-		add(chat.KindProgress, "", strings.NewReplacer("<system_notification>", "", "</system_notification>", "").Replace(string(e.Data.Content)))
-	case "session.shutdown":
-		// These totals are the whole run's, so they cannot be put on one turn.
-		for _, model := range slices.Sorted(maps.Keys(e.Data.ModelMetrics)) {
-			usage := e.Data.ModelMetrics[model].Usage
-			add(chat.KindProgress, "", fmt.Sprintf("Session ended. %s used %d tokens in and %d out.", chat.CodeSpan(model), usage.InputTokens, usage.OutputTokens))
-		}
+		parent.addNotice(chat.KindProgress, "", notificationTags.Replace(string(e.Data.Content)))
 	}
+}
+
+var notificationTags = strings.NewReplacer("<system_notification>", "", "</system_notification>", "")
+
+// lastUntil counts e in the turn's duration, unless the chat has moved on.
+func (s *segment) lastUntil(e *event) {
+	if !s.ended {
+		s.last = chat.Time(e.Time)
+	}
+}
+
+// taskCompleteTool is the tool by which the model says that it is done.
+const taskCompleteTool = "task_complete"
+
+// answer notes how far a message of the main agent takes the turn.
+func (s *segment) answer(e *event) {
+	if s.opening == "" {
+		s.opening = fmt.Sprintf("%d %s", e.Time, e.Data.Content)
+	}
+	s.turn.Model, s.turn.State = cmp.Or(e.Data.Model, s.turn.Model), chat.Running
+	if len(e.Data.ToolRequests) == 0 {
+		s.turn.State = chat.Complete
+		s.concluded = s.concluded || strings.TrimSpace(string(e.Data.Content)) != ""
+	}
+}
+
+func (s *segment) completeTask(e *event) {
+	if e.failed() {
+		s.top.addNotice(chat.KindWarning, "Task not complete", string(e.Data.Summary))
+		return
+	}
+	s.turn.State = chat.Complete
+	s.summary = cmp.Or(s.top.addNotice(chat.KindInfo, "Task complete", string(e.Data.Summary)), s.summary)
 }
 
 func (s *segment) finish() chat.Turn {
+	if s.summary != nil && !s.concluded && !s.top.says(s.summary.part.Text) {
+		s.summary.part = chat.Part{Type: chat.TextPart, Text: s.summary.part.Text}
+	}
 	s.turn.Parts, s.turn.Trace.Replayed = s.top.parts(), s.replayed
 	if s.turn.Time.Known() && s.last > s.turn.Time && !s.replayed {
 		s.turn.DurationMS = int64(s.last - s.turn.Time)
+	}
+	if s.nanoCredits != nil {
+		s.turn.Usage.Credits = new(float64(*s.nanoCredits) / nanosPerCredit)
 	}
 	return s.turn
 }

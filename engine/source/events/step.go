@@ -1,10 +1,7 @@
 package events
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"cce/engine/chat"
@@ -17,18 +14,19 @@ const maxNesting = 16
 // step is a part that later events can still add to.
 type step struct {
 	part     chat.Part
+	segment  *segment
 	parent   *step
 	depth    int
 	children []*step
-	// prompted is of a subagent's call, and ended of any call.
-	prompted, ended bool
+	// prompted and failed are of a subagent's call; started and ended, of any call.
+	prompted, failed, started, ended bool
 }
 
 func (s *step) add(part chat.Part) *step {
 	if s.depth > maxNesting {
 		return s.parent.add(part)
 	}
-	child := &step{part: part, parent: s, depth: s.depth + 1}
+	child := &step{part: part, segment: s.segment, parent: s, depth: s.depth + 1}
 	s.children = append(s.children, child)
 	return child
 }
@@ -40,6 +38,26 @@ func (s *step) addText(kind chat.PartType, text string) {
 	if text != "" && !repeated {
 		s.add(chat.Part{Type: kind, Text: text})
 	}
+}
+
+// addNotice returns nil, and adds nothing, if there is no text.
+func (s *step) addNotice(kind, title, text string) *step {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil
+	}
+	return s.add(chat.Part{Type: chat.NoticePart, Kind: kind, Title: title, Text: text})
+}
+
+// says reports whether a text right below s holds text.
+func (s *step) says(text string) bool {
+	return slices.ContainsFunc(s.children, func(child *step) bool {
+		return child.part.Type == chat.TextPart && strings.Contains(child.part.Text, text)
+	})
+}
+
+// within reports whether s is other or lies below it.
+func (s *step) within(other *step) bool {
+	return s != nil && (s == other || s.parent.within(other))
 }
 
 // parts returns what lies below s, with each call followed by the edits it made.
@@ -59,68 +77,4 @@ func (s *step) parts() []chat.Part {
 		parts = append(append(parts, part), edits...)
 	}
 	return parts
-}
-
-// call returns the step of a tool call, adding it under parent if it is new. Some
-// models use an id again once its call has ended.
-func (s *segment) call(parent *step, request toolRequest) *step {
-	id := toolcall.BareID(request.ID)
-	call := s.calls[id]
-	if call == nil || id == "" || call.ended {
-		call = parent.add(chat.Part{Type: chat.ToolPart, ID: id})
-		s.calls[id] = call
-	}
-	call.part.Name = cmp.Or(call.part.Name, request.Name)
-	call.part.Input = cmp.Or(call.part.Input, string(request.Arguments))
-	return call
-}
-
-func (s *segment) startCall(e *event, parent *step, transcript bool) {
-	call := s.call(parent, toolRequest{e.Data.ToolCallID, e.Data.ToolName, e.Data.Arguments})
-	// Older transcripts log no call's end, so only the CLI's silence means anything.
-	if call.part.Started = chat.Time(e.Time); !transcript {
-		call.part.Outcome = chat.OutcomeUnfinished
-	}
-	if toolcall.KindOf(call.part.Name) == chat.KindSubagent {
-		s.open = append(s.open, call)
-	}
-}
-
-// userCommand notes a shell command that the user ran, which is no call of the model's.
-func (s *segment) userCommand(e *event) {
-	typed := chat.Part{Name: e.Data.ToolName, Input: string(e.Data.Arguments), Kind: chat.KindTerminal}
-	toolcall.Describe(&typed)
-	s.calls[e.Data.ToolCallID] = s.top.add(chat.Part{Type: chat.NoticePart, Kind: chat.KindInfo, Title: "You ran " + chat.CodeSpan(typed.Command)})
-}
-
-// exitCodeNote is how the CLI ends a shell tool's output.
-var exitCodeNote = regexp.MustCompile(`exit code (\d{1,9})>$`)
-
-func (s *segment) endCall(e *event) {
-	call := s.calls[toolcall.BareID(e.Data.ToolCallID)]
-	if call == nil {
-		return
-	}
-	s.open = slices.DeleteFunc(s.open, func(open *step) bool { return open == call })
-	output := cmp.Or(string(cmp.Or(e.Data.Result.Content, e.Data.Result.Detailed)), e.errorText())
-	part := &call.part
-	call.ended = true
-	if part.Type == chat.NoticePart {
-		part.Text = chat.CodeBlock("", output)
-		return
-	}
-	s.last, part.Output, part.Outcome = chat.Time(e.Time), output, ""
-	if e.Data.Success != nil && !*e.Data.Success {
-		part.Outcome = chat.OutcomeFailed
-	}
-	if part.Started.Known() && s.last > part.Started {
-		part.DurationMS = int64(s.last - part.Started)
-	}
-	if toolcall.KindOf(part.Name) == chat.KindTerminal {
-		if note := exitCodeNote.FindStringSubmatch(strings.TrimSpace(output[max(0, len(output)-100):])); note != nil {
-			if code, err := strconv.Atoi(note[1]); err == nil {
-				part.ExitCode = &code
-			}
-		}
-	}
 }

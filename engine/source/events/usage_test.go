@@ -1,0 +1,75 @@
+package events
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"cce/engine/chat"
+)
+
+func cost(usage chat.Usage) string {
+	return figure(usage.InputTokens) + " " + figure(usage.OutputTokens) + " " + figure(usage.Credits)
+}
+
+func figure[N int64 | float64](n *N) string {
+	if n == nil {
+		return "?"
+	}
+	return fmt.Sprint(*n)
+}
+
+func TestEachTokenAndCreditCountsOnce(t *testing.T) {
+	t.Parallel()
+	const resume = `session.resume {}`
+	ask := said("go")
+	reply := func(model string, output int) string {
+		return fmt.Sprintf(`assistant.message {"model":%q,"outputTokens":%d}`, model, output)
+	}
+	metrics := func(model string, requests, input, output int) string {
+		return fmt.Sprintf(`%q:{"requests":{"count":%d},"usage":{"inputTokens":%d,"outputTokens":%d}}`, model, requests, input, output)
+	}
+	shutdown := func(credits int, models string) string {
+		return fmt.Sprintf(`session.shutdown {"totalNanoAiu":%d000000000,"modelMetrics":{%s}}`, credits, models)
+	}
+	checkpoint := func(credits int) string {
+		return fmt.Sprintf(`session.usage_checkpoint {"totalNanoAiu":%d000000000}`, credits)
+	}
+	first := metrics("m", 1, 100, 10)
+	for name, c := range map[string]struct{ events, want []string }{
+		"runs on":           {[]string{ask, reply("m", 20), checkpoint(5), shutdown(5, metrics("m", 2, 300, 30))}, []string{"200 20 3"}},
+		"restarts lower":    {[]string{ask, reply("m", 5), shutdown(1, metrics("m", 1, 50, 5))}, []string{"50 5 1"}},
+		"restarts the same": {[]string{ask, reply("m", 10), shutdown(2, first)}, []string{"100 10 2"}},
+		"restarts higher": {
+			[]string{ask, reply("m", 20), checkpoint(3), ask, reply("m", 20), shutdown(7, metrics("m", 2, 900, 40))},
+			[]string{"? 20 3", "900 20 4"},
+		},
+		"restarts, told by the requests": {[]string{ask, answered("ok"), shutdown(3, metrics("m", 1, 400, 40))}, []string{"400 40 3"}},
+		"restarts with another model":    {[]string{ask, reply("n", 50), shutdown(3, metrics("n", 1, 400, 50))}, []string{"400 50 3"}},
+		"restarts only its tokens": {
+			[]string{ask, reply("m", 5), shutdown(3, `"m":{"totalNanoAiu":1000000000,"usage":{"inputTokens":50,"outputTokens":5}}`)},
+			[]string{"50 5 1"},
+		},
+		"two models": {
+			[]string{ask, reply("n", 1), ask, reply("m", 2), shutdown(4, metrics("m", 2, 130, 12)+","+metrics("n", 1, 70, 1))},
+			[]string{"70 1 ?", "30 2 2"},
+		},
+		"idle runs": {
+			[]string{shutdown(2, first), resume, `session.shutdown {"totalNanoAiu":0,"modelMetrics":{}}`, resume, ask, reply("m", 1), shutdown(3, metrics("m", 2, 150, 11))},
+			[]string{"50 1 1"},
+		},
+		"a killed run": {
+			[]string{ask, reply("m", 99), resume, ask, reply("m", 1), shutdown(3, metrics("m", 2, 150, 11))},
+			[]string{"? 99 ?", "50 1 1"},
+		},
+		"still running": {[]string{ask, reply("m", 1), checkpoint(6)}, []string{"? 1 4"}},
+	} {
+		var got []string
+		for _, turn := range readCLI(t, append([]string{ask, reply("m", 10), shutdown(2, first), resume}, c.events...)...).Turns {
+			got = append(got, cost(turn.Usage))
+		}
+		if want := append([]string{"100 10 2"}, c.want...); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}

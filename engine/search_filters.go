@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"cce/engine/chat"
 	"cce/index"
@@ -43,7 +46,7 @@ func (s *search) compileFilters(ctx context.Context) ([]turnTest, error) {
 func (s *search) compile(ctx context.Context, filter index.Filter) (turnTest, error) {
 	switch filter.Name {
 	case index.FilterTag:
-		matches := chat.Wildcard(filter.Value)
+		matches := anySpelling(filter.Value)
 		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool { return hasTag(session, turn, matches) }, nil
 	case index.FilterProject:
 		return s.ofSessions(filter, s.book.inProject(filter.Value)), nil
@@ -80,6 +83,12 @@ var isTests = map[string]turnTest{
 	index.IsRecovered:  func(s *chat.SessionSummary, _ *chat.TurnSummary) bool { return s.Recovered },
 	index.IsAsked:      func(s *chat.SessionSummary, _ *chat.TurnSummary) bool { return s.Asked() },
 	index.IsArchived:   func(s *chat.SessionSummary, _ *chat.TurnSummary) bool { return s.ArchiveOnly },
+}
+
+// anySpelling is chat.Wildcard for names that may be composed, decomposed or half-width.
+func anySpelling(pattern string) func(string) bool {
+	matches := chat.Wildcard(norm.NFKC.String(pattern))
+	return func(name string) bool { return matches(norm.NFKC.String(name)) }
 }
 
 func remembering[K comparable](test func(K) bool) func(K) bool {
@@ -127,9 +136,13 @@ func (s *search) ofWindows(filter index.Filter) turnTest {
 
 func (s *search) ofFiles(ctx context.Context, pattern string) (turnTest, error) {
 	pattern = chat.NormalPath(pattern)
-	literal, _, _ := strings.Cut(strings.TrimLeft(pattern, "*"), "*")
+	// Only ASCII has one spelling, which the catalog can look for.
+	literal := strings.TrimLeft(pattern, "*")
+	if end := strings.IndexFunc(literal, func(r rune) bool { return r == '*' || r > unicode.MaxASCII }); end >= 0 {
+		literal = literal[:end]
+	}
 	touches, err := s.engine.catalog.Touches(ctx, literal)
-	matches, rows := remembering(chat.Wildcard("*"+pattern+"*")), map[int64]bool{}
+	matches, rows := remembering(anySpelling("*"+pattern+"*")), map[int64]bool{}
 	for _, touch := range touches {
 		if matches(chat.NormalPath(touch.Path)) {
 			rows[touch.Row] = true

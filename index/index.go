@@ -23,7 +23,7 @@ import (
 )
 
 // Version covers the tokens and the fields. Raising it rebuilds every index.
-const Version = 1
+const Version = 2
 
 // ErrDamaged means that the index has to be Reset.
 var ErrDamaged = errors.New("the search index is damaged")

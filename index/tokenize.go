@@ -46,9 +46,9 @@ func classOf(r rune) class {
 	switch {
 	case r == '_':
 		return underscore
-	case r >= 0x300 && r <= 0x36f:
+	case isAccent(r):
 		return accent
-	case r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)):
+	case r >= 0xe00 && (r == 'ー' || r == 'ｰ' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)):
 		return unspaced
 	case unicode.IsUpper(r):
 		return upper
@@ -58,6 +58,19 @@ func classOf(r rune) class {
 		return digit
 	}
 	return separator
+}
+
+// isAccent reports whether r is a mark that people leave out when they type: a Latin, Greek or
+// Cyrillic accent, a Hebrew point, an Arabic or Syriac vowel, or the stroke that stretches an Arabic word.
+// The marks of Indic scripts and Thai are none, since they spell the word.
+func isAccent(r rune) bool {
+	switch {
+	case r < 0x300:
+		return false
+	case r <= 0x36f, r == 'ـ', r == 0xfb1e, r >= 0x1dc0 && r <= 0x1dff:
+		return true
+	}
+	return (r <= 0x74f || (r >= 0x870 && r <= 0x8ff)) && unicode.Is(unicode.Mn, r)
 }
 
 func classAt(text string, at int) (class, int) {
@@ -71,6 +84,9 @@ func classAt(text string, at int) (class, int) {
 	return classOf(r), size
 }
 
+// thaiLeadByte starts the UTF-8 of Thai, and of no other script that is written without spaces.
+const thaiLeadByte = "\xe0"
+
 // tokenize calls emit with each token of text, in order.
 func tokenize(text string, emit func(*token)) {
 	var t token
@@ -83,6 +99,9 @@ func tokenize(text string, emit func(*token)) {
 		end := at + size
 		if first != unspaced {
 			end = runEnd(text, end, first)
+		} else if !strings.HasPrefix(text[at:], thaiLeadByte) {
+			// A Hangul syllable or a voiced kana may be spelled as several runes.
+			end = at + max(size, norm.NFKC.NextBoundaryInString(text[at:], true))
 		}
 		t.joined = joinable && t.unspaced == (first == unspaced)
 		t.start, t.end, t.unspaced = at, end, first == unspaced
@@ -113,7 +132,7 @@ func runEnd(text string, at int, last class) int {
 }
 
 // plainLetters spells the letters that have no decomposition.
-var plainLetters = strings.NewReplacer("ß", "ss", "ø", "o", "ł", "l", "đ", "d", "æ", "ae", "œ", "oe", "ı", "i", "ς", "σ")
+var plainLetters = strings.NewReplacer("ß", "ss", "ø", "o", "ł", "l", "đ", "d", "æ", "ae", "œ", "oe", "ı", "i", "ς", "σ", "ٱ", "ا")
 
 func fold(term []byte, text string, isUnspaced bool) []byte {
 	for i := range len(text) {
@@ -134,7 +153,7 @@ func foldUnicode(term []byte, text string, isUnspaced bool) []byte {
 		return norm.NFKC.AppendString(term, text)
 	}
 	for _, r := range plainLetters.Replace(strings.ToLower(norm.NFKD.String(text))) {
-		if r < 0x300 || r > 0x36f {
+		if !isAccent(r) {
 			term = utf8.AppendRune(term, r)
 		}
 	}

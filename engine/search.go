@@ -40,6 +40,9 @@ func (e *Engine) Search(ctx context.Context, text string, options SearchOptions)
 		if err == nil {
 			err = s.find(ctx, opened)
 		}
+		if err == nil {
+			s, err = s.orPasted(ctx, opened)
+		}
 		if err != nil {
 			return result.Search{}, err
 		}
@@ -77,7 +80,11 @@ func (e *Engine) newSearch(ctx context.Context, text string) (*search, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &search{engine: e, book: book, query: e.Query(text)}
+	return e.searchIn(ctx, book, text, e.Query(text))
+}
+
+func (e *Engine) searchIn(ctx context.Context, book *ledger, text string, query *index.Query) (s *search, err error) {
+	s = &search{engine: e, book: book, query: query}
 	s.found = result.Search{Query: text, Mode: string(index.AllWords), Notes: s.query.Notes}
 	s.filters, err = s.compileFilters(ctx)
 	return s, err

@@ -2,7 +2,9 @@ package index
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,13 +20,15 @@ const (
 	fragmentRunes = 3
 
 	maxNearTerms = 8
+	// maxLeadLetters is how far into a term a word may start. It bounds the walk through the dictionary.
+	maxLeadLetters = 10
 )
 
 // nearTerms returns the commonest terms that w may be a slip for, or the start of.
 // A word with a digit gets no other spelling: error 1042 is not error 1043.
 func (r *reader) nearTerms(w *word) ([]string, error) {
 	length := utf8.RuneCountInString(w.text)
-	if w.quoted || w.prefix || len(w.chunks) > 1 || length < fragmentRunes || len(w.text) > maxTermBytes || strings.ContainsFunc(w.text, unicode.IsDigit) {
+	if !w.loose() || length < fragmentRunes || strings.ContainsFunc(w.text, unicode.IsDigit) {
 		return nil, nil
 	}
 	terms, err := r.withPrefix(w.text)
@@ -37,6 +41,27 @@ func (r *reader) nearTerms(w *word) ([]string, error) {
 		spelled, err = termsOf(fuzzy.FieldDictFuzzy(textField, w.text, edits+1, ""))
 		maps.Copy(terms, spelled)
 	}
-	near := slices.SortedFunc(maps.Keys(terms), func(a, b string) int { return cmp.Or(cmp.Compare(terms[b], terms[a]), cmp.Compare(a, b)) })
-	return near[:min(len(near), maxNearTerms)], err
+	return commonest(terms), err
+}
+
+// termsAround returns the commonest terms that hold w after other letters, as unmarshal
+// holds marshal. A number at the end of w has to end there too.
+func (r *reader) termsAround(w *word) ([]string, error) {
+	first, _ := utf8.DecodeRuneInString(w.text)
+	last, _ := utf8.DecodeLastRuneInString(w.text)
+	matcher, canMatch := r.snapshot.(bleveindex.IndexReaderRegexp)
+	if !canMatch || !w.loose() || len(w.text) < fragmentRunes || first < 'a' || first > 'z' {
+		return nil, nil
+	}
+	pattern := fmt.Sprintf("[a-z]{1,%d}%s", maxLeadLetters, regexp.QuoteMeta(w.text))
+	if !unicode.IsDigit(last) {
+		pattern += "[a-z]*"
+	}
+	terms, err := termsOf(matcher.FieldDictRegexp(textField, pattern))
+	return commonest(terms), err
+}
+
+func commonest(terms map[string]uint64) []string {
+	sorted := slices.SortedFunc(maps.Keys(terms), func(a, b string) int { return cmp.Or(cmp.Compare(terms[b], terms[a]), cmp.Compare(a, b)) })
+	return sorted[:min(len(sorted), maxNearTerms)]
 }

@@ -158,6 +158,9 @@ func (r *reader) wordPostings(ctx context.Context, w *word) (found postings, err
 			break
 		}
 	}
+	if w.verbatim != "" {
+		return together(found, found), nil
+	}
 	variants, err := r.holdingAny(ctx, w.variants)
 	return either(found, variants.scaled(variantWeight), summed), err
 }

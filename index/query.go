@@ -23,6 +23,9 @@ type Query struct {
 	Fields chat.Fields
 	Notes  []string
 
+	// text and now are what Parse was given.
+	text  string
+	now   time.Time
 	words []*word
 	// needed is a text that every match of Regex holds.
 	needed string
@@ -96,8 +99,8 @@ func (q *Query) Empty() bool { return q.Regex == nil && len(q.words)+len(q.Filte
 
 // Parse reads a query. Dates in it are relative to now, and in its time zone.
 func Parse(text string, now time.Time) *Query {
-	q := &Query{}
-	expression, around := cutRegex(strings.NewReplacer("“", `"`, "”", `"`).Replace(text))
+	q := &Query{text: straightQuotes.Replace(text), now: now}
+	expression, around := cutRegex(q.text)
 	rest := strings.TrimSpace(expression + " " + q.takeFilters(around, now))
 	if q.Fields == 0 {
 		q.Fields = chat.AllFields
@@ -124,6 +127,8 @@ func Parse(text string, now time.Time) *Query {
 	}
 	return q
 }
+
+var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`)
 
 var (
 	// symbolic matches the names that are others without their symbols, as C++ and F# are.

@@ -55,12 +55,22 @@ type search struct {
 }
 
 // Search finds the docs that hold all of q's words. If there are none, words that
-// are nowhere take near spellings, and if that finds nothing any word will do.
+// are nowhere take near spellings and the terms that hold them, and if that finds nothing any word will do.
 // Afterwards q highlights those spellings too.
 func (x *Index) Search(ctx context.Context, q *Query, corpus Corpus) (Result, error) {
-	s := &search{corpus: corpus, found: map[*word]postings{}, result: Result{Mode: AllWords, Excluded: map[int64]bool{}}}
-	err := x.use(func() (err error) {
-		if s.reader, err = x.reader(q.Fields); err != nil {
+	s := newSearch(corpus)
+	err := x.read(s, q.Fields, func() error { return s.run(ctx, q) })
+	return s.result, err
+}
+
+func newSearch(corpus Corpus) *search {
+	return &search{corpus: corpus, found: map[*word]postings{}, result: Result{Mode: AllWords, Excluded: map[int64]bool{}}}
+}
+
+// read runs work while s has a snapshot of the index.
+func (x *Index) read(s *search, fields chat.Fields, work func() error) error {
+	return x.use(func() (err error) {
+		if s.reader, err = x.reader(fields); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, s.snapshot.Close()) }()
@@ -68,9 +78,8 @@ func (x *Index) Search(ctx context.Context, q *Query, corpus Corpus) (Result, er
 		if s.docs = float64(count); err != nil {
 			return err
 		}
-		return s.run(ctx, q)
+		return work()
 	})
-	return s.result, err
 }
 
 func (s *search) run(ctx context.Context, q *Query) error {
@@ -170,7 +179,7 @@ func (s *search) accepts(row int64) bool { return !s.result.Excluded[row] && s.c
 // check reads the docs among rows, which are in order, that may hold a word, and
 // settles whether they do. It reports whether there were any.
 func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, error) {
-	words = slices.DeleteFunc(slices.Clone(words), func(w *word) bool { return w.plain() && len(w.text) < maxTermBytes })
+	words = slices.DeleteFunc(slices.Clone(words), func(w *word) bool { return w.plain() && w.verbatim == "" && len(w.text) < maxTermBytes })
 	if len(words) == 0 {
 		return false, nil
 	}
@@ -189,7 +198,13 @@ func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, 
 			}
 			var holding chat.Fields
 			for field := range chat.FieldCount {
-				if p.fields.Has(field) {
+				switch {
+				case !p.fields.Has(field):
+				case w.verbatim != "":
+					if holdsVerbatim(plainSpelling(doc.Text[field]), w.verbatim) {
+						holding |= 1 << field
+					}
+				default:
 					folded.reset(doc.Text[field])
 					folded.find(w, func(Range) bool { holding |= 1 << field; return false })
 				}
@@ -223,8 +238,12 @@ func (s *search) score(words []*word, rows []int64) []Match {
 	return matches
 }
 
-// respell gives near spellings to the words that no doc holds.
+// maxWalks is how many words of a query may be looked for inside other terms, which is slow.
+const maxWalks = 3
+
+// respell finds other terms for the words that no doc holds.
 func (s *search) respell(ctx context.Context, words []*word) error {
+	var missing []*word
 	for _, w := range words {
 		found, err := s.postings(ctx, w)
 		if err == nil {
@@ -233,16 +252,37 @@ func (s *search) respell(ctx context.Context, words []*word) error {
 		if err != nil {
 			return err
 		}
-		if len(s.found[w]) > 0 {
-			continue
+		if !slices.ContainsFunc(s.found[w], func(p posting) bool { return s.accepts(p.row) }) {
+			missing = append(missing, w)
 		}
-		if w.variants, err = s.nearTerms(w); err != nil {
+	}
+	for _, w := range missing {
+		terms, err := s.standIns(w, len(missing) <= maxWalks)
+		if err != nil {
 			return err
 		}
-		delete(s.found, w)
-		s.result.Spellings = append(s.result.Spellings, w.variants...)
+		if len(terms) > 0 {
+			w.variants, s.result.Spellings = terms, append(s.result.Spellings, terms...)
+			delete(s.found, w)
+		}
 	}
 	return nil
+}
+
+// sureEndingBytes is the length from which a word that ends another is no slip of the hand.
+const sureEndingBytes = 5
+
+// standIns returns the terms that hold w and, unless w is a word of some doc or ends one, its near spellings.
+func (s *search) standIns(w *word, walk bool) (terms []string, err error) {
+	if walk {
+		terms, err = s.termsAround(w)
+	}
+	endsOne := len(w.text) >= sureEndingBytes && slices.ContainsFunc(terms, func(term string) bool { return strings.HasSuffix(term, w.text) })
+	if err != nil || endsOne || len(s.found[w]) > 0 {
+		return terms, err
+	}
+	near, err := s.nearTerms(w)
+	return append(near, slices.DeleteFunc(terms, func(term string) bool { return slices.Contains(near, term) })...), err
 }
 
 // withPathsSplit parts paths and URLs at their slashes, since a pasted one rarely
@@ -250,7 +290,7 @@ func (s *search) respell(ctx context.Context, words []*word) error {
 func withPathsSplit(words []*word) []*word {
 	var split []*word
 	for _, w := range words {
-		if w.quoted || !strings.ContainsAny(w.typed, `/\`) {
+		if w.quoted || w.verbatim != "" || !strings.ContainsAny(w.typed, `/\`) {
 			split = append(split, w)
 			continue
 		}

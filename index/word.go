@@ -18,12 +18,14 @@ type word struct {
 	quoted, prefix, not bool
 	// variants are other terms that count as the word, for less.
 	variants []string
+	// verbatim, if set, is text that has to stand as it is, symbols and all.
+	verbatim string
 }
 
 func parseWord(piece string) *word {
 	w := &word{}
-	if rest, dashed := strings.CutPrefix(piece, "-"); dashed {
-		// Anything else after a dash is a flag or a number in pasted text.
+	if rest, dashed := strings.CutPrefix(piece, "-"); dashed && !strings.HasSuffix(piece, ":") {
+		// Anything else after a dash is a flag, a number or a shell's name in pasted text.
 		first, _ := utf8.DecodeRuneInString(rest)
 		if w.not = first == '"' || unicode.IsLetter(first); w.not {
 			piece = rest
@@ -50,6 +52,11 @@ func parseWord(piece string) *word {
 
 // plain reports whether the word is a single token.
 func (w *word) plain() bool { return len(w.chunks) == 1 && len(w.chunks[0]) == 1 }
+
+// loose reports whether other terms may stand in for the word.
+func (w *word) loose() bool {
+	return !w.quoted && !w.prefix && w.verbatim == "" && len(w.chunks) == 1 && len(w.text) <= maxTermBytes
+}
 
 // inflections guesses the other forms of an English word. A guess that is no
 // word is in no text, and costs one look-up.

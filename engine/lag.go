@@ -42,6 +42,7 @@ func (e *Engine) unread(ctx context.Context) ([]discover.File, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(e.scan(ctx, settings).Files), func(file discover.File) bool {
-		return policy.upToDate(known[file.Path], file) || e.isOwnChat(file.Path) || forgotten[chat.FileName(discover.SessionIDOf(file.Path))] != ""
+		// An editor's database changes all the time, and seldom for a chat.
+		return discover.IsDatabase(file.Path) || policy.upToDate(known[file.Path], file) || e.isOwnChat(file.Path) || forgotten[chat.FileName(discover.SessionIDOf(file.Path))] != ""
 	}), nil
 }

@@ -65,7 +65,7 @@ func (e *Engine) outdatedWindows(ctx context.Context) (changed []catalog.Window,
 		return nil, nil, err
 	}
 	for _, window := range known {
-		ref := journal.RefOf(window.Window)
+		ref := journal.RefOf(window.Window).Folded()
 		switch revisions[ref] {
 		case "":
 			gone = append(gone, window.ID)
@@ -94,7 +94,7 @@ func (e *Engine) readWindow(ref journal.WindowRef) (catalog.Window, error) {
 		return catalog.Window{Window: manifest.Window.Window, Revision: revision, Errors: len(manifest.Errors)}, err
 	}
 	open, err := e.journal.OpenWindow(ref)
-	if err == nil && journal.RefOf(open.Window) != ref {
+	if err == nil && journal.RefOf(open.Window).Folded() != ref.Folded() {
 		err = journal.ErrForeign
 	}
 	return catalog.Window{Window: open.Window, Revision: revision}, err

@@ -108,22 +108,22 @@ func (j *Journal) verifyWindow(audit *Audit, ref WindowRef) {
 	audit.Windows++
 	if errors.Is(err, fs.ErrNotExist) {
 		_, err = j.OpenWindow(ref)
-		j.note(audit, ref.file(openFile), err)
+		j.note(audit, j.windowFile(ref, openFile), err)
 		_, err = j.Baseline(ref)
-		j.note(audit, ref.file(baselineFile), err)
+		j.note(audit, j.windowFile(ref, baselineFile), err)
 		return
 	}
-	j.note(audit, ref.file(manifestFile), err)
+	j.note(audit, j.windowFile(ref, manifestFile), err)
 	for _, export := range manifest.Exports {
 		for name, want := range map[string]string{export.FileName: export.SHA256, export.MDName: export.MDSHA256} {
 			if want == "" {
 				continue // the manifest's errors say why it was not written
 			}
-			content, err := j.root.ReadFile(ref.file(path.Base(name)))
+			content, err := j.root.ReadFile(j.windowFile(ref, path.Base(name)))
 			if err == nil && Sum(content) != want {
 				err = errors.New("the file does not match the SHA-256 in its manifest")
 			}
-			j.note(audit, ref.file(path.Base(name)), err)
+			j.note(audit, j.windowFile(ref, path.Base(name)), err)
 		}
 	}
 }

@@ -29,13 +29,10 @@ type WindowRef struct{ Workspace, ID string }
 // RefOf returns where a window is kept.
 func RefOf(window chat.Window) WindowRef { return WindowRef{window.Workspace.Key, window.ID} }
 
-func (r WindowRef) file(name string) string { return path.Join(r.Workspace, "windows", r.ID, name) }
-func (r WindowRef) tagsFile() string        { return path.Join(r.Workspace, "index", "tags.jsonl") }
-
 // check refuses a key or id, as from another journal's manifest, that is no plain name.
 func (r WindowRef) check() error {
 	for _, name := range []string{r.Workspace, r.ID} {
-		if name == "" || strings.ContainsAny(name, `/\:.`) || slices.Contains([]string{archiveDir, marksDir, cacheDir}, name) {
+		if name == "" || strings.ContainsAny(name, `/\:.`+keySuffix) || slices.Contains([]string{archiveDir, marksDir, cacheDir}, strings.ToLower(name)) {
 			return reply.Deny(reply.OutOfScope, r.Workspace+"/windows/"+r.ID, "it is not a window's folder")
 		}
 	}
@@ -43,9 +40,9 @@ func (r WindowRef) check() error {
 }
 
 // ManifestPath returns the full path of a window's manifest.
-func (j *Journal) ManifestPath(ref WindowRef) string { return j.Path(ref.file(manifestFile)) }
+func (j *Journal) ManifestPath(ref WindowRef) string { return j.Path(j.windowFile(ref, manifestFile)) }
 
-// WindowRevisions returns every window, with a value that changes when it does.
+// WindowRevisions returns every window by its folded ref, with a value that changes when it does.
 func (j *Journal) WindowRevisions() (map[WindowRef]string, error) {
 	workspaces, err := j.list(".")
 	revisions := map[WindowRef]string{}
@@ -56,9 +53,9 @@ func (j *Journal) WindowRevisions() (map[WindowRef]string, error) {
 		windows, listErr := j.list(path.Join(workspace.Name(), "windows"))
 		err = errors.Join(err, listErr)
 		for _, window := range windows {
-			if ref := (WindowRef{workspace.Name(), window.Name()}); ref.check() == nil {
+			if ref := (WindowRef{keyOfFolder(workspace.Name()), window.Name()}); ref.check() == nil {
 				if revision := j.WindowRevision(ref); revision != "" {
-					revisions[ref] = revision
+					revisions[ref.Folded()] = revision
 				}
 			}
 		}
@@ -69,7 +66,7 @@ func (j *Journal) WindowRevisions() (map[WindowRef]string, error) {
 // WindowRevision is empty if there is no such window.
 func (j *Journal) WindowRevision(ref WindowRef) string {
 	for _, name := range []string{manifestFile, openFile} {
-		if info, err := os.Stat(j.Path(ref.file(name))); err == nil {
+		if info, err := os.Stat(j.Path(j.windowFile(ref, name))); err == nil {
 			return fmt.Sprint(name, " ", info.Size(), " ", info.ModTime().UnixNano())
 		}
 	}
@@ -89,7 +86,7 @@ func (j *Journal) StartWindow(window OpenWindow, baseline Baseline) error {
 	// A map's keys differ already, so the encoder need not look for repeats.
 	err := json.MarshalWrite(text, baseline, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err = errors.Join(err, ref.check()); err == nil {
-		err = j.writeFiles(map[string][]byte{ref.file(baselineFile): text.Bytes()})
+		err = j.writeFiles(map[string][]byte{j.windowFile(ref, baselineFile): text.Bytes()})
 	}
 	if err != nil {
 		return err
@@ -99,18 +96,18 @@ func (j *Journal) StartWindow(window OpenWindow, baseline Baseline) error {
 
 // SaveOpenWindow replaces the record of a window that has no manifest yet.
 func (j *Journal) SaveOpenWindow(window OpenWindow) error {
-	return j.writeJSON(RefOf(window.Window).file(openFile), window)
+	return j.writeJSON(j.windowFile(RefOf(window.Window), openFile), window)
 }
 
 // OpenWindow reads the record of a window that has no manifest yet.
 func (j *Journal) OpenWindow(ref WindowRef) (window OpenWindow, err error) {
-	err = j.readJSON(ref.file(openFile), &window)
+	err = j.readJSON(j.windowFile(ref, openFile), &window)
 	return window, err
 }
 
 // Baseline reads the baseline of a window that has no manifest yet.
 func (j *Journal) Baseline(ref WindowRef) (baseline Baseline, err error) {
-	err = j.readJSON(ref.file(baselineFile), &baseline)
+	err = j.readJSON(j.windowFile(ref, baselineFile), &baseline)
 	return baseline, err
 }
 
@@ -119,10 +116,10 @@ var ErrForeign = errors.New("the manifest is another program's")
 
 // Manifest reads a window's manifest. For an open window the error is fs.ErrNotExist.
 func (j *Journal) Manifest(ref WindowRef) (manifest Manifest, err error) {
-	if err := j.readJSON(ref.file(manifestFile), &manifest); err != nil {
+	if err := j.readJSON(j.windowFile(ref, manifestFile), &manifest); err != nil {
 		return Manifest{}, err
 	}
-	if RefOf(manifest.Window.Window) != ref {
+	if RefOf(manifest.Window.Window).Folded() != ref.Folded() {
 		return Manifest{}, ErrForeign
 	}
 	return manifest, nil
@@ -130,7 +127,7 @@ func (j *Journal) Manifest(ref WindowRef) (manifest Manifest, err error) {
 
 // ManifestText returns a manifest as it is on disk.
 func (j *Journal) ManifestText(ref WindowRef) ([]byte, error) {
-	return j.readText(ref.file(manifestFile))
+	return j.readText(j.windowFile(ref, manifestFile))
 }
 
 // SaveExports writes the files that a window's next manifest will name, where
@@ -138,8 +135,8 @@ func (j *Journal) ManifestText(ref WindowRef) ([]byte, error) {
 func (j *Journal) SaveExports(ref WindowRef, files map[string][]byte) error {
 	placed := make(map[string][]byte, len(files))
 	for name, content := range files {
-		if stored, err := j.root.ReadFile(ref.file(name)); err != nil || !bytes.Equal(stored, content) {
-			placed[ref.file(name)] = content
+		if stored, err := j.root.ReadFile(j.windowFile(ref, name)); err != nil || !bytes.Equal(stored, content) {
+			placed[j.windowFile(ref, name)] = content
 		}
 	}
 	if err := ref.check(); err != nil {
@@ -183,7 +180,7 @@ func (j *Journal) RemoveExports(ref WindowRef, sessionID string) error {
 
 func (j *Journal) removeFromWindow(ref WindowRef, names ...string) error {
 	for _, name := range names {
-		if err := j.root.Remove(ref.file(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := j.root.Remove(j.windowFile(ref, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -193,13 +190,13 @@ func (j *Journal) removeFromWindow(ref WindowRef, names ...string) error {
 // SaveTags makes lines the window's entries in its workspace's tag index.
 func (j *Journal) SaveTags(ref WindowRef, lines []TagLine) error {
 	ours := func(line TagLine) bool { return line.WindowID == ref.ID }
-	stored, _, err := readLines[TagLine](j, ref.tagsFile())
+	stored, _, err := readLines[TagLine](j, j.tagsFile(ref))
 	stored = slices.DeleteFunc(stored, func(line TagLine) bool { return !ours(line) })
 	same := slices.EqualFunc(stored, lines, func(a, b TagLine) bool { a.IndexedAt = b.IndexedAt; return a == b })
 	if err = errors.Join(err, ref.check()); err != nil || same {
 		return err
 	}
-	return replaceLines(j, ref.tagsFile(), ours, lines)
+	return replaceLines(j, j.tagsFile(ref), ours, lines)
 }
 
 // RemoveWindow deletes a window's folder and its entries in the tag index.
@@ -207,13 +204,14 @@ func (j *Journal) RemoveWindow(ref WindowRef) error {
 	if err := j.SaveTags(ref, nil); err != nil {
 		return err
 	}
-	if err := j.root.RemoveAll(ref.file("")); err != nil {
+	folder := j.windowFile(ref, "")
+	if err := j.root.RemoveAll(folder); err != nil {
 		return err
 	}
-	return j.syncFoldersOf([]string{ref.file("")})
+	return j.syncFoldersOf([]string{folder})
 }
 
 // RemoveTagsOf takes sessions out of the tag index of a window's workspace.
 func (j *Journal) RemoveTagsOf(ref WindowRef, sessionIDs []string) error {
-	return replaceLines(j, ref.tagsFile(), func(line TagLine) bool { return slices.Contains(sessionIDs, line.SessionID) }, nil)
+	return replaceLines(j, j.tagsFile(ref), func(line TagLine) bool { return slices.Contains(sessionIDs, line.SessionID) }, nil)
 }

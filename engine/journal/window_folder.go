@@ -1,0 +1,61 @@
+package journal
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Most disks of macOS and Windows take names that differ only in letter case for one. So a
+// workspace's folder is named by its key, unless that would be another's name on such a
+// disk: then it is the key, keySuffix and a hash of the key.
+const keySuffix = "~"
+
+// Folded is the same for every spelling of a window's workspace key.
+func (r WindowRef) Folded() WindowRef { return WindowRef{strings.ToLower(r.Workspace), r.ID} }
+
+func keyOfFolder(name string) string {
+	key, _, _ := strings.Cut(name, keySuffix)
+	return key
+}
+
+// workspaceFolder returns the folder that holds a window, or is to.
+func (j *Journal) workspaceFolder(ref WindowRef) string {
+	holds := func(folder string) bool {
+		_, err := j.root.Stat(path.Join(folder, "windows", ref.ID))
+		return err == nil
+	}
+	if holds(ref.Workspace) {
+		return ref.Workspace
+	}
+	entries, _ := j.list(".") // if the journal cannot be listed, using the folder fails too
+	var own, taken string
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case !strings.EqualFold(keyOfFolder(name), ref.Workspace):
+		case holds(name):
+			return name
+		case keyOfFolder(name) == ref.Workspace:
+			own = name
+		default:
+			taken = name
+		}
+	}
+	switch {
+	case own != "":
+		return own
+	case taken != "":
+		return fmt.Sprintf("%s%s%016x", ref.Workspace, keySuffix, xxhash.Sum64String(ref.Workspace))
+	}
+	return ref.Workspace
+}
+
+func (j *Journal) windowFile(ref WindowRef, name string) string {
+	return path.Join(j.workspaceFolder(ref), "windows", ref.ID, name)
+}
+
+func (j *Journal) tagsFile(ref WindowRef) string {
+	return path.Join(j.workspaceFolder(ref), "index", "tags.jsonl")
+}

@@ -33,7 +33,7 @@ func (e *Engine) place(o *offer, id string, reading chat.Reading, head journal.G
 	case excluded:
 		in.file.Exclusion, in.file.Archive = o.policy.excludeText, o.before.Archive
 		in.file.Problem, in.problem = "", result.Problem{}
-		if o.imported {
+		if o.imported && !discover.IsStorageNote(o.Path) {
 			in.warning = excludedNote(o.Path)
 		}
 	case doubt != nil:

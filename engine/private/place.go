@@ -1,0 +1,63 @@
+package private
+
+import "strings"
+
+// place says what a string of a chat file is, as far as private text goes.
+type place int
+
+const (
+	elsewhere place = iota
+	// These lead to a prompt.
+	record
+	request
+	userEvent
+	// prompt is what the user sent.
+	prompt
+	// pieces is the prompt again, split around its references.
+	pieces
+	// promptCopy is a draft, a title or a prompt as the model got it.
+	promptCopy
+	// reference describes a file or symbol that a prompt names.
+	reference
+	// output is what a tool returned.
+	output
+)
+
+var placesByKey = map[string]place{
+	"requests": request, "request": request,
+
+	"prompt": promptCopy, "transformedContent": promptCopy, "renderedUserMessage": promptCopy,
+	"inputState": promptCopy, "inputText": promptCopy, "inputValue": promptCopy,
+	"title": promptCopy, "customTitle": promptCopy, "computedTitle": promptCopy, "generatedTitle": promptCopy, "session_title": promptCopy,
+
+	"variableData": reference, "contentReferences": reference,
+
+	"resultDetails": output, "toolSpecificData": output, "toolCallResults": output,
+}
+
+// child returns the place of a member of an object that lies at p.
+func (p place) child(key string) place {
+	switch {
+	case p == prompt && key == "parts":
+		return pieces
+	case p == prompt && key != "text":
+		return promptCopy
+	case p >= prompt:
+		return p
+	case key == "message" && (p == record || p == request), key == "user" && p == record, key == "content" && p == userEvent:
+		return prompt
+	}
+	return placesByKey[key]
+}
+
+// typed reports whether the user typed the text, so that an unclosed tag hides the rest of it.
+func (p place) typed() bool { return p == prompt || p == pieces || p == promptCopy }
+
+// holdsName reports whether the value of a key is an id or a word of the format, and so no copy of anything.
+func holdsName(key string) bool {
+	switch key {
+	case "k", "kind", "type", "event_type", "role", "scheme", "mimeType", "toolName", "timestamp", "id":
+		return true
+	}
+	return strings.HasSuffix(key, "Id") || strings.HasSuffix(key, "_id")
+}

@@ -1,0 +1,155 @@
+package private
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Redactor redacts one file of JSON or JSON lines, line by line. It changes only
+// strings that hold private text, and the file need not be valid.
+//
+// A span lies in one string, or runs over the pieces of one prompt. An unclosed
+// tag hides the rest of what the user typed, or of a string that breaks off.
+// What a prompt hid is also removed where the file repeats it, or has it in Base64.
+type Redactor struct {
+	// ClosedOnly leaves alone unclosed tags and repeats. A span over pieces then has to end on the line that it starts on.
+	ClosedOnly bool
+
+	scanner scanner
+	secrets secrets
+	// hidingString means that a span goes on in the next line of a string. HidingList names the pieces that one goes on in.
+	hidingString bool
+	hidingList   int
+}
+
+// JSONLine redacts one record by itself.
+func JSONLine(line []byte) (redacted []byte, changed bool) { return new(Redactor).Line(line) }
+
+// Remembers reports whether the lines so far bear on how the next is redacted.
+func (r *Redactor) Remembers() bool { return len(r.secrets) > 0 || r.scanner.inRecord() }
+
+// Line redacts the next line, which includes its line feed. It returns the line itself if nothing changes.
+func (r *Redactor) Line(line []byte) (redacted []byte, changed bool) {
+	tagged := mayHoldTag(line)
+	if tagged && !r.ClosedOnly {
+		r.learn(line)
+	}
+	if startsRecord(line) {
+		r.hidingString, r.hidingList = false, 0
+	}
+	if !tagged && len(r.secrets) == 0 && !r.hidingString && r.hidingList == 0 && !mayHoldEncodedTag(line) {
+		r.pass(line)
+		return line, false
+	}
+	closed := r.closedLists(line)
+	copied := 0
+	r.scanner.scan(line, func(next span) {
+		content := line[next.start:next.end]
+		if clean := r.redact(content, next, closed); !bytes.Equal(clean, content) {
+			redacted = append(append(redacted, line[copied:next.start]...), clean...)
+			copied, changed = next.end, true
+		}
+	})
+	if !changed {
+		return line, false
+	}
+	return append(redacted, line[copied:]...), true
+}
+
+// pass moves over a line with nothing private. Most are whole records, which need no scan.
+func (r *Redactor) pass(line []byte) {
+	if startsRecord(line) && bytes.HasSuffix(bytes.TrimSpace(line), []byte("}")) {
+		r.scanner.reset()
+		return
+	}
+	r.scanner.scan(line, func(span) {})
+}
+
+// learn notes what the prompts on a line hide. It goes first, as a title may come before its prompt.
+func (r *Redactor) learn(line []byte) {
+	ahead := r.scanner.clone()
+	ahead.scan(line, func(next span) {
+		if content := line[next.start:next.end]; next.place == prompt && !next.isKey && mayHoldTag(content) {
+			text, _ := unquote(content)
+			r.secrets.learn(text)
+		}
+	})
+}
+
+// closedLists returns, for ClosedOnly, where the last closing tag lies in each list of pieces on a line.
+func (r *Redactor) closedLists(line []byte) map[int]int {
+	if !r.ClosedOnly {
+		return nil
+	}
+	closed, ahead := map[int]int{}, r.scanner.clone()
+	ahead.scan(line, func(next span) {
+		if next.place == pieces && closingTag.Match(line[next.start:next.end]) {
+			closed[next.list] = next.start
+		}
+	})
+	return closed
+}
+
+func (r *Redactor) redact(content []byte, at span, closed map[int]int) []byte {
+	if at.stray || at.isKey {
+		clean, _ := removeSpans(content, at.stray || at.unfinished)
+		return clean
+	}
+	inPieces := at.place == pieces
+	if r.hidingList != 0 && (!inPieces || at.list != r.hidingList) {
+		r.hidingList = 0
+	}
+	if at.key == "kind" && inPieces {
+		return content
+	}
+	if (at.continued && r.hidingString) || r.hidingList != 0 {
+		closing := closingTag.FindIndex(content)
+		if closing == nil {
+			r.hidingString = at.unfinished
+			return lineEnd(content)
+		}
+		content, r.hidingList = content[closing[1]:], 0
+	}
+	hideUnclosed := at.unfinished || at.place.typed()
+	if r.ClosedOnly {
+		hideUnclosed = inPieces && closed[at.list] > at.start
+	}
+	content, open := removeSpans(content, hideUnclosed)
+	if r.hidingString = open && at.unfinished; open && inPieces {
+		r.hidingList = at.list
+	}
+	if holdsName(at.key) {
+		return content
+	}
+	return r.removeRepeats(r.redactEncoded(content, at.place), at.place)
+}
+
+func (r *Redactor) removeRepeats(content []byte, where place) []byte {
+	if len(r.secrets) == 0 || len(content) < minRepeatWithDigit {
+		return content
+	}
+	text, valid := unquote(content)
+	clean := r.secrets.remove(text, where == reference)
+	switch {
+	case clean == text:
+		return content
+	case !valid:
+		return []byte(clean)
+	}
+	quoted, _ := jsontext.AppendQuote(nil, clean) // the only error is invalid UTF-8, which is replaced
+	return quoted[1 : len(quoted)-1]
+}
+
+// unquote returns the text of a string's content, or the content itself if it is broken.
+func unquote(content []byte) (text string, valid bool) {
+	if bytes.IndexByte(content, '\\') < 0 {
+		return string(content), false
+	}
+	quoted := append(append([]byte{'"'}, content...), '"')
+	if !jsontext.Value(quoted).IsValid(jsontext.AllowInvalidUTF8(true)) {
+		return string(content), false
+	}
+	decoded, _ := jsontext.AppendUnquote(nil, quoted) // the only error left is invalid UTF-8, which is replaced
+	return string(decoded), true
+}

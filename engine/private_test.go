@@ -40,6 +40,38 @@ func TestPrivateTextReachesNoByte(t *testing.T) {
 	w.always(func() { w.wantTurns("s", "apple [REDACTED] pie", "banana") })
 }
 
+func TestAnUnclosedTagHidesTheRestOfWhatWasTyped(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	const unclosed = "<private>hushhush"
+	w.save("s", "apple "+unclosed)
+	w.write(w.transcript("t"), w.events("t", "fig "+unclosed, "done"))
+	w.sync()
+	ref := engine.Ref{Session: "s", Turn: "1"}
+	must(w.Bookmark(w.t.Context(), ref, new("a note\n"+unclosed), false))
+	must(w.AddAction(w.t.Context(), ref, engine.ActionChange{Title: new("do"), Details: new(unclosed)}))
+	w.wantNowhere("hushhush")
+	w.always(func() {
+		w.wantTurns("s", "apple [REDACTED]")
+		w.wantTurns("t", "fig [REDACTED]")
+	})
+}
+
+func TestAnAnswerThatIsSavedLaterDoesNotRepeatWhatWasHidden(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	path := w.log("s")
+	w.write(path, opening("s", with(w.turn("apple"), "message", obj{"text": "apple " + secret})))
+	w.sync()
+	w.extend(path, push(w.turn("banana")))
+	w.sync()
+	w.restart()
+	w.extend(path, push(answered(w.turn("cherry"), "You said hushhush before.")))
+	w.sync()
+	w.wantNowhere("hushhush")
+	w.wantHits("\"You said\"", "r-cherry")
+}
+
 func TestDraftIsNeverShown(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -61,7 +61,7 @@ func (e *Engine) takeTitle(ctx context.Context, o offer, id string, bundle sourc
 	if !e.journal.HasArchive(archive.Folder) && o.policy.needsContent(o.Workspace) {
 		return nil
 	}
-	title, modTime := private.Title(bundle.Titles[id]), o.ModTime
+	title, modTime := private.Typed(bundle.Titles[id]), o.ModTime
 	if bundle.Damage != nil {
 		// A backup's title only fills a gap, and yields to any other.
 		session, err := e.catalog.Summary(ctx, id)

@@ -18,14 +18,17 @@ const (
 )
 
 // Typed returns what the user typed as it is stored: trimmed, and without what is
-// private. Up to a title's limit it is one line.
+// private. Up to a title's limit it is one line. Past a note's it is a document, in which an unclosed tag is only a word.
 func Typed(what, text string, limit int) (string, error) {
 	text = strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"))
 	if length := utf8.RuneCountInString(text); length > limit {
 		return "", reply.Errorf(reply.BadRequest, "The %s has %d characters; the limit is %d.", what, length, limit)
 	}
 	if limit <= maxTitle {
-		return private.Title(chat.CollapseSpace(text)), nil
+		text = chat.CollapseSpace(text)
+	}
+	if limit <= maxNote {
+		return private.Typed(text), nil
 	}
 	return private.Text(text), nil
 }

@@ -81,7 +81,7 @@ func (a *Assistant) Ask(ctx context.Context, question Question, listener Listene
 }
 
 func (a *Assistant) prepare(ctx context.Context, question Question) (x *exchange, err error) {
-	if question.Text = strings.TrimSpace(private.Text(question.Text)); question.Text == "" {
+	if question.Text = strings.TrimSpace(private.Typed(question.Text)); question.Text == "" {
 		return nil, reply.Errorf(reply.BadRequest, "Ask a question.")
 	}
 	x = &exchange{Assistant: a, session: raven.NewSessionID(a.engine.Now()), messages: []model.Message{{Role: model.System, Text: Prompt}}}

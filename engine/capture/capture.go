@@ -109,6 +109,11 @@ func Rest(j *journal.Journal, from Source, last journal.Frame) (copied Copy, con
 	if err != nil {
 		return copied, false, err
 	}
+	if last.Private {
+		if err := s.remember(io.NewSectionReader(from, 0, last.To)); err != nil {
+			return copied, false, errors.Join(&SourceError{err}, s.staged.Discard())
+		}
+	}
 	// The last frame may have ended before its line feed, so that line is counted.
 	previous := make([]byte, 1)
 	if _, err := from.ReadAt(previous, last.To-1); err == nil && previous[0] != '\n' {
@@ -142,10 +147,11 @@ func hashText(hash *xxhash.Digest) string { return fmt.Sprintf(hashFormat, hash.
 // stream yields a source's lines with what is private removed, and stages each
 // as it goes.
 type stream struct {
-	lines  *textfile.Lines
-	hash   *xxhash.Digest
-	staged *journal.Staged
-	frame  journal.Frame
+	lines    *textfile.Lines
+	redactor private.Redactor
+	hash     *xxhash.Digest
+	staged   *journal.Staged
+	frame    journal.Frame
 	// pending is what is left to read of the current line.
 	pending []byte
 	// torn is the length of a last line that was held back.
@@ -157,6 +163,19 @@ type stream struct {
 func newStream(j *journal.Journal, text io.Reader, hash *xxhash.Digest, frame journal.Frame) (*stream, error) {
 	staged, err := j.Stage()
 	return &stream{lines: textfile.NewLines(text), hash: hash, staged: staged, frame: frame}, err
+}
+
+// remember shows the redactor the lines that are stored already, as the new ones may repeat what they hid.
+func (s *stream) remember(stored io.Reader) error {
+	for lines := textfile.NewLines(stored); ; {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		s.redactor.Line(line)
+	}
 }
 
 func (s *stream) Read(p []byte) (n int, err error) {
@@ -187,7 +206,7 @@ func (s *stream) next() bool {
 		s.frame.To, s.frame.Lines = s.frame.To+int64(len(line)), s.frame.Lines+1
 		_, hashErr := s.hash.Write(line)
 		var changed bool
-		s.pending, changed = private.JSONLine(line)
+		s.pending, changed = s.redactor.Line(line)
 		_, stageErr := s.staged.Write(s.pending)
 		s.redacted, s.err = s.redacted || changed, errors.Join(hashErr, stageErr)
 	}
@@ -203,7 +222,7 @@ func (s *stream) finish() (*journal.Staged, journal.Frame, error) {
 	if errors.Is(err, io.EOF) {
 		err = s.staged.Close()
 	}
-	if s.frame.Hash = hashText(s.hash); err != nil {
+	if s.frame.Hash, s.frame.Private = hashText(s.hash), s.redactor.Remembers(); err != nil {
 		return nil, s.frame, errors.Join(err, s.staged.Discard())
 	}
 	return s.staged, s.frame, nil

@@ -82,7 +82,7 @@ func readCue(stdin io.Reader, named string) (chat.Cue, error) {
 		// The decoder's own words can quote the input, which must reach no log.
 		return chat.Cue{}, errors.New("stdin holds no JSON object of a hook")
 	}
-	cue := chat.Cue{Event: private.Title(in.event(named)), Session: private.Title(in.Session), Transcript: private.Title(in.Transcript), Folder: private.Title(in.Folder)}
+	cue := chat.Cue{Event: private.Typed(in.event(named)), Session: private.Typed(in.Session), Transcript: private.Typed(in.Transcript), Folder: private.Typed(in.Folder)}
 	if cue.Event == "" {
 		return chat.Cue{}, errors.New("stdin names no event; give it as an argument")
 	}

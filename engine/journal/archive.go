@@ -66,6 +66,8 @@ type Frame struct {
 	Appends bool `json:"appends,omitzero"`
 	// Recoded means that the source had a byte order mark, so no frame continues it.
 	Recoded bool `json:"recoded,omitzero"`
+	// Private means that the source so far bears on how what follows is redacted.
+	Private bool `json:"private,omitzero"`
 	// Size and ModTime, in Unix nanoseconds, are the source's when it was read.
 	Size    int64 `json:"size,omitzero"`
 	ModTime int64 `json:"mtime_ns,omitzero"`

@@ -129,7 +129,7 @@ func (f cardFile) over(card result.Card, name string) result.Card {
 	if heading := headingPattern.FindStringSubmatch(f.body); heading != nil && (card.Title == "" || card.Title == chat.CollapseSpace(heading[1])) {
 		card.Title, card.Content = chat.CollapseSpace(heading[1]), withoutBlankEnds(f.body[len(heading[0]):])
 	}
-	card.ID, card.Title = cmp.Or(card.ID, strings.TrimSpace(front.ID)), private.Title(cmp.Or(card.Title, strings.TrimSuffix(path.Base(name), path.Ext(name))))
+	card.ID, card.Title = cmp.Or(card.ID, strings.TrimSpace(front.ID)), private.Typed(cmp.Or(card.Title, strings.TrimSuffix(path.Base(name), path.Ext(name))))
 	card.Category, card.Tags = cmp.Or(strings.ToLower(strings.TrimSpace(front.Category)), result.CardCategories()[0]), tidyTags(front.Tags)
 	card.Folder = tidyFolder(*cmp.Or(front.Folder, new(path.Dir(name))))
 	card.Pinned, card.Archived, card.Global = *cmp.Or(front.Pinned, &card.Pinned), *cmp.Or(front.Archived, &card.Archived), *cmp.Or(front.Global, &card.Global)

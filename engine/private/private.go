@@ -23,8 +23,8 @@ func Text(text string) string {
 	return closedText.ReplaceAllLiteralString(text, Placeholder)
 }
 
-// Title redacts what the user typed, or the start of it. An unclosed tag hides the rest.
-func Title(text string) string {
+// Typed redacts what the user typed, or the start of it. An unclosed tag hides the rest.
+func Typed(text string) string {
 	return unclosedText.ReplaceAllLiteralString(Text(text), Placeholder)
 }
 

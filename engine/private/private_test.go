@@ -133,7 +133,7 @@ func TestClosedOnlyKeepsWhatNoPairOfTagsHides(t *testing.T) {
 
 func TestUnclosedTagHidesOnlyWhatWasTyped(t *testing.T) {
 	const text = "<private>x</private> a <private>y"
-	if plain, typed := Text(text), Title(text); plain != "[REDACTED] a <private>y" || typed != "[REDACTED] a [REDACTED]" {
+	if plain, typed := Text(text), Typed(text); plain != "[REDACTED] a <private>y" || typed != "[REDACTED] a [REDACTED]" {
 		t.Errorf("text %q, typed %q", plain, typed)
 	}
 }

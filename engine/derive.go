@@ -145,7 +145,7 @@ const unsureRevision = 1
 func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, error) {
 	archive, err := d.engine.journal.Archive(folder)
 	if err == nil && d.rewritten[folder] {
-		archive, err = d.engine.prune(ctx, archive)
+		archive, err = d.engine.prune(ctx, archive, d.readings)
 	}
 	loaded := &loadedArchive{Archive: archive}
 	for i, generation := range archive.Generations {
@@ -200,6 +200,7 @@ func inputOf(archive journal.Archive, place int, read parsed) merge.Input {
 		Reading: read.reading, Session: archive.Session, Archive: archive.Folder, Generation: place + 1,
 		Path: generation.Path, Machine: generation.Machine, Workspace: generation.Workspace,
 		Modified: discover.Stamp{ModTime: generation.Last().ModTime}.Modified(),
+		Torn:     generation.Last().Size > generation.Last().To, FirstLines: generation.Frames[0].Lines,
 	}
 	if in.Unreadable = read.err != nil; in.Unreadable {
 		in.Warnings = []string{read.err.Error()}

@@ -125,7 +125,7 @@ func TestDamagedLogGivesWhatIsReadable(t *testing.T) {
 func TestRewriteIsDetected(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	for _, version := range [][]string{{"apple"}, {"melon"}, {"lemon", "grape"}} {
+	for _, version := range [][]string{{"first", "apple"}, {"first", "melon"}, {"first", "lemon", "grape"}} {
 		w.save("s", version...)
 		w.sync()
 		w.always(func() { w.wantTurns("s", version...) })

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 
 func TestSyncingStepByStepEqualsRebuildingAndLosesNothing(t *testing.T) {
 	t.Parallel()
-	steps := rapid.SampledFrom([]string{"append", "append", "edit", "retry", "compact", "blank", "delete"})
+	steps := rapid.SampledFrom([]string{"append", "append", "edit", "retry", "compact", "blank", "trim", "delete"})
 	rapid.Check(t, func(rt *rapid.T) {
 		w := newWorld(t)
 		defer w.shut()
@@ -36,6 +36,9 @@ func TestSyncingStepByStepEqualsRebuildingAndLosesNothing(t *testing.T) {
 			keep, next, answer := len(live), w.turn(fmt.Sprint("word", i)), fmt.Sprintf("%d is the answer.", i)
 			switch {
 			case step == "compact":
+				w.write(path, opening("s", live...))
+			case step == "trim" && keep > 1:
+				live = live[1:]
 				w.write(path, opening("s", live...))
 			case step == "delete":
 				w.ok(os.Remove(path))
@@ -50,8 +53,9 @@ func TestSyncingStepByStepEqualsRebuildingAndLosesNothing(t *testing.T) {
 				keep, next = keep-1, live[keep-1]
 			}
 			if step == "append" || step == "edit" || step == "retry" {
+				lost := len(conversation) - len(live)
 				live, answers = append(live[:keep], answered(next, answer)), append(answers, answer)
-				conversation = append(conversation[:keep], promptOf(next))
+				conversation = append(conversation[:lost+keep], promptOf(next))
 				w.extend(path, resend(keep, live[keep]))
 			}
 			w.sync()

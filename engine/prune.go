@@ -18,7 +18,7 @@ const prunedLookBack = 64
 
 // prune removes the generations that the newest of their file covers, and
 // returns the archive as it then is.
-func (e *Engine) prune(ctx context.Context, archive journal.Archive) (journal.Archive, error) {
+func (e *Engine) prune(ctx context.Context, archive journal.Archive, read readings) (journal.Archive, error) {
 	if len(archive.Generations) < 2 {
 		return archive, nil
 	}
@@ -50,6 +50,7 @@ func (e *Engine) prune(ctx context.Context, archive journal.Archive) (journal.Ar
 			covered = append(covered, generation)
 		}
 	}
+	covered = e.needless(archive, covered, read)
 	if covered == nil {
 		return archive, nil
 	}
@@ -57,4 +58,24 @@ func (e *Engine) prune(ctx context.Context, archive journal.Archive) (journal.Ar
 		return archive, err
 	}
 	return e.journal.Archive(archive.Folder)
+}
+
+// needless returns those of one file's covered generations that the conversation is the same without.
+func (e *Engine) needless(archive journal.Archive, covered []journal.Generation, read readings) (needless []journal.Generation) {
+	if covered == nil {
+		return nil
+	}
+	var kept []merge.Input
+	for i, generation := range archive.Generations {
+		if generation.SameFile(covered[0]) {
+			kept = append(kept, inputOf(archive, i, read.of(e, archive.Folder, generation)))
+		}
+	}
+	for _, generation := range covered {
+		without := slices.DeleteFunc(slices.Clone(kept), func(in merge.Input) bool { return archive.Generations[in.Generation-1].File == generation.File })
+		if merge.SameConversation(kept, without) {
+			kept, needless = without, append(needless, generation)
+		}
+	}
+	return needless
 }

@@ -69,20 +69,29 @@ const UntitledName = "New Chat"
 // maxTitleUnits is VS Code's limit on a derived title, in UTF-16 units.
 const maxTitleUnits = 200
 
-// TitleFrom derives a title as VS Code does, from the first prompt's first line.
+// TitleFrom derives a title from the first prompt's first line, without its tag marks.
 func TitleFrom(turns []Turn) string {
 	for _, turn := range turns {
-		line, _, _ := strings.Cut(strings.TrimSpace(turn.Prompt), "\n")
-		units := 0
-		for i, r := range line {
-			if units += utf16.RuneLen(r); units > maxTitleUnits {
-				line = line[:i]
-				break
-			}
+		prompt := WithoutTags(turn.Prompt)
+		line := FirstLine(prompt)
+		if prompt != turn.Prompt {
+			line = CollapseSpace(line)
 		}
-		if line = strings.TrimSpace(line); line != "" {
+		if line != "" {
 			return line
 		}
 	}
 	return UntitledName
+}
+
+// FirstLine returns what VS Code takes of a prompt for a title.
+func FirstLine(prompt string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	units := 0
+	for i, r := range line {
+		if units += utf16.RuneLen(r); units > maxTitleUnits {
+			return strings.TrimSpace(line[:i])
+		}
+	}
+	return strings.TrimSpace(line)
 }

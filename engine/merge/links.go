@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"cce/engine/chat"
+	"cce/engine/private"
 )
 
 // Links returns the keys by which inputs find the others that they have to be
@@ -34,7 +35,7 @@ func idKey(turn chat.Turn) string {
 	if turn.Trace.Anonymous {
 		return ""
 	}
-	return "request " + strconv.Quote(turn.ID) + chat.Excerpt(turn.Prompt, 40)
+	return "request " + strconv.Quote(turn.ID) + chat.Excerpt(private.Typed(turn.Prompt), 40)
 }
 
 func printKey(turn chat.Turn) string {

@@ -18,7 +18,7 @@ const (
 	openingRunes = 24
 )
 
-// matcher pairs a transcript's segments with a session's turns, never by position.
+// matcher pairs a transcript's segments with a session's turns.
 type matcher struct {
 	turns    []*chat.Turn
 	segments []chat.Turn
@@ -35,6 +35,7 @@ func matchSegments(set *turnSet, segments []chat.Turn) []*chat.Turn {
 	candidates := m.promptCandidates()
 	m.byPromptAndTime(candidates)
 	m.byPromptInOrder(candidates)
+	m.byFragments()
 	m.byRunningRequest()
 	found := make([]*chat.Turn, len(segments))
 	for i, at := range m.matches {
@@ -83,7 +84,7 @@ func (m *matcher) byIDs() {
 func (m *matcher) promptCandidates() [][]int {
 	byPrompt := map[string][]int{}
 	for at, turn := range m.turns {
-		for prompt := chat.CollapseSpace(turn.Prompt); prompt != ""; _, prompt, _ = strings.Cut(prompt, " ") {
+		for prompt := promptKey(turn.Prompt); prompt != ""; _, prompt, _ = strings.Cut(prompt, " ") {
 			if byPrompt[prompt] = append(byPrompt[prompt], at); !strings.ContainsAny(prompt[:1], "@/#") {
 				break
 			}
@@ -91,7 +92,7 @@ func (m *matcher) promptCandidates() [][]int {
 	}
 	candidates := make([][]int, len(m.segments))
 	for i, segment := range m.segments {
-		candidates[i] = byPrompt[chat.CollapseSpace(segment.Prompt)]
+		candidates[i] = byPrompt[promptKey(segment.Prompt)]
 	}
 	return candidates
 }

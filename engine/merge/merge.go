@@ -28,6 +28,10 @@ type Input struct {
 	Unreadable bool
 	// Damaged means that the archived copy is why.
 	Damaged bool
+	// Torn means that the file ended within a line.
+	Torn bool
+	// FirstLines counts the lines that the generation had when it was first archived.
+	FirstLines int
 }
 
 func (in Input) file() string { return in.Archive + "\x00" + in.Machine + "\x00" + in.Path }
@@ -87,18 +91,19 @@ func (g *group) anonymous() bool {
 var formatRanks = []chat.Format{chat.FormatLog, chat.FormatCLI, chat.FormatRaven, chat.FormatSnapshot, chat.FormatLegacy, chat.FormatExport}
 
 // byPrecedence sorts inputs by the claim of their file to be the conversation,
-// and within a file newest first. A file is judged by its newest generation that
-// has turns: the one with the latest request wins, a log before a snapshot.
+// and within a file newest first. The file that has had the latest request wins;
+// after that a file is judged by its newest generation with turns, a log before a snapshot.
 func byPrecedence(inputs []Input) []Input {
-	best := map[string]Input{}
+	best, latest := map[string]Input{}, map[string]chat.Time{}
 	for _, in := range inputs {
+		latest[in.file()] = max(latest[in.file()], latestTime(in.Turns), latestTime(in.Dropped))
 		if known, ok := best[in.file()]; len(in.Turns) > 0 && (!ok || in.Generation > known.Generation) {
 			best[in.file()] = in
 		}
 	}
-	latest, detail := map[string]chat.Time{}, map[string]int{}
+	detail := map[string]int{}
 	for file, in := range best {
-		latest[file], detail[file] = latestTime(in.Turns), detailOf(in.Turns...)
+		detail[file] = detailOf(in.Turns...)
 	}
 	return slices.SortedFunc(slices.Values(inputs), func(a, b Input) int {
 		x, y := best[a.file()], best[b.file()]

@@ -17,16 +17,11 @@ func (g *group) session(titles map[string]string) chat.Session {
 	}
 	session.Turns, session.Superseded = g.turns.finish()
 
-	title := cmp.Or(titles[g.id], lead.Title)
 	for _, in := range inputs {
-		title = cmp.Or(title, in.Title)
 		session.Created = chat.Earliest(session.Created, in.Created)
 	}
-	if lead.Format == chat.FormatCLI {
-		title = chat.TypedTitle(title)
-	}
 	derived := chat.TitleFrom(session.Turns)
-	session.Title = cmp.Or(title, derived)
+	session.Title = cmp.Or(givenTitle(titles[g.id], append([]Input{lead}, inputs...)), derived)
 	session.Named = session.Title != derived
 
 	for _, turn := range session.Turns {
@@ -41,8 +36,32 @@ func (g *group) session(titles map[string]string) chat.Session {
 
 	session.Workspaces = workspacesOf(append([]Input{lead}, inputs...))
 	session.Workspace = session.Workspaces[0]
-	session.Sources, session.Warnings = sourcesOf(inputs)
+	session.Sources, session.Warnings = sourcesOf(inputs, g.turns.shrank)
 	return session
+}
+
+// givenTitle returns the title kept outside the files, or else the first in them.
+// It passes over one that is only the first prompt of some input, which is what an
+// editor calls a chat that has no name, also one that has lost its start.
+func givenTitle(outside string, inputs []Input) string {
+	titles := []string{outside}
+	derived := map[string]bool{"": true}
+	for _, in := range inputs {
+		titles = append(titles, in.Title)
+		if len(in.Turns) > 0 {
+			prompt := in.Turns[0].Prompt
+			derived[promptKey(prompt)], derived[promptKey(chat.FirstLine(prompt))] = true, true
+		}
+	}
+	for _, title := range titles {
+		if inputs[0].Format == chat.FormatCLI {
+			title = chat.TypedTitle(title)
+		}
+		if !derived[promptKey(title)] {
+			return title
+		}
+	}
+	return ""
 }
 
 // workspacesOf lists the workspaces of inputs. One that only stands in for an
@@ -65,7 +84,7 @@ func workspacesOf(inputs []Input) []chat.Workspace {
 }
 
 // sourcesOf lists each file once, from inputs sorted by precedence.
-func sourcesOf(inputs []Input) (sources []chat.Source, warnings []string) {
+func sourcesOf(inputs []Input, shrank map[string]bool) (sources []chat.Source, warnings []string) {
 	warn := func(in Input, text string) {
 		if text = fmt.Sprintf("%s: %s", chat.BaseName(in.Path), text); !slices.Contains(warnings, text) {
 			warnings = append(warnings, text)
@@ -86,8 +105,12 @@ func sourcesOf(inputs []Input) (sources []chat.Source, warnings []string) {
 			source.Empty = true
 		}
 		source.Damaged = slices.ContainsFunc(inputs[i:], func(other Input) bool { return other.Damaged && other.file() == in.file() })
-		if source.Shrank {
+		switch {
+		case source.Shrank:
 			warn(in, "the source shrank and now holds no turns; these come from the archive")
+		case shrank[in.file()] && !in.Unreadable:
+			source.Shrank = true
+			warn(in, "the source shrank; the turns that it lost come from the archive")
 		}
 		sources = append(sources, source)
 	}

@@ -12,7 +12,15 @@ import (
 // sessions that name it, and returns the groups that are still sessions.
 func joinTranscripts(groups []*group) []*group {
 	absorbed := map[*group]bool{}
-	for _, g := range slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return len(g.transcripts) == 0 }) {
+	// A group gains the transcripts of those that it absorbs, which are added by then.
+	own := map[*group][]Input{}
+	for _, g := range groups {
+		own[g] = g.transcripts
+	}
+	for _, g := range groups {
+		if len(own[g]) == 0 {
+			continue
+		}
 		relatives := slices.DeleteFunc(slices.Clone(groups), func(other *group) bool { return other == g || !other.names(g.id) })
 		// A fork writes to its original's transcript; any other session that
 		// names a transcript with no session of its own is that chat.
@@ -21,10 +29,8 @@ func joinTranscripts(groups []*group) []*group {
 			owner = relatives[at]
 			relatives = slices.Delete(relatives, at, at+1)
 		}
-		for _, in := range g.transcripts {
-			if in.Session == g.id {
-				owner.turns.addTranscript(in.Turns, claimedBy(relatives, in.Turns))
-			}
+		for _, in := range own[g] {
+			owner.turns.addTranscript(in.Turns, claimedBy(relatives, in.Turns))
 		}
 		if len(owner.turns.conversation) == 0 && len(relatives) > 0 {
 			owner = relatives[0]
@@ -41,8 +47,8 @@ func joinTranscripts(groups []*group) []*group {
 }
 
 func (g *group) names(conversation string) bool {
-	return len(g.turns.conversation) > 0 &&
-		slices.ContainsFunc(g.chats, func(in Input) bool { return slices.Contains(in.Conversations, conversation) })
+	_, hasTurns := leader(g.chats)
+	return hasTurns && slices.ContainsFunc(g.chats, func(in Input) bool { return slices.Contains(in.Conversations, conversation) })
 }
 
 func (g *group) forked() bool {
@@ -67,9 +73,16 @@ func claimedBy(relatives []*group, segments []chat.Turn) []bool {
 
 // addTranscript enriches the turns that segments match. Of the other segments,
 // those after the last request join the conversation until its file catches up,
-// and the earlier ones were abandoned.
+// as do those that the file has lost. The rest were abandoned.
 func (s *turnSet) addTranscript(segments []chat.Turn, claimed []bool) {
 	matches := matchSegments(s, segments)
+	lost := s.lostSegments(segments, matches)
+	lastStanding := -1
+	for i, turn := range matches {
+		if turn != nil && !turn.Superseded {
+			lastStanding = i
+		}
+	}
 	var last *chat.Turn
 	if len(s.conversation) > 0 {
 		last = s.conversation[len(s.conversation)-1]
@@ -87,15 +100,56 @@ func (s *turnSet) addTranscript(segments []chat.Turn, claimed []bool) {
 			continue
 		}
 		later := last == nil || (segment.Time > last.Time && !segment.Trace.Replayed)
-		abandoned := (!pastLast && !later) || slices.ContainsFunc(matches[i:], func(turn *chat.Turn) bool { return turn != nil && !turn.Superseded })
+		abandoned := lost[i] == nil && ((!pastLast && !later) || i < lastStanding)
 		segment.Labels = append(slices.Clip(segment.Labels), chat.LabelRecovered)
 		segment.Follows, segment.Number = follows, number+1
-		s.add(segment, abandoned)
+		turn := s.add(segment, abandoned)
+		if lost[i] != nil {
+			others := s.conversation[:len(s.conversation)-1]
+			s.conversation = slices.Insert(others, slices.Index(others, lost[i]), turn)
+		}
+		s.opening[turn.ID] = i == 0
 	}
+}
+
+// lostSegments returns, for each segment that was in a part of the chat's file now
+// lost, the turn that it comes before: one that no source has a turn before.
+func (s *turnSet) lostSegments(segments []chat.Turn, matches []*chat.Turn) []*chat.Turn {
+	lost := make([]*chat.Turn, len(segments))
+	for start, end := 0, 0; start < len(segments); start = end + 1 {
+		for end = start; end < len(segments) && matches[end] == nil; {
+			end++
+		}
+		if start == end || (start > 0 && matches[start-1].Superseded) {
+			continue
+		}
+		first := segments[start]
+		at := slices.IndexFunc(s.conversation, func(turn *chat.Turn) bool { return turn.Time > first.Time })
+		if end < len(segments) && !matches[end].Superseded {
+			at = slices.Index(s.conversation, matches[end])
+		}
+		if at < 0 || !s.opening[s.conversation[at].ID] {
+			continue
+		}
+		next := s.conversation[at]
+		// A prompt that is edited before the first save leaves no cut in the log.
+		unsaved := !s.headless && !first.Trace.Replayed && next.Time.Sub(first.Time) <= sameMoment && !slices.Contains(next.Labels, chat.LabelRecovered)
+		for i := start; i < end && !unsaved; i++ {
+			before := end < len(segments) || segments[i].Time < next.Time
+			retried := i+1 == end && samePrompt(segments[i].Prompt, next.Prompt)
+			if before && !retried && segments[i].Prompt != "" {
+				lost[i] = next
+			}
+		}
+	}
+	return lost
 }
 
 // enrich adds to a turn what only its transcript has.
 func enrich(turn *chat.Turn, segment chat.Turn) {
+	if isFragment(*turn) && segment.Prompt != "" {
+		completeFragment(turn, segment)
+	}
 	pending := turn.State == chat.Running || turn.State == chat.Waiting
 	// The turn may be this very segment, back from an export that lost its edits.
 	reimported := detailOf(*turn) == 0 && detailOf(segment) > 0 && turn.ID == segment.ID

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/private"
 )
 
 // turnSet is every distinct turn of a session.
@@ -14,34 +15,53 @@ type turnSet struct {
 	conversation, superseded []*chat.Turn
 	// versions holds the turns that have had each id.
 	versions map[string][]*chat.Turn
+	// files holds the file that each turn of the conversation was read from.
+	files map[*chat.Turn]string
+	// shrank marks the files that have lost turns of the conversation.
+	shrank map[string]bool
+	// opening marks the ids of the turns that no source has a turn before, and
+	// headless that some source is known to lack its start.
+	opening  map[string]bool
+	headless bool
 }
 
 // mergeTurns takes inputs sorted by precedence.
 func mergeTurns(inputs []Input) *turnSet {
-	set := &turnSet{versions: map[string][]*chat.Turn{}}
 	inputs = withRealIDs(inputs)
-	lead, ok := leader(inputs)
-	if !ok {
-		return set
-	}
-	for _, turn := range lead.Turns {
-		set.add(turn, false)
+	entries, shrank := conversationOf(inputs)
+	predecessors := predecessorsOf(inputs)
+	set := &turnSet{versions: map[string][]*chat.Turn{}, files: map[*chat.Turn]string{}, shrank: shrank, opening: map[string]bool{}}
+	// used marks the copies that are in the conversation, and joined the turns that took in a fragment.
+	used, joined := map[*chat.Turn]bool{}, map[string]*chat.Turn{}
+	follows := ""
+	for _, e := range entries {
+		turn := set.add(*e.Turn, false)
+		turn.Follows, follows = follows, turn.ID
+		set.files[turn], set.opening[turn.ID], used[e.Turn] = e.file, predecessors[turn.ID] == nil, true
+		for _, alias := range turn.Aliases {
+			joined[alias] = turn
+		}
 	}
 	for _, in := range inputs {
-		sameFile := in.file() == lead.file()
-		if !sameFile || in.Generation != lead.Generation {
-			for _, turn := range in.Turns {
-				set.addCopy(turn, !sameFile)
+		set.headless = set.headless || in.Headless
+		addCopy := func(turn *chat.Turn, file string) {
+			whole := joined[turn.ID]
+			if !used[turn] && (whole == nil || !isFragment(*turn) || !holds(*whole, *turn)) {
+				set.addCopy(*turn, file)
 			}
 		}
-		for _, turn := range slices.Backward(in.Dropped) {
-			set.addCopy(turn, false)
+		for i := range in.Turns {
+			addCopy(&in.Turns[i], in.file())
+		}
+		for i := range slices.Backward(in.Dropped) {
+			addCopy(&in.Dropped[i], "")
 		}
 	}
+	set.labelDeleted(predecessors)
 	return set
 }
 
-func (s *turnSet) add(turn chat.Turn, superseded bool) {
+func (s *turnSet) add(turn chat.Turn, superseded bool) *chat.Turn {
 	turn.Superseded = superseded
 	s.versions[turn.ID] = append(s.versions[turn.ID], &turn)
 	if superseded {
@@ -49,12 +69,14 @@ func (s *turnSet) add(turn chat.Turn, superseded bool) {
 	} else {
 		s.conversation = append(s.conversation, &turn)
 	}
+	return &turn
 }
 
-// addCopy adds a turn found outside the conversation. If mayComplete, it can
-// stand in for a turn of the conversation that it continues or has more of.
-func (s *turnSet) addCopy(turn chat.Turn, mayComplete bool) {
+// addCopy adds a turn found outside the conversation; file is empty for a dropped
+// one. It can stand in for another file's turn that it continues or has more of.
+func (s *turnSet) addCopy(turn chat.Turn, file string) {
 	for _, known := range s.versions[turn.ID] {
+		mayComplete := file != "" && file != s.files[known]
 		fuller := turn.Answer == known.Answer && detailOf(turn) > detailOf(*known)
 		same, continues := grewInto(turn, *known), grewInto(*known, turn)
 		switch {
@@ -64,6 +86,9 @@ func (s *turnSet) addCopy(turn chat.Turn, mayComplete bool) {
 			*known, turn = turn, *known
 		default:
 			continue
+		}
+		if turn.Prompt != known.Prompt && turn.Prompt == private.Typed(known.Prompt) {
+			known.Prompt = turn.Prompt
 		}
 		known.Trace.Seen = min(known.Trace.Seen, turn.Trace.Seen)
 		known.Aliases = slices.Concat(known.Aliases, turn.Aliases)
@@ -75,7 +100,7 @@ func (s *turnSet) addCopy(turn chat.Turn, mayComplete bool) {
 // grewInto reports whether earlier is the same turn as later, at the same stage
 // or before it, so that keeping only later loses nothing.
 func grewInto(earlier, later chat.Turn) bool {
-	if chat.CollapseSpace(earlier.Prompt) != chat.CollapseSpace(later.Prompt) || (earlier.Error != "" && earlier.Error != later.Error) {
+	if !samePrompt(earlier.Prompt, later.Prompt) || (earlier.Error != "" && earlier.Error != later.Error) {
 		return false
 	}
 	if earlier.Finished() && (!later.Finished() || !strings.HasPrefix(later.Answer, earlier.Answer)) {
@@ -86,14 +111,24 @@ func grewInto(earlier, later chat.Turn) bool {
 			return false
 		}
 	}
-	laterCalls := callsByID(later)
-	for id := range callsByID(earlier) {
-		if laterCalls[id] == nil {
+	return hasCallsOf(later, earlier)
+}
+
+func hasCallsOf(turn, other chat.Turn) bool {
+	calls := callsByID(turn)
+	for id := range callsByID(other) {
+		if calls[id] == nil {
 			return false
 		}
 	}
 	return true
 }
+
+// promptKey is equal for copies of a prompt, though one was archived when an
+// unclosed <private> tag hid nothing.
+func promptKey(prompt string) string { return chat.CollapseSpace(private.Typed(prompt)) }
+
+func samePrompt(a, b string) bool { return a == b || promptKey(a) == promptKey(b) }
 
 // detailOf counts what a copy of a turn can lose on its way through an export:
 // edits, attachments and the work of subagents.
@@ -172,29 +207,6 @@ func (s *turnSet) finish() (conversation, superseded []chat.Turn) {
 		}
 	}
 	chat.Link(conversation)
-	slices.SortStableFunc(superseded, func(a, b chat.Turn) int {
-		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Number, b.Number), cmp.Compare(a.ID, b.ID))
-	})
+	placeSuperseded(conversation, superseded)
 	return conversation, superseded
-}
-
-// Covers reports whether newer makes older needless: each request in older,
-// replaced ones too, recurs in newer as equal JSON, or finished if it was
-// unfinished. Both must have been read with digests.
-func Covers(newer, older chat.Reading) bool {
-	if len(older.Warnings) > 0 || len(newer.Turns) == 0 || (older.Title != "" && newer.Title == "") {
-		return false
-	}
-	byID := map[string][]chat.Turn{}
-	for _, turn := range slices.Concat(newer.Turns, newer.Dropped) {
-		byID[turn.ID] = append(byID[turn.ID], turn)
-	}
-	for _, turn := range slices.Concat(older.Turns, older.Dropped) {
-		if !slices.ContainsFunc(byID[turn.ID], func(again chat.Turn) bool {
-			return again.Trace.Digest == turn.Trace.Digest || (!turn.Finished() && again.Finished() && grewInto(turn, again))
-		}) {
-			return false
-		}
-	}
-	return true
 }

@@ -1,6 +1,7 @@
 package vscode
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -59,23 +60,30 @@ func (l *Log) reading() (chat.Reading, error) {
 		return chat.Reading{}, errors.New(wire.NotAChat + `: no line has a "kind" or a "type"`)
 	}
 
-	b := &builder{reading: chat.Reading{Format: chat.FormatLog, Warnings: warnings}}
+	b := &builder{reading: chat.Reading{Format: chat.FormatLog, Warnings: warnings, Headless: log.headless}}
 	requests := log.requests()
 	if len(requests) == 0 && len(log.lastFull) > 0 {
 		requests, b.reading.Emptied = log.lastFull, true
 	}
 	convert := l.converter()
+	var ended []chat.Time
 	for _, req := range requests {
 		if turn, ok := b.turn(convert(req), log.firstLine[req]); ok {
+			turn.Trace.Place = log.places[req]
 			b.reading.Turns = append(b.reading.Turns, turn)
+			ended = append(ended, log.fragmentEnd(req))
 		}
 	}
 	if len(b.reading.Turns) == 0 && len(warnings) > 0 {
 		return chat.Reading{}, errors.New(strings.Join(warnings[:min(len(warnings), 2)], "; "))
 	}
 	chat.Identify(b.reading.Turns)
+	for i, end := range ended {
+		b.reading.Turns[i].Time = cmp.Or(b.reading.Turns[i].Time, end)
+	}
 	for _, dropped := range log.dropped {
 		if turn, ok := b.turn(convert(dropped.request), dropped.line); ok {
+			turn.Trace.Overwritten = dropped.overwritten
 			alone := []chat.Turn{turn}
 			chat.Identify(alone)
 			alone[0].Number, alone[0].Follows = dropped.index+1, string(decoded[wire.Text](dropped.previous.field("requestId")))

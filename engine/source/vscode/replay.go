@@ -13,6 +13,7 @@ import (
 const (
 	requestsKey = "requests"
 	responseKey = "response"
+	titleKey    = "customTitle"
 	stateKey    = "modelState"
 )
 
@@ -23,6 +24,15 @@ type replay struct {
 	warnings wire.Warnings
 	// began is true once an entry has been applied.
 	began bool
+	// headless means that the first entry was no snapshot.
+	headless bool
+	// untested means that the list began empty and no entry has yet named a request
+	// by its place. If the file was blanked under the editor, places are then too high.
+	untested bool
+	// placed means that a cut has shown how long the list is that the log lacks the
+	// start of. places holds the requests whose place in that list is thus known.
+	placed bool
+	places map[*node]int
 	// passedOver counts the lines that are JSON but no entry.
 	passedOver int
 	// firstLine holds the line on which each request appeared.
@@ -40,10 +50,12 @@ type replay struct {
 type droppedRequest struct {
 	request, previous *node
 	index, line       int
+	// overwritten is the line that wrote the whole list anew, if one did.
+	overwritten int
 }
 
 func newReplay() *replay {
-	return &replay{root: newObject(), firstLine: map[*node]int{}, gap: -1}
+	return &replay{root: newObject(), firstLine: map[*node]int{}, places: map[*node]int{}, gap: -1}
 }
 
 func (r *replay) requests() []*node { return r.root.field(requestsKey).list() }
@@ -63,7 +75,7 @@ func (r *replay) apply(line int, record []byte) error {
 	case m.kind == resetKind:
 		return r.reset(line, m.value)
 	case !r.began:
-		r.began, r.gap = true, 0
+		r.began, r.headless, r.gap = true, true, 0
 		r.warnings.Add(line, errors.New("the log has no opening snapshot"))
 	}
 	switch {
@@ -82,25 +94,37 @@ func (r *replay) reset(line int, state *node) error {
 	if !state.is('{') {
 		return errors.New("the snapshot is not an object")
 	}
-	r.dropFrom(0)
+	r.overwrite(line)
+	if title := r.root.field(titleKey); title != nil && state.field(titleKey) == nil {
+		state.fields[titleKey] = title
+	}
 	r.root, r.began, r.gap = state, true, -1
+	r.untested, r.placed = len(r.requests()) == 0, false
 	r.noteNew(line, 0)
 	return nil
 }
 
 func (r *replay) changeList(line int, m mutation) error {
-	keep := 0
-	if m.kind == pushKind {
-		if m.cut > len(r.requests()) {
+	if m.kind != pushKind {
+		r.overwrite(line)
+		err := m.applyTo(r.root)
+		r.noteNew(line, 0)
+		return err
+	}
+	keep := len(r.requests())
+	if m.cut >= 0 {
+		r.placed = r.placed || r.headless || m.cut > keep
+		if m.cut > keep {
 			r.fillGap(line, m.cut)
 		}
-		if keep = m.cut; keep < 0 {
-			keep = len(r.requests())
-		}
+		keep = m.cut
 	}
 	r.dropFrom(keep)
 	err := m.applyTo(r.root)
 	r.noteNew(line, keep)
+	if r.placed && keep < len(r.requests()) {
+		r.places[r.requests()[keep]] = keep + 1
+	}
 	return err
 }
 
@@ -112,9 +136,10 @@ func (r *replay) changeRequest(line int, m mutation) error {
 	if index >= len(r.requests()) {
 		r.fillGap(line, index+1)
 	}
+	r.untested = false
 	if r.requests()[index] == nil {
-		r.requests()[index] = newObject()
-		r.firstLine[r.requests()[index]] = line
+		fragment := newObject()
+		r.requests()[index], r.firstLine[fragment], r.places[fragment] = fragment, line, index+1
 	}
 	req := r.requests()[index]
 	wasFinished := isFinished(req)
@@ -161,6 +186,15 @@ func (r *replay) replaces(req *node, m mutation, finished bool) bool {
 	return !strings.HasPrefix(added, removed)
 }
 
+// fragmentEnd returns when a request ended that the log only fills in, which is
+// the one time known of it. It is zero for any other request.
+func (r *replay) fragmentEnd(req *node) chat.Time {
+	if r.places[req] == 0 || req.field("message") != nil {
+		return 0
+	}
+	return chat.Time(decoded[modelState](req.field(stateKey)).CompletedAt)
+}
+
 func isFinished(req *node) bool {
 	if state := req.field(stateKey); state != nil {
 		return decoded[modelState](state).finished()
@@ -192,6 +226,9 @@ func (r *replay) fillGap(line, length int) {
 	list := r.root.fields[requestsKey]
 	if r.gap < 0 {
 		r.gap = len(list.items)
+		if r.untested && r.gap > 0 && !isFinished(list.items[r.gap-1]) {
+			r.gap = 0
+		}
 		r.warnings.Add(line, errors.New("the entry refers to a request that the log never added"))
 	}
 	at, missing := min(r.gap, len(list.items)), length-len(list.items)
@@ -202,6 +239,15 @@ func (r *replay) fillGap(line, length int) {
 func (r *replay) noteNew(line, from int) {
 	for _, req := range r.requests()[min(from, len(r.requests())):] {
 		r.firstLine[req] = line
+	}
+}
+
+// overwrite drops every request, for a line that writes the whole list anew.
+func (r *replay) overwrite(line int) {
+	from := len(r.dropped)
+	r.dropFrom(0)
+	for i := range r.dropped[from:] {
+		r.dropped[from+i].overwritten = line
 	}
 }
 

@@ -78,7 +78,7 @@ func (c ContextChange) applyTo(own *result.Context) error {
 	return errors.Join(problems[:]...)
 }
 
-// SetContext changes a project's context. Turning the managed block off takes it out of its file.
+// SetContext changes a project's context. Turning the managed block off takes this journal's lines out of it.
 func (b *Base) SetContext(ctx context.Context, projectText string, change ContextChange) (result.ProjectContext, error) {
 	project, err := b.oneProject(ctx, projectText)
 	if err != nil {
@@ -114,12 +114,17 @@ func (b *Base) SetContext(ctx context.Context, projectText string, change Contex
 // reconsider undoes what a project has opted out of, and has its block written afresh.
 func (b *Base) reconsider(folder string, before, after result.Context) (problems []result.Problem, err error) {
 	if before.Instructions && !after.Instructions {
-		problems, err = b.keepBlock(folder, "", "")
+		problems, err = b.leaveBlock(folder)
 	}
 	if err == nil && !after.SyncCards {
 		err = agreementsFile.change(b.shelf, func(all *map[string]map[string]agreement) error { delete(*all, folder); return nil })
 	}
-	return problems, errors.Join(err, blocksFile.change(b.shelf, func(written *map[string]string) error { delete(*written, folder); return nil }))
+	return problems, errors.Join(err, blocksFile.change(b.shelf, func(written *map[string]string) error {
+		if last, known := (*written)[folder]; known {
+			(*written)[folder] = outdated + strings.TrimPrefix(last, outdated)
+		}
+		return nil
+	}))
 }
 
 // storeContext moves only the texts that changed to the project's own entry. The

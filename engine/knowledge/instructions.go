@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,72 +24,130 @@ const (
 	blockEnd         = "<!-- CCE:END -->"
 )
 
-// block returns the text between the markers. It goes with every request, so it has only the start of each card.
-func (k known) block(project result.Project) string {
+var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
+
+// block returns this journal's part of the block. It goes with every request, so it has only the start of each card.
+func (k known) block(project result.Project) (own block) {
 	const excerptRunes = 200
-	lines := []string{
-		"## Project memory", "",
-		"CCE rewrites this block. Before redoing earlier work, search past chats with the `ck3_journal` tool and cards with `ck3_ctx`.",
+	line := func(text string) entry {
+		return entry{text: "- " + strings.ReplaceAll(secrets.Mask(oneLine.Replace(text)), "<!--", "&lt;!--")}
 	}
-	if conventions := k.conventions(project); conventions != nil {
-		lines = append(lines, "", "Conventions:", "", "- "+strings.Join(conventions, "\n- "))
+	for _, convention := range k.conventions(project) {
+		own.conventions = append(own.conventions, line(convention))
 	}
 	// The file is shared, so a global card that is another project's stays out of it.
 	cards := slices.DeleteFunc(k.pinned(project), func(c card) bool { return !belongs(project, c.Project) })
 	slices.SortFunc(cards, func(a, b card) int { return strings.Compare(a.Title+a.ID, b.Title+b.ID) })
-	for i, c := range cards {
-		if i == 0 {
-			lines = append(lines, "", "Pinned cards, which `ck3_get_card` gives whole:", "")
-		}
-		lines = append(lines, fmt.Sprintf("- **%s** (%s, id %s): %s", c.Title, c.Category, c.ID, chat.Excerpt(secrets.Mask(c.Content), excerptRunes)))
+	for _, c := range cards {
+		own.cards = append(own.cards, line(fmt.Sprintf("**%s** (%s, id %s): %s", c.Title, c.Category, c.ID, chat.Excerpt(secrets.Mask(c.Content), excerptRunes))))
 	}
-	return strings.ReplaceAll(secrets.Mask(strings.Join(lines, "\n")), "<!--", "&lt;!--")
+	return own
 }
 
-// blocksFile holds a hash of the block that was last written to each repository.
+// blocksFile holds a hash of this journal's part of the block, as last written to each repository.
 const blocksFile document[map[string]string] = "blocks.json"
 
-// keepBlock writes a block only when its text has changed. One that is missing or older
-// is then another branch's, and writing to that would keep Git from switching back. So is
-// one that changed along with the repository's cards; beforeSync is the text without their change.
-func (b *Base) keepBlock(folder, beforeSync, text string) (problems []result.Problem, err error) {
-	err = blocksFile.change(b.shelf, func(written *map[string]string) error {
-		if last := (*written)[folder]; last == digest(text) || (last == digest(beforeSync) && !hasBlock(folder, beforeSync)) {
-			put(written, folder, digest(text))
-			return nil
+// outdated goes before a hash in blocksFile to have the block written afresh.
+const outdated = "!"
+
+// authorFile holds the random name that this journal's lines carry in a block.
+const authorFile document[string] = "author.json"
+
+func (b *Base) author() (name string, err error) {
+	err = authorFile.change(b.shelf, func(stored *string) error {
+		if !authorPattern.MatchString(*stored) {
+			*stored = digest(rand.Text())[:authorDigits]
 		}
-		if err := writeBlock(folder, text); err != nil {
+		name = *stored
+		return nil
+	})
+	return name, err
+}
+
+// changeBlock calls write with a repository's block, and what was last written there, which it may change.
+// Its error is the journal's; that of write is a problem.
+func (b *Base) changeBlock(folder string, write func(file sharedFile, last *string) error) (problems []result.Problem, err error) {
+	author, err := b.author()
+	if err != nil {
+		return nil, err
+	}
+	err = blocksFile.change(b.shelf, func(written *map[string]string) error {
+		last := (*written)[folder]
+		if err := write(sharedFile{folder, author, strings.TrimPrefix(last, outdated)}, &last); err != nil {
 			problems = []result.Problem{result.Problem(discover.ProblemOf(filepath.Join(folder, instructionsFile), err))}
-		} else {
-			put(written, folder, digest(text))
+		}
+		if put(written, folder, last); last == "" {
+			delete(*written, folder)
 		}
 		return nil
 	})
 	return problems, err
 }
 
-// hasBlock reports whether a repository's instructions can be read, and have text as their block.
-func hasBlock(folder, text string) bool {
-	file, readErr := readInside(folder, instructionsFile)
-	same, err := withBlock(file, text)
-	return readErr == nil && err == nil && bytes.Equal(file, same)
+// keepBlock writes this journal's part of a block only when that has changed. A block that is missing or older
+// is then another branch's, and writing to that would keep Git from switching back. So is
+// one that changed along with the repository's cards; beforeSync is the part without their change.
+func (b *Base) keepBlock(folder string, beforeSync, own block) ([]result.Problem, error) {
+	return b.changeBlock(folder, func(file sharedFile, last *string) error {
+		settled := *last == own.digest() || (*last == beforeSync.digest() && (!file.shows(beforeSync) || file.shows(own)))
+		if !settled {
+			if err := file.write(own, true); err != nil {
+				return err
+			}
+		}
+		*last = own.digest()
+		return nil
+	})
 }
 
-// writeBlock puts text between the markers of a repository's instructions, and
-// changes no byte outside them. An empty text takes the block out.
-func writeBlock(folder, text string) error {
-	before, err := readInside(folder, instructionsFile)
+// leaveBlock takes this journal's lines out of a block, and the block with them unless others have lines there.
+func (b *Base) leaveBlock(folder string) ([]result.Problem, error) {
+	return b.changeBlock(folder, func(file sharedFile, last *string) error {
+		*last = ""
+		return file.write(block{}, false)
+	})
+}
+
+// sharedFile is a repository's instructions, as one of the journals that write to them sees them.
+type sharedFile struct {
+	folder, author string
+	// last is the hash of the author's part, as last written.
+	last string
+}
+
+// read returns the file's bytes, and its block with the author's part as it stands and as own would make it.
+func (f sharedFile) read(own block) (content []byte, before, after block, err error) {
+	content, err = readInside(f.folder, instructionsFile)
+	_, inside, _ := strings.Cut(string(content), blockBegin)
+	inside, _, _ = strings.Cut(inside, blockEnd)
+	before = parseBlock(inside)
+	return content, before, before.adopted(f.author, f.last).with(f.author, own), err
+}
+
+// shows reports whether the file has a block that own would change in nothing but the names on its lines.
+func (f sharedFile) shows(own block) bool {
+	content, before, after, err := f.read(own)
+	return err == nil && bytes.Contains(content, []byte(blockBegin)) && before.digest() == after.digest()
+}
+
+// write makes own the author's part of the block, and changes no byte outside the markers.
+func (f sharedFile) write(own block, keepIfEmpty bool) error {
+	before, _, merged, err := f.read(own)
 	if err != nil {
 		return err
+	}
+	text := ""
+	if keepIfEmpty || len(merged.conventions)+len(merged.cards) > 0 {
+		text = merged.render(entry.signed)
 	}
 	after, err := withBlock(before, text)
 	switch {
 	case err != nil || bytes.Equal(before, after):
 		return err
 	case len(after) == 0:
-		return os.Remove(filepath.Join(folder, instructionsFile))
+		return os.Remove(filepath.Join(f.folder, instructionsFile))
 	}
-	return writeInside(folder, instructionsFile, after)
+	return writeInside(f.folder, instructionsFile, after)
 }
 
 func withBlock(file []byte, text string) ([]byte, error) {

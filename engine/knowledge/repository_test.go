@@ -207,3 +207,33 @@ func TestAMergeSaysThatARepositoryIsNoLongerKeptUp(t *testing.T) {
 	w.Holds("the warning", Must(w.ChangeProject(t.Context(), "blog", engine.ProjectChange{Merge: "shop"})).Warnings[0].Message, "no longer kept up")
 	w.Equal("problems once it is saved", len(Must(w.Knowledge.SetContext(t.Context(), "blog", knowledge.ContextChange{})).Errors), 0)
 }
+
+func TestTwoPeopleKeepOneBlock(t *testing.T) {
+	const file = "src/shop/.github/copilot-instructions.md"
+	first, second := shop(t, nil), New(t, nil)
+	second.Chat("other", "shop", time.Hour, Said("Hello", "Hi"))
+	keep := func(w *World, on bool, conventions ...string) {
+		for _, text := range conventions {
+			Must(w.Knowledge.Learn(t.Context(), knowledge.Lesson{Kind: result.Convention, Text: text, Project: "shop"}, result.Confirmed))
+		}
+		w.Equal("problems", len(Must(w.Knowledge.SetContext(t.Context(), "shop", knowledge.ContextChange{Instructions: &on})).Errors), 0)
+	}
+	pull := func(to, from *World) { to.Write(file, from.Read(file)) }
+
+	first.Write(file, "# Ours\r\n")
+	keep(first, true, "Use tabs.", "Wrap errors.")
+	pull(second, first)
+	keep(second, true, "Wrap errors.", "Never panic.")
+	pull(first, second)
+	keep(first, true)
+	first.Equal("the file after a save that changes nothing", first.Read(file), second.Read(file))
+	keep(first, true, "Log in UTC.")
+	first.Holds("both people's lines", first.Read(file), "Use tabs.", "Never panic.", "Log in UTC.")
+	first.Equal("lines of the convention that both have", strings.Count(first.Read(file), "Wrap errors."), 1)
+
+	keep(first, false)
+	first.Holds("after the first has left", first.Read(file), "Never panic.", "Wrap errors.", "!Use tabs.", "!Log in UTC.")
+	pull(second, first)
+	keep(second, false)
+	second.Equal("after both have left", second.Read(file), "# Ours\r\n")
+}

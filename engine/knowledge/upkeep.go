@@ -124,7 +124,7 @@ func (s *learningState) absorb(theirs learningState) {
 func (b *Base) Verify(context.Context) ([]result.Problem, error) {
 	d, err := b.deck()
 	return slices.Concat(d.problems, queueFile.check(b.shelf), learningsFile.check(b.shelf), contextsFile.check(b.shelf),
-		emptyFolders.check(b.shelf), blocksFile.check(b.shelf), agreementsFile.check(b.shelf)), err
+		emptyFolders.check(b.shelf), blocksFile.check(b.shelf), authorFile.check(b.shelf), agreementsFile.check(b.shelf)), err
 }
 
 func (d document[T]) check(shelf journal.Shelf) []result.Problem {

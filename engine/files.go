@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"cce/engine/chat"
 	"cce/engine/result"
 )
 
@@ -17,17 +18,21 @@ func (e *Engine) Files(ctx context.Context, contains, project string, page Page)
 		return result.Files{}, err
 	}
 	touches, err := e.catalog.Touches(ctx, strings.TrimSpace(contains))
-	wanted, places := book.inProject(project), map[string]int{}
+	// Two containers or hosts can each have a file of one path.
+	type location struct{ remote, path string }
+	wanted, places := book.inProject(project), map[location]int{}
 	var files []result.File
 	for _, touch := range touches {
 		place := book.At(touch.Row)
 		if place.Turn == nil || !wanted(place.Session) {
 			continue
 		}
-		if _, listed := places[touch.Path]; !listed {
-			places[touch.Path], files = len(files), append(files, result.File{Path: touch.Path, Workspace: place.Session.Workspace})
+		workspace := place.Session.Workspace
+		at := location{workspace.Remote, fullPath(workspace, touch.Path)}
+		if _, listed := places[at]; !listed {
+			places[at], files = len(files), append(files, result.File{Path: at.path, Workspace: workspace})
 		}
-		file := &files[places[touch.Path]]
+		file := &files[places[at]]
 		if file.Last = max(file.Last, place.Session.When(place.Turn)); touch.Edited {
 			file.Edits++
 		} else {
@@ -40,4 +45,22 @@ func (e *Engine) Files(ctx context.Context, contains, project string, page Page)
 		shown[i].Name = shown[i].Workspace.Relative(shown[i].Path)
 	}
 	return result.Files{Total: len(files), Files: shown}, err
+}
+
+// fullPath completes a path that a tool gave from the top of its workspace.
+func fullPath(workspace chat.Workspace, path string) string {
+	folder, separator := workspace.Folder(), "/"
+	if folder == "" || isFullPath(path) {
+		return path
+	}
+	if strings.Contains(folder, `\`) {
+		separator = `\`
+	}
+	return strings.TrimSuffix(folder, separator) + separator + strings.TrimPrefix(strings.ReplaceAll(path, "/", separator), "."+separator)
+}
+
+// isFullPath knows the paths of every system, and URLs.
+func isFullPath(path string) bool {
+	path = chat.NormalPath(path)
+	return strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/") || strings.Contains(path, ":")
 }

@@ -78,7 +78,7 @@ func (s *server) why(ctx context.Context, p filesParams) (result.Why, error) {
 	if p.Line != "" {
 		place += ":" + p.Line
 	}
-	return s.engine.Why(ctx, place)
+	return s.engine.WhyIn(ctx, place, p.Project)
 }
 
 func (p exportParams) request() engine.ExportRequest {

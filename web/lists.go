@@ -52,7 +52,7 @@ func (s *server) files(c echo.Context) error {
 			return views.File(frame, why, ""), err
 		}
 		// The line cannot be looked up, but the file's history still can.
-		whole, wholeErr := s.why(ctx, filesParams{Path: p.Path})
+		whole, wholeErr := s.why(ctx, filesParams{Path: p.Path, Project: p.Project})
 		return views.File(frame, whole, err.Error()), wholeErr
 	})
 }

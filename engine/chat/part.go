@@ -48,6 +48,8 @@ type Part struct {
 	// Changes holds an edit's old and new text where the source has both, and
 	// otherwise the pieces of an edit that lie apart in the file.
 	Changes []Change `json:"changes,omitempty"`
+	// Ranges says where in the file an edit's text went, in the order to apply them.
+	Ranges []EditRange `json:"ranges,omitempty"`
 }
 
 // Kinds of tool call.
@@ -91,6 +93,17 @@ const (
 type Change struct {
 	Old string `json:"old"`
 	New string `json:"new"`
+}
+
+// EditRange replaces a range of a file with the bytes From to To of its edit's Text.
+// Lines and columns count from 1, columns in UTF-16 units, and the end is left out.
+type EditRange struct {
+	Line      int `json:"line"`
+	Column    int `json:"column"`
+	EndLine   int `json:"end_line"`
+	EndColumn int `json:"end_column"`
+	From      int `json:"from"`
+	To        int `json:"to"`
 }
 
 // Todo is an item of the assistant's to-do list.

@@ -98,12 +98,17 @@ type Why struct {
 	// Text is the line as it now stands.
 	Text string    `json:"text,omitempty"`
 	Hits []TurnRef `json:"hits"`
+	// Replayed means that the file is not on this machine, so the line was worked out from the stored edits.
+	Replayed bool `json:"replayed,omitzero"`
 	// Reads lists the turns that only read the file. It is empty for a line.
 	Reads []TurnRef `json:"reads"`
 }
 
 // Summary implements reply.Outcome.
 func (w Why) Summary() (reply.Code, string) {
+	if w.Replayed {
+		return reply.Searched, fmt.Sprintf("%s wrote line %d of %s, going by the stored edits: the file is not on this machine.", Count(len(w.Hits), "turn"), w.Line, w.Path)
+	}
 	if w.Line > 0 {
 		return reply.Searched, fmt.Sprintf("%s wrote line %d of %s.", Count(len(w.Hits), "turn"), w.Line, w.Path)
 	}

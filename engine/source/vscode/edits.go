@@ -94,6 +94,7 @@ func editGroupPart(part *responsePart) chat.Part {
 		Edits textEdits `json:"edits"`
 	}](part.raw).Edits
 	group := chat.Part{Type: chat.EditPart, Path: part.URI.FilePath(), Text: edits.joined()}
+	group.Ranges = editRanges(part, group.Text)
 	if changes := edits.changes(); len(changes) > 1 {
 		group.Changes = changes
 	}

@@ -25,7 +25,7 @@ type ExportRequest struct {
 	Session, Window, Search string
 	// Format is md, html, json, vscode or raw.
 	Format string
-	// KeepSecrets leaves token-shaped secrets in md and html.
+	// KeepSecrets leaves secrets unmasked, as raw always does.
 	KeepSecrets bool
 }
 
@@ -77,13 +77,16 @@ func (e *Engine) Export(ctx context.Context, request ExportRequest) (Document, e
 			return Document{}, reply.Errorf(reply.BadRequest, "The raw format is a session's whole file. Name the session alone, or choose another format for the turn.")
 		}
 	}
-	if (format == "md" || format == "html") && !request.KeepSecrets {
-		title = export.Masked(chat.Session{Title: title}).Title
-		for i := range sessions {
-			sessions[i] = export.Masked(sessions[i])
-		}
+	if format != "raw" {
+		sessions = shareable(sessions, request)
 	}
-	stem := slug(export.Masked(chat.Session{Title: title}).Title)
+	if len(sessions) == 0 {
+		return Document{}, reply.Errorf(reply.NotFound, "There is nothing to export: that holds only turns that were edited away.")
+	}
+	stem := slug(export.MaskedTitle(title))
+	if !request.KeepSecrets {
+		title = export.MaskedTitle(title)
+	}
 	document := Document{Export: result.Export{Format: format, Sessions: len(sessions), Name: stem + exportFormats[format].extension, MediaType: exportFormats[format].mediaType}}
 	switch {
 	case format == "md":
@@ -91,9 +94,9 @@ func (e *Engine) Export(ctx context.Context, request ExportRequest) (Document, e
 	case format == "html":
 		document.write = func(w io.Writer) error { return e.writeHTML(ctx, w, title, sessions) }
 	case format == "json" && request.Session != "":
-		document.write = func(w io.Writer) error { return export.JSON(w, sessions[0]) }
+		document.write = func(w io.Writer) error { return export.JSON(w, sessions[0].Exported()) }
 	case format == "json":
-		document.write = func(w io.Writer) error { return export.JSON(w, sessionList{title, sessions}) }
+		document.write = func(w io.Writer) error { return writeJSONList(w, title, sessions) }
 	case len(sessions) == 1:
 		document.Name = stem + extensionOf(format, sessions[0])
 		document.write = func(w io.Writer) error { return e.writeOne(w, format, sessions[0]) }
@@ -104,9 +107,30 @@ func (e *Engine) Export(ctx context.Context, request ExportRequest) (Document, e
 	return document, nil
 }
 
-type sessionList struct {
-	Title    string         `json:"title"`
-	Sessions []chat.Session `json:"sessions"`
+// shareable returns the conversations of sessions, as they may leave CCE.
+func shareable(sessions []chat.Session, request ExportRequest) (shared []chat.Session) {
+	for _, session := range sessions {
+		// Only a replaced turn that was asked for by its id comes without a conversation.
+		if len(session.Turns) > 0 {
+			session.Superseded = nil
+		} else if request.Session == "" {
+			continue
+		}
+		session = export.WithoutNotes(session)
+		if !request.KeepSecrets {
+			session = export.Masked(session)
+		}
+		shared = append(shared, session)
+	}
+	return shared
+}
+
+func writeJSONList(w io.Writer, title string, sessions []chat.Session) error {
+	list := chat.ExportedList{Title: title}
+	for _, session := range sessions {
+		list.Sessions = append(list.Sessions, session.Exported())
+	}
+	return export.JSON(w, list)
 }
 
 func slug(title string) string {
@@ -193,6 +217,9 @@ func (e *Engine) writeHTML(ctx context.Context, w io.Writer, title string, sessi
 	images := map[string][]byte{}
 	for _, session := range sessions {
 		wanted := map[string]bool{}
+		for i := range session.Turns {
+			session.Turns[i].Prompt = chat.StripEscapes(session.Turns[i].Prompt)
+		}
 		for _, turn := range session.AllTurns() {
 			for _, attachment := range turn.Attachments {
 				if attachment.Image != "" {

@@ -26,7 +26,7 @@ func TestExportFormatsAndMasking(t *testing.T) {
 	path := w.save("s", "apple "+token, "banana")
 	w.save("other", "cherry")
 	w.closeWindow()
-	for format, masks := range map[string]bool{"md": true, "html": true, "json": false, "vscode": false, "raw": false} {
+	for format, masks := range map[string]bool{"md": true, "html": true, "json": true, "vscode": true, "raw": false} {
 		document := w.export(engine.ExportRequest{Session: "s", Format: format})
 		w.contains(format, document, "About apple.", "About banana.")
 		w.equal(format+" is masked", !strings.Contains(document, token), masks)

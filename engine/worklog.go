@@ -34,15 +34,21 @@ func (e *Engine) WorkLog(ctx context.Context, id string) (result.WorkLog, error)
 			}
 		}
 	}
+	excerpts := export.Excerpts{}
 	err = e.catalog.EachTurn(ctx, rows, func(row int64, turn chat.Turn) {
+		place := book.At(row)
+		excerpts.Add(place.Session.ID, turn)
 		for part := range turn.AllParts() {
-			if place := book.At(row); part.Command != "" && part.Failed() {
+			if part.Command != "" && part.Failed() {
 				log.Failed = append(log.Failed, result.FailedCommand{TurnRef: result.RefOf(place.Session, place.Turn), Command: part.Command, ExitCode: part.ExitCode})
 			}
 		}
 	})
 	slices.SortStableFunc(log.Failed, func(a, b result.FailedCommand) int { return cmp.Compare(a.Time, b.Time) })
-	if log.Markdown = export.WorkLog(log); err != nil || !journal.HasManifest(stored.Revision) {
+	unnoted := log
+	unnoted.Window.Note = ""
+	log.Markdown, log.Clipboard = export.WorkLog(log, excerpts), export.WorkLog(unnoted, excerpts)
+	if err != nil || !journal.HasManifest(stored.Revision) {
 		return log, err
 	}
 	ref := journal.RefOf(stored.Window)

@@ -83,14 +83,18 @@ func localAddress(address string) string {
 // Limits on a request's body, in bytes.
 const (
 	maxForm   = 1 << 20
+	maxCopy   = 64 << 20
 	maxUpload = 1 << 30
 )
 
 func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		limit := int64(maxForm)
-		if strings.HasSuffix(c.Path(), "/import") {
+		switch {
+		case strings.HasSuffix(c.Path(), "/import"):
 			limit = maxUpload
+		case c.Path() == maskPath:
+			limit = maxCopy
 		}
 		if c.Request().ContentLength > limit {
 			return reply.Errorf(reply.BadRequest, "The request is larger than the limit of %d MiB.", limit>>20)

@@ -77,6 +77,7 @@ func New(eng *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	router.POST("/journal/open", s.answerForm(s.openJournal))
 	router.POST("/demo", s.demo)
 	router.POST("/knowledge/preview", previewCard)
+	router.POST(maskPath, mask)
 	return Dashboard{router, s.assistant}
 }
 

@@ -22,5 +22,5 @@ func (s *server) windowMarkdown(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.String(http.StatusOK, log.Markdown)
+	return c.String(http.StatusOK, log.Clipboard)
 }

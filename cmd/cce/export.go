@@ -21,7 +21,7 @@ type exportCommand struct {
 	Search      string `help:"Export the turns that this query finds instead." placeholder:"QUERY"`
 	Format      string `short:"f" predictor:"format" help:"md, html, json, raw (the source file), or vscode (for Chat: Import Chat). By default it is md, or what the file's name ends in."`
 	Output      string `short:"o" help:"Write to this file, not to stdout." placeholder:"PATH"`
-	KeepSecrets bool   `aliases:"no-mask" help:"Do not mask token-shaped secrets in md and html."`
+	KeepSecrets bool   `aliases:"no-mask" help:"Do not mask tokens and passwords. The raw format never does."`
 }
 
 func (exportCommand) Help() string {

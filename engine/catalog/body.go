@@ -67,6 +67,7 @@ func (c *Catalog) Turns(ctx context.Context, summaries []chat.TurnSummary) ([]ch
 	for _, summary := range summaries {
 		if turn, ok := bodies[summary.Row]; ok {
 			turn.Tags, turn.Bookmarked, turn.Note = summary.TagNames(), summary.Bookmarked(), summary.Note
+			turn.Trace.Response = summary.Response
 			turns = append(turns, turn)
 		}
 	}

@@ -58,6 +58,8 @@ const (
 func (t Turn) Texts(whole bool) (texts [FieldCount]string) {
 	var fields [FieldCount][]string
 	add := func(field Field, text string, limit int) {
+		// The letter that ends a colour code would run into the word after it.
+		text = StripEscapes(text)
 		if !whole && limit > 0 {
 			text = Ends(text, limit)
 		}
@@ -114,7 +116,7 @@ func (p Part) addTexts(add func(field Field, text string, limit int), whole bool
 	case p.Kind == KindRead || (p.Kind == KindWrite && !p.Failed()):
 	case p.Kind == KindTerminal:
 		add(FieldCommand, p.Command, MaxIndexedOutput)
-		add(FieldOutput, StripEscapes(Ends(p.Output, MaxIndexedOutput)), 0)
+		add(FieldOutput, p.Output, MaxIndexedOutput)
 	default:
 		add(FieldCommand, p.Name+" "+p.Input, MaxIndexedOutput)
 		add(FieldOutput, p.Output, MaxIndexedOutput)

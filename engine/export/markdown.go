@@ -17,18 +17,13 @@ const timeLayout = "2006-01-02 15:04 MST"
 type page struct{ strings.Builder }
 
 func (p *page) block(text string) {
-	if text = strings.TrimRight(text, " \r\n"); text != "" {
+	if text = strings.TrimRight(chat.StripEscapes(text), " \r\n"); text != "" {
 		p.WriteString(text + "\n\n")
 	}
 }
 
-// prose adds chat text, and closes a code fence that it leaves open.
-func (p *page) prose(text string) {
-	if fence := chat.OpenFence(text); fence != "" {
-		text += "\n" + fence
-	}
-	p.block(text)
-}
+// prose adds chat text, in such a way that it cannot swallow what follows.
+func (p *page) prose(text string) { p.block(contained(chat.StripEscapes(text))) }
 
 func (p *page) quote(inner string) {
 	p.block("> " + strings.ReplaceAll(strings.TrimSpace(inner), "\n", "\n> "))
@@ -46,7 +41,9 @@ var markupEscaper = strings.NewReplacer(
 	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, "&", `\&`, "|", `\|`, "~", `\~`, "$", `\$`)
 
 // Plain returns text as one line of Markdown that shows it as it is.
-func Plain(text string) string { return markupEscaper.Replace(chat.CollapseSpace(text)) }
+func Plain(text string) string {
+	return markupEscaper.Replace(chat.CollapseSpace(chat.StripEscapes(text)))
+}
 
 // Markdown returns a session as a document, with its times in zone.
 func Markdown(session chat.Session, zone *time.Location) string {
@@ -69,10 +66,11 @@ func Markdown(session chat.Session, zone *time.Location) string {
 	return p.text()
 }
 
-// TurnMarkdown returns one turn as a document.
+// TurnMarkdown returns one turn for the clipboard: masked, and without its note.
 func TurnMarkdown(turn chat.Turn) string {
 	var p page
-	p.turn(turn, time.Local)
+	turn.Note = ""
+	p.turn(MaskedTurn(turn), time.Local)
 	return p.text()
 }
 
@@ -121,7 +119,7 @@ func (p *page) turn(turn chat.Turn, zone *time.Location) {
 
 func (p *page) code(language, text string) {
 	if strings.TrimSpace(text) != "" {
-		p.block(chat.CodeBlock(language, text))
+		p.block(chat.CodeBlock(language, chat.StripEscapes(text)))
 	}
 }
 
@@ -139,7 +137,7 @@ func (p *page) parts(parts []chat.Part) {
 			p.tool(part)
 		case chat.NoticePart:
 			var inner page
-			inner.block(part.Title)
+			inner.prose(part.Title)
 			inner.prose(part.Text)
 			p.quote(inner.text())
 		}
@@ -154,7 +152,7 @@ func (p *page) tool(call chat.Part) {
 	case call.Outcome != "":
 		line += " (" + call.Outcome + ")"
 	}
-	p.block(line)
+	p.prose(line)
 	var todos strings.Builder
 	for _, todo := range call.Todos {
 		box := map[bool]string{true: "x", false: " "}[todo.Done()]
@@ -168,6 +166,6 @@ func (p *page) tool(call chat.Part) {
 	p.folded("Details", func() {
 		p.code("", cmp.Or(call.Command, call.Input))
 		p.parts(call.Parts)
-		p.code("", chat.StripEscapes(call.Output))
+		p.code("", call.Output)
 	})
 }

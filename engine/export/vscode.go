@@ -36,7 +36,10 @@ type vscodeRequest struct {
 		Value int `json:"value"`
 	} `json:"modelState"`
 	Result struct {
-		Error *vscodeError `json:"errorDetails,omitzero"`
+		Error    *vscodeError `json:"errorDetails,omitzero"`
+		Metadata struct {
+			ResponseID string `json:"responseId"`
+		} `json:"metadata,omitzero"`
 	} `json:"result"`
 }
 
@@ -101,6 +104,7 @@ func VSCode(w io.Writer, session chat.Session) error {
 		request := vscodeRequest{RequestID: turn.ID, ResponseID: "response_" + turn.ID, Timestamp: int64(turn.Time), Response: vscodeParts(turn.Parts)}
 		request.Message.Text, request.Message.Parts = turn.Prompt, []vscodeTextPart{textPartOf(turn.Prompt)}
 		request.ModelState.Value, request.IsCanceled = cmp.Or(vscodeStates[turn.State], vscodeCancelled), !turn.Finished()
+		request.Result.Metadata.ResponseID = turn.Trace.Response
 		if turn.Model != "" {
 			request.ModelID = "copilot/" + turn.Model
 		}

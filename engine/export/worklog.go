@@ -9,31 +9,34 @@ import (
 	"cce/engine/secrets"
 )
 
-// WorkLog returns a window's log as Markdown for a pull request, with secrets masked.
-func WorkLog(log result.WorkLog) string {
+// WorkLog returns a window's log as Markdown for a pull request: with secrets
+// masked, and without the turns that were edited away.
+func WorkLog(log result.WorkLog, excerpts Excerpts) string {
 	var p page
 	w := log.Window
-	p.block("## " + Plain(w.Title()))
+	p.block("## " + Plain(secrets.Mask(w.Title())))
 	facts := []string{Plain(w.Workspace.Name), w.Started.Local().Format("2006-01-02 15:04"), result.Count(w.TurnCount, "turn")}
 	p.block(strings.Join(append(facts, result.Cost(log.Usage)...), " · "))
-	p.prose(w.Note)
+	p.prose(secrets.Mask(w.Note))
 
 	var moments, files, failed []string
 	for _, share := range log.Sessions {
 		var prompts []string
 		for _, turn := range share.Turns {
-			prompts = append(prompts, Plain(secrets.Mask(turn.Headline)))
+			prompts = append(prompts, Plain(excerpts.Headline(turn)))
 		}
-		p.list(Plain(secrets.Mask(share.Session.Title)), prompts)
+		p.list(Plain(MaskedTitle(share.Session.Title)), prompts)
 		for _, moment := range share.Moments {
-			moments = append(moments, "**"+Plain(moment.Tag)+"**: "+Plain(secrets.Mask(moment.Text)))
+			if !moment.Superseded {
+				moments = append(moments, "**"+Plain(secrets.Mask(moment.Tag))+"**: "+Plain(excerpts.Moment(moment)))
+			}
 		}
 	}
 	for _, file := range log.Edited {
-		files = append(files, chat.CodeSpan(file.Name))
+		files = append(files, chat.CodeSpan(secrets.Mask(file.Name)))
 	}
 	for _, command := range log.Failed {
-		line := chat.CodeSpan(command.Command)
+		line := chat.CodeSpan(secrets.Mask(command.Command))
 		if command.ExitCode != nil {
 			line += fmt.Sprintf(" (exit %d)", *command.ExitCode)
 		}
@@ -42,7 +45,7 @@ func WorkLog(log result.WorkLog) string {
 	p.list("Moments", moments)
 	p.list("Files edited", files)
 	p.list("Commands that failed", failed)
-	return secrets.Mask(p.text())
+	return p.text()
 }
 
 func (p *page) list(heading string, items []string) {

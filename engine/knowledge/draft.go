@@ -25,8 +25,12 @@ func (b *Base) draft(ctx context.Context, observed engine.Observed) (result.Prop
 	turn, err := b.engine.Text(ctx, observed)
 	// What is cut short is masked first, since half a secret can no longer be told.
 	turn.Prompt = secrets.Mask(turn.Prompt)
+	said := chat.Turn{Prompt: turn.Prompt}
+	if strings.TrimSpace(chat.WithoutTags(turn.Prompt)) == "" {
+		said.Answer = secrets.Mask(turn.Answer)
+	}
 	proposal := result.Proposal{
-		ID: proposalID(citationOf(observed)), Title: chat.Excerpt(turn.Headline(), draftTitleRunes), Content: strings.TrimSpace(chat.WithoutTags(conclusionOf(turn))),
+		ID: proposalID(citationOf(observed)), Title: chat.Excerpt(said.Headline(), draftTitleRunes), Content: strings.TrimSpace(chat.WithoutTags(conclusionOf(turn))),
 		Category: cmp.Or(categoryOfType[observed.Turn.Type], result.CardCategories()[0]), Tags: turn.Tags,
 		Project: observed.Project.Key, Sources: []chat.Citation{citationOf(observed)},
 	}

@@ -93,7 +93,9 @@ type WorkLog struct {
 	Usage    chat.Usage      `json:"usage"`
 	Errors   []Problem       `json:"errors"`
 	// Markdown is the log, fit to paste into a pull request.
-	Markdown     string `json:"markdown"`
+	Markdown string `json:"markdown"`
+	// Clipboard is Markdown without the window's note.
+	Clipboard    string `json:"-"`
 	ManifestPath string `json:"manifest_path,omitempty"`
 	Manifest     string `json:"-"`
 }

@@ -170,7 +170,7 @@ func ownRules() []rule {
 	const keyStart, keyEnd = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`, `-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
 	return []rule{
 		shape("-----begin", blockReach, keyStart+`(?s:.*?)`+keyEnd),
-		shape("-----begin", blockReach, keyStart+`(?:\s+[\w+/=]{16,})+`),
+		shape("-----begin", blockReach, keyStart+`(?:\s+[A-Z][\w-]+: .*)*(?:\s+[\w+/=]{16,})+`),
 		shape("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat-", wordReach, `gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}`),
 		shape("sk-", wordReach, `(?:\b|_)(sk-[\w-]*[A-Za-z0-9]{20}[\w-]*|sk-(?:ant|proj)-[\w-]{20,})`),
 		shape("k_live_ k_test_ whsec_", wordReach, `(?:\b|_)((?:[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{16,})`),

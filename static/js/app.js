@@ -88,7 +88,10 @@ async function copy(text) {
 }
 
 function offerCopying() {
-  on("click", "[data-copy=code]", (button) => copy(button.closest("figure")?.querySelector("code")?.textContent ?? ""));
+  on("click", "[data-copy=code]", (button) => {
+    const code = button.closest("figure")?.querySelector("code")?.textContent ?? "";
+    void copy(fetchText("/mask", { method: "POST", body: code }));
+  });
   on("click", "[data-copy-from]", (button) => copy(fetchText(button.dataset.copyFrom ?? "")));
   on("click", "[data-copy=link]", (link, event) => {
     event.preventDefault();

@@ -57,9 +57,10 @@ export function messageIn(header) {
 /**
  * Fetches a text from the server, and throws an error that can be shown.
  * @param {string} address
+ * @param {RequestInit} [request]
  */
-export async function fetchText(address) {
-  const response = await fetch(address, { headers: { "HX-Request": "true" } }).catch(() => {
+export async function fetchText(address, request = {}) {
+  const response = await fetch(address, { ...request, headers: { "HX-Request": "true" } }).catch(() => {
     throw new Error(serverGone);
   });
   if (!response.ok) throw new Error(messageIn(response.headers.get("X-Message")) || response.statusText);

@@ -97,9 +97,10 @@ func (c *call) listKnowledge(ctx context.Context, p listKnowledgeParams) (reply.
 		return page(p.paging, queue, queue.Proposals, c.proposalItem, err)
 	case "observations":
 		list, err := c.knowledge.Observations(ctx, project, "", engine.Page{})
-		return page(p.paging, list, list.Turns, func(o result.Observation) observationItem {
-			return observationItem{c.turnItem(o.TurnRef), o.Type, o.Headline}
-		}, err)
+		if err != nil {
+			return nil, err
+		}
+		return c.observations(ctx, p.paging, list)
 	case "projects":
 		list, err := c.engine.Projects(ctx)
 		return page(p.paging, list, list.Projects, func(p result.Project) projectItem { return projectItem{p.Name, p.Path, p.Sessions} }, err)
@@ -113,6 +114,17 @@ func (c *call) listKnowledge(ctx context.Context, p listKnowledgeParams) (reply.
 	list, err := c.knowledge.Learnings(ctx, project)
 	list.Learnings = slices.DeleteFunc(list.Learnings, func(l result.Learning) bool { return l.Kind+"s" != p.Type })
 	return page(p.paging, list, list.Learnings, c.learningItem, err)
+}
+
+func (c *call) observations(ctx context.Context, p paging, list result.Observations) (reply.Outcome, error) {
+	offset, err := p.offset()
+	if err != nil {
+		return nil, err
+	}
+	excerpts, err := c.excerpts(ctx, shown(list.Turns, offset, cmp.Or(p.Limit, usualLimit), func(o result.Observation) result.TurnRef { return o.TurnRef }))
+	return page(p, list, list.Turns, func(o result.Observation) observationItem {
+		return observationItem{c.turnItem(o.TurnRef), o.Type, excerpts.Headline(o.TurnRef)}
+	}, err)
 }
 
 // page is pageOf for the items of an operation's outcome, unless that failed.

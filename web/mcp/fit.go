@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
+	"cce/engine/export"
 	"cce/engine/reply"
 	"cce/engine/secrets"
 )
@@ -59,6 +60,9 @@ func maskedJSON[T any](value T) (jsontext.Value, error) {
 
 // label masks before it cuts, so that no half of a secret is left.
 func label(text string) string { return chat.Excerpt(secrets.Mask(text), maxLabel) }
+
+// titleLabel is label for a session's title, which may have been cut already.
+func titleLabel(title string) string { return chat.Excerpt(export.MaskedTitle(title), maxLabel) }
 
 // sizing is the parameters of a reply that may not hold everything.
 type sizing struct {

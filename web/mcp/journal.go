@@ -36,7 +36,7 @@ type sessionItem struct {
 }
 
 func (c *call) sessionItem(s *chat.SessionSummary) sessionItem {
-	return sessionItem{s.ID, label(s.Title), s.Workspace.Name, s.TurnCount, s.Updated, views.TurnLink(c.dashboard, s.ID, "")}
+	return sessionItem{s.ID, titleLabel(s.Title), s.Workspace.Name, s.TurnCount, s.Updated, views.TurnLink(c.dashboard, s.ID, "")}
 }
 
 type windowItem struct {

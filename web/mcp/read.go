@@ -12,7 +12,6 @@ import (
 	"cce/engine/export"
 	"cce/engine/reply"
 	"cce/engine/result"
-	"cce/engine/secrets"
 )
 
 type readParams struct {
@@ -36,15 +35,21 @@ type turnText struct {
 }
 
 func (c *call) turnText(session *chat.SessionSummary, turn chat.Turn, detail string) turnText {
+	// Only full detail shows tool calls, which are most of the text to mask.
+	masked := turn
+	if detail != "full" {
+		masked.Parts, masked.Attachments = nil, nil
+	}
+	masked = export.MaskedTurn(masked)
 	text := turnText{
 		turnItem: c.turnItem(result.TurnRef{SessionID: session.ID, TurnID: turn.ID, Number: turn.Number, Time: turn.Time, Superseded: turn.Superseded}),
-		Tags:     turn.Tags[:min(len(turn.Tags), usualLimit)], Prompt: secrets.Mask(turn.Prompt), Answer: secrets.Mask(cmp.Or(turn.Answer, turn.Error)),
+		Tags:     turn.Tags[:min(len(turn.Tags), usualLimit)], Prompt: masked.Prompt, Answer: cmp.Or(masked.Answer, masked.Error),
 	}
 	switch detail {
 	case "brief":
 		text.Prompt, text.Answer = label(text.Prompt), label(text.Answer)
 	case "full":
-		text.Steps = secrets.Mask(export.StepsMarkdown(turn))
+		text.Steps = export.StepsMarkdown(masked)
 	default:
 		for part := range turn.AllParts() {
 			if line := part.Verb() + " " + session.Workspace.Relative(part.Path) + "\n"; part.Type == chat.EditPart && !strings.Contains(text.Steps, line) {

@@ -45,8 +45,8 @@ type hitItem struct {
 	Snippet string   `json:"snippet"`
 }
 
-func (c *call) hitItem(kind string, ref result.TurnRef, tags []string, snippet string) hitItem {
-	return hitItem{kind, c.turnItem(ref), label(ref.Title), ref.Workspace.Name, tags[:min(len(tags), usualLimit)], ref.Headline, snippet}
+func (c *call) hitItem(kind string, ref result.TurnRef, tags []string, prompt, snippet string) hitItem {
+	return hitItem{kind, c.turnItem(ref), titleLabel(ref.Title), ref.Workspace.Name, tags[:min(len(tags), usualLimit)], prompt, snippet}
 }
 
 type cardHit struct {
@@ -98,11 +98,21 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 	if c.asking && strings.TrimSpace(p.Query) != "" {
 		query = "-is:asked " + query
 	}
-	text, err := c.engine.Search(ctx, query, engine.SearchOptions{Page: engine.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
-	hits := slices.Clone(moments[min(offset, len(moments)):])
-	for _, hit := range text.Hits {
-		hits = append(hits, c.hitItem("text", hit.TurnRef, hit.Tags, hit.Snippet))
+	if strings.TrimSpace(p.Query) != "" {
+		query = "-is:superseded " + query
 	}
+	text, err := c.engine.Search(ctx, query, engine.SearchOptions{Page: engine.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
+	if err != nil {
+		return found, err
+	}
+	if offset > 0 {
+		text.Cards, learnings = nil, nil
+	}
+	hits, err := c.hits(ctx, p.Query, moments[min(offset, len(moments)):min(offset+limit, len(moments))], text.Hits)
+	if err != nil {
+		return found, err
+	}
+	cards, err := c.cardHits(ctx, p.Query, text.Cards)
 	_, message := text.Summary()
 	if len(moments) > 0 {
 		message = result.Count(len(moments), "tagged moment") + ". " + message
@@ -113,26 +123,17 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 	if project != "" {
 		message += fmt.Sprintf(" Only the project %s was searched; pass all: true for every one.", label(name))
 	}
-	if offset > 0 {
-		text.Cards, learnings = nil, nil
-	}
 	return fitted(p.sizing, limit, func(count int) searched {
 		page := slices.DeleteFunc(slices.Clone(hits[:min(count, len(hits))]), func(hit hitItem) bool {
-			return hit.Kind == "text" && slices.ContainsFunc(moments, func(moment hitItem) bool { return moment.turnItem == hit.turnItem })
+			return hit.Kind == "text" && slices.ContainsFunc(moments, func(moment result.Moment) bool { return c.turnItem(moment.TurnRef) == hit.turnItem })
 		})
-		cards := shown(text.Cards, 0, count, func(hit result.CardHit) cardHit {
-			return cardHit{hit.ID, label(hit.Title), hit.Snippet, views.CardLink(c.dashboard, hit.ID)}
-		})
-		return searched{name, text.Total, page, cards, learnings[:min(count, len(learnings))], moreAfter(offset+count, len(moments)+text.Total, message)}
+		return searched{name, text.Total, page, cards[:min(count, len(cards))], learnings[:min(count, len(learnings))], moreAfter(offset+count, len(moments)+text.Total, message)}
 	}), err
 }
 
 // moments returns those of a project whose tag is the whole query.
-func (c *call) moments(ctx context.Context, query, project string) (hits []hitItem, err error) {
+func (c *call) moments(ctx context.Context, query, project string) ([]result.Moment, error) {
 	tag := strings.Trim(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(query)), "tag:"), `" `)
 	moments, err := c.engine.MomentsIn(ctx, project, tag)
-	for _, moment := range moments {
-		hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag}, label(moment.Text)))
-	}
-	return hits, err
+	return slices.DeleteFunc(moments, func(moment result.Moment) bool { return moment.Superseded }), err
 }

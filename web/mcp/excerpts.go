@@ -1,0 +1,100 @@
+package mcp
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"cce/engine"
+	"cce/engine/chat"
+	"cce/engine/export"
+	"cce/engine/result"
+	"cce/engine/secrets"
+	"cce/views"
+)
+
+// The engine's headlines and snippets are cut from unmasked text, and may hold
+// half a secret. Those of a reply are cut again here, after masking.
+
+func (c *call) turn(ctx context.Context, ref result.TurnRef) (chat.Turn, error) {
+	observed, err := c.engine.Observe(ctx, engine.Ref{Session: ref.SessionID, Turn: ref.TurnID})
+	if err != nil {
+		return chat.Turn{}, err
+	}
+	return c.engine.Text(ctx, observed)
+}
+
+func (c *call) excerpts(ctx context.Context, refs []result.TurnRef) (export.Excerpts, error) {
+	excerpts := export.Excerpts{}
+	for _, ref := range refs {
+		if ref.TurnID == "" {
+			continue
+		}
+		turn, err := c.turn(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		excerpts.Add(ref.SessionID, turn)
+	}
+	return excerpts, nil
+}
+
+// hits returns the moments and then the hits of a search.
+func (c *call) hits(ctx context.Context, query string, moments []result.Moment, found []result.Hit) (hits []hitItem, err error) {
+	excerpts, err := c.excerpts(ctx, shown(moments, 0, len(moments), func(moment result.Moment) result.TurnRef { return moment.TurnRef }))
+	if err != nil {
+		return nil, err
+	}
+	for _, moment := range moments {
+		hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag}, excerpts.Headline(moment.TurnRef), label(excerpts.Moment(moment))))
+	}
+	for _, hit := range found {
+		turn, err := c.turn(ctx, hit.TurnRef)
+		if err != nil {
+			return nil, err
+		}
+		excerpts.Add(hit.SessionID, turn)
+		hits = append(hits, c.hitItem("text", hit.TurnRef, hit.Tags, excerpts.Headline(hit.TurnRef), c.snippet(query, hit.Spans, matchedText(turn, hit))))
+	}
+	return hits, nil
+}
+
+// matchedText returns the masked text of the field that a hit was found in. It is empty for a note.
+func matchedText(turn chat.Turn, hit result.Hit) string {
+	if hit.Field == chat.FieldPrompt.String() {
+		turn.Parts = nil
+	}
+	texts := export.MaskedTurn(turn).Texts(true)
+	texts[chat.FieldTitle], texts[chat.FieldTag] = export.MaskedTitle(hit.Title), secrets.Mask(strings.Join(hit.Tags, ", "))
+	for field, text := range texts {
+		if chat.Field(field).String() == hit.Field {
+			return text
+		}
+	}
+	return ""
+}
+
+// snippet cuts the passage of text that matches a query, or the words that the search took it to mean.
+func (c *call) snippet(query string, matched []chat.Span, text string) string {
+	spans, _ := c.engine.Query(query).Snippet(text)
+	isHit := func(span chat.Span) bool { return span.Hit }
+	if at := slices.IndexFunc(matched, isHit); at >= 0 && !slices.ContainsFunc(spans, isHit) {
+		spans, _ = c.engine.Query(matched[at].Text).Snippet(text)
+	}
+	var snippet strings.Builder
+	for _, span := range spans {
+		snippet.WriteString(span.Text)
+	}
+	return snippet.String()
+}
+
+func (c *call) cardHits(ctx context.Context, query string, found []result.CardHit) (hits []cardHit, err error) {
+	for _, hit := range found {
+		detail, err := c.knowledge.Card(ctx, hit.ID)
+		if err != nil {
+			return nil, err
+		}
+		hits = append(hits, cardHit{hit.ID, label(hit.Title), c.snippet(query, hit.Spans, secrets.Mask(detail.Card.Content)), views.CardLink(c.dashboard, hit.ID)})
+	}
+	return hits, nil
+}

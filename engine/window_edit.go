@@ -89,7 +89,10 @@ func (e *Engine) DeleteWindow(ctx context.Context, id string) (done result.Done,
 		}
 		return e.update(ctx, func(tx *catalog.Tx) { tx.RemoveWindow(window.ID) })
 	})
-	return done, err
+	if err != nil {
+		return done, err
+	}
+	return done, e.putOff(ctx, e.settleWindows(ctx))
 }
 
 // changeWindow runs change under the derive lock, on the window as it then is.

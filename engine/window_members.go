@@ -1,88 +1,19 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"maps"
-	"math"
-	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
-	"cce/engine/discover"
 	"cce/engine/journal"
-	"cce/engine/source"
 )
 
-// baseline is what there was when a window started.
-type baseline struct {
-	started chat.Time
-	roots   []string
-	files   map[string]journal.BaselineFile
-}
-
-// baseline returns, with an error, one by which every file has changed and no
-// turn has appeared.
-func (e *Engine) baseline(window chat.Window) (*baseline, error) {
-	e.mu.Lock()
-	remembered := e.baselines[window.ID]
-	e.mu.Unlock()
-	if remembered != nil {
-		return remembered, nil
-	}
-	open, openErr := e.journal.OpenWindow(journal.RefOf(window))
-	files, err := e.journal.Baseline(journal.RefOf(window))
-	if err = errors.Join(openErr, err); err != nil {
-		return &baseline{started: window.Started}, err
-	}
-	return e.rememberBaseline(open, files), nil
-}
-
-// maxBaselines is more windows than anyone has open at once.
-const maxBaselines = 8
-
-func (e *Engine) rememberBaseline(window journal.OpenWindow, files journal.Baseline) *baseline {
-	b := &baseline{started: window.Started, roots: window.Roots, files: make(map[string]journal.BaselineFile, len(files))}
-	for _, file := range files {
-		b.files[file.Path] = file
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.baselines == nil || len(e.baselines) >= maxBaselines {
-		e.baselines = map[string]*baseline{}
-	}
-	e.baselines[window.ID] = b
-	return b
-}
-
-// changed reports whether a file is new, newer than the start or of another size.
-func (b *baseline) changed(path string, now discover.Stamp) bool {
-	then, listed := b.files[path]
-	if source.IsBundle(path) {
-		return now.Modified() > b.started
-	}
-	return !listed || now.Size != then.Size || (now.Modified() > b.started && int64(now.Modified()) != then.ModTime)
-}
-
-// witnessed returns the time of the latest change to a session's files since the
-// baseline. It is false if there is none, or if the baseline cannot vouch for
-// what the files held before.
-func (b *baseline) witnessed(session *chat.SessionSummary, files map[string]catalog.File) (latest chat.Time, changed bool) {
-	for _, from := range session.Stored.Sources {
-		if b.files[from.Path].Unread {
-			return 0, false
-		}
-		watched := slices.ContainsFunc(b.roots, func(root string) bool { return strings.HasPrefix(from.Path, root+string(filepath.Separator)) })
-		// A file that has since been deleted has no stamp, which differs too.
-		if stamp := stampOf(files[from.Path]); watched && !source.IsBundle(from.Path) && b.changed(from.Path, stamp) {
-			latest, changed = max(latest, stamp.Modified()), true
-		}
-	}
-	return latest, changed
-}
+// clockSlack is how far apart two readings of one clock may be, such as a turn's
+// time and that of the file that it was written to.
+const clockSlack = time.Second
 
 // membership is the turns of one window.
 type membership struct {
@@ -94,14 +25,21 @@ type membership struct {
 	kept map[string]journal.Export
 }
 
-// membersOf gathers the turns that a window's manifest lists, those whose time
-// lies in its span and, given a baseline, those that appeared since.
-func (e *Engine) membersOf(ctx context.Context, window chat.Window, listed []journal.Export, since *baseline) (*membership, error) {
+// listedMembers gathers the turns that a manifest lists.
+func (e *Engine) listedMembers(ctx context.Context, listed []journal.Export) (*membership, error) {
 	m := &membership{engine: e, sessions: map[string]*chat.SessionSummary{}, rows: map[int64]bool{}, kept: map[string]journal.Export{}}
-	if err := m.addListed(ctx, listed); err != nil {
+	return m, m.addListed(ctx, listed)
+}
+
+// membersOf gathers the turns that a window's manifest lists, those whose time
+// lies in its span and, given a baseline, those that appeared since. It takes no
+// turn from a window that closed before this one or started after it.
+func (e *Engine) membersOf(ctx context.Context, window chat.Window, listed []journal.Export, since *baseline) (*membership, error) {
+	m, err := e.listedMembers(ctx, listed)
+	if err != nil {
 		return nil, err
 	}
-	inSpan, err := e.catalog.TurnsBetween(ctx, window.Workspace.Key, window.Started, cmp.Or(window.Closed, math.MaxInt64))
+	inSpan, err := e.catalog.TurnsInSpan(ctx, window)
 	for _, member := range inSpan {
 		if err == nil {
 			m.rows[member.Row] = true
@@ -152,36 +90,58 @@ func (m *membership) addListed(ctx context.Context, listed []journal.Export) err
 }
 
 func (m *membership) addAppeared(ctx context.Context, window chat.Window, since *baseline) error {
-	seen, err := m.engine.catalog.TurnsSeenAfter(ctx, window.Workspace.Key, window.Started)
-	if seen = slices.DeleteFunc(seen, func(member catalog.Member) bool { return m.rows[member.Row] }); err != nil || len(seen) == 0 {
+	sightings, err := m.engine.catalog.TurnsSeenSince(ctx, window)
+	sightings = slices.DeleteFunc(sightings, func(sighting catalog.Sighting) bool { return m.rows[sighting.Row] })
+	if err != nil || len(sightings) == 0 {
 		return err
 	}
 	files, err := m.engine.catalog.Files(ctx)
 	if err != nil {
 		return err
 	}
-	bySession := map[string]map[int64]bool{}
-	for _, member := range seen {
-		if bySession[member.Session] == nil {
-			bySession[member.Session] = map[int64]bool{}
+	bySession := map[string]map[int64]chat.Time{}
+	for _, sighting := range sightings {
+		if bySession[sighting.Session] == nil {
+			bySession[sighting.Session] = map[int64]chat.Time{}
 		}
-		bySession[member.Session][member.Row] = true
+		bySession[sighting.Session][sighting.Row] = sighting.Seen
 	}
-	for id, rows := range bySession {
+	for id, seenAt := range bySession {
 		session, err := m.session(ctx, id)
 		if err != nil || session == nil {
 			return err
 		}
 		written, changed := since.witnessed(session, files)
-		// When a crashed close is finished much later, what was said since is not the window's.
-		late := !window.Open() && written > window.Closed.Add(lateSave)
+		if !changed {
+			continue
+		}
+		var latest chat.Time
 		for _, turn := range session.Turns {
-			if changed && rows[turn.Row] && (!late || turn.Time <= window.Closed) {
+			// A turn with no time is no older than those before it.
+			at := turn.Time
+			if latest = max(latest, at); !at.Known() && !turn.Superseded {
+				at = latest
+			}
+			if seen, appeared := seenAt[turn.Row]; appeared && cameBeforeClose(window, at, seen, written) {
 				m.rows[turn.Row] = true
 			}
 		}
 	}
 	return nil
+}
+
+// cameBeforeClose judges a turn by its time, when it was first seen and when its
+// file was last written. A close reads the files after its closing time, and after
+// a crash long after, so it finds later turns too.
+func cameBeforeClose(window chat.Window, at, seen, written chat.Time) bool {
+	switch {
+	case window.Open() || seen <= window.Closed:
+		return true
+	case at <= window.Closed:
+		return written <= window.Closed.Add(lateSave)
+	}
+	// A turn that was written before its own time comes from a clock that is ahead.
+	return written <= window.Closed && at > written.Add(clockSlack)
 }
 
 // shares returns each session that has turns in the window, with those turns, by id.

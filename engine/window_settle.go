@@ -35,12 +35,44 @@ func (e *Engine) settleStale(ctx context.Context) error {
 		return err
 	}
 	stale, err := e.catalog.StaleWindows(ctx)
+	if err == nil {
+		err = e.restoreListed(ctx, stale)
+	}
+	if err != nil {
+		return err
+	}
 	for _, window := range slices.Backward(stale) {
 		if !isClosing(window) {
 			err = errors.Join(err, e.resettle(ctx, window))
 		}
 	}
 	return err
+}
+
+// restoreListed gives closed windows the turns that their manifests list, which
+// the catalog lacks after a rebuild. Otherwise the first to be settled could take another's.
+func (e *Engine) restoreListed(ctx context.Context, windows []catalog.Window) error {
+	closed := slices.DeleteFunc(slices.Clone(windows), func(w catalog.Window) bool { return !journal.HasManifest(w.Revision) })
+	if len(closed) < 2 {
+		return nil
+	}
+	members := map[string][]catalog.Member{}
+	for _, window := range closed {
+		manifest, err := e.journal.Manifest(journal.RefOf(window.Window))
+		if err != nil {
+			continue // verify names the damage
+		}
+		listed, err := e.listedMembers(ctx, manifest.Exports)
+		if err != nil {
+			return err
+		}
+		members[window.ID] = listed.members()
+	}
+	return e.update(ctx, func(tx *catalog.Tx) {
+		for id, listed := range members {
+			tx.SetMembers(id, listed)
+		}
+	})
 }
 
 // resettle settles a window from its own files. If those cannot be read, it goes
@@ -79,6 +111,9 @@ func (e *Engine) settle(ctx context.Context, window catalog.Window, manifest jou
 	return e.update(ctx, func(tx *catalog.Tx) {
 		tx.PutWindow(settled)
 		tx.SetMembers(window.ID, turns.members())
+		if isClosing(window) {
+			tx.OutdateWindowsAfter(window.Window)
+		}
 	})
 }
 

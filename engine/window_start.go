@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -32,7 +33,8 @@ func (e *Engine) StartWindow(ctx context.Context, name, workspace string) (resul
 	// What is there now is read first, so that it does not count as appearing later.
 	// That would make the user wait for a long sync, so then the baseline notes what is unread.
 	task, _ := e.Progress()
-	_, scan, err := e.syncFiles(ctx, func(discover.File) bool { return task.Task != taskReading && task.Task != taskRebuilding })
+	busy := (task.Task == taskReading || task.Task == taskRebuilding) && task.Total >= followedJobs
+	_, scan, err := e.syncFiles(ctx, func(discover.File) bool { return !busy })
 	if err != nil {
 		return change, err
 	}
@@ -75,7 +77,7 @@ func (e *Engine) openWindow(ctx context.Context, window *journal.OpenWindow, bas
 	if err != nil {
 		return nil, err
 	}
-	window.Started = e.Now()
+	window.Started = startAfter(windows, e.Now())
 	for _, other := range windows {
 		if other.Open() && other.Workspace.Key == window.Workspace.Key {
 			other.Closed, other.Reason, replaced = max(window.Started-1, other.Started), chat.ClosedByOverlap, &other.Window
@@ -90,6 +92,18 @@ func (e *Engine) openWindow(ctx context.Context, window *journal.OpenWindow, bas
 	}
 	e.rememberBaseline(*window, baseline)
 	return replaced, e.reloadWindows(ctx)
+}
+
+// startAfter returns now or, if that is a moment in which another window started
+// or closed, the first moment after. Spans include both of their ends.
+func startAfter(others []catalog.Window, now chat.Time) chat.Time {
+	start := now
+	for _, other := range others {
+		if last := max(other.Started, other.Closed); last <= now.Add(clockSlack) {
+			start = max(start, last+1)
+		}
+	}
+	return start
 }
 
 // noteWindow copies a window that has just been written into the catalog.
@@ -128,7 +142,9 @@ func (e *Engine) baselineOf(ctx context.Context, window chat.Window, scan discov
 			key = fmt.Sprintf("%s#%d", id, n)
 		}
 		last, read := known[file.Path]
-		unread := !read || last.Status != "" || (stampOf(last) != file.Stamp && last.ModTime <= file.ModTime)
+		// A log that grew since the scan has been read further than the scan says.
+		behind := cmp.Or(cmp.Compare(last.ModTime, file.ModTime), cmp.Compare(last.Size, file.Size)) < 0
+		unread := !read || last.Status != "" || behind
 		baseline[key] = journal.BaselineFile{Path: file.Path, ModTime: int64(file.Modified()), Size: file.Size, Unread: unread}
 	}
 	return baseline, err

@@ -123,13 +123,7 @@ func TestCrashedCloseIsFinishedAtTheNextStart(t *testing.T) {
 	w := newWorld(t)
 	id := w.startWindow("")
 	path := w.save("s", "apple")
-	window := must(w.Windows(w.t.Context())).Windows[0].Window
-	w.shut()
-	store := must(journal.Open(w.t.Context(), w.journal()))
-	open := must(store.OpenWindow(journal.RefOf(window)))
-	open.Closed, open.Reason = chat.TimeOf(w.pass(time.Second)), chat.ClosedByUser
-	w.ok(store.SaveOpenWindow(open))
-	w.ok(store.Close())
+	w.interruptClose()
 	w.pass(24 * time.Hour)
 	w.extend(path, push(w.turn("tomorrow")))
 	w.open()

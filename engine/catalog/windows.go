@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
+	"math"
 
 	"cce/engine/chat"
 )
@@ -47,8 +49,10 @@ func (t *Tx) PutWindow(w Window) {
 	t.putDoc(rows[0], w.Name, "", w.Note)
 }
 
-// RemoveWindow removes a window and its members.
+// RemoveWindow removes a window and its members, which other windows may then take.
 func (t *Tx) RemoveWindow(id string) {
+	t.exec(`UPDATE windows SET stale = stale + 1 WHERE closed = 0 OR EXISTS (
+		SELECT 1 FROM members JOIN turns USING (row) WHERE window = ? AND time BETWEEN started AND closed)`, id)
 	t.SetMembers(id, nil)
 	for _, row := range column[int64](t, `DELETE FROM windows WHERE id = ? RETURNING row`, id) {
 		t.removeDoc(row)
@@ -100,19 +104,44 @@ func (t *Tx) outdateWindowsAt(session string, rows []int64) {
 		OR EXISTS (SELECT 1 FROM changed WHERE time BETWEEN started AND closed)`, session, asJSON{rows})
 }
 
-const inScope = `(?1 = '` + chat.AllKey + `' OR EXISTS (SELECT 1 FROM places WHERE (session, kind, place) = (turns.session, 'workspace', ?1)))`
-
-// TurnsBetween returns the turns of a workspace whose time lies from start to end.
-func (c *Catalog) TurnsBetween(ctx context.Context, workspace string, start, end chat.Time) ([]Member, error) {
-	return list(ctx, c, memberFields, `SELECT session, row FROM turns WHERE time BETWEEN ?2 AND ?3 AND `+inScope, workspace, start, end)
+// OutdateWindowsAfter marks the windows that started after one closed, since they
+// went by the turns that it had before its close was finished.
+func (t *Tx) OutdateWindowsAfter(closed chat.Window) {
+	t.exec(`UPDATE windows SET stale = stale + 1 WHERE started > ?`, closed.Closed)
 }
 
-// TurnsSeenAfter returns the turns of a workspace that were first seen after
-// start, and that lie in no window closed by then.
-func (c *Catalog) TurnsSeenAfter(ctx context.Context, workspace string, start chat.Time) ([]Member, error) {
-	return list(ctx, c, memberFields, `SELECT session, row FROM turns WHERE seen > ?2 AND `+inScope+` AND NOT EXISTS (
-		SELECT 1 FROM members JOIN windows ON windows.id = window
-		WHERE (members.session, members.row) = (turns.session, turns.row) AND closed BETWEEN 1 AND ?2)`, workspace, start)
+// The conditions on a turn, for a window with the workspace ?1, the start ?2 and the end ?3.
+const (
+	inScope = `(?1 = '` + chat.AllKey + `' OR EXISTS (SELECT 1 FROM places WHERE (session, kind, place) = (turns.session, 'workspace', ?1)))`
+	// otherHolders selects the closed windows before or after it that have the turn.
+	otherHolders = `SELECT 1 FROM members JOIN windows ON windows.id = window
+		WHERE (members.session, members.row) = (turns.session, turns.row) AND closed != 0 AND (closed < ?2 OR started > ?3)`
+)
+
+func bounds(w chat.Window) []any {
+	return []any{w.Workspace.Key, w.Started, cmp.Or(w.Closed, math.MaxInt64)}
+}
+
+// TurnsInSpan returns the turns that a window may take by their time. One that was
+// made afterwards is only a view of its span, so it neither yields a turn nor withholds one.
+func (c *Catalog) TurnsInSpan(ctx context.Context, w chat.Window) ([]Member, error) {
+	query := `SELECT session, row FROM turns WHERE time BETWEEN ?2 AND ?3 AND ` + inScope
+	if w.Reason != chat.MadeAfterwards {
+		query += ` AND NOT EXISTS (` + otherHolders + ` AND stored ->> 'close_reason' IS NOT '` + chat.MadeAfterwards + `')`
+	}
+	return list(ctx, c, memberFields, query, bounds(w)...)
+}
+
+// Sighting is a turn, and when it was first seen.
+type Sighting struct {
+	Member
+	Seen chat.Time
+}
+
+// TurnsSeenSince returns the turns that a window may take for having been first seen after its start.
+func (c *Catalog) TurnsSeenSince(ctx context.Context, w chat.Window) ([]Sighting, error) {
+	return list(ctx, c, func(s *Sighting) []any { return []any{&s.Session, &s.Row, (*int64)(&s.Seen)} },
+		`SELECT session, row, seen FROM turns WHERE seen > ?2 AND `+inScope+` AND NOT EXISTS (`+otherHolders+`)`, bounds(w)...)
 }
 
 // MemberCounts returns how many sessions a window has, and how many turns of their conversations.

@@ -3,6 +3,7 @@
 package chat
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -82,6 +83,17 @@ func TitleFrom(turns []Turn) string {
 		}
 	}
 	return UntitledName
+}
+
+// cutMark matches a tag mark in which a title was cut off.
+var cutMark = regexp.MustCompile(`(?i)(^|\s)\*tag:[^*\n]*$`)
+
+// UntaggedTitle returns a title that a program made of a prompt, without its tag marks.
+func UntaggedTitle(title string) string {
+	if plain := cutMark.ReplaceAllString(WithoutTags(title), ""); plain != title {
+		return CollapseSpace(plain)
+	}
+	return title
 }
 
 // FirstLine returns what VS Code takes of a prompt for a title.

@@ -35,6 +35,7 @@ func matchSegments(set *turnSet, segments []chat.Turn) []*chat.Turn {
 	candidates := m.promptCandidates()
 	m.byPromptAndTime(candidates)
 	m.byPromptInOrder(candidates)
+	m.byRedactedPrompt()
 	m.byFragments()
 	m.byRunningRequest()
 	found := make([]*chat.Turn, len(segments))
@@ -116,6 +117,32 @@ func (m *matcher) byPromptAndTime(candidates [][]int) {
 			m.pair(pair[0], pair[1])
 		}
 	}
+}
+
+// byRedactedPrompt pairs copies of a prompt of which only one hides some text.
+func (m *matcher) byRedactedPrompt() {
+	var free, redacted []int
+	for at, turn := range m.turns {
+		if !m.taken[at] {
+			free = append(free, at)
+			if isRedacted(turn.Prompt) {
+				redacted = append(redacted, at)
+			}
+		}
+	}
+	candidates := make([][]int, len(m.segments))
+	for i, segment := range m.segments {
+		others := redacted
+		if isRedacted(segment.Prompt) {
+			others = free
+		}
+		for _, at := range others {
+			if prompt := m.turns[at].Prompt; segment.Prompt != "" && (hides(prompt, segment.Prompt) || hides(segment.Prompt, prompt)) {
+				candidates[i] = append(candidates[i], at)
+			}
+		}
+	}
+	m.byPromptAndTime(candidates)
 }
 
 // byPromptInOrder is for replayed segments and for clocks that disagree.

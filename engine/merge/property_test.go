@@ -41,6 +41,9 @@ func anyInput(t *rapid.T, generation int) Input {
 		}
 		turn.Trace.Line, turn.Trace.Replayed = i+1, format == chat.FormatTranscript && sometimes("replayed")
 	}
+	if len(in.Turns) > 0 && sometimes("a turn twice") {
+		in.Turns = append(in.Turns, rapid.SampledFrom(in.Turns).Draw(t, "repeated"))
+	}
 	chat.Identify(in.Turns)
 	in.Torn, in.FirstLines = sometimes("torn"), rapid.IntRange(0, 3).Draw(t, "first lines")
 	if format == chat.FormatTranscript {
@@ -70,6 +73,11 @@ func TestAnyMixOfReadingsMergesWithoutLoss(t *testing.T) {
 			var inputs []Input
 			for i := range rapid.IntRange(1, 7).Draw(t, "inputs") {
 				inputs = append(inputs, anyInput(t, i+1))
+			}
+			if rapid.Bool().Draw(t, "a file twice") {
+				copied := rapid.SampledFrom(inputs).Draw(t, "copied")
+				copied.Machine = "other"
+				inputs = append(inputs, copied)
 			}
 			before := fmt.Sprint(inputs)
 			sessions := Sessions(inputs, nil)

@@ -57,7 +57,10 @@ func givenTitle(outside string, inputs []Input) string {
 		if inputs[0].Format == chat.FormatCLI {
 			title = chat.TypedTitle(title)
 		}
-		if !derived[promptKey(title)] {
+		if derived[promptKey(title)] {
+			continue
+		}
+		if title = chat.UntaggedTitle(title); title != "" {
 			return title
 		}
 	}

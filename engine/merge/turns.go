@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"cce/engine/chat"
-	"cce/engine/private"
 )
 
 // turnSet is every distinct turn of a session.
@@ -27,7 +26,7 @@ type turnSet struct {
 
 // mergeTurns takes inputs sorted by precedence.
 func mergeTurns(inputs []Input) *turnSet {
-	inputs = withRealIDs(inputs)
+	inputs = withRealIDs(withRedactions(inputs))
 	entries, shrank := conversationOf(inputs)
 	predecessors := predecessorsOf(inputs)
 	set := &turnSet{versions: map[string][]*chat.Turn{}, files: map[*chat.Turn]string{}, shrank: shrank, opening: map[string]bool{}}
@@ -87,7 +86,7 @@ func (s *turnSet) addCopy(turn chat.Turn, file string) {
 		default:
 			continue
 		}
-		if turn.Prompt != known.Prompt && turn.Prompt == private.Typed(known.Prompt) {
+		if hides(turn.Prompt, known.Prompt) {
 			known.Prompt = turn.Prompt
 		}
 		known.Trace.Seen = min(known.Trace.Seen, turn.Trace.Seen)
@@ -123,12 +122,6 @@ func hasCallsOf(turn, other chat.Turn) bool {
 	}
 	return true
 }
-
-// promptKey is equal for copies of a prompt, though one was archived when an
-// unclosed <private> tag hid nothing.
-func promptKey(prompt string) string { return chat.CollapseSpace(private.Typed(prompt)) }
-
-func samePrompt(a, b string) bool { return a == b || promptKey(a) == promptKey(b) }
 
 // detailOf counts what a copy of a turn can lose on its way through an export:
 // edits, attachments and the work of subagents.

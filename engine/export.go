@@ -217,9 +217,6 @@ func (e *Engine) writeHTML(ctx context.Context, w io.Writer, title string, sessi
 	images := map[string][]byte{}
 	for _, session := range sessions {
 		wanted := map[string]bool{}
-		for i := range session.Turns {
-			session.Turns[i].Prompt = chat.StripEscapes(session.Turns[i].Prompt)
-		}
 		for _, turn := range session.AllTurns() {
 			for _, attachment := range turn.Attachments {
 				if attachment.Image != "" {

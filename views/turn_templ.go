@@ -93,7 +93,7 @@ func turn(t turnView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for i, piece := range chat.SplitAtFences(t.Prompt) {
+		for i, piece := range chat.SplitAtFences(chat.StripEscapes(t.Prompt)) {
 			if i%2 == 1 {
 				templ_7745c5c3_Err = markdown.Block(piece).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {

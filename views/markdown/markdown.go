@@ -16,6 +16,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
+
+	"cce/engine/chat"
 )
 
 // newMarkdown has no parsers for raw HTML, so that List<T> is ordinary text.
@@ -59,6 +61,7 @@ func Inline(text string) templ.Component {
 }
 
 func write(w io.Writer, markdown goldmark.Markdown, open, text, end string) error {
+	text = chat.StripEscapes(text)
 	page := bytes.NewBufferString(open)
 	if tooLarge(text) {
 		page.WriteString(`<span class="typed">` + html.EscapeString(text) + `</span>`)

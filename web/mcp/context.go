@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"cce/engine"
 	"cce/engine/chat"
@@ -172,6 +173,16 @@ func (c *call) queueItem(ctx context.Context, p readItemParams) (text[proposalIt
 	proposal, err := c.knowledge.Proposal(ctx, p.ID)
 	if err != nil {
 		return text[proposalItem]{}, err
+	}
+	// A draft quotes the note on its turn, which is for the user alone.
+	turns, err := c.engine.ObserveCited(ctx, proposal.Sources)
+	if err != nil {
+		return text[proposalItem]{}, err
+	}
+	for _, observed := range turns {
+		if note := observed.Turn.Note; note != "" {
+			proposal.Content = strings.Replace(proposal.Content, note+"\n\n", "", 1)
+		}
 	}
 	return textOf(p.sizing, c.proposalItem(proposal), proposal.Content, "Retrieved proposal '"+p.ID+"'.")
 }

@@ -15,6 +15,10 @@ const space = " \t\r\n"
 // crash leaves NUL bytes, or a torn record to which the next one is glued.
 func piecesOf(text []byte) (pieces [][]byte) {
 	for rest := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == 0 }) {
+		// Binary data has a piece for every few bytes, and none of them is a record.
+		if !bytes.Contains(rest, []byte(`"`)) && len(rest) < len(text) {
+			continue
+		}
 		for size := firstRecord(rest); size > 0; size = firstRecord(rest) {
 			pieces, rest = append(pieces, rest[:size]), rest[size:]
 		}
@@ -38,7 +42,7 @@ func firstRecord(text []byte) int {
 		return 0
 	}
 	end := matchingBrace(text, from, 1) + 1
-	if !isRecord(text[:end]) {
+	if end == 0 || !isRecord(text[:end]) {
 		return 0
 	}
 	return end

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cce/engine/chat"
+	"cce/engine/reply"
 	"cce/index"
 )
 
@@ -21,16 +23,19 @@ func (s *search) scan(ctx context.Context) error {
 	rows := s.acceptedRows()
 	advance, end := s.engine.activity.begin(taskScanning, len(rows))
 	defer end()
-	group, ctx := errgroup.WithContext(ctx)
+	group, scanning := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var adding sync.Mutex
 	for chunk := range slices.Chunk(rows, scanChunk) {
 		group.Go(func() error {
 			defer advance(len(chunk))
-			return s.eachWholeDoc(ctx, chunk, func(doc chat.Doc) {
+			if err := s.refusal(); err != nil {
+				return err
+			}
+			return s.eachWholeDoc(scanning, chunk, func(doc chat.Doc) {
 				match := index.Match{Row: doc.Row}
 				for field := range chat.FieldCount {
-					if s.query.Fields.Has(field) && doc.Text[field] != "" && s.query.MatchesRegex(doc.Text[field]) {
+					if s.query.Fields.Has(field) && doc.Text[field] != "" && s.query.MatchesRegex(scanning, doc.Text[field]) {
 						match.Fields |= 1 << field
 					}
 				}
@@ -42,7 +47,14 @@ func (s *search) scan(ctx context.Context) error {
 			})
 		})
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), ctx.Err(), s.refusal())
+}
+
+func (s *search) refusal() error {
+	if why := s.query.Refusal(); why != nil {
+		return reply.Errorf(reply.BadQuery, "The regular expression was refused: %w. Use smaller counts in {…}, or add a word or a filter.", why)
+	}
+	return nil
 }
 
 // eachWholeDoc is EachDoc with nothing left out.

@@ -17,7 +17,7 @@ func (q *Query) Score(texts [chat.FieldCount]string) (words int, score float64) 
 		}
 		weight := float64(fieldShapes[field].weight)
 		if q.Regex != nil {
-			weights[0] += weight * float64(len(q.Regex.FindAllStringIndex(texts[field], maxPlaces)))
+			weights[0] += weight * float64(len(q.regexPlaces(texts[field])))
 			continue
 		}
 		q.scratch.reset(texts[field])

@@ -29,6 +29,7 @@ type Query struct {
 	words []*word
 	// needed is a text that every match of Regex holds.
 	needed string
+	cost   *regexCost
 	// scratch is reused from one snippet to the next.
 	scratch foldedText
 }
@@ -108,7 +109,7 @@ func Parse(text string, now time.Time) *Query {
 	if len(rest) > 2 && rest[0] == '/' && rest[len(rest)-1] == '/' {
 		pattern, err := regexp.Compile("(?im)" + rest[1:len(rest)-1])
 		if q.Regex = pattern; err == nil {
-			q.needed = neededLiteral(pattern.String())
+			q.needed, q.cost = neededLiteral(pattern.String()), costOf(pattern.String())
 			return q
 		}
 		q.Notes = append(q.Notes, fmt.Sprintf("Searched as words, since it is no regular expression: %v.", strings.Replace(err.Error(), "(?im)", "", 1)))

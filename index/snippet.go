@@ -25,7 +25,7 @@ type place struct {
 func (q *Query) places(text string) []place {
 	var places []place
 	if q.Regex != nil {
-		for _, match := range q.Regex.FindAllStringIndex(text, maxPlaces) {
+		for _, match := range q.regexPlaces(text) {
 			places = append(places, place{Range: Range{match[0], match[1]}})
 		}
 		return places

@@ -90,7 +90,7 @@ func (s *server) reader(c echo.Context) error {
 		if shown.Found = found; err == nil {
 			var colouring sync.WaitGroup
 			texts := proseOf(shown.Turns)
-			colouring.Go(func() { markdown.Precolour(texts) })
+			colouring.Go(func() { markdown.Precolour(ctx, texts) })
 			shown.Passage, err = s.engine.Surround(ctx, shown.Passage)
 			colouring.Wait()
 		}

@@ -53,12 +53,12 @@ linters:
             - "**/engine/{discover,merge,journal,catalog,export}/*.go"
             - "**/index/*.go"
             - "!$test"
-          allow: [cce/engine/chat, cce/engine/diff, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a lower layer imports only the model and small leaf packages}]
         backends-know-only-the-model:
           list-mode: lax
           files: ["**/engine/source/**", "!$test"]
-          allow: [cce/engine/chat, cce/engine/private, cce/engine/source, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/private, cce/engine/source, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a backend imports only the model}]
         engine-knows-no-page:
           files: ["**/engine/**", "!$test"]

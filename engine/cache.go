@@ -45,6 +45,9 @@ func (e *Engine) CatchUp(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := e.catalog.RetryFaults(ctx, e.config.Version); err != nil {
+		return err
+	}
 	for _, step := range []func(context.Context) error{e.catchUpMarks, e.catchUpWindows, e.catchUpArchives} {
 		if err := step(ctx); err != nil {
 			return err

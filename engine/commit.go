@@ -23,7 +23,7 @@ func (e *Engine) commit(ctx context.Context, batch []intake, changed map[string]
 		if err != nil {
 			return err
 		}
-		d := &derivation{engine: e, readings: readings{}, files: map[string]catalog.File{}, rewritten: map[string]bool{}}
+		d := &derivation{engine: e, readings: readings{}, files: map[string]catalog.File{}, rewritten: map[string]bool{}, copied: map[string]bool{}}
 		var folders []string
 		for _, in := range batch {
 			if slices.ContainsFunc(in.entries, func(entry *journal.Entry) bool { return entry.Again }) {
@@ -57,7 +57,7 @@ func (e *Engine) admitted(ctx context.Context, batch []intake) ([]*journal.Entry
 		for _, entry := range in.entries {
 			switch folder := chat.FileName(entry.Session); {
 			case refused[folder]:
-				entry.Event, in.file.Archive, in.file.Problem, in.problem = "", "", "", result.Problem{}
+				entry.Event, in.file.Archive, in.file.Problem, in.file.Unfinished, in.problem = "", "", "", "", result.Problem{}
 				if entry.Imported && entry.Machine == "" && !entry.Embedded {
 					in.problem = result.Problem{Path: entry.Path, Message: "this session was forgotten, so it is not stored again"}
 				}
@@ -88,6 +88,7 @@ func (d *derivation) add(in intake) []string {
 		folder := chat.FileName(entry.Session)
 		folders = append(folders, folder)
 		d.rewritten[folder] = d.rewritten[folder] || (entry.Event == journal.FrameEvent && entry.From == 0)
+		d.copied[folder] = d.copied[folder] || entry.Machine != ""
 		d.grown = d.grown || entry.From > 0
 		if reading, ok := in.parsed[entry]; ok {
 			d.readings[readingKey{folder, entry.File, entry.End}] = parsed{reading: reading}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,6 +28,8 @@ type derivation struct {
 	files map[string]catalog.File
 	// imported lists the paths that were just imported.
 	imported []string
+	// copied marks the folders that have gained a generation from another journal.
+	copied map[string]bool
 	// rewritten marks the folders that have gained a generation.
 	rewritten map[string]bool
 	// grown means that a log has gained a frame, so someone is at work in these sessions.
@@ -39,8 +42,17 @@ type loadedArchive struct {
 	inputs []merge.Input
 	// heads holds the sources as the archive last saw them.
 	heads []catalog.File
+	// faults names the files whose newest copy is sound, yet cannot be read.
+	faults []catalog.Fault
 	// related lists the folders that it has to be merged with.
 	related []string
+	// offered and sought are the keys that it finds them by.
+	offered, sought []string
+}
+
+func (a *loadedArchive) findLinks(inputs []merge.Input) error {
+	a.offered, a.sought = merge.Links(inputs)
+	return nil
 }
 
 func (d *derivation) run(ctx context.Context, folders []string, changed map[string]string, report *result.Sync) error {
@@ -55,12 +67,20 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 	titles := map[string]string{}
 	for _, members := range d.families() {
 		next := family{revisions: map[string]int64{}}
-		for _, session := range d.merge(members, next.revisions) {
-			prepared, err := d.engine.catalog.Prepare(ctx, session)
-			if err != nil {
-				return err
+		inputs, given := inputsOf(members, next.revisions)
+		err := d.withoutPanics(inputs, func(inputs []merge.Input) error {
+			next.sessions = nil
+			for _, session := range merge.Sessions(inputs, given) {
+				prepared, err := d.engine.catalog.Prepare(ctx, session)
+				if err != nil {
+					return err
+				}
+				next.sessions, titles[session.ID] = append(next.sessions, prepared), session.Title
 			}
-			next.sessions, titles[session.ID] = append(next.sessions, prepared), session.Title
+			return nil
+		})
+		if err != nil {
+			return err
 		}
 		families = append(families, next)
 	}
@@ -90,13 +110,15 @@ func (d *derivation) loadRelated(ctx context.Context, folders []string) error {
 					return err
 				}
 				d.loaded[folder], fresh = archive, append(fresh, archive)
+				if err := d.withoutPanics(archive.inputs, archive.findLinks); err != nil {
+					return err
+				}
 			}
 		}
 		folders = nil
 		err := d.engine.catalog.Update(ctx, func(tx *catalog.Tx) {
 			for _, archive := range fresh {
-				offered, sought := merge.Links(archive.inputs)
-				archive.related = tx.Link(archive.Folder, offered, sought)
+				archive.related = tx.Link(archive.Folder, archive.offered, archive.sought)
 				folders = append(folders, archive.related...)
 			}
 		})
@@ -139,9 +161,6 @@ func (d *derivation) readAhead(folders []string) error {
 	return err
 }
 
-// unsureRevision is one that no archive has.
-const unsureRevision = 1
-
 func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, error) {
 	archive, err := d.engine.journal.Archive(folder)
 	if err == nil && d.rewritten[folder] {
@@ -153,14 +172,17 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 		newest := !slices.ContainsFunc(archive.Generations[i+1:], generation.SameFile)
 		_, broken := errors.AsType[*journal.BrokenError](read.err)
 		if newest && generation.Machine == "" {
-			loaded.heads = append(loaded.heads, headFile(folder, generation, read.err, broken))
+			loaded.heads = append(loaded.heads, headFile(folder, generation, read, broken))
+		}
+		if newest && read.err != nil && !broken {
+			loaded.faults = append(loaded.faults, catalog.Fault{Path: generation.Path, Message: read.err.Error()})
 		}
 		if read.err != nil && !newest && !broken {
 			continue // a file that was caught half written
 		}
 		if broken {
 			// The fault may pass, as when a restore is still copying, so the folder is read again at the next catch-up.
-			loaded.Revision, read.reading = unsureRevision, d.engine.salvage(folder, generation)
+			loaded.Revision, read.reading = catalog.UnsureRevision, d.engine.salvage(folder, generation)
 		}
 		in := inputOf(archive, i, read)
 		in.Damaged = broken
@@ -178,9 +200,21 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 	return loaded, err
 }
 
-func headFile(folder string, generation journal.Generation, unreadable error, broken bool) catalog.File {
+// mayBeUnfinished reports whether only the source itself can tell that it is not empty or cut off.
+func (a *loadedArchive) mayBeUnfinished(path string) bool {
+	head, _ := a.Head(path)
+	last := head.Last()
+	return last.Recoded || last.To != last.Size || last.To == 0
+}
+
+func headFile(folder string, generation journal.Generation, read parsed, broken bool) catalog.File {
 	last := generation.Last()
 	file := catalog.File{Path: generation.Path, Size: last.Size, ModTime: last.ModTime, Workspace: generation.Workspace.Key, Archive: folder}
+	if read.err == nil {
+		file.Warnings = strings.Join(read.reading.Warnings, "\n")
+	} else if !broken {
+		file.Problem = read.err.Error()
+	}
 	switch {
 	case source.IsBundle(generation.Path):
 		file.Archive, file.Status = "", catalog.Unsure
@@ -188,8 +222,6 @@ func headFile(folder string, generation journal.Generation, unreadable error, br
 		file.Status = catalog.Unsure // should it lie under a root, a sync has yet to place it
 	case broken:
 		file.Status = catalog.Broken
-	case unreadable != nil:
-		file.Problem = unreadable.Error()
 	}
 	return file
 }
@@ -242,13 +274,13 @@ func (d *derivation) families() [][]*loadedArchive {
 	return families
 }
 
-func (d *derivation) merge(family []*loadedArchive, revisions map[string]int64) []chat.Session {
-	var inputs []merge.Input
-	titles := map[string]string{}
+// inputsOf returns what merge takes of a family, and adds its folders to revisions.
+func inputsOf(family []*loadedArchive, revisions map[string]int64) (inputs []merge.Input, titles map[string]string) {
+	titles = map[string]string{}
 	for _, archive := range family {
 		inputs, titles[archive.Session], revisions[archive.Folder] = append(inputs, archive.inputs...), archive.Title(), archive.Revision
 	}
-	return merge.Sessions(inputs, titles)
+	return inputs, titles
 }
 
 // reportFiles gives each file that was just read its problem and warnings, which
@@ -261,9 +293,14 @@ func (d *derivation) reportFiles(report *result.Sync) {
 				warnings[in.Path] = in.Warnings
 			}
 		}
+		for _, fault := range archive.faults {
+			if slices.Contains(d.imported, fault.Path) || d.copied[archive.Folder] {
+				report.Errors = append(report.Errors, result.Problem(fault))
+			}
+		}
 		for _, head := range archive.heads {
 			if file, justRead := d.files[head.Path]; justRead && file.Archive == archive.Folder && file.Status == "" {
-				file.Problem, file.Status = head.Problem, head.Status
+				file.Problem, file.Warnings, file.Status = head.Problem, head.Warnings, head.Status
 				d.files[head.Path] = file
 			}
 		}
@@ -283,11 +320,15 @@ func (d *derivation) reportFiles(report *result.Sync) {
 // a rebuild, so that the next sync does not read them again.
 func (d *derivation) putFiles(tx *catalog.Tx) {
 	for _, archive := range d.loaded {
+		tx.PutFaults(archive.Folder, archive.faults)
 		for _, head := range archive.heads {
 			if _, justRead := d.files[head.Path]; justRead {
 				continue
 			}
 			if _, err := discover.StampOf(head.Path); err == nil {
+				if head.Status == "" && head.Problem == "" && archive.mayBeUnfinished(head.Path) {
+					head.Status = catalog.Unsure
+				}
 				tx.OfferFile(head)
 			}
 		}

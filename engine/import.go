@@ -100,10 +100,25 @@ func (e *Engine) importJob(path string, policy policy, named bool) job {
 		if !named && strings.HasPrefix(in.problem.Message, source.NotAChat) {
 			in.problem = result.Problem{}
 		}
-		// The archive remembers an imported file. The sync's own record of it is left alone.
-		in.file, in.imported = catalog.File{}, path
+		in.endImport(named)
 		return in, err
 	}
+}
+
+const noTurn = "no turn was found in it: the chat was never used, or CCE does not read this format"
+
+// endImport warns of a file that is unfinished, or that was asked for by name and gave nothing.
+func (in *intake) endImport(named bool) {
+	gave := len(in.folders) > 0 || slices.ContainsFunc(in.entries, func(entry *journal.Entry) bool { return entry.Event == journal.FrameEvent })
+	switch {
+	case in.problem.Path != "" || in.warning.Path != "" || in.file.Status == catalog.Passed:
+	case in.file.Unfinished != "":
+		in.warning = result.Problem{Path: in.file.Path, Message: in.file.Unfinished}
+	case named && !gave:
+		in.warning = result.Problem{Path: in.file.Path, Message: noTurn}
+	}
+	// The archive remembers an imported file. The sync's own record of it is left alone.
+	in.file, in.imported = catalog.File{}, in.file.Path
 }
 
 // Upload is a file that reached CCE as bytes.
@@ -115,7 +130,7 @@ type Upload struct {
 
 // ImportUploads imports chat files that have no path on this machine.
 func (e *Engine) ImportUploads(ctx context.Context, uploads []Upload) (result.Sync, error) {
-	report := result.Sync{Import: true, Files: len(uploads)}
+	report := result.Sync{Import: true, Upload: true, Files: len(uploads)}
 	if len(uploads) == 0 {
 		return report, reply.Errorf(reply.BadRequest, "Choose a file to import.")
 	}
@@ -133,7 +148,7 @@ func (e *Engine) ImportUploads(ctx context.Context, uploads []Upload) (result.Sy
 				in.failed(failure.Err)
 				err = nil
 			}
-			in.file, in.imported = catalog.File{}, o.Path
+			in.endImport(true)
 			return in, err
 		}
 	}

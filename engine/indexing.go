@@ -141,7 +141,11 @@ func (e *Engine) indexBatch(ctx context.Context, opened *index.Index, afresh boo
 	if err != nil || len(docs) == 0 {
 		return false, err
 	}
-	return true, opened.Apply(docs)
+	skipped, err := opened.Apply(docs)
+	if err != nil {
+		return false, err
+	}
+	return true, e.catalog.NoteIndexed(ctx, docs, skipped)
 }
 
 // follow keeps the index close behind the commits, and level with them once

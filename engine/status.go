@@ -39,14 +39,21 @@ func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 		return status, err
 	}
 	status.Unreadable = append(status.Unreadable, missing...)
+	if status.Warnings, err = e.unfinishedWarnings(ctx, known); err != nil {
+		return status, err
+	}
 	e.mu.Lock()
-	defer e.mu.Unlock()
+	unopened := e.unopened
+	e.mu.Unlock()
 	for _, file := range scan.Files {
-		if problem := cmp.Or(e.unopened[file.Path], known[file.Path].Problem); problem != "" {
+		if problem := cmp.Or(unopened[file.Path], known[file.Path].Problem); problem != "" {
 			status.Errors = append(status.Errors, result.Problem{Path: file.Path, Message: problem})
+		} else if last := known[file.Path]; stampOf(last) == file.Stamp {
+			status.Warnings = append(status.Warnings, warningsOf(last)...)
 		}
 	}
-	return status, nil
+	status.Warnings, err = e.addFaults(ctx, status.Warnings, status.Errors)
+	return status, err
 }
 
 // JournalPath returns the journal's folder.

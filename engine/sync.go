@@ -18,7 +18,16 @@ import (
 // Sync reads the chat files that are new or have changed. It returns once their
 // turns are durable and searchable. A file that cannot be read is reported in
 // the result, and costs no other.
-func (e *Engine) Sync(ctx context.Context) (result.Sync, error) { return e.sync(ctx, everyFile) }
+func (e *Engine) Sync(ctx context.Context) (result.Sync, error) {
+	report, err := e.sync(ctx, everyFile)
+	if err == nil {
+		err = e.reportUnfinished(ctx, &report)
+	}
+	if err == nil {
+		report.Warnings, err = e.addFaults(ctx, report.Warnings, report.Errors)
+	}
+	return report, err
+}
 
 // sync is Sync for those of the changed files that are wanted.
 func (e *Engine) sync(ctx context.Context, wanted func(discover.File) bool) (result.Sync, error) {
@@ -106,7 +115,7 @@ func (e *Engine) syncFiles(ctx context.Context, wanted func(discover.File) bool)
 		case last.Problem != "":
 			report.Errors = append(report.Errors, result.Problem{Path: file.Path, Message: last.Problem})
 		default:
-			report.Good++
+			report.Good, report.Warnings = report.Good+1, append(report.Warnings, warningsOf(last)...)
 		}
 	}
 	// Titles follow their sessions, since where those went decides what becomes of them.

@@ -114,6 +114,7 @@ func (e *Engine) takeRest(o offer, from capture.Source, archive journal.Archive,
 		in.file.Status, in.file.Archive = catalog.Passed, archive.Folder
 		return copied.Staged.Discard()
 	}
+	in.file.Unfinished = copied.Unfinished
 	e.addCopy(o, archive, head.File, copied, in)
 	return nil
 }
@@ -130,6 +131,7 @@ func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, 
 	if err != nil {
 		return err
 	}
+	in.file.Unfinished = copied.Unfinished
 	if copied.Unreadable != nil {
 		// A watched file is kept all the same: a later release may read it.
 		if in.failed(copied.Unreadable); o.imported || o.cued {

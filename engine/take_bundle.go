@@ -35,6 +35,7 @@ func (e *Engine) takeBundle(ctx context.Context, o offer, in *intake) error {
 	in.file.Listed, in.titlesMayWait = strings.Join(bundle.Listed, "\n"), o.imported || !o.policy.restricts
 	if bundle.Damage != nil {
 		in.warning = result.Problem{Path: o.Path, Message: "it is damaged, so its older backup was read: " + bundle.Damage.Error()}
+		in.file.Warnings = in.warning.Message
 	}
 	if log, aboutOne := source.LogBeside(o.Path); aboutOne {
 		if err := e.takeCLIWorkspace(o, log, &bundle, in); err != nil {
@@ -120,7 +121,13 @@ func (e *Engine) takeEmbedded(o offer, document []byte, in *intake) error {
 		return err
 	}
 	reading := copied.Reading
-	if len(reading.Turns) == 0 || o.policy.keepsOut(reading.SessionID, o.Workspace, reading) || !o.policy.admits(o.File, o.before, reading.Turns) {
+	if copied.Unreadable != nil {
+		// It is kept under its id, for a later release to read.
+		in.failed(copied.Unreadable)
+		reading.SessionID = source.SessionIDIn(document)
+	}
+	holdsSession := len(reading.Turns) > 0 || (copied.Unreadable != nil && reading.SessionID != "")
+	if !holdsSession || o.policy.keepsOut(reading.SessionID, o.Workspace, reading) || !o.policy.admits(o.File, o.before, reading.Turns) {
 		return copied.Staged.Discard()
 	}
 	id := reading.SessionID
@@ -136,6 +143,8 @@ func (e *Engine) takeEmbedded(o offer, document []byte, in *intake) error {
 	if entry.Embedded, entry.ModTime = true, o.ModTime; entry.Workspace.Key == "" {
 		entry.Workspace = e.workspaceOf(reading, o.imported)
 	}
-	in.entries, in.parsed[entry] = append(in.entries, entry), reading
+	if in.entries = append(in.entries, entry); copied.Unreadable == nil {
+		in.parsed[entry] = reading
+	}
 	return nil
 }

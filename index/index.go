@@ -20,6 +20,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"cce/engine/chat"
+	"cce/engine/contain"
 )
 
 // Version covers the tokens and the fields. Raising it rebuilds every index.
@@ -149,18 +150,27 @@ func (x *Index) current() state {
 func (x *Index) Position() Position { return x.current().Position }
 
 // Apply durably adds, replaces and removes docs, which are in order of Seq.
-func (x *Index) Apply(docs []chat.Doc) error {
+// It returns why it left out those that it could not analyse, by row.
+func (x *Index) Apply(docs []chat.Doc) (skipped map[int64]error, err error) {
 	next, batch := x.current(), bleveindex.NewBatch()
-	analyser := newAnalyser()
+	analyser, skipped := newAnalyser(), map[int64]error{}
 	for _, doc := range docs {
 		next.Position.Seq = doc.Seq
-		if id := strconv.FormatInt(doc.Row, 36); doc.Gone {
+		id := strconv.FormatInt(doc.Row, 36)
+		if doc.Gone {
 			batch.Delete(id)
-		} else {
+			continue
+		}
+		panicked := contain.Panic(func() error {
 			batch.Update(analyser.document(id, doc))
+			return nil
+		})
+		if panicked != nil {
+			batch.Delete(id)
+			analyser, skipped[doc.Row] = newAnalyser(), panicked
 		}
 	}
-	return x.use(func() error { return x.write(batch, next) })
+	return skipped, x.use(func() error { return x.write(batch, next) })
 }
 
 func (x *Index) write(batch *bleveindex.Batch, next state) error {

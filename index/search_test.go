@@ -64,7 +64,8 @@ func TestDamagedIndexStartsOver(t *testing.T) {
 	dir := t.TempDir()
 	x, err := index.Open(dir)
 	check(t, err)
-	check(t, x.Apply([]chat.Doc{{Row: 1, Seq: 7, Text: [chat.FieldCount]string{"title"}}}))
+	_, failure := x.Apply([]chat.Doc{{Row: 1, Seq: 7, Text: [chat.FieldCount]string{"title"}}})
+	check(t, failure)
 	check(t, x.Close())
 	for _, want := range []int64{7, 0} {
 		x, err = index.Open(dir)

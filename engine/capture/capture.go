@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"cce/engine/chat"
+	"cce/engine/contain"
 	"cce/engine/journal"
 	"cce/engine/private"
 	"cce/engine/source"
@@ -47,6 +48,8 @@ type Copy struct {
 	// Reading is what a whole copy holds, or Unreadable why it holds nothing.
 	Reading    chat.Reading
 	Unreadable error
+	// Unfinished says so if the source is empty or ends in the middle of a record.
+	Unfinished string
 }
 
 // Whole copies and parses all of a source, but for a log's torn last line.
@@ -64,7 +67,9 @@ func Whole(j *journal.Journal, from Source) (copied Copy, err error) {
 		return copied, err
 	}
 	copied.Reading, copied.Unreadable = backend.Read(s, source.Options{Path: from.Path})
-	if copied.Staged, copied.Frame, err = s.finish(); err != nil || s.frame.To+s.torn == from.Size {
+	copied.Staged, copied.Frame, err = s.finish()
+	copied.Unfinished = s.unfinished()
+	if err != nil || s.frame.To+s.torn == from.Size {
 		return copied, err
 	}
 
@@ -122,6 +127,7 @@ func Rest(j *journal.Journal, from Source, last journal.Frame) (copied Copy, con
 	if copied.Staged, copied.Frame, err = s.finish(); err == nil && copied.Frame.To == last.To {
 		copied.Staged, err = nil, copied.Staged.Discard()
 	}
+	copied.Unfinished = s.unfinished()
 	return copied, true, err
 }
 
@@ -154,8 +160,11 @@ type stream struct {
 	frame    journal.Frame
 	// pending is what is left to read of the current line.
 	pending []byte
-	// torn is the length of a last line that was held back.
-	torn     int64
+	// torn is the length of a last line that was held back, and ending what is wrong with it.
+	torn   int64
+	ending string
+	// hasText means that some line was not blank.
+	hasText  bool
 	redacted bool
 	err      error
 }
@@ -201,16 +210,44 @@ func (s *stream) next() bool {
 		s.err = &SourceError{err}
 	case s.frame.Appends && !bytes.HasSuffix(line, []byte("\n")) && !source.Whole(line):
 		// It waits until it is complete, so that a private span is never cut in two.
-		s.torn, s.err = int64(len(line)), io.EOF
+		s.torn, s.ending, s.err = int64(len(line)), endingOf(line, s.frame.Lines+1), io.EOF
 	default:
+		s.hasText = s.hasText || len(bytes.TrimSpace(line)) > 0
 		s.frame.To, s.frame.Lines = s.frame.To+int64(len(line)), s.frame.Lines+1
 		_, hashErr := s.hash.Write(line)
-		var changed bool
-		s.pending, changed = s.redactor.Line(line)
-		_, stageErr := s.staged.Write(s.pending)
-		s.redacted, s.err = s.redacted || changed, errors.Join(hashErr, stageErr)
+		s.err = errors.Join(hashErr, s.stage(line))
 	}
 	return s.err == nil
+}
+
+// stage redacts and stores a line. If the redactor fails, nothing of the source may be stored.
+func (s *stream) stage(line []byte) error {
+	panicked := contain.Panic(func() error {
+		var changed bool
+		s.pending, changed = s.redactor.Line(line)
+		s.redacted = s.redacted || changed
+		return nil
+	})
+	if panicked != nil {
+		return &SourceError{panicked}
+	}
+	_, err := s.staged.Write(s.pending)
+	return err
+}
+
+func (s *stream) unfinished() string {
+	if s.ending == "" && s.frame.From == 0 && !s.hasText {
+		return "the file is empty"
+	}
+	return s.ending
+}
+
+// endingOf words a last line that is not a whole record.
+func endingOf(line []byte, number int) string {
+	if bytes.HasSuffix(line, []byte{0}) {
+		return fmt.Sprintf("line %d: the file ends in NUL bytes, as after a power cut; what stood there is lost", number)
+	}
+	return fmt.Sprintf("line %d: the file is cut off in the middle of a record, which was not read", number)
 }
 
 // finish stages whatever the parser left unread, and ends the frame.

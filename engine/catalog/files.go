@@ -18,6 +18,10 @@ type File struct {
 	Status  FileStatus
 	// Problem says why it could not be read.
 	Problem string
+	// Warnings says what was wrong with the part that could be read, one a line.
+	Warnings string
+	// Unfinished says that it is empty or cut off, as it also is in the middle of a save.
+	Unfinished string
 	// Exclusion is the list of excluded workspaces under which its content got it passed over.
 	Exclusion string
 	// Listed holds the ids of the sessions that an editor's database lists, one a line.
@@ -74,12 +78,12 @@ func (c *Catalog) Files(ctx context.Context) (map[string]File, error) {
 }
 
 func (l fileList) updated(ctx context.Context, q querier) (map[string]File, error) {
-	query := `SELECT path, size, mtime, workspace, archive, status, problem, exclusion, listed FROM files WHERE seq > ?`
+	query := `SELECT path, size, mtime, workspace, archive, status, problem, exclusion, listed, warnings, ending FROM files WHERE seq > ?`
 	if l.byPath == nil {
 		query = strings.Replace(query, "seq", "+seq", 1) // all of them: the index would only slow it
 	}
 	changed, err := collect(ctx, q, func(f *File) []any {
-		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status), &f.Problem, &f.Exclusion, &f.Listed}
+		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status), &f.Problem, &f.Exclusion, &f.Listed, &f.Warnings, &f.Unfinished}
 	}, query, l.state.Seq)
 	if len(changed) == 0 {
 		return l.byPath, err
@@ -94,13 +98,20 @@ func (l fileList) updated(ctx context.Context, q querier) (map[string]File, erro
 
 // PutFile records a source file.
 func (t *Tx) PutFile(f File) {
-	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem, f.Exclusion, f.Listed, t.nextSeq())
+	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem, f.Exclusion, f.Listed, f.Warnings, f.Unfinished, t.nextSeq())
 }
 
-// OfferFile records a source file as its archive has it, unless more is known.
+// OfferFile records a source file as its archive has it, unless more is known. Either way
+// it notes what reading the archived copy gave.
 func (t *Tx) OfferFile(f File) {
 	if f.Status == Broken || len(column[int](t, `SELECT 1 FROM files WHERE path = ?`, f.Path)) == 0 {
 		t.PutFile(f)
+		return
+	}
+	const outdated = `path = ?1 AND archive = ?2 AND archive != '' AND status = '' AND (problem, warnings) != (?3, ?4)`
+	if len(column[int](t, `SELECT 1 FROM files WHERE `+outdated, f.Path, f.Archive, f.Problem, f.Warnings)) > 0 {
+		t.exec(`UPDATE files SET problem = ?3, warnings = ?4, seq = ?5 WHERE `+outdated, f.Path, f.Archive, f.Problem, f.Warnings, t.nextSeq())
 	}
 }
 

@@ -3,6 +3,7 @@ CREATE TABLE state (
     epoch    TEXT    NOT NULL,
     seq      INTEGER NOT NULL DEFAULT 0,
     marks    TEXT    NOT NULL DEFAULT '', -- the revision of the marks files that was applied
+    program  TEXT    NOT NULL DEFAULT '', -- the version that last tried the files with faults
     complete INTEGER NOT NULL DEFAULT 0   -- every archive has been read at least once
 );
 
@@ -17,6 +18,8 @@ CREATE TABLE files (
     problem   TEXT    NOT NULL,
     exclusion TEXT    NOT NULL,
     listed    TEXT    NOT NULL,
+    warnings  TEXT    NOT NULL,
+    ending    TEXT    NOT NULL,
     seq       INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX files_by_seq ON files (seq);
@@ -27,6 +30,20 @@ CREATE TABLE archives (
     session  TEXT    NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX archives_by_session ON archives (session);
+
+-- The archived files that give no turn, although their bytes are sound.
+CREATE TABLE faults (
+    folder  TEXT NOT NULL,
+    path    TEXT NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (folder, path)
+) WITHOUT ROWID;
+
+-- The docs that the index had to leave out.
+CREATE TABLE unindexed (
+    row     INTEGER PRIMARY KEY,
+    message TEXT NOT NULL
+);
 
 -- Hashes of merge links. A stale one only offers a needless candidate.
 CREATE TABLE links (

@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"slices"
 
 	"cce/engine/chat"
 	"cce/engine/reply"
@@ -22,6 +23,7 @@ type Sync struct {
 
 	// The rest is for an import.
 	Import    bool `json:"-"`
+	Upload    bool `json:"-"`
 	Marks     int  `json:"marks,omitzero"`
 	Windows   int  `json:"windows,omitzero"`
 	Cards     int  `json:"cards,omitzero"`
@@ -55,6 +57,13 @@ func (s Sync) Summary() (reply.Code, string) {
 	if len(s.Errors) > 0 {
 		message += fmt.Sprintf("; %s could not be read", Count(len(s.Errors), "file"))
 	}
+	// A page shows nothing of an upload but this message.
+	if problems := slices.Concat(s.Errors, s.Warnings); s.Upload && len(problems) > 0 {
+		message += fmt.Sprintf(". %s: %s", chat.BaseName(problems[0].Path), problems[0].Message)
+		if len(problems) > 1 {
+			message += ", and " + Count(len(problems)-1, "other problem")
+		}
+	}
 	return code, message + "."
 }
 
@@ -79,8 +88,9 @@ type Status struct {
 	Server   string   `json:"server"`
 	Progress Progress `json:"progress"`
 	Roots    []Root   `json:"roots"`
-	// Errors lists the files and folders that cannot be read.
+	// Errors lists the files and folders that cannot be read, and Warnings the files that are empty, cut off or read in part.
 	Errors     []Problem `json:"errors"`
+	Warnings   []Problem `json:"warnings"`
 	Unreadable []Problem `json:"unreadable"`
 }
 

@@ -126,6 +126,9 @@ func (d *doctor) roots(ctx context.Context) (finding, error) {
 	case len(status.Errors) > 0:
 		return warn(fmt.Sprintf("%s cannot be read, such as %s: %s.", result.Count(len(status.Errors), "file"), status.Errors[0].Path, status.Errors[0].Message),
 			"cce status lists them all. Check their permissions, or take a root that is gone out of the settings."), err
+	case len(status.Warnings) > 0:
+		return warn(fmt.Sprintf("Not every chat file is whole, such as %s: %s.", status.Warnings[0].Path, status.Warnings[0].Message),
+			"cce status lists them all. The journal keeps what it has read of them. Restore a file from a backup, or delete it if it is of no use."), err
 	case places == nil:
 		return warn("No chat file was found in "+result.Count(len(status.Roots), "place")+".", "cce status lists them. Add your editor's folder with --root, or under Settings."), err
 	case names == nil:

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"cce/engine/chat"
+	"cce/engine/contain"
 	"cce/engine/source/internal/wire"
 	"cce/engine/source/statedb"
 	"cce/engine/textfile"
@@ -48,8 +49,19 @@ func IsBundle(path string) bool { return bundleReaders[strings.ToLower(filepath.
 
 // ReadBundle reads the store at path.
 // With an error, the bundle still has whatever could be read.
-func ReadBundle(ctx context.Context, path string) (Bundle, error) {
-	return bundleReaders[strings.ToLower(filepath.Base(path))](ctx, path)
+func ReadBundle(ctx context.Context, path string) (bundle Bundle, err error) {
+	err = contain.Panic(func() (err error) {
+		bundle, err = bundleReaders[strings.ToLower(filepath.Base(path))](ctx, path)
+		return err
+	})
+	return bundle, err
+}
+
+// SessionIDIn returns the id that one of a bundle's sessions states, if it does.
+func SessionIDIn(document []byte) string {
+	return wire.Loose[struct {
+		ID string `json:"sessionId"`
+	}](document).ID
 }
 
 func readDatabase(ctx context.Context, path string) (Bundle, error) {
@@ -135,7 +147,7 @@ func FolderBeside(path string) string {
 		return ""
 	}
 	// The file's faults are reported when it is read for its title.
-	bundle, _ := readCLIWorkspace(context.Background(), filepath.Join(filepath.Dir(path), cliWorkspaceName))
+	bundle, _ := ReadBundle(context.Background(), filepath.Join(filepath.Dir(path), cliWorkspaceName))
 	return bundle.Folder
 }
 

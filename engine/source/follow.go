@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"cce/engine/chat"
+	"cce/engine/contain"
 	"cce/engine/source/vscode"
 )
 
@@ -28,9 +29,19 @@ func Follow(r io.Reader, options Options) (chat.Reading, Continuation, error) {
 		reading, err := backend.Read(text, options)
 		return reading, nil, err
 	}
-	continuation := backend.follow(options)
+	continuation := containedContinuation{backend.follow(options)}
 	reading, err := continuation.Read(text)
 	return reading, continuation, err
+}
+
+type containedContinuation struct{ Continuation }
+
+func (c containedContinuation) Read(r io.Reader) (reading chat.Reading, err error) {
+	err = contain.Panic(func() (err error) {
+		reading, err = c.Continuation.Read(r)
+		return err
+	})
+	return reading, err
 }
 
 func followLog(options Options) Continuation { return vscode.NewLog(options) }

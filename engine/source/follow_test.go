@@ -44,11 +44,11 @@ func TestContinuedLogEqualsAWholeReading(t *testing.T) {
 func TestOnlyALogThatEndsBetweenEntriesGoesOn(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]bool{
-		followedOpening + followedTurn:                    true,
-		followedOpening + strings.TrimSpace(followedTurn): false,
-		followedOpening + "{\n  \"kind\": 2,\n":           false,
-		"\n":                                              false,
-		`{"sessionId":"s","requests":[]}` + "\n":          false,
+		followedOpening + followedTurn:                         true,
+		followedOpening + strings.TrimSpace(followedTurn):      false,
+		followedOpening + followedTurn + "{\n  \"kind\": 2,\n": false,
+		"\n":                                     false,
+		`{"sessionId":"s","requests":[]}` + "\n": false,
 	} {
 		_, rest, err := Follow(strings.NewReader(text), Options{Path: "s.jsonl"})
 		if got := rest != nil && rest.CanGoOn(); got != want || err != nil {

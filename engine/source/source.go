@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
+	"cce/engine/contain"
 	"cce/engine/source/events"
 	"cce/engine/source/internal/wire"
 	"cce/engine/source/raven"
@@ -27,8 +28,7 @@ const NotAChat = wire.NotAChat
 
 // Backend reads one family of formats.
 type Backend struct {
-	// Read takes UTF-8. It fails only if nothing in the file can be read.
-	Read func(io.Reader, Options) (chat.Reading, error)
+	read func(io.Reader, Options) (chat.Reading, error)
 	// Appends is true of a format that grows by whole lines.
 	Appends bool
 	// keys are the top-level names that only this backend's records have.
@@ -40,13 +40,22 @@ type Backend struct {
 }
 
 var (
-	snapshots = Backend{Read: vscode.ReadSnapshot, keys: []string{"requests", "sessionId", "creationDate", "responderUsername", "requesterUsername", "initialLocation"}}
-	logs      = Backend{Read: vscode.ReadLog, Appends: true, follow: followLog, keys: []string{"kind", "k", "v"}}
-	eventLogs = Backend{Read: events.Read, Appends: true, keys: []string{"type", "data", "parentId"}}
-	ravenLogs = Backend{Read: raven.Read, Appends: true, keys: []string{"schema_version", "event_id", "event_type"}}
+	snapshots = Backend{read: vscode.ReadSnapshot, keys: []string{"requests", "sessionId", "creationDate", "responderUsername", "requesterUsername", "initialLocation"}}
+	logs      = Backend{read: vscode.ReadLog, Appends: true, follow: followLog, keys: []string{"kind", "k", "v"}}
+	eventLogs = Backend{read: events.Read, Appends: true, keys: []string{"type", "data", "parentId"}}
+	ravenLogs = Backend{read: raven.Read, Appends: true, keys: []string{"schema_version", "event_id", "event_type"}}
 
 	backends = []Backend{snapshots, logs, eventLogs, ravenLogs}
 )
+
+// Read takes UTF-8. It fails only if nothing in the file can be read, or if the reader panics.
+func (b Backend) Read(r io.Reader, options Options) (reading chat.Reading, err error) {
+	err = contain.Panic(func() (err error) {
+		reading, err = b.read(r, options)
+		return err
+	})
+	return reading, err
+}
 
 // sniffBytes is how much of a file is looked at to tell its format.
 const sniffBytes = 64 << 10

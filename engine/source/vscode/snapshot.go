@@ -25,6 +25,9 @@ func ReadSnapshot(r io.Reader, options wire.Options) (chat.Reading, error) {
 	}
 	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
 		b.reading.Warnings = []string{"what follows the end of the session was not read"}
+		if err != nil {
+			b.reading.Warnings[0] += ": " + wire.Explain(err).Error()
+		}
 	}
 	chat.Identify(b.reading.Turns)
 	b.reading.Format = chat.FormatSnapshot
@@ -58,7 +61,9 @@ func (b *builder) readRoot(dec *jsontext.Decoder, options wire.Options) (header,
 		}
 	}
 	root := wire.Loose[header](rest.appendJSON(nil))
-	if !hasRequests && (root.SessionID == "" || rest.fields[requestsKey] != nil) {
+	// Other tools' files have an id too.
+	unused := root.SessionID != "" && rest.fields[requestsKey] == nil && (len(rest.fields) == 1 || root.Version != 0 || root.CreationDate != 0)
+	if !hasRequests && !unused {
 		return header{}, errNotSession
 	}
 	_, err = dec.ReadToken()

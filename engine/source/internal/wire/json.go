@@ -79,6 +79,8 @@ func Explain(err error) error {
 		return errors.New("the JSON is cut short")
 	case !ok:
 		return err
+	case strings.Contains(syntax.Err.Error(), `'\x00'`):
+		return fmt.Errorf("from byte %d, %w", syntax.ByteOffset, errPadding)
 	case strings.Contains(syntax.Err.Error(), "max depth"):
 		return errors.New("the JSON is nested more than 10,000 deep")
 	}

@@ -62,7 +62,7 @@ func (p *Place) Records(r io.Reader, warnings *Warnings, apply func(line int, re
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			p.InRecord = p.InRecord || s.held != nil
-			s.release(!s.formatted && bytes.HasSuffix(s.held, []byte("\n")))
+			s.release(bytes.HasSuffix(s.held, []byte("\n")))
 			return nil
 		}
 		if err != nil {

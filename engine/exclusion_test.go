@@ -32,6 +32,20 @@ func TestAChatOfAnExcludedMemberStaysOutOnceTheMemberIsGone(t *testing.T) {
 	w.wantSessions("both", "later")
 }
 
+func TestAWorkspaceThatAnOldEditorDescribedIsExcludedByItsMembers(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.exclude(w.project("payroll"))
+	file := w.project("all.code-workspace")
+	w.write(file, `{"folders": [{"path": "payroll"}]}`)
+	for id, uri := range map[string]any{"text": fileURI(file), "object": obj{"$mid": 1, "scheme": "file", "path": filepath.ToSlash(file)}} {
+		w.write(w.storage(id, "workspace.json"), line(obj{"configuration": uri}))
+		w.write(w.storage(id, "chatSessions", id+".jsonl"), opening(id, w.turn("walrus")))
+	}
+	w.sync()
+	w.wantNowhere("walrus")
+}
+
 func TestACLISessionThatMovesIntoAnExcludedFolderGainsNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/go-json-experiment/json"
+
 	"cce/engine/chat"
 	"cce/engine/textfile"
 )
@@ -40,8 +42,8 @@ type note struct {
 	Workspace string `json:"workspace"`
 	Name      string `json:"name"`
 	ID        string `json:"id"`
-	// Configuration is the URI of a server's multi-root workspace.
-	Configuration string `json:"configuration"`
+	// Configuration is the file of a multi-root workspace, on a server or from an old editor.
+	Configuration storedURI `json:"configuration"`
 	Folders       []struct {
 		Path string `json:"path"`
 		URI  string `json:"uri"`
@@ -49,6 +51,19 @@ type note struct {
 	Journal struct {
 		WorkspaceID string `json:"workspaceId"`
 	} `json:"journal"`
+}
+
+// storedURI is a URI that is written as a string or as an object.
+type storedURI chat.URI
+
+// UnmarshalJSON reads either form.
+func (u *storedURI) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*u = storedURI(chat.ParseURI(text))
+		return nil
+	}
+	return json.Unmarshal(data, (*chat.URI)(u))
 }
 
 type cachedNote struct {
@@ -137,12 +152,11 @@ func sanitisedKey(id string) string {
 // editor's window has described it there. With an error the workspace is still usable.
 func (s *Scanner) storageWorkspace(dir string) (workspace chat.Workspace, client bool, err error) {
 	described, err := s.readNote(filepath.Join(dir, "workspace.json"))
-	text := cmp.Or(described.Folder, described.Workspace)
-	if text == "" {
+	uri, remote := cmp.Or(chat.ParseURI(cmp.Or(described.Folder, described.Workspace)), chat.URI(described.Configuration)), ""
+	if uri == (chat.URI{}) {
 		workspace, metaErr := s.serverWorkspace(dir)
 		return workspace, false, cmp.Or(err, metaErr)
 	}
-	uri, remote := chat.ParseURI(text), ""
 	if uri.Scheme != "file" {
 		remote = uri.Authority
 	}
@@ -169,8 +183,8 @@ func (s *Scanner) serverWorkspace(dir string) (chat.Workspace, error) {
 	}
 	workspace := chat.Workspace{Key: key, Name: cmp.Or(meta.Name, "Workspace "+key[:min(len(key), 8)])}
 	switch {
-	case meta.Configuration != "":
-		workspace.Path = chat.ParseURI(meta.Configuration).FilePath()
+	case meta.Configuration.Path != "":
+		workspace.Path = chat.URI(meta.Configuration).FilePath()
 	case meta.Name != "":
 		workspace.Path = s.inferFolder(dir, meta.Name)
 	}

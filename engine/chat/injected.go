@@ -53,7 +53,12 @@ func cutLeading(text string) (element Element, rest string, ok bool) {
 	if tag == nil {
 		return element, text, false
 	}
-	inside, rest, ok := strings.Cut(text[len(tag[0]):], "</"+tag[1]+">")
+	body, closing := text[len(tag[0]):], "</"+tag[1]+">"
+	inside, rest, ok := strings.Cut(body, closing)
+	// An element that quotes its own tags ends where the message does.
+	if ok && strings.Contains(inside, "<"+tag[1]) && strings.HasSuffix(rest, closing) && !strings.Contains(rest, "<"+tag[1]) {
+		inside, rest = strings.TrimSuffix(body, closing), ""
+	}
 	return Element{tag[1], tag[2], strings.TrimSpace(inside)}, strings.TrimLeftFunc(rest, unicode.IsSpace), ok
 }
 

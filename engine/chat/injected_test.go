@@ -17,3 +17,11 @@ func TestATitleHoldsNoInjectedText(t *testing.T) {
 		}
 	}
 }
+
+func TestASkillThatQuotesItsOwnTagsIsNotTyped(t *testing.T) {
+	t.Parallel()
+	typed, elements := CutElements("<skill-context>Write <skill-context> and </skill-context> around it.\n</skill-context>", IsInjected)
+	if typed != "" || len(elements) != 1 {
+		t.Errorf("got %q and %v", typed, elements)
+	}
+}

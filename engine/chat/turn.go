@@ -66,7 +66,12 @@ type Provenance struct {
 	Digest string
 	// Response is Copilot's own id for the answer, which a fork's copy keeps.
 	Response string
+	Totals   Totals
 }
+
+// Totals marks the figures of a turn's usage that are a log's first running totals.
+// If the log has lost its start, they hold what the turns before it cost.
+type Totals struct{ Input, Output, Credits bool }
 
 // State is how far a turn's answer got.
 type State string

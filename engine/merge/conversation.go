@@ -36,7 +36,9 @@ func (c *conversation) apply(next version) {
 	}
 	r := newRewrite(c, next)
 	r.joinFragments()
-	merged := r.weave(r.keptTurns())
+	kept := r.keptTurns()
+	r.discount(kept[-1])
+	merged := r.weave(kept)
 	if len(c.entries) > 0 {
 		merged = cutAtPlaces(merged, c.step)
 	}
@@ -86,14 +88,20 @@ func (r *rewrite) keptTurns() map[int][]entry {
 	renamed := r.renamedTurns()
 	after, broken := -1, false
 	var shared entry
+	// keepsStart tells, for each earlier version, whether this one accounts for its first turn.
+	keepsStart := map[int]bool{}
 	for _, known := range r.before.entries {
-		if at, held := places[known.ID]; held {
+		at, held := places[known.ID]
+		if _, seen := keepsStart[known.step]; !seen {
+			keepsStart[known.step] = held || r.cut[known.ID] || renamed(known)
+		}
+		if held {
 			after, shared = at, known
 			broken = r.restore(at, known)
 			continue
 		}
 		// A turn that never stood in one version with the shared turn is not that version's end.
-		replaced := after >= 0 && !broken && known.step == shared.step && r.replaces(after, shared, known)
+		replaced := after >= 0 && !broken && known.step == shared.step && keepsStart[known.step] && r.replaces(after, shared, known)
 		if !replaced && !r.cut[known.ID] && !renamed(known) {
 			kept[after] = append(kept[after], known)
 		}
@@ -145,6 +153,8 @@ func (r *rewrite) replaces(at int, shared, missing entry) bool {
 	switch {
 	case r.damaged || r.truncated(at, shared, missing):
 		return false
+	case r.format == chat.FormatCLI && !r.appends:
+		return false // a copy of a session's folder goes its own way
 	case isLast:
 		return !r.torn && r.format != chat.FormatRaven
 	case r.isNew(r.entries[at+1]):

@@ -75,6 +75,7 @@ func join(turn, fragment chat.Turn) (whole chat.Turn, overlaps bool) {
 		OutputTokens: larger(turn.Usage.OutputTokens, fragment.Usage.OutputTokens),
 		Credits:      larger(turn.Usage.Credits, fragment.Usage.Credits),
 	}
+	turn.Trace.Totals = fragment.Trace.Totals
 	if len(fragment.Parts) == 0 || holds(turn, fragment) {
 		return turn, len(fragment.Parts) > 0
 	}

@@ -107,7 +107,10 @@ func TestRules(t *testing.T) {
 		"blanked, then continued":   {[]Input{logOf("x", 1, "ab"), logOf("x", 2, ""), logOf("x", 3, "c")}, "s: a b c"},
 		"blanked, then restored":    {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "c"), logOf("x", 3, "abd")}, "s: a b c d"},
 		"lost its start twice":      {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "cd"), logOf("x", 3, "de")}, "s: a b c d e"},
-		"lost its start, edited":    {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "bd")}, "s: a b d (c)"},
+		"lost its start, edited":    {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "bc"), logOf("x", 3, "bd")}, "s: a b d (c)"},
+		"lost both of its ends":     {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "b")}, "s: a b c"},
+		"a copy of a CLI session":   {[]Input{cliOf(1, "ab"), input(chat.FormatCLI, "s", "copy", 1, "ac")}, "s: a b c"},
+		"transcript trimmed":        {[]Input{transcriptOf("abc"), input(chat.FormatTranscript, "s", "transcript", 2, "ad")}, "s: event-a event-b event-c event-d recovered"},
 		"replaced stays replaced":   {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "ac"), logOf("x", 3, "d")}, "s: a c d (b)"},
 		"rewind":                    {[]Input{cliOf(1, "ab"), cliOf(2, "a")}, "s: a (b)"},
 		"torn is no rewind":         {[]Input{cliOf(1, "ab"), torn(cliOf(2, "a"))}, "s: a b"},
@@ -150,6 +153,16 @@ func TestMergeIgnoresOrderAndRepeatsAndLosesNothing(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestATranscriptThatLostTurnsIsSaidToHaveShrunk(t *testing.T) {
+	t.Parallel()
+	for letters, want := range map[string]bool{"bc": true, "abc": false} {
+		got := Sessions([]Input{transcriptOf("ab"), input(chat.FormatTranscript, "s", "transcript", 2, letters)}, nil)[0]
+		if got.Sources[0].Shrank != want {
+			t.Errorf("%s: got %+v", letters, got.Sources)
+		}
+	}
 }
 
 func TestForkStaysSeparate(t *testing.T) {

@@ -29,8 +29,12 @@ func joinTranscripts(groups []*group) []*group {
 			owner = relatives[at]
 			relatives = slices.Delete(relatives, at, at+1)
 		}
-		for _, in := range own[g] {
+		for i, in := range own[g] {
+			before := len(owner.turns.conversation)
 			owner.turns.addTranscript(in.Turns, claimedBy(relatives, in.Turns))
+			if i > 0 && own[g][i-1].file() == in.file() && len(owner.turns.conversation) > before {
+				owner.turns.shrank[in.file()] = true
+			}
 		}
 		if len(owner.turns.conversation) == 0 && len(relatives) > 0 {
 			owner = relatives[0]
@@ -113,7 +117,8 @@ func (s *turnSet) addTranscript(segments []chat.Turn, claimed []bool) {
 }
 
 // lostSegments returns, for each segment that was in a part of the chat's file now
-// lost, the turn that it comes before: one that no source has a turn before.
+// lost, the turn that it comes before: one that no source has a turn before, or
+// any in a chat that has only transcripts, as the user cannot cut those.
 func (s *turnSet) lostSegments(segments []chat.Turn, matches []*chat.Turn) []*chat.Turn {
 	lost := make([]*chat.Turn, len(segments))
 	for start, end := 0, 0; start < len(segments); start = end + 1 {
@@ -128,10 +133,13 @@ func (s *turnSet) lostSegments(segments []chat.Turn, matches []*chat.Turn) []*ch
 		if end < len(segments) && !matches[end].Superseded {
 			at = slices.Index(s.conversation, matches[end])
 		}
-		if at < 0 || !s.opening[s.conversation[at].ID] {
+		if at < 0 {
 			continue
 		}
 		next := s.conversation[at]
+		if !s.opening[next.ID] && (s.hasChatFile() || next.Trace.Replayed) {
+			continue
+		}
 		// A prompt that is edited before the first save leaves no cut in the log.
 		unsaved := !s.headless && !first.Trace.Replayed && next.Time.Sub(first.Time) <= sameMoment && !slices.Contains(next.Labels, chat.LabelRecovered)
 		for i := start; i < end && !unsaved; i++ {
@@ -144,6 +152,8 @@ func (s *turnSet) lostSegments(segments []chat.Turn, matches []*chat.Turn) []*ch
 	}
 	return lost
 }
+
+func (s *turnSet) hasChatFile() bool { return len(s.files) > 0 }
 
 // enrich adds to a turn what only its transcript has.
 func enrich(turn *chat.Turn, segment chat.Turn) {

@@ -112,9 +112,12 @@ func (b *Base) turnsOfJob(ctx context.Context, job Job) ([]engine.Observed, erro
 		turns, err := b.turnsOf(ctx, job.Project)
 		return turns[:min(len(turns), latestTurns)], err
 	}
-	sources := make([]chat.Citation, len(refs))
-	for i, ref := range refs {
-		sources[i] = chat.Citation{SessionID: ref.SessionID, TurnID: ref.TurnID}
+	var sources []chat.Citation
+	for _, ref := range refs {
+		// A turn that was edited away goes to a model only if the user names it.
+		if !ref.Superseded {
+			sources = append(sources, chat.Citation{SessionID: ref.SessionID, TurnID: ref.TurnID})
+		}
 	}
 	return b.engine.ObserveCited(ctx, sources)
 }

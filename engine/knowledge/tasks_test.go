@@ -9,6 +9,7 @@ import (
 	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/config"
+	"cce/engine/demo"
 	. "cce/engine/enginetest"
 	"cce/engine/knowledge"
 	"cce/engine/model/modeltest"
@@ -97,6 +98,15 @@ func TestAModelMergesAndExplains(t *testing.T) {
 
 	task := finish(t, w, knowledge.Job{Kind: "explain", File: "retry.go"})
 	w.Equal("the history", []string{task.Result, task.Turns[0].SessionID}, []string{"It gained a key.", "retry"})
+}
+
+func TestAFilesHistoryLeavesOutReplacedTurns(t *testing.T) {
+	server := modeltest.Start(t, modeltest.Step{Text: "It gained a key."})
+	w := shop(t, server.Env())
+	regretted := demo.Turn{Prompt: "Drop the key", Steps: []demo.Step{{Edit: "retry.go", Old: "send(key)", New: "send()"}}}
+	w.Chat("second", "shop", time.Minute, Said("Hello", "Hi"), regretted, demo.Turn{Prompt: "Never mind", Edited: true})
+	task := finish(t, w, knowledge.Job{Kind: "explain", File: "retry.go"})
+	w.Equal("the sessions sent", Each(task.Turns, func(turn result.TurnRef) string { return turn.SessionID }), []string{"retry"})
 }
 
 func TestPreCompactExtractsAtMostOnceInAWhile(t *testing.T) {

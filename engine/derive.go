@@ -237,7 +237,8 @@ func inputOf(archive journal.Archive, place int, read parsed) merge.Input {
 	if in.Unreadable = read.err != nil; in.Unreadable {
 		in.Warnings = []string{read.err.Error()}
 	}
-	if generation.Embedded {
+	// An export with an id is CCE's own, which holds several sessions but is no store.
+	if generation.Embedded && (in.Format != chat.FormatExport || in.SessionID == "") {
 		in.Format = chat.FormatLegacy
 	}
 	for _, turns := range [][]chat.Turn{in.Turns, in.Dropped} {

@@ -131,6 +131,11 @@ func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, 
 	if err != nil {
 		return err
 	}
+	if several, ok := errors.AsType[*source.SeveralError](copied.Unreadable); ok && o.imported {
+		list := copied.Staged
+		copied.Staged = nil
+		return errors.Join(list.Discard(), e.takeSeveral(o, several, in))
+	}
 	in.file.Unfinished = copied.Unfinished
 	if copied.Unreadable != nil {
 		// A watched file is kept all the same: a later release may read it.

@@ -25,6 +25,9 @@ func Links(inputs []Input) (offered, sought []string) {
 		}
 		for _, turn := range slices.Concat(in.Turns, in.Dropped) {
 			*keys = append(*keys, slices.DeleteFunc([]string{idKey(turn), printKey(turn)}, func(key string) bool { return key == "" })...)
+			if turn.Time.Known() {
+				*keys = append(*keys, sentKey(turn))
+			}
 		}
 	}
 	return offered, sought

@@ -15,6 +15,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/contain"
 	"cce/engine/source/events"
+	"cce/engine/source/exported"
 	"cce/engine/source/internal/wire"
 	"cce/engine/source/raven"
 	"cce/engine/source/vscode"
@@ -25,6 +26,9 @@ type Options = wire.Options
 
 // NotAChat starts the error for sound JSON of some other kind.
 const NotAChat = wire.NotAChat
+
+// SeveralError is the error for a file that holds several sessions' documents.
+type SeveralError = exported.SeveralError
 
 // Backend reads one family of formats.
 type Backend struct {
@@ -44,8 +48,9 @@ var (
 	logs      = Backend{read: vscode.ReadLog, Appends: true, follow: followLog, keys: []string{"kind", "k", "v"}}
 	eventLogs = Backend{read: events.Read, Appends: true, keys: []string{"type", "data", "parentId"}}
 	ravenLogs = Backend{read: raven.Read, Appends: true, keys: []string{"schema_version", "event_id", "event_type"}}
+	exports   = Backend{read: exported.Read, keys: []string{"aliases", "turns", "sessions"}}
 
-	backends = []Backend{snapshots, logs, eventLogs, ravenLogs}
+	backends = []Backend{snapshots, logs, eventLogs, ravenLogs, exports}
 )
 
 // Read takes UTF-8. It fails only if nothing in the file can be read, or if the reader panics.

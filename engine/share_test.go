@@ -86,4 +86,6 @@ func TestColourCodesAreNeitherExportedNorIndexed(t *testing.T) {
 	w.contains("md", document, "a mismatch here", "why timeout")
 	w.lacksAll("md", document, "\x1b", "[1m")
 	w.equal("hits", must(w.Search(t.Context(), `"mismatch" "timeout"`, engine.SearchOptions{})).Total, 1)
+	shown := w.show("s")
+	w.equal("title and headline", []string{shown.Title, shown.Turns[0].Headline()}, []string{"why timeout", "why timeout"})
 }

@@ -73,7 +73,7 @@ const maxTitleUnits = 200
 // TitleFrom derives a title from the first prompt's first line, without its tag marks.
 func TitleFrom(turns []Turn) string {
 	for _, turn := range turns {
-		prompt := WithoutTags(turn.Prompt)
+		prompt := StripEscapes(WithoutTags(turn.Prompt))
 		line := FirstLine(prompt)
 		if prompt != turn.Prompt {
 			line = CollapseSpace(line)

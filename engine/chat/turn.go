@@ -165,7 +165,7 @@ func walkParts(parts []Part, yield func(*Part) bool) bool {
 // Headline returns one short line that stands for the turn in a list.
 func (t Turn) Headline() string {
 	for _, text := range []string{WithoutTags(t.Prompt), WithoutTags(t.Answer)} {
-		if line := Excerpt(text, headlineRunes); line != "" {
+		if line := Excerpt(StripEscapes(text), headlineRunes); line != "" {
 			return line
 		}
 	}

@@ -116,8 +116,19 @@ CREATE TABLE turns (
     tags          TEXT    NOT NULL  -- JSON: those written in the text
 );
 CREATE INDEX turns_by_session ON turns (session);
-CREATE INDEX turns_by_time ON turns (time);
+CREATE INDEX turns_by_time ON turns (time, id);
 CREATE INDEX turns_by_seen ON turns (seen);
+CREATE INDEX turns_by_response ON turns (response, session) WHERE response != '';
+
+-- The turns that are copies, each with its original and the session of that.
+CREATE TABLE copies (
+    row      INTEGER PRIMARY KEY,
+    session  TEXT    NOT NULL,
+    original INTEGER NOT NULL,
+    source   TEXT    NOT NULL
+);
+CREATE INDEX copies_by_session ON copies (session);
+CREATE INDEX copies_by_source ON copies (source);
 
 CREATE TABLE bodies (
     row  INTEGER PRIMARY KEY,

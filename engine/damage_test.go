@@ -58,7 +58,7 @@ func TestABrokenArchiveShowsItsSoundFramesUntilItIsRestored(t *testing.T) {
 	w.always(func() { w.wantTurns("s", "apple", "banana") })
 }
 
-func TestADamagedRecordCostsOneMoreCopy(t *testing.T) {
+func TestADamagedRecordCostsNoFurtherCopy(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.twoFrames()
@@ -67,7 +67,7 @@ func TestADamagedRecordCostsOneMoreCopy(t *testing.T) {
 		w.extend(w.log("s"), push(w.turn(prompt)))
 		w.sync()
 	}
-	w.equal("generations", len(w.generations("s")), 2)
+	w.equal("generations", len(w.generations("s")), 1)
 	w.dropCache()
 	w.wantTurns("s", "apple", "banana", "cherry", "damson", "elder")
 	w.contains("what an import of it says", line(must(newWorld(t).Import(t.Context(), []string{w.home}, false)).Errors), "seen.jsonl", "line 3")
@@ -127,7 +127,7 @@ func TestAJournalThatBecomesNewerIsLeftAlone(t *testing.T) {
 	path := w.save("s", "apple")
 	w.sync()
 	before := read(w.generations("s")[0])
-	w.write(w.journal("journal.json"), strings.Replace(read(w.journal("journal.json")), `"format_version": 1`, `"format_version": 2`, 1))
+	w.write(w.journal("journal.json"), strings.Replace(read(w.journal("journal.json")), `"format_version": 2`, `"format_version": 3`, 1))
 	w.extend(path, push(w.turn("banana")))
 	w.refused(reply.NewerJournal, errOf(w.Sync(t.Context())))
 	w.refused(reply.NewerJournal, errOf(w.Tag(t.Context(), engine.Ref{Session: "s"}, "keep", false)))

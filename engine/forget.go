@@ -3,13 +3,10 @@ package engine
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"maps"
 	"slices"
 
-	"cce/engine/catalog"
 	"cce/engine/chat"
-	"cce/engine/journal"
+	"cce/engine/merge"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -35,74 +32,64 @@ func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.
 		forgot.Sources = append(forgot.Sources, source.Path)
 	}
 	ids := append([]string{session.ID}, session.Stored.Aliases...)
-	var exportIDs []string
-	if forgot.SharedWith, exportIDs, err = e.tracesOf(ctx, ids); err != nil {
-		return forgot, err
-	}
-	if forgot.CitedBy, err = e.forget(ctx, ids, exportIDs...); err != nil {
+	if forgot.CitedBy, forgot.SharedWith, err = e.forget(ctx, ids); err != nil {
 		return forgot, err
 	}
 	chats, err := e.journal.ChatsMentioning(ids)
 	for _, id := range chats {
 		forgot.CitedBy = append(forgot.CitedBy, result.Citing{Kind: "chat", ID: id})
 	}
-	return forgot, err
+	return forgot, errors.Join(err, e.finishPurges(context.WithoutCancel(ctx)))
 }
 
-// tracesOf returns the other sessions that have a transcript which the session with
-// these ids names, and the ids that an export of it would get if it were imported.
-func (e *Engine) tracesOf(ctx context.Context, ids []string) (others, exportIDs []string, err error) {
+// exportMarks returns the marks for the ids that an export of a session would get if it were imported.
+func (e *Engine) exportMarks(ctx context.Context, ids []string, inputs []merge.Input) (marks []chat.Mark, err error) {
 	overview, err := e.catalog.Overview(ctx)
 	if err != nil {
-		return nil, nil, err
-	}
-	parsed := readings{}
-	visit := func(id string, see func(chat.Reading)) {
-		archive, readErr := e.journal.Archive(chat.FileName(id))
-		err = errors.Join(err, readErr)
-		for _, generation := range archive.Generations {
-			see(parsed.of(e, archive.Folder, generation).reading)
-		}
-	}
-	var named []string
-	for _, id := range ids {
-		visit(id, func(reading chat.Reading) {
-			if named = append(named, reading.Conversations...); len(reading.Turns) == 0 {
-				return
-			}
-			// A fork begins as its original does, so their exports get one id.
-			shared := slices.ContainsFunc(overview.Sessions, func(other *chat.SessionSummary) bool {
-				return !slices.Contains(ids, other.ID) && other.Turns[0].ID == reading.Turns[0].ID
-			})
-			if id := chat.DerivedID(reading.Turns[0]); !shared && !e.journal.HasArchive(id) && !slices.Contains(exportIDs, id) {
-				exportIDs = append(exportIDs, id)
-			}
-		})
-	}
-	for _, id := range named {
-		visit(id, func(reading chat.Reading) {
-			if reading.Format == chat.FormatTranscript && !slices.Contains(ids, id) && !slices.Contains(others, id) {
-				others = append(others, id)
-			}
-		})
-	}
-	return others, exportIDs, err
-}
-
-// forget returns what the user made of the sessions, which stays.
-func (e *Engine) forget(ctx context.Context, ids []string, exportIDs ...string) ([]result.Citing, error) {
-	marks := make([]chat.Mark, len(ids))
-	for i, id := range ids {
-		marks[i] = chat.Mark{Kind: chat.ForgetMark, Session: id}
-	}
-	for _, id := range exportIDs {
-		marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: ids[0], To: id})
-	}
-	// The marks go first: from then on a crash only delays the rest.
-	if err := e.storeMarks(ctx, marks); err != nil {
 		return nil, err
 	}
-	return e.purge(context.WithoutCancel(ctx), ids)
+	for _, in := range inputs {
+		if len(in.Turns) == 0 {
+			continue
+		}
+		// A fork begins as its original does, so their exports get one id.
+		shared := slices.ContainsFunc(overview.Sessions, func(other *chat.SessionSummary) bool {
+			return !slices.Contains(ids, other.ID) && other.Turns[0].ID == in.Turns[0].ID
+		})
+		id := chat.DerivedID(in.Turns[0])
+		if !shared && !e.journal.HasArchive(id) && !slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.To == id }) {
+			marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: in.Session, To: id})
+		}
+	}
+	return marks, nil
+}
+
+// forget returns what the user made of the sessions, which stays, and the other sessions whose
+// transcripts they had written to. The caller calls finishPurges afterwards.
+func (e *Engine) forget(ctx context.Context, ids []string, more ...chat.Mark) (citing []result.Citing, transcripts []string, err error) {
+	var marks []chat.Mark
+	for _, id := range ids {
+		marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: id})
+	}
+	inputs, inputsErr := e.inputsOfSessions(ids)
+	exports, exportsErr := e.exportMarks(ctx, ids, inputs)
+	forks, err := e.forkMarks(ctx, ids, inputs)
+	if err = errors.Join(err, inputsErr, exportsErr); err != nil {
+		return nil, nil, err
+	}
+	for _, mark := range forks {
+		transcripts = append(transcripts, mark.Transcript)
+	}
+	// The marks go first: from then on a crash only delays the rest. That of a
+	// fork's turns leads, as any one of them is enough to remove its archive.
+	if err := e.storeMarks(ctx, slices.Concat(forks, marks, exports, more)); err != nil {
+		return nil, nil, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if citing, err = e.purge(ctx, ids); err == nil {
+		err = e.withholdForkedTurns(ctx)
+	}
+	return citing, transcripts, err
 }
 
 // forgotten returns the ids of the forgotten sessions, by archive folder.
@@ -128,96 +115,26 @@ func (e *Engine) refused(ctx context.Context) (map[string]bool, error) {
 	return folders, err
 }
 
-// finishForgets purges the forgotten sessions that a crash left behind, and takes
-// their folders out of the given revisions.
+// finishForgets purges the forgotten sessions that a crash left in the archive or in the given
+// revisions, and takes them out of those. The caller calls finishPurges afterwards.
 func (e *Engine) finishForgets(ctx context.Context, revisions ...map[string]int64) error {
-	forgotten, err := e.forgotten(ctx)
-	left := map[string]bool{}
-	for folder, id := range forgotten {
-		for _, byFolder := range revisions {
-			if byFolder[folder] > 0 {
-				left[id] = true
-				delete(byFolder, folder)
-			}
-		}
-	}
-	if err != nil || len(left) == 0 {
+	if err := e.upgrade(ctx); err != nil {
 		return err
 	}
-	_, err = e.purge(ctx, slices.Collect(maps.Keys(left)))
-	return err
-}
-
-// purge removes every trace of some sessions. Their archives go last, as the
-// sign that there is still something to do.
-func (e *Engine) purge(ctx context.Context, ids []string) ([]result.Citing, error) {
-	citing, err := e.extension.Forget(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer e.recent.clear()
-	folders := map[string]int64{}
-	for _, id := range ids {
-		folders[chat.FileName(id)] = 0
-	}
-	err = e.deriving.Do(ctx, func() error {
-		return e.journal.Locked(ctx, func() error {
-			err := errors.Join(e.purgeWindows(ids), e.journal.ClearScratch(0), e.journal.ClearOtherVersions(cacheVersion, 0),
-				e.journal.RemoveMarks(func(mark chat.Mark) bool { return mark.Kind != chat.ForgetMark && slices.Contains(ids, mark.Session) }))
-			for _, id := range ids {
-				err = errors.Join(err, e.journal.RemoveChat(id))
-			}
-			if err == nil {
-				err = e.reloadMarks(ctx)
-			}
-			if err == nil {
-				err = e.update(ctx, func(tx *catalog.Tx) {
-					tx.PutFamily(folders, nil)
-					tx.NewEpoch() // bleve keeps deleted terms in its segments, so the index starts over
-				})
-			}
-			if err == nil {
-				err = e.catalog.Scrub(ctx)
-			}
-			for folder := range folders {
-				if err == nil {
-					err = e.journal.RemoveArchive(folder)
-				}
-			}
-			return err
-		})
-	})
-	for _, step := range []func(context.Context) error{e.catchUpWindows, e.settleWindows} {
-		if err == nil {
-			err = e.putOff(ctx, step(ctx))
+	forgotten, err := e.forgotten(ctx)
+	var left []string
+	for folder, id := range forgotten {
+		there := e.journal.HasFolder(folder)
+		for _, byFolder := range revisions {
+			there = there || byFolder[folder] > 0
+			delete(byFolder, folder)
+		}
+		if there {
+			left = append(left, id)
 		}
 	}
-	if err != nil {
-		return citing, err
+	if err == nil && len(left) > 0 {
+		_, err = e.purge(ctx, left)
 	}
-	return citing, e.RefreshIndex(ctx)
-}
-
-func (e *Engine) purgeWindows(ids []string) error {
-	windows, err := e.journal.WindowRevisions()
-	for ref := range windows {
-		for _, id := range ids {
-			err = errors.Join(err, e.journal.RemoveExports(ref, id))
-		}
-		manifest, readErr := e.journal.Manifest(ref)
-		if errors.Is(readErr, fs.ErrNotExist) || errors.Is(readErr, journal.ErrForeign) {
-			continue
-		}
-		count := len(manifest.Exports)
-		manifest.Exports = slices.DeleteFunc(manifest.Exports, func(export journal.Export) bool { return slices.Contains(ids, export.SessionID) })
-		if _, unopened := errors.AsType[*fs.PathError](readErr); unopened {
-			err = errors.Join(err, readErr)
-		} else if readErr != nil {
-			// A damaged manifest cannot be rewritten. Verify names it.
-			err = errors.Join(err, e.journal.RemoveTagsOf(ref, ids))
-		} else if len(manifest.Exports) < count {
-			err = errors.Join(err, e.journal.RemoveTagsOf(ref, ids), e.journal.SaveManifest(manifest))
-		}
-	}
-	return err
+	return errors.Join(err, e.finishPurges(ctx))
 }

@@ -23,7 +23,7 @@ func (e *Engine) importJournal(ctx context.Context, dir string, acceptForgets bo
 		return err
 	}
 	defer func() { err = errors.Join(err, other.Close()) }()
-	revisions, err := other.Revisions()
+	revisions, err := other.Revisions(nil)
 	if err != nil {
 		return err
 	}
@@ -99,6 +99,7 @@ func (e *Engine) importMarks(ctx context.Context, other *journal.Journal, exclud
 		return err
 	}
 	theirForgets := map[string]bool{}
+	var forks []chat.Mark
 	err = e.journal.Locked(ctx, func() error {
 		ours, err := e.journal.Marks()
 		known := make(map[string]bool, len(ours))
@@ -109,7 +110,9 @@ func (e *Engine) importMarks(ctx context.Context, other *journal.Journal, exclud
 			marks = slices.DeleteFunc(marks, func(mark chat.Mark) bool {
 				gone := mark.Session != "" && forgotten[chat.FileName(mark.Session)] != ""
 				if mark.Kind == chat.ForgetMark && !gone {
-					theirForgets[mark.Session] = true
+					if theirForgets[mark.Session] = true; mark.Transcript != "" {
+						forks = append(forks, mark)
+					}
 				}
 				return known[mark.ID] || gone || excluded[chat.FileName(mark.Session)] || mark.Kind == chat.ForgetMark
 			})
@@ -122,10 +125,10 @@ func (e *Engine) importMarks(ctx context.Context, other *journal.Journal, exclud
 	if err != nil || len(theirForgets) == 0 {
 		return err
 	}
-	return e.importForgets(ctx, slices.Sorted(maps.Keys(theirForgets)), acceptForgets, report)
+	return e.importForgets(ctx, slices.Sorted(maps.Keys(theirForgets)), forks, acceptForgets, report)
 }
 
-func (e *Engine) importForgets(ctx context.Context, ids []string, accept bool, report *result.Sync) error {
+func (e *Engine) importForgets(ctx context.Context, ids []string, forks []chat.Mark, accept bool, report *result.Sync) error {
 	all := slices.Clone(ids)
 	for _, id := range ids {
 		session, err := e.catalog.Summary(ctx, id)
@@ -143,8 +146,10 @@ func (e *Engine) importForgets(ctx context.Context, ids []string, accept bool, r
 		return nil
 	}
 	report.Forgotten, report.PendingForgets = report.Forgotten+len(report.PendingForgets), nil
-	_, err := e.forget(ctx, slices.Compact(slices.Sorted(slices.Values(all))))
-	return err
+	if _, _, err := e.forget(ctx, slices.Compact(slices.Sorted(slices.Values(all))), forks...); err != nil {
+		return err
+	}
+	return e.finishPurges(ctx)
 }
 
 // importWindows copies the manifests that this journal lacks. Settling them

@@ -168,7 +168,7 @@ func TestKeysThatDifferOnlyInCaseShareNoFolder(t *testing.T) {
 	}
 	// Release 1.0.0 put this window in the other key's folder, on a disk that ignores case.
 	w.ok(os.Rename(w.windowFile(ids[1], ""), w.journal("Shop", "windows", ids[1])))
-	w.restart()
+	w.restartAsFormat1()
 	w.always(func() {
 		windows := must(w.Windows(t.Context())).Windows
 		w.sameSet("windows", each(windows, func(window result.Window) string { return window.ID + window.WorkspaceKey }),

@@ -50,8 +50,8 @@ func (e *Engine) parse(folder string, generation journal.Generation, options sou
 
 // salvage reads a broken generation up to its first damaged frame.
 func (e *Engine) salvage(folder string, generation journal.Generation) chat.Reading {
-	if intact, some := e.journal.Intact(folder, generation); some {
-		if reading, err := e.parse(folder, intact, source.Options{}); err == nil {
+	if runs := e.journal.Inspect(folder, generation).Runs; len(runs) > 0 {
+		if reading, err := e.parse(folder, runs[0], source.Options{}); err == nil {
 			return reading
 		}
 	}

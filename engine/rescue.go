@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/export"
 	"cce/engine/journal"
@@ -17,6 +16,8 @@ import (
 const (
 	rescuedJSON = "rescued.json"
 	rescuedChat = "rescued.chat.json"
+	// rescuedFrames lists the hashes of the frames that they stand for.
+	rescuedFrames = "rescued.frames.json"
 )
 
 // rescue names the damaged archives and saves their sessions, before a rebuild drops them.
@@ -31,10 +32,7 @@ func (e *Engine) rescue(ctx context.Context) (damage []result.Problem, err error
 			if err != nil {
 				return nil, err
 			}
-			damaged := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool {
-				intact, _ := e.journal.Intact(folder, g)
-				return len(intact.Frames) == len(g.Frames)
-			})
+			damaged := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool { return e.journal.Inspect(folder, g).Fault == nil })
 			if len(damaged) == 0 {
 				continue
 			}
@@ -47,15 +45,6 @@ func (e *Engine) rescue(ctx context.Context) (damage []result.Problem, err error
 	return damage, nil
 }
 
-func archivesOf(session chat.Session) (folders []string) {
-	for _, from := range session.Sources {
-		if !slices.Contains(folders, from.Archive) {
-			folders = append(folders, from.Archive)
-		}
-	}
-	return folders
-}
-
 func (e *Engine) remedy(archive journal.Archive, damaged []journal.Generation) string {
 	lost := slices.ContainsFunc(damaged, func(g journal.Generation) bool {
 		head, _ := archive.Head(g.Path)
@@ -66,9 +55,9 @@ func (e *Engine) remedy(archive journal.Archive, damaged []journal.Generation) s
 	case !lost:
 		return "cce sync stores its source anew"
 	case e.journal.Beside(archive.Folder).Has(rescuedChat):
-		return "restore it from a backup, or import " + rescuedChat + " from that folder"
+		return "restore it from a backup, or let cce repair import " + rescuedChat + " from that folder"
 	}
-	return "restore it from a backup"
+	return "restore it from a backup, with cce repair --from FOLDER"
 }
 
 // saveRescue writes the catalog's copy of a session beside its damaged archive,
@@ -83,6 +72,22 @@ func (e *Engine) saveRescue(ctx context.Context, id, folder string) error {
 	if err = errors.Join(err, export.JSON(&whole, session), export.VSCode(&importable, session)); err != nil {
 		return err
 	}
+	archive, archiveErr := e.journal.Archive(folder)
 	shelf := e.journal.Beside(folder)
-	return errors.Join(shelf.Write(rescuedJSON, whole.Bytes()), shelf.Write(rescuedChat, importable.Bytes()))
+	if err := errors.Join(archiveErr, shelf.Write(rescuedJSON, whole.Bytes()), shelf.Write(rescuedChat, importable.Bytes())); err != nil {
+		return err
+	}
+	var hashes []string
+	for _, generation := range archive.Generations {
+		for _, frame := range generation.Frames {
+			hashes = append(hashes, frame.SHA256)
+		}
+	}
+	return shelf.WriteJSON(rescuedFrames, hashes)
+}
+
+// rescueCovers reports whether a folder's rescued exports were made when it had all of a generation.
+func (e *Engine) rescueCovers(folder string, generation journal.Generation) bool {
+	var hashes []string
+	return e.journal.Beside(folder).ReadJSON(rescuedFrames, &hashes) == nil && slices.Contains(hashes, generation.Last().SHA256)
 }

@@ -51,7 +51,14 @@ func (e *Engine) sync(ctx context.Context, wanted func(discover.File) bool) (res
 		e.unopened[problem.Path] = problem.Message
 	}
 	e.mu.Unlock()
+	if err := e.putOff(ctx, e.markForkedTurns(ctx, scan.Files)); err != nil {
+		return report, err
+	}
 	if err := e.finishReading(ctx, &report); err != nil {
+		return report, err
+	}
+	offer, err := e.offerScrub(ctx)
+	if report.Warnings = append(report.Warnings, offer...); err != nil {
 		return report, err
 	}
 	report.Warnings = append(report.Warnings, e.extension.Refresh(ctx, backlog.Cues)...)
@@ -60,6 +67,9 @@ func (e *Engine) sync(ctx context.Context, wanted func(discover.File) bool) (res
 
 // finishReading amends the windows, and makes what changed searchable.
 func (e *Engine) finishReading(ctx context.Context, report *result.Sync) error {
+	if err := e.putOff(ctx, errors.Join(e.withholdForkedTurns(ctx), e.finishPurges(ctx))); err != nil {
+		return err
+	}
 	unsettled := e.settleWindows(ctx)
 	if err := e.putOff(ctx, unsettled); err != nil {
 		return err

@@ -6,57 +6,91 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"cce/engine/chat"
 	"cce/engine/journal"
 	"cce/engine/result"
 )
 
-// Verify checks every hash in the journal, and that every manifest and mark
-// names sessions and turns that are there.
+// Verify checks that every file of the journal is there and has its checksum, and that
+// every manifest and mark names sessions and turns that are there.
 func (e *Engine) Verify(ctx context.Context) (result.Verify, error) {
 	if e.catalog.Check(ctx) != nil {
 		if err := e.CatchUp(ctx); err != nil {
 			return result.Verify{}, err
 		}
 	}
-	var audit journal.Audit
-	err := e.deriving.Do(ctx, func() (err error) {
-		if audit, err = e.journal.Verify(); err != nil {
-			return err
-		}
-		dangling, err := e.danglingReferences(ctx)
-		unpurged, forgetErr := e.unpurged(ctx)
-		audit.Damage = slices.Concat(audit.Damage, dangling, unpurged)
-		return errors.Join(err, forgetErr)
-	})
-	report := result.Verify{Archives: audit.Archives, Frames: audit.Frames, Windows: audit.Windows, Marks: audit.Marks}
-	if err == nil {
-		report.Damage, err = e.extension.Verify(ctx)
+	return e.verify(ctx, ctx.Err)
+}
+
+// verifiedNote holds the result of the last check.
+const verifiedNote = "verified.json"
+
+// verify calls between after each file.
+func (e *Engine) verify(ctx context.Context, between func() error) (report result.Verify, err error) {
+	if err := e.finishForgets(ctx); onFilesAlone(err) {
+		report.Damage = append(report.Damage, result.Problem{Path: e.JournalPath(), Message: "a session is forgotten but still stored: " + err.Error()})
+	} else if err != nil {
+		return report, err
 	}
+	audit, err := e.journal.Verify(journal.Verifier{Between: between, Exclusive: func(check func() error) error { return e.exclusively(ctx, check) }})
+	if err != nil {
+		return report, err
+	}
+	report.Archives, report.Frames, report.Windows, report.Marks = audit.Archives, audit.Frames, audit.Windows, audit.Marks
 	for _, damage := range audit.Damage {
 		report.Damage = append(report.Damage, result.Problem(damage))
 	}
-	slices.SortStableFunc(report.Damage, func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
-	return report, err
-}
-
-func (e *Engine) unpurged(ctx context.Context) (damage []journal.Damage, err error) {
-	forgotten, err := e.forgotten(ctx)
-	for folder, id := range forgotten {
-		if e.journal.HasArchive(folder) {
-			damage = append(damage, journal.Damage{Path: e.journal.Path(journal.ArchivePath(folder)),
-				Message: fmt.Sprintf("session %s is forgotten but still stored; cce forget %[1]s --yes says why", id)})
+	dangling, err := e.danglingReferences(ctx)
+	if err == nil && len(dangling) > 0 {
+		err = e.exclusively(ctx, func() (err error) {
+			dangling, err = e.danglingReferences(ctx)
+			return err
+		})
+	}
+	for _, reference := range dangling {
+		report.Damage = append(report.Damage, reference.Problem)
+	}
+	more, moreErr := e.extension.Verify(ctx)
+	if err = errors.Join(err, moreErr); err != nil {
+		return report, err
+	}
+	for _, problem := range more {
+		if !slices.ContainsFunc(report.Damage, func(known result.Problem) bool { return known.Path == problem.Path }) {
+			report.Damage = append(report.Damage, problem)
 		}
 	}
-	return damage, err
+	// A file that is damaged comes before those that name what it held.
+	slices.SortStableFunc(report.Damage[:min(len(audit.Damage), len(report.Damage))], func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
+	return report, e.putOff(ctx, errors.Join(e.journal.Notes().WriteJSON(verifiedNote, report), e.journal.RefreshSpares()))
 }
 
-func (e *Engine) danglingReferences(ctx context.Context) (damage []journal.Damage, err error) {
-	overview, err := e.catalog.Overview(ctx)
-	if err != nil {
+// lastVerified returns the result of the last check by any process. It has no time if there was none.
+func (e *Engine) lastVerified() (report result.Verify) {
+	_ = e.journal.Notes().ReadJSON(verifiedNote, &report) // a note may be lost
+	return report
+}
+
+// danglingReference is a mark or manifest that names a session, or a turn of one, that the archive lacks.
+type danglingReference struct {
+	result.Problem
+	session, turn string
+}
+
+func (d danglingReference) ref() string { return d.session + "/" + d.turn }
+
+func (e *Engine) danglingReferences(ctx context.Context) (dangling []danglingReference, err error) {
+	// In the middle of a rebuild, turns that are only not read yet would seem gone.
+	if state, err := e.catalog.State(ctx); err != nil || !state.Complete {
 		return nil, err
 	}
+	overview, overviewErr := e.catalog.Overview(ctx)
+	forgotten, err := e.forgotten(ctx)
+	if err = errors.Join(err, overviewErr); err != nil {
+		return nil, err
+	}
+	accepted, _ := e.journal.AcceptedLosses() // the audit names a list that cannot be read
 	finders := map[string]func(id, version string) *chat.TurnSummary{}
 	for _, session := range overview.Sessions {
 		find := session.TurnFinder()
@@ -65,14 +99,18 @@ func (e *Engine) danglingReferences(ctx context.Context) (damage []journal.Damag
 		}
 	}
 	check := func(path, what, session string, turns ...string) {
+		add := func(turn, message string) {
+			if found := (danglingReference{result.Problem{Path: path, Message: message}, session, turn}); !slices.Contains(accepted, found.ref()) {
+				dangling = append(dangling, found)
+			}
+		}
 		find := finders[session]
-		if find == nil {
-			damage = append(damage, journal.Damage{Path: path, Message: fmt.Sprintf("%s names session %s, which the archive lacks", what, session)})
-			return
+		if find == nil && forgotten[chat.FileName(session)] == "" {
+			add("", fmt.Sprintf("%s names session %s, which the archive lacks", what, session))
 		}
 		for _, turn := range turns {
-			if turn != "" && find(turn, "") == nil {
-				damage = append(damage, journal.Damage{Path: path, Message: fmt.Sprintf("%s names turn %s, which session %s lacks", what, turn, session)})
+			if find != nil && turn != "" && find(turn, "") == nil {
+				add(turn, fmt.Sprintf("%s names turn %s, which session %s lacks", what, turn, session))
 			}
 		}
 	}
@@ -91,5 +129,45 @@ func (e *Engine) danglingReferences(ctx context.Context) (damage []journal.Damag
 			}
 		}
 	}
-	return damage, err
+	return dangling, err
+}
+
+// A lasting process verifies for a tenth of the time, and then rests for restFactor times what that took.
+const (
+	firstVerify = 3 * time.Second
+	pauseFactor = 9
+	leastPause  = 20 * time.Millisecond
+	restFactor  = 5000
+	leastRest   = time.Minute
+	longestRest = 24 * time.Hour
+)
+
+// verifySlowly checks the journal over and over until ctx ends, so that damage is found while a backup still has the file.
+func (e *Engine) verifySlowly(ctx context.Context) {
+	for rest := firstVerify; sleep(ctx, rest) == nil; {
+		var busy time.Duration
+		resumed := time.Now()
+		before := e.lastVerified()
+		report, err := e.verify(ctx, func() error {
+			worked := time.Since(resumed)
+			if worked*pauseFactor < leastPause {
+				return ctx.Err()
+			}
+			defer func() { busy, resumed = busy+worked, time.Now() }()
+			return sleep(ctx, min(worked*pauseFactor, leastRest))
+		})
+		if e.logFault(ctx, err); !slices.Equal(report.Damage, before.Damage) {
+			e.activity.notify()
+		}
+		rest = min(max(busy*restFactor, leastRest), longestRest)
+	}
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(duration):
+		return nil
+	}
 }

@@ -58,9 +58,11 @@ type commands struct {
 	Hook  hookCommand  `cmd:"" group:"Copilot" help:"Note an event of a chat. An editor runs this."`
 
 	Doctor  doctorCommand  `cmd:"" group:"Maintain" help:"Check that chats are kept, and that Copilot can reach them."`
-	Verify  verifyCommand  `cmd:"" group:"Maintain" help:"Check every hash and reference in the journal."`
+	Verify  verifyCommand  `cmd:"" group:"Maintain" help:"Check every file and reference in the journal."`
+	Repair  repairCommand  `cmd:"" group:"Maintain" help:"Recover what verify finds damaged."`
 	Rebuild rebuildCommand `cmd:"" group:"Maintain" help:"Remake the cache from the journal."`
 	Forget  forgetCommand  `cmd:"" group:"Maintain" help:"Remove a session from the journal for good."`
+	Scrub   scrubCommand   `cmd:"" group:"Maintain" help:"List what is stored but would be kept out today, and remove it."`
 
 	Completion completionCommand `cmd:"" group:"Maintain" help:"Print the line that makes a shell complete cce's commands."`
 }

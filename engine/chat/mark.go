@@ -24,6 +24,9 @@ type Mark struct {
 	// Off undoes a bookmark or tag, deletes an action, or dismisses a session from every project.
 	Off    bool    `json:"off,omitzero"`
 	Action *Action `json:"action,omitzero"`
+	// Turns are those that a forgotten fork wrote to the transcript of the session Transcript.
+	Transcript string   `json:"transcript,omitempty"`
+	Turns      []string `json:"turns,omitempty"`
 	// Workspaces are a project's, or the one folder of a session.
 	Workspaces []Workspace `json:"workspaces,omitempty"`
 }

@@ -31,6 +31,8 @@ type Reading struct {
 	Turns         []Turn
 	// Dropped holds the turns that the file itself shows being replaced.
 	Dropped []Turn
+	// Withheld holds the lines of a transcript at which a forgotten session's turns were taken out.
+	Withheld []int
 	// Emptied means that the file ends with no turns; Turns are the last it had.
 	Emptied bool
 	// Headless means that the file is a mutation log without its opening snapshot.

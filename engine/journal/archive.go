@@ -84,6 +84,9 @@ type Generation struct {
 	Frames []Record
 	// Doubtful means that a damaged record may have been about it. It is neither continued nor pruned.
 	Doubtful bool
+	// start is the offset of its first frame, and cut means that its last is cut short. They are set on a part of a damaged one.
+	start int64
+	cut   bool
 }
 
 // Last returns the generation's newest frame.
@@ -117,6 +120,8 @@ type Archive struct {
 	Damage []Damage
 	// hashes holds the source hash of every frame ever stored.
 	hashes map[string]bool
+	// pruned holds the files that are no longer needed.
+	pruned map[string]bool
 }
 
 // Head returns the newest generation of a file on this machine.
@@ -130,7 +135,7 @@ func (a Archive) Head(path string) (Generation, bool) {
 }
 
 // Has reports whether content with this hash has ever been archived here.
-func (a Archive) Has(hash string) bool { return a.hashes[hash] }
+func (a Archive) Has(hash string) bool { return hash != "" && a.hashes[hash] }
 
 // Title returns the latest outside title, or "".
 func (a Archive) Title() string {
@@ -143,16 +148,40 @@ func (a Archive) Title() string {
 	return latest.Title
 }
 
+func seenOf(folder string) string { return path.Join(archiveDir, folder, seenFile) }
+
 // Archive reads the records of one folder. A missing folder is an empty archive.
+// If the records are damaged, it goes by the frames that are there.
 func (j *Journal) Archive(folder string) (Archive, error) {
-	archive := Archive{Folder: folder, Revision: j.revision(folder), hashes: map[string]bool{}}
-	err := scanLines(j, path.Join(archiveDir, folder, seenFile), archive.apply, func(damage Damage) {
-		archive.Damage = append(archive.Damage, damage)
-		for i := range archive.Generations {
-			archive.Generations[i].Doubtful = true
-		}
-	})
+	archive := Archive{Folder: folder, Revision: j.Revision(folder), hashes: map[string]bool{}, pruned: map[string]bool{}}
+	var records []Record
+	file, err := j.load(seenOf(folder))
+	if err == nil {
+		err = scanLines(j, file, func(record Record) {
+			archive.apply(record)
+			records = append(records, record)
+		}, func(damage Damage) { archive.Damage = append(archive.Damage, damage) })
+	}
+	if len(archive.Damage) == 0 {
+		archive.Damage = j.lossOf(file)
+	}
+	if err == nil && !file.exists && file.condition == sound && j.hasFrames(folder) && j.stamp(file.name) == "" {
+		archive.Damage = j.damageOf(file.name, fs.ErrNotExist)
+	}
+	if err != nil || len(archive.Damage) == 0 {
+		return archive, err
+	}
+	archive.Revision, archive.hashes = j.DamagedRevision(folder), map[string]bool{}
+	err = j.salvage(&archive, records)
+	for _, frame := range archive.frameRecords() {
+		archive.hashes[frame.Hash] = true
+	}
 	return archive, err
+}
+
+func (j *Journal) hasFrames(folder string) bool {
+	files, _ := j.generationFiles(folder) // a folder that cannot be listed has none to offer
+	return len(files) > 0
 }
 
 func (a *Archive) apply(record Record) {
@@ -169,14 +198,16 @@ func (a *Archive) apply(record Record) {
 	case record.Event == FrameEvent && at < 0 && record.File == path.Base(record.File):
 		a.hashes[record.Hash] = true
 		a.add(Generation{File: record.File, Origin: record.Origin, Frames: []Record{record}, Doubtful: record.From > 0})
+	case record.Event == PrunedEvent:
+		if a.pruned[record.File] = true; at >= 0 {
+			a.Generations = slices.Delete(a.Generations, at, at+1)
+		}
 	case at < 0:
 	case record.Event == FrameEvent:
 		a.hashes[record.Hash] = true
 		a.Generations[at].Origin, a.Generations[at].Frames = record.Origin, append(a.Generations[at].Frames, record)
 	case record.Event == MovedEvent:
 		a.Generations[at].Workspace = record.Workspace
-	case record.Event == PrunedEvent:
-		a.Generations = slices.Delete(a.Generations, at, at+1)
 	}
 }
 
@@ -191,58 +222,49 @@ func (a *Archive) add(generation Generation) {
 	a.Generations = slices.Insert(a.Generations, at, generation)
 }
 
-func (j *Journal) revision(folder string) int64 {
-	// Only a stat, so it need not pay for the root's walk of the path.
-	info, err := os.Stat(j.Path(archiveDir, folder, seenFile))
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}
-
-// Revisions returns the revision of every archive, by folder.
-func (j *Journal) Revisions() (map[string]int64, error) {
-	entries, err := j.list(archiveDir)
-	revisions := make(map[string]int64, len(entries))
-	for _, entry := range entries {
-		if revision := j.revision(entry.Name()); revision > 0 {
-			revisions[entry.Name()] = revision
-		}
-	}
-	return revisions, err
-}
-
 // ArchivePath returns a folder's path from the top of the journal.
 func ArchivePath(folder string) string { return path.Join(archiveDir, folder) }
 
-// RemoveArchive deletes a session's folder for good.
-func (j *Journal) RemoveArchive(folder string) error {
-	if _, err := j.root.Stat(ArchivePath(folder)); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err := j.root.RemoveAll(ArchivePath(folder)); err != nil {
-		return err
-	}
-	return j.syncFoldersOf([]string{ArchivePath(folder)})
+// ArchiveFolders lists the folders that the archive has, or should have.
+func (j *Journal) ArchiveFolders() ([]string, error) {
+	names, err := j.names(archiveDir)
+	return slices.DeleteFunc(names, func(name string) bool {
+		info, err := os.Stat(j.Path(archiveDir, name))
+		return err == nil && !info.IsDir()
+	}), err
 }
 
-// Prune removes generations that a newer one covers.
+// RemoveArchive deletes a session's folder for good. The records go last, as the sign that there is more to do.
+func (j *Journal) RemoveArchive(folder string) error {
+	files, err := j.generationFiles(folder)
+	for _, file := range files {
+		err = errors.Join(err, j.remove(path.Join(ArchivePath(folder), file)))
+	}
+	if err = errors.Join(err, j.removeAll(path.Join(lostAndFound, ArchivePath(folder)))); err != nil {
+		return err
+	}
+	return j.removeAll(ArchivePath(folder))
+}
+
+// Prune removes generations that a newer one covers. A damaged one is kept in lost+found.
 func (j *Journal) Prune(folder string, generations []Generation, now chat.Time) error {
 	records := make([]Record, len(generations))
 	for i, generation := range generations {
 		records[i] = Record{Event: PrunedEvent, At: now, File: generation.File}
+		if j.Inspect(folder, generation).Fault != nil {
+			if err := j.keepGeneration(folder, generation); err != nil {
+				return err
+			}
+		}
 	}
-	err := appendLines(j, path.Join(archiveDir, folder, seenFile), records)
+	err := appendLines(j, seenOf(folder), records)
 	for _, generation := range generations {
 		if err == nil {
-			err = j.root.RemoveAll(path.Join(archiveDir, folder, generation.File))
+			err = j.remove(path.Join(ArchivePath(folder), generation.File))
 		}
 	}
 	return err
 }
-
-// HasArchive reports whether anything is stored in a folder.
-func (j *Journal) HasArchive(folder string) bool { return j.revision(folder) > 0 }
 
 // SameFile reports whether two generations of an archive are versions of one file.
 func (g Generation) SameFile(other Generation) bool {

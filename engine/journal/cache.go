@@ -39,6 +39,38 @@ func (j *Journal) ClearScratch(olderThan time.Duration) error {
 		j.clear(scratchDir, olderThan, func(string) bool { return true }))
 }
 
+// purgePrefix starts the name of a sign that text has left the archive, and may still be in the cache or a window's exports.
+const purgePrefix = "purge-"
+
+// BeginPurge durably leaves such a sign, for some archive folders.
+func (j *Journal) BeginPurge(folders []string) error {
+	return j.writeJSON(path.Join(cacheDir, purgePrefix+NewID()), folders)
+}
+
+// Purges returns the signs that are there, and the folders that they name.
+func (j *Journal) Purges() (signs, folders []string, err error) {
+	entries, err := j.list(cacheDir)
+	for _, entry := range entries {
+		if name := path.Join(cacheDir, entry.Name()); strings.HasPrefix(entry.Name(), purgePrefix) {
+			var named []string
+			_ = j.readJSON(name, &named) // a sign that is gone or damaged names none
+			signs, folders = append(signs, name), append(folders, named...)
+		}
+	}
+	return signs, folders, err
+}
+
+// EndPurges removes signs.
+func (j *Journal) EndPurges(signs []string) (err error) {
+	for _, sign := range signs {
+		err = errors.Join(err, j.remove(sign))
+	}
+	return err
+}
+
+// Notes returns the shelf of what one process tells the next, and that may be lost.
+func (j *Journal) Notes() Shelf { return Shelf{j, cacheDir + "/notes"} }
+
 // ClearOtherVersions removes the catalogs and indexes of other releases, going by age.
 func (j *Journal) ClearOtherVersions(version string, olderThan time.Duration) error {
 	return j.clear(cacheDir, olderThan, func(name string) bool { return strings.HasPrefix(name, derivedPrefix) && name != derivedPrefix+version })

@@ -42,14 +42,14 @@ func AppendChat[T any](j *Journal, id string, events []T) error {
 	if name == "" {
 		return fmt.Errorf("%q is not the id of a chat of CCE's", id)
 	}
-	return extend(j, name, events)
+	return appendLines(j, name, events)
 }
 
 // ChatsMentioning returns the ids of CCE's own chats that hold any of texts.
 func (j *Journal) ChatsMentioning(texts []string) (ids []string, err error) {
 	names, err := fs.Glob(j.root.FS(), chatsDir+"/*/session_*.jsonl")
 	for _, name := range names {
-		content, readErr := j.root.ReadFile(name)
+		content, readErr := j.readText(name)
 		if err = errors.Join(err, readErr); slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(content, []byte(text)) }) {
 			ids = append(ids, strings.TrimSuffix(strings.TrimPrefix(path.Base(name), "session_"), ".jsonl"))
 		}
@@ -60,7 +60,7 @@ func (j *Journal) ChatsMentioning(texts []string) (ids []string, err error) {
 // RemoveChat removes one of CCE's own chats, if there is one with that id.
 func (j *Journal) RemoveChat(id string) error {
 	if name := chatFile(id); name != "" {
-		return j.root.RemoveAll(name)
+		return j.removeAll(name)
 	}
 	return nil
 }

@@ -44,19 +44,23 @@ func (j *Journal) Commit(entries []*Entry) error {
 	var created []string
 	for _, folder := range folders {
 		if slices.ContainsFunc(byFolder[folder], func(entry *Entry) bool { return entry.From == 0 }) {
-			created = append(created, path.Join(archiveDir, folder, seenFile))
+			created = append(created, seenOf(folder))
 		}
 	}
 	if err = j.syncFoldersOf(created); err == nil {
-		err = inParallel(folders, func(folder string) error {
+		edits := map[string]edit{}
+		for _, folder := range folders {
 			var records []Record
 			for _, entry := range byFolder[folder] {
 				if !entry.Stale {
 					records = append(records, entry.Record)
 				}
 			}
-			return appendLines(j, path.Join(archiveDir, folder, seenFile), records)
-		})
+			if len(records) > 0 {
+				edits[seenOf(folder)] = appending(records)
+			}
+		}
+		err = j.update(edits)
 	}
 	if err != nil {
 		return fmt.Errorf("write the archive: %w", err)
@@ -69,22 +73,23 @@ func (j *Journal) storeFrames(folder string, entries []*Entry) error {
 	if err := j.root.MkdirAll(dir, folderMode); err != nil {
 		return err
 	}
-	seen, err := j.root.OpenFile(path.Join(dir, seenFile), os.O_RDONLY|os.O_CREATE, fileMode)
+	archive, err := j.Archive(folder)
 	if err != nil {
 		return err
 	}
-	archive, archiveErr := j.Archive(folder)
-	files, listErr := j.list(dir)
-	if err := errors.Join(seen.Close(), archiveErr, listErr); err != nil {
+	// With this there, a first frame is known to be uncommitted rather than to have lost its record.
+	if len(archive.Damage) == 0 {
+		seen, err := j.root.OpenFile(seenOf(folder), os.O_RDONLY|os.O_CREATE, fileMode)
+		if err != nil {
+			return err
+		}
+		if err := seen.Close(); err != nil {
+			return err
+		}
+	}
+	number, err := j.lastNumber(archive)
+	if err != nil {
 		return err
-	}
-	// A file that no record names is never overwritten: its record may be what is damaged.
-	number := 0
-	for _, file := range files {
-		number = max(number, generationNumber(file.Name()))
-	}
-	for _, generation := range archive.Generations {
-		number = max(number, generationNumber(generation.File))
 	}
 	for _, entry := range entries {
 		if entry.Stale = archive.outdates(entry); entry.Stale {
@@ -108,6 +113,19 @@ func (j *Journal) storeFrames(folder string, entries []*Entry) error {
 		}
 	}
 	return nil
+}
+
+// lastNumber returns the highest number that a generation has had. A file that no record
+// names is never overwritten: its record may be what is damaged.
+func (j *Journal) lastNumber(archive Archive) (number int, err error) {
+	files, err := j.generationFiles(archive.Folder)
+	for _, generation := range archive.Generations {
+		files = append(files, generation.File)
+	}
+	for _, file := range slices.AppendSeq(files, maps.Keys(archive.pruned)) {
+		number = max(number, generationNumber(file))
+	}
+	return number, err
 }
 
 func (a Archive) outdates(entry *Entry) bool {
@@ -134,7 +152,7 @@ func (j *Journal) startGeneration(dir string, number int, entry *Entry) error {
 	if err := syncAndClose(entry.Staged.file); err != nil {
 		return err
 	}
-	err := j.root.Rename(entry.Staged.name, path.Join(dir, entry.File))
+	err := j.rename(entry.Staged.name, path.Join(dir, entry.File))
 	// The scratch file is gone if the cache was deleted meanwhile.
 	if errors.Is(err, fs.ErrNotExist) {
 		entry.Stale, entry.Again = true, true

@@ -1,10 +1,8 @@
 package journal
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,8 +13,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
-
-	"cce/engine/textfile"
 )
 
 const (
@@ -36,15 +32,6 @@ func inParallel[T any](items []T, do func(T) error) error {
 		group.Go(func() error { return do(item) })
 	}
 	return group.Wait()
-}
-
-// readText reads a file that a person may have saved with an editor.
-func (j *Journal) readText(name string) ([]byte, error) {
-	data, err := j.root.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(textfile.Decode(bytes.NewReader(data)))
 }
 
 func (j *Journal) readJSON(name string, into any) error {
@@ -73,28 +60,30 @@ func (j *Journal) writeJSON(name string, value any) error {
 
 // writeFiles replaces each file whole or not at all, and returns once all are durable.
 func (j *Journal) writeFiles(files map[string][]byte) error {
-	names := slices.Sorted(maps.Keys(files))
-	err := inParallel(names, func(name string) error {
-		temp, file, err := j.createScratch()
-		if err != nil {
-			return err
-		}
-		_, err = file.Write(files[name])
-		if err = errors.Join(err, syncAndClose(file)); err == nil {
-			err = j.root.MkdirAll(path.Dir(name), folderMode)
-		}
-		if err == nil {
-			err = j.root.Rename(temp, name)
-		}
-		if err != nil {
-			return fmt.Errorf("write %s: %w", j.Path(name), errors.Join(err, j.root.Remove(temp)))
-		}
-		return nil
-	})
+	edits := make(map[string]edit, len(files))
+	for name, content := range files {
+		edits[name] = replaceWith(content)
+	}
+	return j.update(edits)
+}
+
+// replace puts a durable file in a name's place. The caller syncs its folder.
+func (j *Journal) replace(name string, content []byte) error {
+	temp, file, err := j.createScratch()
 	if err != nil {
 		return err
 	}
-	return j.syncFoldersOf(names)
+	_, err = file.Write(content)
+	if err = errors.Join(err, syncAndClose(file)); err == nil {
+		err = j.root.MkdirAll(path.Dir(name), folderMode)
+	}
+	if err == nil {
+		err = j.rename(temp, name)
+	}
+	if err != nil {
+		return errors.Join(err, j.remove(temp))
+	}
+	return nil
 }
 
 func (j *Journal) createScratch() (name string, file *os.File, err error) {
@@ -135,4 +124,19 @@ func (j *Journal) list(name string) ([]fs.DirEntry, error) {
 		return nil, nil
 	}
 	return entries, err
+}
+
+// quote spells text as the journal's files do.
+func quote(text string) []byte {
+	quoted, _ := jsontext.AppendQuote(nil, text) // the only error is invalid UTF-8, which is replaced
+	return quoted
+}
+
+// stamp changes when a file does, and is empty if there is none. It is only a stat, so it need not pay for the root's walk of the path.
+func (j *Journal) stamp(name string) string {
+	info, err := os.Stat(j.Path(name))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }

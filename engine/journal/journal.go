@@ -13,30 +13,21 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
-	"cce/engine/reply"
+	"cce/engine/journal/internal/checksums"
 )
 
-// FormatVersion is the version of the layout that this release writes.
-const FormatVersion = 1
-
-const (
-	headerFile = "journal.json"
-	tokenFile  = "token"
-)
-
-type header struct {
-	FormatVersion int `json:"format_version"`
-	// ID tells this journal's files from the same paths on another machine.
-	ID string `json:"id"`
-}
+const tokenFile = "token"
 
 // Journal is an open journal folder.
 type Journal struct {
-	root            *os.Root
-	header          header
-	lock, queueLock *Lock
+	root   *os.Root
+	header header
+	sums   *checksums.List
+	// sumsLock is taken last of all locks.
+	lock, queueLock, sumsLock *Lock
 }
 
 // Open opens the journal in dir, and makes it if there is none. A journal from a
@@ -64,11 +55,18 @@ func OpenOther(dir string) (*Journal, error) {
 // Find returns the journal folder that path is, or is the home of.
 func Find(path string) (dir string, found bool) {
 	for _, dir := range []string{path, filepath.Join(path, "journals")} {
-		if _, err := os.Stat(filepath.Join(dir, headerFile)); err == nil {
-			return dir, true
+		for _, sign := range []string{headerFile, checksums.File} {
+			if info, err := os.Stat(filepath.Join(dir, sign)); err == nil && info.Mode().IsRegular() && (sign == headerFile || hasArchives(dir)) {
+				return dir, true
+			}
 		}
 	}
 	return "", false
+}
+
+func hasArchives(dir string) bool {
+	found, _ := fs.Glob(os.DirFS(dir), archiveDir+"/*/"+seenFile) // the pattern is valid
+	return len(found) > 0
 }
 
 func open(dir string) (*Journal, error) {
@@ -76,28 +74,10 @@ func open(dir string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{root: root}
-	j.lock, j.queueLock = j.NewLock("journal"), j.NewLock("hook")
-	if err := j.readJSON(headerFile, &j.header); err != nil {
-		return j, err
-	}
-	return j, j.refuseNewer(j.header)
-}
-
-func (j *Journal) refuseNewer(found header) error {
-	if found.FormatVersion > FormatVersion {
-		return reply.Errorf(reply.NewerJournal, "%s has format %d, and this CCE reads up to %d: upgrade CCE, and restart it", j.Path(), found.FormatVersion, FormatVersion)
-	}
-	return nil
-}
-
-// stillOurs refuses a journal that a later release has migrated since this process opened it.
-func (j *Journal) stillOurs() error {
-	var now header
-	if err := j.readJSON(headerFile, &now); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return j.refuseNewer(now)
+	j := &Journal{root: root, sums: checksums.New(root)}
+	j.lock, j.queueLock, j.sumsLock = j.NewLock("journal"), j.NewLock("hook"), j.NewLock("checksums")
+	j.header, err = j.readHeader()
+	return j, err
 }
 
 // unless returns j, or closes it if there is an error.
@@ -109,14 +89,6 @@ func (j *Journal) unless(err error) (*Journal, error) {
 		err = errors.Join(err, j.Close())
 	}
 	return nil, fmt.Errorf("open the journal: %w", err)
-}
-
-func (j *Journal) create() error {
-	if err := j.readJSON(headerFile, &j.header); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	j.header = header{FormatVersion, NewID()}
-	return j.writeJSON(headerFile, j.header)
 }
 
 // NewID returns a random id that is safe in a file name.
@@ -136,12 +108,15 @@ func (j *Journal) Path(names ...string) string {
 // Locked runs write while holding the lock that serialises journal writes.
 func (j *Journal) Locked(ctx context.Context, write func() error) error { return j.lock.Do(ctx, write) }
 
+// soundToken leaves out one that is cut short or zero-filled, as it could be guessed.
+var soundToken = regexp.MustCompile(`^[[:graph:]]{16,}$`)
+
 // Token returns the secret that lets a browser or script in, making it at first
 // use. It takes the lock itself.
 func (j *Journal) Token(ctx context.Context) (token string, err error) {
 	err = j.Locked(ctx, func() error {
 		stored, err := j.root.ReadFile(tokenFile)
-		if token = strings.TrimSpace(string(stored)); token != "" || (err != nil && !errors.Is(err, fs.ErrNotExist)) {
+		if token = strings.TrimSpace(string(stored)); soundToken.MatchString(token) || (err != nil && !errors.Is(err, fs.ErrNotExist)) {
 			return err
 		}
 		token = strings.ToLower(rand.Text())

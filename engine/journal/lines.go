@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,19 +17,18 @@ type Damage struct {
 	Message string `json:"message"`
 }
 
-// readLines decodes a JSON lines file; a missing one is empty. A torn last line
-// was never committed and is passed over. Any other bad line is damage.
+// readLines decodes a JSON lines file; a missing one is empty.
 func readLines[T any](j *Journal, name string) (values []T, damage []Damage, err error) {
-	err = scanLines(j, name, func(value T) { values = append(values, value) }, func(found Damage) { damage = append(damage, found) })
-	return values, damage, err
+	file, err := j.load(name)
+	if err == nil {
+		err = scanLines(j, file, func(value T) { values = append(values, value) }, func(found Damage) { damage = append(damage, found) })
+	}
+	return values, append(damage, j.lossOf(file)...), err
 }
 
 // scanLines is readLines for a reader that has to know where the damage lies.
-func scanLines[T any](j *Journal, name string, use func(T), damaged func(Damage)) error {
-	text, err := j.readText(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
+func scanLines[T any](j *Journal, file storedFile, use func(T), damaged func(Damage)) error {
+	text, err := file.text()
 	number := 0
 	for line := range bytes.Lines(text) {
 		var value T
@@ -41,7 +38,7 @@ func scanLines[T any](j *Journal, name string, use func(T), damaged func(Damage)
 		if err := json.Unmarshal(line, &value, encoding); err == nil {
 			use(value)
 		} else if bytes.HasSuffix(line, []byte("\n")) {
-			damaged(Damage{j.Path(name), fmt.Sprintf("line %d: %v", number, err)})
+			damaged(Damage{j.Path(file.name), fmt.Sprintf("line %d: %v", number, err)})
 		}
 	}
 	return err
@@ -58,42 +55,20 @@ func encodeLines[T any](values []T) ([]byte, error) {
 	return lines.Bytes(), nil
 }
 
-// appendLines durably adds values to a JSON lines file whose folder exists,
-// after cutting off a torn last line. The caller syncs the folder of a new file.
-func appendLines[T any](j *Journal, name string, values []T) (err error) {
-	lines, err := encodeLines(values)
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", name, err)
+// appending is the edit that adds values to a JSON lines file.
+func appending[T any](values []T) edit {
+	return func(text []byte) ([]byte, error) {
+		if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
+			text = append(text, '\n')
+		}
+		lines, err := encodeLines(values)
+		return append(text, lines...), err
 	}
-	file, err := j.root.OpenFile(name, os.O_RDWR|os.O_CREATE, fileMode)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, syncAndClose(file)) }()
-	end, unended, err := committedEnd(file)
-	if err != nil {
-		return err
-	}
-	if unended {
-		lines = append([]byte("\n"), lines...)
-	}
-	return writeFrom(file, end, bytes.NewReader(lines))
 }
 
-// extend is appendLines for a file that may be new, in a folder that may be too.
-func extend[T any](j *Journal, name string, values []T) error {
-	_, statErr := j.root.Stat(name)
-	err := j.root.MkdirAll(path.Dir(name), folderMode)
-	if err == nil {
-		err = appendLines(j, name, values)
-	}
-	if err == nil && statErr != nil {
-		err = j.syncFoldersOf([]string{name})
-	}
-	if err != nil {
-		return fmt.Errorf("write %s: %w", j.Path(name), err)
-	}
-	return nil
+// appendLines durably adds values to a JSON lines file, after cutting off a torn last line.
+func appendLines[T any](j *Journal, name string, values []T) error {
+	return j.update(map[string]edit{name: appending(values)})
 }
 
 // writeFrom replaces what follows offset. After a failure nothing follows it.
@@ -107,44 +82,25 @@ func writeFrom(file *os.File, offset int64, data io.Reader) error {
 	return nil
 }
 
-// committedEnd returns where the whole lines of file end, and whether the last
-// of them lacks its line feed, as when an editor saved it.
-func committedEnd(file *os.File) (end int64, unended bool, err error) {
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil || size == 0 {
-		return 0, false, err
-	}
-	last := make([]byte, 1)
-	if _, err := file.ReadAt(last, size-1); err != nil || last[0] == '\n' {
-		return size, false, err
-	}
-	content, err := io.ReadAll(io.NewSectionReader(file, 0, size))
-	start := bytes.LastIndexByte(content, '\n') + 1
-	if jsontext.Value(bytes.TrimPrefix(content[start:], []byte("\ufeff"))).IsValid(encoding) {
-		return size, true, err
-	}
-	return int64(start), false, err
-}
-
 // replaceLines rewrites a JSON lines file without the values that match, and with
 // added at its end. Lines that it cannot decode are kept.
 func replaceLines[T any](j *Journal, name string, match func(T) bool, added []T) error {
-	text, err := j.readText(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	var kept []byte
+	return j.update(map[string]edit{name: func(text []byte) ([]byte, error) {
+		return appending(added)(withoutLines(text, func(line []byte) bool {
+			var value T
+			return json.Unmarshal(line, &value, encoding) == nil && match(value)
+		}))
+	}})
+}
+
+func withoutLines(text []byte, match func(line []byte) bool) []byte {
+	kept := []byte{}
 	for line := range bytes.Lines(text) {
-		var value T
-		err := json.Unmarshal(line, &value, encoding)
-		torn := err != nil && !bytes.HasSuffix(line, []byte("\n"))
-		if !torn && (err != nil || !match(value)) {
-			kept = append(append(kept, bytes.TrimSuffix(line, []byte("\n"))...), '\n')
+		if !match(line) {
+			kept = append(kept, line...)
 		}
 	}
-	lines, err := encodeLines(added)
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", name, err)
-	}
-	return j.writeFiles(map[string][]byte{name: append(kept, lines...)})
+	return kept
 }
+
+func isJSON(text []byte) bool { return jsontext.Value(text).IsValid(encoding) }

@@ -44,13 +44,13 @@ func (j *Journal) QueuePath() string { return j.Path(queueFile) }
 
 // Enqueue durably appends an event to the hook queue.
 func (j *Journal) Enqueue(ctx context.Context, cue chat.Cue) error {
-	return j.queueLock.Do(ctx, func() error { return extend(j, queueFile, []chat.Cue{cue}) })
+	return j.queueLock.Do(ctx, func() error { return appendLines(j, queueFile, []chat.Cue{cue}) })
 }
 
 // readQueue starts over if the offset is damaged or does not fit: working off an event twice does no harm.
 func (j *Journal) readQueue() (queue []byte, state queueState, err error) {
-	if queue, err = j.readText(queueFile); errors.Is(err, fs.ErrNotExist) {
-		err = nil
+	if queue, err = j.readFile(queueFile); err == nil || errors.Is(err, fs.ErrNotExist) {
+		queue, err = decode(queue)
 	}
 	if j.readJSON(queueStateFile, &state) != nil || state.Offset <= 0 || state.Offset > len(queue) || queue[state.Offset-1] != '\n' {
 		state.Offset = 0
@@ -100,7 +100,7 @@ func (j *Journal) WorkedOff(ctx context.Context, backlog Backlog) error {
 		if err := j.writeJSON(queueStateFile, queueState{0, backlog.LastSeen}); err != nil {
 			return err
 		}
-		return j.writeFiles(map[string][]byte{queueFile: queue[end:]})
+		return j.writeFiles(map[string][]byte{queueFile: append([]byte{}, queue[end:]...)})
 	})
 }
 

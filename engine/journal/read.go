@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +21,30 @@ var decoders = sync.Pool{New: func() any {
 
 // Read passes the committed bytes of a generation to use, decompressed.
 func (j *Journal) Read(folder string, generation Generation, use func(io.Reader) error) error {
-	return j.readStored(folder, generation, func(stored io.Reader) error { return decompress(stored, use) })
+	return j.readStored(folder, generation, func(stored io.Reader) error {
+		if !generation.cut {
+			return decompress(stored, use)
+		}
+		return decompress(stored, func(text io.Reader) error { return use(&wholeLines{text: bufio.NewReader(text)}) })
+	})
+}
+
+// wholeLines ends a text with its last whole line before any failure.
+type wholeLines struct {
+	text *bufio.Reader
+	line []byte
+}
+
+func (w *wholeLines) Read(p []byte) (n int, err error) {
+	if len(w.line) == 0 {
+		if w.line, err = w.text.ReadBytes('\n'); err != nil {
+			w.line = nil
+			return 0, io.EOF
+		}
+	}
+	n = copy(p, w.line)
+	w.line = w.line[n:]
+	return n, nil
 }
 
 // Checkpoint is where a read of a generation ended. The zero value is its start.
@@ -65,15 +89,7 @@ func (j *Journal) readStored(folder string, generation Generation, use func(io.R
 	if err != nil {
 		return errors.Join(&BrokenError{err}, file.Close())
 	}
-	return errors.Join(use(io.LimitReader(file, generation.Last().End)), file.Close())
-}
-
-// Intact returns a broken generation without the frames from its first damaged one on, if any are left.
-func (j *Journal) Intact(folder string, generation Generation) (Generation, bool) {
-	// The error says only why the rest is damaged.
-	sound, _ := j.verifyFrames(path.Join(archiveDir, folder, generation.File), generation.Frames)
-	generation.Frames = generation.Frames[:sound]
-	return generation, sound > 0
+	return errors.Join(use(io.NewSectionReader(file, generation.start, generation.Last().End-generation.start)), file.Close())
 }
 
 func decompress(stored io.Reader, use func(io.Reader) error) (err error) {

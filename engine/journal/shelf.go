@@ -13,8 +13,10 @@ type Shelf struct {
 	dir     string
 }
 
+const knowledgeDir = "knowledge"
+
 // Knowledge returns the shelf of cards and of what was learned.
-func (j *Journal) Knowledge() Shelf { return Shelf{j, "knowledge"} }
+func (j *Journal) Knowledge() Shelf { return Shelf{j, knowledgeDir} }
 
 // ModelCache returns the shelf of a model's answers, which can be deleted at any time.
 func (j *Journal) ModelCache() Shelf { return Shelf{j, cacheDir + "/model"} }
@@ -28,7 +30,7 @@ func (s Shelf) Path(name string) string { return s.journal.Path(s.dir, name) }
 // Has reports whether there is a file or a folder of a name.
 func (s Shelf) Has(name string) bool {
 	_, err := s.journal.root.Stat(path.Join(s.dir, name))
-	return err == nil
+	return err == nil || s.journal.expects(path.Join(s.dir, name))
 }
 
 // Read returns the text of a file.
@@ -40,7 +42,7 @@ func (s Shelf) Write(name string, content []byte) error {
 }
 
 // Remove removes a file or a folder, if it is there.
-func (s Shelf) Remove(name string) error { return s.journal.root.RemoveAll(path.Join(s.dir, name)) }
+func (s Shelf) Remove(name string) error { return s.journal.removeAll(path.Join(s.dir, name)) }
 
 // Walk visits the files below a folder, in order. A missing folder has none.
 func (s Shelf) Walk(dir string, visit func(name string, info fs.FileInfo)) error {
@@ -56,4 +58,20 @@ func (s Shelf) Walk(dir string, visit func(name string, info fs.FileInfo)) error
 		}
 		return err
 	})
+}
+
+// ReadJSON decodes a file.
+func (s Shelf) ReadJSON(name string, into any) error {
+	return s.journal.readJSON(path.Join(s.dir, name), into)
+}
+
+// WriteJSON is Write for a value.
+func (s Shelf) WriteJSON(name string, value any) error {
+	return s.journal.writeJSON(path.Join(s.dir, name), value)
+}
+
+// Sound reports whether a file is there as it was written.
+func (s Shelf) Sound(name string) bool {
+	file, err := s.journal.load(path.Join(s.dir, name))
+	return err == nil && file.exists && file.condition == sound
 }

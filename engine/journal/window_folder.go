@@ -1,8 +1,11 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -21,19 +24,42 @@ func keyOfFolder(name string) string {
 	return key
 }
 
+// workspaceFolders lists the folders that may hold windows.
+func (j *Journal) workspaceFolders() ([]string, error) {
+	names, err := j.names(".")
+	return slices.DeleteFunc(names, func(name string) bool {
+		info, err := os.Stat(j.Path(name))
+		return WindowRef{keyOfFolder(name), "id"}.check() != nil || (err == nil && !info.IsDir())
+	}), err
+}
+
+// inForeignWindow reports whether a file lies in the folder of another program's window.
+func (j *Journal) inForeignWindow(name string) bool {
+	parts := strings.Split(name, "/")
+	if len(parts) != 4 || parts[1] != "windows" {
+		return false
+	}
+	ref := WindowRef{keyOfFolder(parts[0]), parts[2]}
+	if ref.check() != nil {
+		return true
+	}
+	_, err := j.Manifest(ref)
+	return errors.Is(err, ErrForeign)
+}
+
 // workspaceFolder returns the folder that holds a window, or is to.
 func (j *Journal) workspaceFolder(ref WindowRef) string {
 	holds := func(folder string) bool {
-		_, err := j.root.Stat(path.Join(folder, "windows", ref.ID))
-		return err == nil
+		dir := path.Join(folder, "windows", ref.ID)
+		return j.stamp(dir) != "" || j.expects(path.Join(dir, manifestFile)) || j.expects(path.Join(dir, openFile))
 	}
 	if holds(ref.Workspace) {
 		return ref.Workspace
 	}
-	entries, _ := j.list(".") // if the journal cannot be listed, using the folder fails too
+	names, _ := j.workspaceFolders() // if the journal cannot be listed, using the folder fails too
 	var own, taken string
-	for _, entry := range entries {
-		switch name := entry.Name(); {
+	for _, name := range names {
+		switch {
 		case !strings.EqualFold(keyOfFolder(name), ref.Workspace):
 		case holds(name):
 			return name

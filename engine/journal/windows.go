@@ -3,9 +3,6 @@ package journal
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -44,16 +41,13 @@ func (j *Journal) ManifestPath(ref WindowRef) string { return j.Path(j.windowFil
 
 // WindowRevisions returns every window by its folded ref, with a value that changes when it does.
 func (j *Journal) WindowRevisions() (map[WindowRef]string, error) {
-	workspaces, err := j.list(".")
+	workspaces, err := j.workspaceFolders()
 	revisions := map[WindowRef]string{}
 	for _, workspace := range workspaces {
-		if !workspace.IsDir() {
-			continue
-		}
-		windows, listErr := j.list(path.Join(workspace.Name(), "windows"))
+		windows, listErr := j.names(path.Join(workspace, "windows"))
 		err = errors.Join(err, listErr)
 		for _, window := range windows {
-			if ref := (WindowRef{keyOfFolder(workspace.Name()), window.Name()}); ref.check() == nil {
+			if ref := (WindowRef{keyOfFolder(workspace), window}); ref.check() == nil {
 				if revision := j.WindowRevision(ref); revision != "" {
 					revisions[ref.Folded()] = revision
 				}
@@ -66,8 +60,9 @@ func (j *Journal) WindowRevisions() (map[WindowRef]string, error) {
 // WindowRevision is empty if there is no such window.
 func (j *Journal) WindowRevision(ref WindowRef) string {
 	for _, name := range []string{manifestFile, openFile} {
-		if info, err := os.Stat(j.Path(j.windowFile(ref, name))); err == nil {
-			return fmt.Sprint(name, " ", info.Size(), " ", info.ModTime().UnixNano())
+		file := j.windowFile(ref, name)
+		if stamp := j.stamp(file); stamp != "" || j.expects(file) {
+			return name + " " + stamp
 		}
 	}
 	return ""
@@ -135,7 +130,7 @@ func (j *Journal) ManifestText(ref WindowRef) ([]byte, error) {
 func (j *Journal) SaveExports(ref WindowRef, files map[string][]byte) error {
 	placed := make(map[string][]byte, len(files))
 	for name, content := range files {
-		if stored, err := j.root.ReadFile(j.windowFile(ref, name)); err != nil || !bytes.Equal(stored, content) {
+		if stored, err := j.load(j.windowFile(ref, name)); err != nil || !bytes.Equal(stored.content, content) {
 			placed[j.windowFile(ref, name)] = content
 		}
 	}
@@ -179,12 +174,13 @@ func (j *Journal) RemoveExports(ref WindowRef, sessionID string) error {
 }
 
 func (j *Journal) removeFromWindow(ref WindowRef, names ...string) error {
+	edits := map[string]edit{}
 	for _, name := range names {
-		if err := j.root.Remove(j.windowFile(ref, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+		if file := j.windowFile(ref, name); j.stamp(file) != "" || j.expects(file) {
+			edits[file] = replaceWith(nil)
 		}
 	}
-	return nil
+	return j.update(edits)
 }
 
 // SaveTags makes lines the window's entries in its workspace's tag index.
@@ -205,10 +201,7 @@ func (j *Journal) RemoveWindow(ref WindowRef) error {
 		return err
 	}
 	folder := j.windowFile(ref, "")
-	if err := j.root.RemoveAll(folder); err != nil {
-		return err
-	}
-	return j.syncFoldersOf([]string{folder})
+	return errors.Join(j.removeAll(folder), j.removeAll(path.Join(lostAndFound, folder)))
 }
 
 // RemoveTagsOf takes sessions out of the tag index of a window's workspace.

@@ -38,6 +38,8 @@ const (
 	Verified  Code = "JRN-STORE-S-001"
 	Rebuilt   Code = "JRN-STORE-S-002"
 	Forgotten Code = "JRN-STORE-S-003"
+	Repaired  Code = "JRN-STORE-S-004"
+	Scrubbed  Code = "JRN-STORE-S-005"
 	Damaged   Code = "JRN-STORE-E-001" // verify found damage
 
 	SettingsSaved Code = "JRN-CFG-S-001"

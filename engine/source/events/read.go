@@ -79,6 +79,9 @@ func (l *log) apply(e *event, line int) {
 		l.meter.message(e)
 	}
 	switch {
+	case e.Type == withheldEvent:
+		l.beginSegment(e, line)
+		l.current.withheld, l.reading.Withheld = true, append(l.reading.Withheld, line)
 	case e.Type == "session.context_changed":
 		l.moveTo(e)
 	case e.Type == "session.binary_asset":
@@ -223,7 +226,7 @@ func (l *log) finish() {
 	}
 	for _, s := range l.segments {
 		turn := s.finish()
-		if !s.prompted && len(turn.Parts) == 0 && turn.Error == "" {
+		if s.withheld || (!s.prompted && len(turn.Parts) == 0 && turn.Error == "") {
 			continue
 		}
 		turn.Attachments = l.images.resolve(s.attachments)

@@ -31,6 +31,8 @@ type segment struct {
 	// replayed means that the segment was written from history, when the file
 	// was created in mid-conversation; inRound, that one of its rounds is open.
 	replayed, inRound bool
+	// withheld means that it is what is left of a forgotten session's turn.
+	withheld bool
 }
 
 func newSegment(calls *calls, turn chat.Turn) *segment {

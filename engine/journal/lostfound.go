@@ -1,0 +1,64 @@
+package journal
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+)
+
+// lostAndFound keeps damaged files that were replaced, each at its own path with a hash after it.
+const lostAndFound = "lost+found"
+
+func keptName(name, hash string) string { return path.Join(lostAndFound, name) + "." + hash[:8] }
+
+func (j *Journal) keep(name string, raw []byte) error {
+	if len(raw) == 0 {
+		return nil
+	}
+	kept := keptName(name, Sum(raw))
+	if err := j.replace(kept, raw); err != nil {
+		return err
+	}
+	return j.syncFoldersOf([]string{kept})
+}
+
+// keptOf returns the damaged versions of a file.
+func (j *Journal) keptOf(name string) (versions [][]byte, err error) {
+	dir := path.Join(lostAndFound, path.Dir(name))
+	entries, err := j.list(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), path.Base(name)+".") {
+			raw, readErr := j.readFile(path.Join(dir, entry.Name()))
+			versions, err = append(versions, raw), errors.Join(err, readErr)
+		}
+	}
+	return versions, err
+}
+
+// RemoveKept removes the damaged files that were kept of some sessions, or that name one.
+func (j *Journal) RemoveKept(sessionIDs []string) error {
+	err := fs.WalkDir(j.root.FS(), lostAndFound, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		raw, err := j.readFile(name)
+		if err == nil && slices.ContainsFunc(sessionIDs, func(id string) bool { return isAbout(name, raw, id) }) {
+			err = j.remove(name)
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func isAbout(kept string, raw []byte, sessionID string) bool {
+	return strings.HasPrefix(kept, path.Join(lostAndFound, ArchivePath(chat.FileName(sessionID)))+"/") || strings.Contains(kept, "session_"+sessionID+".") ||
+		bytes.Contains(raw, quote(sessionID))
+}

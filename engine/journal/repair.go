@@ -1,0 +1,244 @@
+package journal
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"cce/engine/journal/internal/checksums"
+)
+
+// Repair mends a journal's files, and keeps each damaged one that it replaces in lost+found.
+// The caller keeps all writers out.
+type Repair struct {
+	Journal *Journal
+	// Other is a backup or another machine's journal, or nil.
+	Other *Journal
+	// AcceptLoss makes what could be saved of a file count as all of it.
+	AcceptLoss bool
+	// Done says what became of each file.
+	Done []Damage
+}
+
+func (r *Repair) note(name, message string) {
+	r.Done = append(r.Done, Damage{r.Journal.Path(name), message})
+}
+
+// Files mends the checksums and the files that they cover.
+func (r *Repair) Files() error {
+	j := r.Journal
+	if err := r.checksums(); err != nil {
+		return err
+	}
+	names, err := j.coveredFiles()
+	for _, name := range names {
+		err = errors.Join(err, r.file(name))
+	}
+	folders, listErr := j.ArchiveFolders()
+	for _, folder := range folders {
+		if j.stamp(seenOf(folder)) == "" && !j.expects(seenOf(folder)) {
+			err = errors.Join(err, r.records(storedFile{name: seenOf(folder)}))
+		}
+	}
+	return errors.Join(err, listErr)
+}
+
+func (r *Repair) checksums() error {
+	j := r.Journal
+	header, bad, err := j.sums.Reread()
+	if err != nil || (len(bad) == 0 && header != checksums.Header{}) {
+		return err
+	}
+	r.note(checksums.File, "written anew")
+	return j.sumsLock.Do(background, func() error {
+		raw, err := j.readFile(checksums.File)
+		if err == nil {
+			err = j.keep(checksums.File, raw)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return j.rewriteChecksums()
+	})
+}
+
+func (r *Repair) file(name string) error {
+	j := r.Journal
+	file, err := j.load(name)
+	if err != nil {
+		return err
+	}
+	isSeen := path.Base(name) == seenFile
+	if _, bad := j.badLines(file); len(bad) == 0 && file.intact() {
+		switch file.condition {
+		case spared:
+			return r.mend(file, file.content, true, "restored from the cache's spare copy")
+		case unlisted:
+			if err = r.mend(file, file.content, true, "given its checksum"); err == nil && isSeen {
+				_, err = j.recordFrames(path.Base(path.Dir(name)))
+			}
+		}
+		return err
+	}
+	content, whole, err := r.recover(file)
+	switch {
+	case err != nil:
+		return err
+	case whole:
+		return r.mend(file, content, true, "restored from another copy that has its checksum")
+	case isSeen:
+		return r.records(file)
+	case name == headerFile:
+		content, err = indented(j.header)
+		return errors.Join(err, r.mend(file, content, true, "written anew"))
+	case matches(tagsPattern, name):
+		return r.mend(file, content, true, "written anew from the windows")
+	case path.Base(name) == manifestFile && content == nil:
+		if content, err = j.manifestFromExports(file); err != nil {
+			return err
+		}
+	}
+	if r.AcceptLoss {
+		return r.mend(file, content, true, "what could be read of it is kept, and the rest given up")
+	}
+	// Lines that cannot be read stay, where they are the only sign of the loss.
+	if content == nil || bytes.Equal(content, file.content) || file.intact() {
+		return nil
+	}
+	return r.mend(file, content, false, "restored in part")
+}
+
+// recover returns the best content for a damaged file, and whether that is known to be all of it.
+func (r *Repair) recover(file storedFile) (content []byte, whole bool, err error) {
+	kind, _ := kindOf(file.name)
+	var theirs []byte
+	if r.Other != nil {
+		theirs, _ = r.Other.readText(file.name) // it need not have the file
+	}
+	content, textErr := file.text()
+	kept, err := r.Journal.keptOf(file.name)
+	copies := append(kept, theirs, content)
+	wanted := slices.Clone(file.entry.Lost)
+	if file.condition == damaged {
+		wanted = append(wanted, file.entry.Is)
+	}
+	if kind.lines {
+		content = unionOfLines(content, theirs)
+		copies = append(copies, content, unionOfLines(theirs, content))
+	} else if !isJSON(content) {
+		if content = nil; isJSON(theirs) {
+			content = theirs
+		}
+	}
+	whole = len(wanted) > 0
+	for _, sum := range slices.Backward(wanted) {
+		at := slices.IndexFunc(copies, func(text []byte) bool { return sum.Matches(text) || (kind.lines && sum.Starts(text)) })
+		switch {
+		case at >= 0 && kind.lines:
+			content = unionOfLines(copies[at][:sum.Size], content)
+		case at >= 0 && (sum == file.entry.Is || bytes.Equal(copies[at], content)):
+			content = copies[at]
+		default:
+			whole = false
+		}
+	}
+	// Records have no ids to tell an altered one by, so only the very file will do.
+	if path.Base(file.name) == seenFile {
+		at := slices.IndexFunc(copies, file.entry.Is.Starts)
+		if whole = whole && len(file.entry.Lost) == 0; whole {
+			content = copies[at][:file.entry.Is.Size]
+		}
+	}
+	return content, whole, errors.Join(err, textErr)
+}
+
+// unionOfLines returns the lines that can be read, each once. Of two with one id, the earlier text's wins.
+func unionOfLines(texts ...[]byte) []byte {
+	union, seen := []byte{}, map[string]bool{}
+	for _, text := range texts {
+		for line := range bytes.Lines(text) {
+			var ids struct {
+				ID      string `json:"id"`
+				EventID string `json:"event_id"`
+			}
+			line = bytes.TrimSpace(line)
+			err := json.Unmarshal(line, &ids, encoding)
+			key := ids.ID + ids.EventID
+			if key == "" {
+				key = string(line)
+			}
+			if err == nil && !seen[key] {
+				union, seen[key] = append(append(union, line...), '\n'), true
+			}
+		}
+	}
+	return union
+}
+
+// records writes a seen.jsonl anew from the frames in its folder.
+func (r *Repair) records(file storedFile) error {
+	folder := path.Base(path.Dir(file.name))
+	archive, err := r.Journal.Archive(folder)
+	if err != nil {
+		return err
+	}
+	if r.Other != nil {
+		theirs, _ := r.Other.Archive(folder) // the import of it reports what cannot be read
+		known := slices.DeleteFunc(archive.frameRecords(), func(frame Record) bool { return frame.Hash == "" })
+		archive.Generations = slices.DeleteFunc(archive.Generations, func(g Generation) bool { return g.Path == r.Journal.Path(ArchivePath(folder), g.File) })
+		if err := r.Journal.salvage(&archive, append(theirs.frameRecords(), known...)); err != nil {
+			return err
+		}
+	}
+	if len(archive.Generations) == 0 && (!r.AcceptLoss || file.intact()) {
+		return nil
+	}
+	content, err := encodeLines(append(archive.frameRecords(), archive.Titles...))
+	if err != nil {
+		return err
+	}
+	return r.mend(file, content, true, "written anew from the archive's frames; where their records were lost, so are their source's path and any outside title")
+}
+
+// mend gives a file new content, and takes back its losses if that counts as all of it.
+func (r *Repair) mend(file storedFile, content []byte, whole bool, how string) error {
+	j := r.Journal
+	if !bytes.HasPrefix(content, file.raw) {
+		if err := j.keep(file.name, file.raw); err != nil {
+			return err
+		}
+	}
+	if err := j.update(map[string]edit{file.name: replaceWith(content)}); err != nil {
+		return err
+	}
+	if r.note(file.name, how); !whole {
+		return nil
+	}
+	return j.holdingChecksums(func() error {
+		now, err := j.load(file.name)
+		if err != nil {
+			return err
+		}
+		return j.sums.Add(foundLines(now), true)
+	})
+}
+
+const acceptedFile = "accepted-losses.json"
+
+// AcceptedLosses returns the sessions and turns that marks or manifests name, and that the user has given up.
+func (j *Journal) AcceptedLosses() (refs []string, err error) {
+	if err = j.readJSON(acceptedFile, &refs); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return refs, err
+}
+
+// AcceptLosses replaces that list.
+func (j *Journal) AcceptLosses(refs []string) error {
+	return j.writeJSON(acceptedFile, slices.Compact(slices.SortedFunc(slices.Values(refs), strings.Compare)))
+}

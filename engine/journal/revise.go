@@ -1,0 +1,151 @@
+package journal
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/zstd"
+
+	"cce/engine/chat"
+)
+
+// Filter copies one frame's text, with as many lines, and reports whether it changed any.
+// It is given a generation's frames in order.
+type Filter func(to io.Writer, from io.Reader) (changed bool, err error)
+
+func unfiltered(to io.Writer, from io.Reader) (bool, error) {
+	_, err := io.Copy(to, from)
+	return false, err
+}
+
+// Affects reports whether a filter would change a generation. It needs no lock.
+func (j *Journal) Affects(folder string, generation Generation, filter Filter) (changed bool, err error) {
+	for i := 0; i < len(generation.Frames) && !changed && err == nil; i++ {
+		err = j.Read(folder, generation.slice(i, i+1), func(text io.Reader) (err error) {
+			changed, err = filter(io.Discard, text)
+			return err
+		})
+	}
+	return changed, err
+}
+
+// Revise replaces a generation with a filtered copy.
+func (j *Journal) Revise(folder string, generation Generation, filter Filter, now chat.Time) error {
+	revised, err := j.recompress(folder, generation, filter)
+	if err != nil {
+		return err
+	}
+	return j.replaceGeneration(folder, generation, []packed{revised}, now)
+}
+
+// RemoveCopies removes what an archive's folder holds beside its generations: the files that no
+// record names, the damaged files that were kept and, unless it is still damaged, the rescued exports.
+func (j *Journal) RemoveCopies(folder string) error {
+	archive, err := j.Archive(folder)
+	names, listErr := j.names(ArchivePath(folder))
+	if err = errors.Join(err, listErr); err != nil {
+		return err
+	}
+	broken, err := j.Broken(folder)
+	for _, name := range names {
+		isCopy := strings.HasSuffix(name, generationSuffix) || (strings.HasPrefix(name, "rescued") && len(broken) == 0)
+		if isCopy && !slices.ContainsFunc(archive.Generations, func(g Generation) bool { return g.File == name }) {
+			err = errors.Join(err, j.removeAll(path.Join(ArchivePath(folder), name)))
+		}
+	}
+	return errors.Join(err, j.removeAll(path.Join(lostAndFound, ArchivePath(folder))))
+}
+
+// packed is a generation in memory.
+type packed struct {
+	frames []Record
+	data   []byte
+}
+
+func (p *packed) add(frame Record, write func(io.Writer) error) error {
+	stored := bytes.NewBuffer(p.data)
+	encoder := encoders.Get().(*zstd.Encoder)
+	defer func() {
+		encoder.Reset(nil)
+		encoders.Put(encoder)
+	}()
+	encoder.Reset(stored)
+	err := errors.Join(write(encoder), encoder.Close())
+	frame.End, frame.SHA256 = int64(stored.Len()), Sum(stored.Bytes()[len(p.data):])
+	p.frames, p.data = append(p.frames, frame), stored.Bytes()
+	return err
+}
+
+func (j *Journal) recompress(folder string, generation Generation, filter Filter) (revised packed, err error) {
+	for i, frame := range generation.Frames {
+		if generation.cut && i == len(generation.Frames)-1 {
+			frame.Hash = "" // it has less than its source had, so nothing continues it
+		}
+		err = revised.add(frame, func(to io.Writer) error {
+			return j.Read(folder, generation.slice(i, i+1), func(text io.Reader) error {
+				_, err := filter(to, text)
+				return err
+			})
+		})
+		if err != nil {
+			break
+		}
+	}
+	return revised, err
+}
+
+// replaceGeneration puts new files in a generation's place among the records, and then removes its own.
+func (j *Journal) replaceGeneration(folder string, old Generation, parts []packed, now chat.Time) error {
+	archive, err := j.Archive(folder)
+	if err != nil {
+		return err
+	}
+	number, err := j.lastNumber(archive)
+	if err != nil {
+		return err
+	}
+	var records []Record
+	_, extension, _ := strings.Cut(old.File, ".")
+	for i, part := range parts {
+		file := fmt.Sprintf("%04d.%s", number+1+i, extension)
+		if err := j.replace(path.Join(ArchivePath(folder), file), part.data); err != nil {
+			return err
+		}
+		part.frames[0].From = 0
+		for _, frame := range part.frames {
+			frame.Session, frame.File, frame.Workspace = archive.Session, file, old.Workspace
+			records = append(records, frame)
+		}
+	}
+	if err := j.syncFoldersOf([]string{seenOf(folder)}); err != nil {
+		return err
+	}
+	err = j.update(map[string]edit{seenOf(folder): func(text []byte) ([]byte, error) {
+		isOld := func(line []byte) bool {
+			var record Record
+			return json.Unmarshal(line, &record, encoding) == nil && record.File == old.File
+		}
+		at := 0
+		for line := range bytes.Lines(text) {
+			if isOld(line) {
+				break
+			}
+			at += len(line)
+		}
+		before, err := appending(records)(slices.Clip(text[:at]))
+		if err != nil {
+			return nil, err
+		}
+		return appending([]Record{{Event: PrunedEvent, At: now, File: old.File}})(append(before, withoutLines(text[at:], isOld)...))
+	}})
+	if err != nil {
+		return err
+	}
+	return j.remove(path.Join(ArchivePath(folder), old.File))
+}

@@ -1,0 +1,290 @@
+package journal
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+
+	"cce/engine/journal/internal/checksums"
+)
+
+// edit returns what a file is to hold, given what it does. Nil removes the file.
+type edit func(text []byte) ([]byte, error)
+
+func replaceWith(content []byte) edit { return func([]byte) ([]byte, error) { return content, nil } }
+
+// write is one file's part in an update.
+type write struct {
+	storedFile
+	next []byte
+}
+
+// update changes each file whole or not at all, and returns once all are durable. The new
+// checksums are announced first, so that a crash leaves no file that looks damaged.
+func (j *Journal) update(edits map[string]edit) error {
+	names := slices.Sorted(maps.Keys(edits))
+	if !slices.ContainsFunc(names, func(name string) bool { _, covered := kindOf(name); return covered }) {
+		writes, err := j.plan(names, edits)
+		if err != nil {
+			return err
+		}
+		return j.carryOut(writes)
+	}
+	return j.holdingChecksums(func() error {
+		writes, err := j.plan(names, edits)
+		if err != nil {
+			return err
+		}
+		var before, after []checksums.Line
+		for _, w := range writes {
+			if _, covered := kindOf(w.name); covered {
+				found, err := j.takeAsFound(w.storedFile, w.next != nil)
+				if err != nil {
+					return err
+				}
+				sum := checksums.Of(w.next)
+				before = append(append(before, found...), checksums.Line{Verb: checksums.Next, Name: w.name, Sum: sum})
+				after = append(after, checksums.Line{Verb: checksums.Is, Name: w.name, Sum: sum})
+			}
+		}
+		if err := j.sums.Add(before, true); err != nil {
+			return fmt.Errorf("write %s: %w", j.Path(checksums.File), err)
+		}
+		if err := j.carryOut(writes); err != nil {
+			return err
+		}
+		// The files are written, and must not be reported as failed. FinishWrites and RefreshSpares do again what fails here.
+		for _, w := range writes {
+			_ = j.saveSpare(w.name, w.next)
+		}
+		_ = j.sums.Add(after, false)
+		return nil
+	})
+}
+
+func (j *Journal) plan(names []string, edits map[string]edit) ([]write, error) {
+	writes := make([]write, len(names))
+	for i, name := range names {
+		if kind, covered := kindOf(name); !covered && !kind.lines {
+			// Such a file is only ever replaced, so it need not be read.
+			writes[i].storedFile = storedFile{name: name, exists: j.stamp(name) != ""}
+			writes[i].next, _ = edits[name](nil)
+			continue
+		}
+		var text []byte
+		file, err := j.load(name)
+		if err == nil {
+			text, err = file.text()
+		}
+		if err == nil {
+			writes[i].storedFile = file
+			writes[i].next, err = edits[name](slices.Clip(text))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("write %s: %w", j.Path(name), err)
+		}
+	}
+	return writes, nil
+}
+
+// takeAsFound returns the lines by which the list agrees with a file that is about to change.
+// Unless the file is being removed, it keeps damaged bytes, and notes what they should have been.
+func (j *Journal) takeAsFound(file storedFile, stays bool) (lines []checksums.Line, err error) {
+	if file.condition != sound || file.entry.Is.Size != len(file.content) {
+		lines = append(lines, checksums.Line{Verb: checksums.Is, Name: file.name, Sum: checksums.Of(file.content)})
+	}
+	if !stays {
+		return append(lines, foundLines(file)...), nil
+	}
+	if file.condition == damaged {
+		lines = slices.Insert(lines, 0, checksums.Line{Verb: checksums.Lost, Name: file.name, Sum: file.entry.Is})
+	}
+	if file.condition == damaged || file.condition == spared {
+		err = j.keep(file.name, file.raw)
+	}
+	return lines, err
+}
+
+func foundLines(file storedFile) (lines []checksums.Line) {
+	for _, lost := range file.entry.Lost {
+		lines = append(lines, checksums.Line{Verb: checksums.Found, Name: file.name, Sum: lost})
+	}
+	return lines
+}
+
+func (j *Journal) carryOut(writes []write) error {
+	var renamed []string
+	for _, w := range writes {
+		if w.appendsAt() < 0 && (w.exists || w.next != nil) {
+			renamed = append(renamed, w.name)
+		}
+	}
+	err := inParallel(writes, func(w write) (err error) {
+		switch at := w.appendsAt(); {
+		case w.next == nil:
+			err = j.remove(w.name)
+		case at >= 0:
+			err = j.writeTail(w.name, int64(at), w.next[at:])
+		default:
+			err = j.replace(w.name, w.next)
+		}
+		if err != nil {
+			return fmt.Errorf("write %s: %w", j.Path(w.name), err)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return j.syncFoldersOf(renamed)
+}
+
+// appendsAt returns the offset from which the file can be written in place, or -1.
+func (w write) appendsAt() int {
+	kind, _ := kindOf(w.name)
+	if !kind.lines || !w.exists || len(w.next) == 0 || !bytes.HasPrefix(w.raw, w.content) || !bytes.HasPrefix(w.next, w.content) {
+		return -1
+	}
+	return len(w.content)
+}
+
+func (j *Journal) writeTail(name string, offset int64, tail []byte) error {
+	file, err := j.root.OpenFile(name, os.O_WRONLY, fileMode)
+	if err != nil {
+		return err
+	}
+	// What may not be durable is taken back, as the write is reported as failed.
+	if err = writeFrom(file, offset, bytes.NewReader(tail)); err == nil {
+		if err = file.Sync(); err != nil {
+			err = errors.Join(err, file.Truncate(offset))
+		}
+	}
+	return errors.Join(err, file.Close())
+}
+
+func (j *Journal) saveSpare(name string, content []byte) error {
+	if _, covered := kindOf(name); !covered {
+		return nil
+	}
+	if len(content) == 0 {
+		return j.remove(spareOf(name))
+	}
+	err := j.root.WriteFile(spareOf(name), content, fileMode)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = j.root.MkdirAll(sparesDir, folderMode); err == nil {
+			err = j.root.WriteFile(spareOf(name), content, fileMode)
+		}
+	}
+	return err
+}
+
+// background is for the checksums' lock, which is held only for the moments of a write.
+var background = context.Background()
+
+// holdingChecksums runs work as the only writer of covered files. A write that is
+// pending by then was cut short, and is recorded as it ended.
+func (j *Journal) holdingChecksums(work func() error) error {
+	return j.sumsLock.Do(background, func() error {
+		pending, err := j.sums.Pending()
+		var ended []checksums.Line
+		for name := range pending {
+			// One that cannot be read stays pending, and fails no other's write.
+			if file, err := j.load(name); err == nil && file.condition == sound {
+				ended = append(ended, checksums.Line{Verb: checksums.Is, Name: name, Sum: checksums.Of(file.content)})
+				_ = j.saveSpare(name, file.content)
+			}
+		}
+		rewrite := false
+		if err == nil {
+			rewrite, err = j.sums.WantsRewrite()
+		}
+		switch {
+		case err == nil && rewrite:
+			err = j.rewriteChecksums(ended...)
+		case err == nil:
+			err = j.sums.Add(ended, false)
+		}
+		if err != nil {
+			return fmt.Errorf("write %s: %w", j.Path(checksums.File), err)
+		}
+		return work()
+	})
+}
+
+func (j *Journal) rewriteChecksums(more ...checksums.Line) error {
+	text, err := j.sums.Text(checksums.Header{Format: FormatVersion, ID: j.header.ID}, more...)
+	if err == nil {
+		err = j.replace(checksums.File, text)
+	}
+	if err != nil {
+		return err
+	}
+	return j.syncFoldersOf([]string{checksums.File})
+}
+
+// FinishWrites records how the writes ended that a crash cut short. It needs no lock.
+func (j *Journal) FinishWrites() error {
+	if pending, err := j.sums.Pending(); err != nil || len(pending) == 0 {
+		return err
+	}
+	return j.holdingChecksums(func() error { return nil })
+}
+
+// RefreshSpares makes the spare copies that are missing or outdated, and removes those of files that are gone. It needs no lock.
+func (j *Journal) RefreshSpares() error {
+	return j.holdingChecksums(func() error {
+		listed, listedErr := j.sums.Below("")
+		spares, err := j.list(sparesDir)
+		if err = errors.Join(err, listedErr); err != nil {
+			return err
+		}
+		wanted := map[string]bool{}
+		for name, entry := range listed {
+			wanted[path.Base(spareOf(name))] = true
+			if spare, readErr := j.readFile(spareOf(name)); readErr != nil || !entry.Is.Matches(spare) {
+				if file, loadErr := j.load(name); loadErr == nil && file.condition == sound {
+					err = errors.Join(err, j.saveSpare(name, file.content))
+				} else if file.condition == damaged {
+					err = errors.Join(err, j.saveSpare(name, nil))
+				}
+			}
+		}
+		for _, spare := range spares {
+			if !wanted[spare.Name()] {
+				err = errors.Join(err, j.remove(path.Join(sparesDir, spare.Name())))
+			}
+		}
+		return err
+	})
+}
+
+// removeAll removes a file or a folder for good.
+func (j *Journal) removeAll(dir string) error {
+	listed, err := j.sums.Below(dir + "/")
+	if err != nil {
+		return err
+	}
+	edits := map[string]edit{}
+	for name := range listed {
+		edits[name] = replaceWith(nil)
+	}
+	if _, covered := kindOf(dir); covered {
+		edits[dir] = replaceWith(nil)
+	}
+	if err := j.update(edits); err != nil {
+		return err
+	}
+	if _, err := j.root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := patiently(func() error { return j.root.RemoveAll(dir) }); err != nil {
+		return err
+	}
+	return j.syncFoldersOf([]string{dir})
+}

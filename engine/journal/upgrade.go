@@ -1,0 +1,124 @@
+package journal
+
+import (
+	"errors"
+	"slices"
+
+	"cce/engine/journal/internal/checksums"
+)
+
+// NeedsUpgrade reports whether the journal had an earlier format when it was opened. Such a one can be read as it is.
+func (j *Journal) NeedsUpgrade() bool {
+	return j.header.FormatVersion < FormatVersion || j.header.Upgrading
+}
+
+// Upgrade brings a journal of format 1 to this release's, and calls revise once its files can be written.
+// Every step can be repeated, so after a crash it starts again. The caller keeps all writers out.
+func (j *Journal) Upgrade(revise func() error) (err error) {
+	if j.header, err = j.readHeader(); err != nil || !j.NeedsUpgrade() {
+		return err
+	}
+	// This goes first, as it stops a process of the earlier release from writing.
+	text, err := indented(header{FormatVersion, j.header.ID, true})
+	if err == nil {
+		err = j.replace(headerFile, text)
+	}
+	if err == nil {
+		err = j.syncFoldersOf([]string{headerFile})
+	}
+	for _, step := range []func() error{j.listUnlisted, j.recordAllFrames, revise} {
+		if err == nil {
+			err = step()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	j.header = header{FormatVersion: FormatVersion, ID: j.header.ID}
+	return j.writeJSON(headerFile, j.header)
+}
+
+// listUnlisted gives a checksum to each covered file that has none.
+func (j *Journal) listUnlisted() error {
+	return j.holdingChecksums(func() error {
+		names, err := j.coveredFiles()
+		var lines []checksums.Line
+		for _, name := range names {
+			// Verify names a file that cannot be read.
+			if file, err := j.load(name); err == nil && name != headerFile && file.entry.Is.Size == 0 && !file.entry.Pending {
+				lines = append(lines, checksums.Line{Verb: checksums.Is, Name: name, Sum: checksums.Of(file.content)})
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return j.sums.Add(lines, true)
+	})
+}
+
+func (j *Journal) recordAllFrames() error {
+	folders, err := j.ArchiveFolders()
+	for _, folder := range folders {
+		if _, recordErr := j.recordFrames(folder); !isUnreadable(recordErr) {
+			err = errors.Join(err, recordErr)
+		}
+	}
+	return err
+}
+
+// unreadableError is a fault of one archive, which verify names, and no reason to stop.
+type unreadableError struct{ error }
+
+func isUnreadable(err error) bool {
+	_, unreadable := errors.AsType[unreadableError](err)
+	return unreadable
+}
+
+// recordFrames adds records for the whole frames that an archive has beyond its records.
+// Without a checksum, seen.jsonl may have been cut and shown no sign of it.
+func (j *Journal) recordFrames(folder string) (added int, err error) {
+	archive, err := j.Archive(folder)
+	if err != nil {
+		return 0, unreadableError{err}
+	}
+	if len(archive.Damage) > 0 || !j.hasUnrecordedBytes(archive) {
+		return 0, nil
+	}
+	salvaged, ends := archive, map[string]int64{}
+	var known, more []Record
+	for _, generation := range archive.Generations {
+		known, ends[generation.File] = append(known, generation.Frames...), generation.Last().End
+	}
+	if err := j.salvage(&salvaged, known); err != nil {
+		return 0, unreadableError{err}
+	}
+	for _, frame := range salvaged.frameRecords() {
+		if frame.End > ends[frame.File] {
+			more = append(more, frame)
+		}
+	}
+	if len(more) == 0 {
+		return 0, nil
+	}
+	return len(more), appendLines(j, seenOf(folder), more)
+}
+
+func (j *Journal) hasUnrecordedBytes(archive Archive) bool {
+	files, _ := j.generationFiles(archive.Folder) // if they cannot be listed, none can be recorded
+	return slices.ContainsFunc(files, func(file string) bool {
+		at := slices.IndexFunc(archive.Generations, func(g Generation) bool { return g.File == file })
+		info, err := j.root.Stat(ArchivePath(archive.Folder) + "/" + file)
+		return err == nil && !archive.pruned[file] && (at < 0 || info.Size() > archive.Generations[at].Last().End)
+	})
+}
+
+// frameRecords returns the records that would give an archive its generations.
+func (a Archive) frameRecords() (records []Record) {
+	for _, generation := range a.Generations {
+		for _, frame := range generation.Frames {
+			frame.Session, frame.Origin = a.Session, generation.Origin
+			records = append(records, frame)
+		}
+	}
+	return records
+}

@@ -1,0 +1,270 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/reply"
+	"cce/engine/result"
+)
+
+// RepairOptions say what a repair may draw on, and give up.
+type RepairOptions struct {
+	// From is a backup of the journal, or another machine's.
+	From string
+	// AcceptLoss makes the journal count as sound without what cannot be recovered.
+	AcceptLoss bool
+}
+
+// Repair recovers what is damaged from the spare copies, the archive's own bytes, another journal,
+// the sources and the catalog, in that order. Every damaged file that it replaces is kept.
+func (e *Engine) Repair(ctx context.Context, options RepairOptions) (report result.Repair, err error) {
+	r := &repair{engine: e, Repair: journal.Repair{Journal: e.journal}}
+	if options.From != "" {
+		dir, isJournal := journal.Find(e.absolute(options.From))
+		if !isJournal {
+			return report, reply.Errorf(reply.NotFound, "%s is not a journal, nor a folder with one in journals/.", e.absolute(options.From))
+		}
+		if r.Other, err = journal.OpenOther(dir); err != nil {
+			return report, err
+		}
+		defer func() { err = errors.Join(err, r.Other.Close()) }()
+	}
+	steps := []func(context.Context) error{r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromSources, r.fromRescues, r.readAgain}
+	if options.AcceptLoss {
+		steps = append(steps, r.giveUpFiles, r.readAgain, r.giveUpReferences)
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return report, err
+		}
+	}
+	for _, done := range r.Done {
+		report.Repaired = append(report.Repaired, result.Problem(done))
+	}
+	left, err := e.Verify(ctx)
+	report.Damage = left.Damage
+	return report, err
+}
+
+type repair struct {
+	journal.Repair
+	engine *Engine
+	// found is the damage at the start, and folders the archives that have any.
+	found   []result.Problem
+	folders []string
+}
+
+// saveCatalog goes first, as the catalog may have the last whole copy of a session.
+func (r *repair) saveCatalog(ctx context.Context) error {
+	e := r.engine
+	before, err := e.Verify(ctx)
+	folders, listErr := e.journal.ArchiveFolders()
+	if err = errors.Join(err, listErr); err != nil {
+		return err
+	}
+	r.found = before.Damage
+	r.folders = slices.DeleteFunc(folders, func(folder string) bool { return !r.foundIn(e.journal.Path(journal.ArchivePath(folder))) })
+	if len(r.folders) == 0 {
+		return nil
+	}
+	return e.deriving.Do(ctx, func() error {
+		_, err := e.rescue(ctx)
+		return err
+	})
+}
+
+func (r *repair) foundIn(dir string) bool {
+	return slices.ContainsFunc(r.found, func(damage result.Problem) bool {
+		return strings.HasPrefix(damage.Path, dir+string(filepath.Separator))
+	})
+}
+
+func (r *repair) mendFiles(ctx context.Context) error {
+	e := r.engine
+	return e.exclusively(ctx, func() error {
+		if err := r.Files(); err != nil {
+			return err
+		}
+		return r.eachBroken(func(folder string, generation journal.Generation) error {
+			return r.Restore(folder, generation, e.Now())
+		})
+	})
+}
+
+func (r *repair) eachBroken(visit func(folder string, generation journal.Generation) error) error {
+	for _, folder := range r.folders {
+		broken, err := r.Journal.Broken(folder)
+		for _, generation := range broken {
+			err = errors.Join(err, visit(folder, generation))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readAgain brings the catalog and the windows' files up to the journal as it now is.
+func (r *repair) readAgain(ctx context.Context) error {
+	e := r.engine
+	if len(r.found) == 0 {
+		return nil
+	}
+	if err := e.CatchUp(ctx); err != nil {
+		return err
+	}
+	// A backup has what has been forgotten since.
+	forgotten, err := e.forgotten(ctx)
+	if err == nil && len(forgotten) > 0 {
+		ids := slices.Collect(maps.Values(forgotten))
+		err = e.exclusively(ctx, func() error {
+			return errors.Join(e.purgeWindows(ids, nil), e.removeMarksOf(ctx, ids), e.journal.RemoveKept(ids))
+		})
+	}
+	if err == nil {
+		err = e.rederive(ctx, r.folders)
+	}
+	if err != nil {
+		return err
+	}
+	return e.deriving.Do(ctx, func() error {
+		windows, err := e.catalog.Windows(ctx)
+		if err == nil {
+			err = e.update(ctx, func(tx *catalog.Tx) {
+				for _, window := range windows {
+					window.Stale = 1
+					tx.PutWindow(window)
+				}
+			})
+		}
+		if err != nil {
+			return err
+		}
+		return e.settleStale(ctx)
+	})
+}
+
+// fromOther adds what the other journal has of the sessions and the knowledge that are damaged or missing.
+func (r *repair) fromOther(ctx context.Context) error {
+	e := r.engine
+	if r.Other == nil {
+		return nil
+	}
+	dangling, err := e.danglingReferences(ctx)
+	if err != nil {
+		return err
+	}
+	var wanted []string
+	for _, reference := range dangling {
+		wanted = append(wanted, chat.FileName(reference.session))
+	}
+	err = r.eachBroken(func(folder string, _ journal.Generation) error { wanted = append(wanted, folder); return nil })
+	var jobs []job
+	for _, folder := range slices.Compact(slices.Sorted(slices.Values(append(wanted, r.emptyFolders()...)))) {
+		jobs = append(jobs, func(context.Context) (intake, error) { return e.takeArchive(r.Other, folder) })
+	}
+	var report result.Sync
+	if err == nil {
+		err = e.ingest(ctx, taskReading, jobs, &report)
+	}
+	for _, session := range report.Sessions {
+		r.Done = append(r.Done, journal.Damage{Path: e.journal.Path(journal.ArchivePath(chat.FileName(session.ID))), Message: "added what " + r.Other.Path() + " has of this session"})
+	}
+	if err == nil && r.foundIn(e.journal.Knowledge().Path("")) {
+		err = e.putOff(ctx, e.extension.Import(ctx, r.Other, &report))
+	}
+	return err
+}
+
+func (r *repair) emptyFolders() []string {
+	return slices.DeleteFunc(slices.Clone(r.folders), func(folder string) bool {
+		archive, err := r.Journal.Archive(folder)
+		return err == nil && len(archive.Generations) > 0
+	})
+}
+
+// fromSources lets a sync store anew the files whose copies are damaged, which replaces those.
+func (r *repair) fromSources(ctx context.Context) error {
+	e := r.engine
+	if len(r.folders) == 0 {
+		return nil
+	}
+	broken := map[string]bool{}
+	list := func(still bool) error {
+		return r.eachBroken(func(folder string, generation journal.Generation) error {
+			broken[e.journal.Path(journal.ArchivePath(folder), generation.File)] = still
+			return nil
+		})
+	}
+	err := list(false)
+	if err == nil {
+		_, err = e.Sync(ctx)
+	}
+	err = errors.Join(err, list(true))
+	for _, path := range slices.Sorted(maps.Keys(broken)) {
+		if !broken[path] {
+			r.Done = append(r.Done, journal.Damage{Path: path, Message: "stored anew from its source"})
+		}
+	}
+	if err != nil {
+		return err
+	}
+	// A folder that was gone has frames again, by which to write its records.
+	return e.exclusively(ctx, r.Files)
+}
+
+// fromRescues imports what the catalog had of the sessions that are still damaged.
+func (r *repair) fromRescues(ctx context.Context) error {
+	e := r.engine
+	return r.eachBroken(func(folder string, generation journal.Generation) error {
+		shelf := e.journal.Beside(folder)
+		if !shelf.Sound(rescuedChat) {
+			return nil
+		}
+		imported, err := e.Import(ctx, []string{shelf.Path(rescuedChat)}, false)
+		if err != nil || imported.Good == 0 || !e.rescueCovers(folder, generation) {
+			return err
+		}
+		return e.exclusively(ctx, func() error {
+			return r.Retire(folder, generation, "its turns were restored from the cache; the source's own bytes, with any images, are lost where it was damaged", e.Now())
+		})
+	})
+}
+
+func (r *repair) giveUpFiles(ctx context.Context) error {
+	r.AcceptLoss = true
+	return r.engine.exclusively(ctx, func() error {
+		if err := r.Files(); err != nil {
+			return err
+		}
+		return r.eachBroken(func(folder string, generation journal.Generation) error {
+			return r.Retire(folder, generation, "its sound frames are kept, and the rest given up", r.engine.Now())
+		})
+	})
+}
+
+func (r *repair) giveUpReferences(ctx context.Context) error {
+	e := r.engine
+	return e.exclusively(ctx, func() error {
+		dangling, err := e.danglingReferences(ctx)
+		accepted, acceptedErr := e.journal.AcceptedLosses()
+		if err = errors.Join(err, acceptedErr); err != nil || len(dangling) == 0 {
+			return err
+		}
+		for _, reference := range dangling {
+			if !slices.Contains(accepted, reference.ref()) {
+				accepted = append(accepted, reference.ref())
+				r.Done = append(r.Done, journal.Damage{Path: reference.Path, Message: strings.TrimSuffix(reference.ref(), "/") + " is given up; what names it stays"})
+			}
+		}
+		return e.journal.AcceptLosses(accepted)
+	})
+}

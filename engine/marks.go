@@ -144,12 +144,20 @@ func (e *Engine) storeMarks(ctx context.Context, marks []chat.Mark) error {
 		if err := e.journal.AddMarks(chat.FileName(strings.ToLower(cmp.Or(e.config.Machine, "local"))), marks...); err != nil {
 			return err
 		}
+		if slices.ContainsFunc(marks, addsOrRemoves) {
+			reply.NoteWrite(ctx)
+		}
 		revision, err := e.journal.MarksRevision()
 		if err != nil {
 			return err
 		}
 		return e.update(ctx, func(tx *catalog.Tx) { tx.AddMarks(revision, marks) })
 	})
+}
+
+// addsOrRemoves is false of a mark that only sets a value, which is safe to do again.
+func addsOrRemoves(mark chat.Mark) bool {
+	return mark.Off || slices.Contains([]chat.MarkKind{chat.ActionMark, chat.ForgetMark, chat.TagRenameMark}, mark.Kind)
 }
 
 func (e *Engine) marksChanged(ctx context.Context) (revision string, changed bool, err error) {

@@ -30,6 +30,7 @@ func (e *Engine) CloseWindow(ctx context.Context, id string) (result.WindowChang
 		}
 		// The close time is stored first, so that a crash from here on loses only time.
 		window.Closed, window.Reason = max(e.Now(), window.Started), chat.ClosedByUser
+		reply.NoteWrite(ctx)
 		return e.saveUnclosed(ctx, window.Window)
 	})
 	if err == nil {

@@ -42,6 +42,7 @@ func (e *Engine) AddWindow(ctx context.Context, past PastWindow) (result.WindowC
 			}
 			manifest := journal.Manifest{CCEVersion: e.config.Version, Window: journal.ManifestWindow{Window: window}}
 			manifest.Telemetry.BackendProbes = probe(window, scan)
+			reply.NoteWrite(ctx)
 			return e.settle(ctx, catalog.Window{Window: window}, manifest, nil)
 		})
 	}
@@ -87,6 +88,7 @@ func (e *Engine) DeleteWindow(ctx context.Context, id string) (done result.Done,
 		if err := e.journal.Locked(ctx, func() error { return e.journal.RemoveWindow(journal.RefOf(window.Window)) }); err != nil {
 			return err
 		}
+		reply.NoteWrite(ctx)
 		return e.update(ctx, func(tx *catalog.Tx) { tx.RemoveWindow(window.ID) })
 	})
 	if err != nil {

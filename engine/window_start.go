@@ -90,6 +90,7 @@ func (e *Engine) openWindow(ctx context.Context, window *journal.OpenWindow, bas
 	if err := e.journal.Locked(ctx, func() error { return e.journal.StartWindow(*window, baseline) }); err != nil {
 		return nil, err
 	}
+	reply.NoteWrite(ctx)
 	e.rememberBaseline(*window, baseline)
 	return replaced, e.reloadWindows(ctx)
 }

@@ -22,6 +22,10 @@ type (
 		Call    string `form:"call" json:"call"`
 		Allow   bool   `form:"allow" json:"allow"`
 	}
+	cancelParams struct {
+		Session string `param:"id" json:"-"`
+		Turn    string `form:"turn" json:"turn"`
+	}
 	askPageParams struct {
 		Session string `query:"session"`
 		// Question is searched for when there is no model.
@@ -44,7 +48,7 @@ func (s *server) askWrites() map[string]operation {
 		"/ask/:id/decide": bound(func(_ context.Context, p verdictParams) (result.Done, error) {
 			return a.Decide(p.Session, p.Call, p.Allow)
 		}),
-		"/ask/:id/cancel": ofID(func(_ context.Context, session string) (result.Done, error) { return a.Cancel(session) }),
+		"/ask/:id/cancel": bound(func(_ context.Context, p cancelParams) (result.Done, error) { return a.Cancel(p.Session, p.Turn) }),
 	}
 }
 

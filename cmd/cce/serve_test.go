@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"cce/engine/model/modeltest"
 )
 
 // running is a server in a process of its own.
@@ -149,4 +151,27 @@ func TestNoAuthIsRefusedOffLoopback(t *testing.T) {
 	if out, _ := cmd.Output(); cmd.ProcessState.ExitCode() != 3 || !strings.Contains(string(out), "JRN-WEB-D-002") {
 		t.Errorf("exit code %d: %s", cmd.ProcessState.ExitCode(), out)
 	}
+}
+
+func TestAQuestionOutlastsAKilledServer(t *testing.T) {
+	t.Parallel()
+	u, model := newUser(t), modeltest.Start(t, modeltest.Step{Drop: true, Hang: true})
+	server := u.serve("--no-auth")
+	for _, post := range [][2]string{
+		{"/settings", `{"model":{"url":"` + model.URL + `","name":"scripted","key":"` + modeltest.Key + `"}}`},
+		{"/ask/begin", `{"question":"about quinces"}`},
+	} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, strings.TrimSuffix(server.url, "/")+"/api/v1"+post[0], strings.NewReader(post[1]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		request.Header.Set("Content-Type", "application/json")
+		if response, err := http.DefaultClient.Do(request); err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusOK {
+			t.Fatalf("%s gave %v, %v", post[0], response, err)
+		}
+	}
+	if err := server.cmd.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	u.serve().await("/search?q=quinces", `"total":1`)
 }

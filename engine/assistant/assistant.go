@@ -37,6 +37,8 @@ type Assistant struct {
 	engine *engine.Engine
 	tools  Toolbox
 
+	// beginning is held from the choice of a turn's id until it is recorded.
+	beginning sync.Mutex
 	// mu guards the questions that are being answered in the background, by session.
 	mu      sync.Mutex
 	asking  map[string]*background
@@ -74,6 +76,9 @@ func (a *Assistant) Ask(ctx context.Context, question Question, listener Listene
 		found, searchErr := a.Hits(ctx, question)
 		return result.Answer{Hits: found.Hits, Failure: err}, searchErr
 	}
+	if err == nil {
+		err = x.begin(ctx)
+	}
 	if err != nil {
 		return result.Answer{}, err
 	}
@@ -91,7 +96,7 @@ func (a *Assistant) prepare(ctx context.Context, question Question) (x *exchange
 	settings, err := a.engine.Settings()
 	switch x.limits = settings.Ask; {
 	case err == nil && question.Session != "":
-		err = x.resume(ctx, question.Session)
+		err = x.resume(ctx, question.Session, x.client.WithoutKey(question.Text))
 	case err == nil && question.Project != "":
 		err = x.place(ctx, question.Project)
 	}
@@ -117,8 +122,8 @@ func (x *exchange) place(ctx context.Context, text string) error {
 	return err
 }
 
-// resume takes up a chat's prompts and answers. Its tools' results are not sent again.
-func (x *exchange) resume(ctx context.Context, id string) error {
+// resume takes up a chat's prompts and answers, to ask one more question. Its tools' results are not sent again.
+func (x *exchange) resume(ctx context.Context, id, question string) error {
 	if id == engine.Last {
 		chats, err := x.Chats(ctx, 1)
 		if err != nil || len(chats) == 0 {
@@ -133,6 +138,15 @@ func (x *exchange) resume(ctx context.Context, id string) error {
 	for _, turn := range shown.Session.Turns {
 		if turn.Answer != "" {
 			x.messages = append(x.messages, model.Message{Role: model.User, Text: turn.Prompt}, model.Message{Role: model.Assistant, Text: turn.Answer})
+		}
+		if turn.State == chat.Complete || turn.Prompt != question {
+			x.written = nil
+			continue
+		}
+		for _, part := range turn.Parts {
+			if part.Type == chat.ToolPart && part.Outcome == "" {
+				x.written = append(x.written, part)
+			}
 		}
 	}
 	return err

@@ -108,8 +108,8 @@ func TestSeveralRoundsWithParallelCallsAndAFollowUp(t *testing.T) {
 	action := Must(s.AddAction(t.Context(), engine.Ref{Session: engine.Last}, engine.ActionChange{Title: new("Backfill")})).Action
 	Must(s.ChangeAction(t.Context(), action.ID, engine.ActionChange{Status: new("done")}))
 	events, outline := s.journal(again.SessionID)
-	s.Equal("the journal", outline, "session_start tool_call:t0001:true tool_call:t0001:true tool_call:t0001:true turn:t0001 turn:t0002 tag:t0002 action:t0002 action:t0002")
-	s.Equal("the actions' ids", events[7].Action+events[8].Action, "a0001a0001")
+	s.Equal("the journal", outline, "session_start turn_start:t0001 tool_call:t0001:true tool_call:t0001:true tool_call:t0001:true turn:t0001 turn_start:t0002 turn:t0002 tag:t0002 action:t0002 action:t0002")
+	s.Equal("the actions' ids", events[9].Action+events[10].Action, "a0001a0001")
 
 	Must(s.Sync(t.Context()))
 	s.DropCache()
@@ -130,7 +130,7 @@ func TestFailedCallsGoBackToTheModel(t *testing.T) {
 	answer := s.ask("Try")
 	s.Holds("the second request", s.server.Requests()[1], "Error: ", "not a JSON object", "There is no tool", "JRN-ACC-I-001", "did not allow")
 	_, outline := s.journal(answer.SessionID)
-	s.Equal("the answer and the journal", []any{answer.Failure, answer.Refused, outline}, []any{nil, []string{save.Name}, "session_start" + strings.Repeat(" tool_call:t0001:false", 4) + " turn:t0001"})
+	s.Equal("the answer and the journal", []any{answer.Failure, answer.Refused, outline}, []any{nil, []string{save.Name}, "session_start turn_start:t0001" + strings.Repeat(" tool_call:t0001:false", 4) + " turn:t0001"})
 	s.Equal("cards", Must(s.Knowledge.Cards(t.Context(), knowledge.CardFilter{}, engine.Page{})).Total, 0)
 }
 
@@ -158,7 +158,7 @@ func TestEveryEndIsRecorded(t *testing.T) {
 			_, outline := s.journal(answer.SessionID)
 			turn := Must(s.Show(t.Context(), answer.SessionID)).Session.Turns[0]
 			s.Equal("the record", []any{outline, turn.Prompt, turn.Answer, turn.State, turn.Error},
-				[]any{"session_start" + strings.Repeat(" tool_call:t0001:true", c.calls) + " turn:t0001", "Well?", c.answer, chat.Failed, answer.Failure.Error()})
+				[]any{"session_start turn_start:t0001" + strings.Repeat(" tool_call:t0001:true", c.calls) + " turn:t0001", "Well?", c.answer, chat.Failed, answer.Failure.Error()})
 		})
 	}
 }
@@ -171,7 +171,7 @@ func TestCancellingKeepsWhatWasSaid(t *testing.T) {
 	s.Refused(reply.Cancelled, answer.Failure)
 	_, outline := s.journal(answer.SessionID)
 	turn := Must(s.Show(t.Context(), answer.SessionID)).Session.Turns[0]
-	s.Equal("the record", []any{outline, turn.Answer, turn.State}, []any{"session_start turn:t0001", "So far", chat.Cancelled})
+	s.Equal("the record", []any{outline, turn.Answer, turn.State}, []any{"session_start turn_start:t0001 turn:t0001", "So far", chat.Cancelled})
 }
 
 func TestATurnReadHalfWayIsTheSameTurn(t *testing.T) {
@@ -204,7 +204,7 @@ func TestSizesAndTheKey(t *testing.T) {
 	s.Equal("the answer", []string{answer.Answer, streamed}, []string{"The key is [MASKED], key-of course", "The key is [MASKED], key-of course"})
 	s.Holds("the tool's result", s.server.Requests()[1][len(huge):], "[Cut short from", "!new keys")
 	events, _ := s.journal(answer.SessionID)
-	s.Equal("the prompt", events[2].User.Text, map[string]any{
+	s.Equal("the prompt", events[3].User.Text, map[string]any{
 		"truncated": true, "byte_len": float64(len(huge)), "sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(huge))), "preview": strings.Repeat("é", 1000),
 	})
 }

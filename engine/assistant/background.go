@@ -17,18 +17,23 @@ type background struct {
 	verdicts chan bool
 }
 
-// Begin starts to answer a question, and returns at once. Conversation shows how far it has got.
+// Begin records a question and starts to answer it. Conversation shows how far it has got.
 func (a *Assistant) Begin(ctx context.Context, question Question) (result.Asking, error) {
+	a.beginning.Lock()
+	defer a.beginning.Unlock()
 	x, err := a.prepare(ctx, question)
 	if err != nil {
+		return result.Asking{}, err
+	}
+	if before := a.underWay(x.session); before != nil && before.Turn.State == chat.Running {
+		return result.Asking{}, reply.Errorf(reply.BadRequest, "The last question is still being answered. Wait for it, or cancel it.")
+	}
+	if err := x.begin(ctx); err != nil {
 		return result.Asking{}, err
 	}
 	b := &background{Asking: result.Asking{SessionID: x.session, Turn: x.turn}, verdicts: make(chan bool, 1)}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if before := a.asking[x.session]; before != nil && before.Turn.State == chat.Running {
-		return result.Asking{}, reply.Errorf(reply.BadRequest, "The last question is still being answered. Wait for it, or cancel it.")
-	}
 	ctx, b.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	a.asking[x.session] = b
 	a.running.Go(func() {
@@ -45,6 +50,16 @@ func (a *Assistant) Begin(ctx context.Context, question Question) (result.Asking
 	})
 	a.engine.Touch()
 	return b.Asking, nil
+}
+
+// underWay returns a copy of the question that is being answered in a session, or nil.
+func (a *Assistant) underWay(session string) *result.Asking {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if b := a.asking[session]; b != nil {
+		return new(b.Asking)
+	}
+	return nil
 }
 
 func (a *Assistant) change(apply func()) {
@@ -86,11 +101,11 @@ func (a *Assistant) Decide(session, callID string, allow bool) (result.Done, err
 	return result.Done{Code: reply.Marked, Message: "Refused."}, err
 }
 
-// Cancel stops the answer that is being made in a session.
-func (a *Assistant) Cancel(session string) (result.Done, error) {
+// Cancel stops the answer that is being made in a session. Given a turn's id, it stops no other.
+func (a *Assistant) Cancel(session, turn string) (result.Done, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if b := a.asking[session]; b != nil {
+	if b := a.asking[session]; b != nil && (turn == "" || turn == b.Turn.ID) {
 		b.cancel()
 		return result.Done{Code: reply.Marked, Message: "Cancelled."}, nil
 	}
@@ -110,11 +125,7 @@ func (a *Assistant) Stop() {
 // Conversation returns a chat with the assistant, as far as it has got.
 func (a *Assistant) Conversation(ctx context.Context, session string) (c result.Conversation, err error) {
 	// This is looked at first, so that an answer which ends meanwhile is in one place or the other.
-	a.mu.Lock()
-	if b := a.asking[session]; b != nil {
-		c.Asking = new(b.Asking)
-	}
-	a.mu.Unlock()
+	c.Asking = a.underWay(session)
 	shown, err := a.engine.Show(ctx, session)
 	if c.SessionID, c.Turns = shown.Session.ID, shown.Session.Turns; c.Asking != nil {
 		c.SessionID, c.Turns = session, slices.DeleteFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == c.Asking.Turn.ID })

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
 	"cce/engine/config"
@@ -30,9 +33,20 @@ type exchange struct {
 	turn     chat.Turn
 	calls    []chat.Part
 	refused  []string
+	// written holds the calls that succeeded in earlier tries at this question, which were cut short.
+	written []chat.Part
 }
 
 var errCancelled = reply.Errorf(reply.Cancelled, "The question was cancelled.")
+
+// begin records the question. It outlasts a crash from then on, and a journal that cannot be written costs no request.
+func (x *exchange) begin(ctx context.Context) error {
+	if err := x.engine.RecordChat(ctx, x.session, x.workspace, raven.TurnStartEvent(x.turn)); err != nil {
+		return err
+	}
+	reply.NoteWrite(ctx)
+	return nil
+}
 
 // answer runs the loop, and records the turn however that ends.
 func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer, error) {
@@ -53,19 +67,21 @@ func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer
 	ctx = context.WithoutCancel(ctx)
 	answer := result.Answer{Answer: x.turn.Answer, SessionID: x.session, TurnID: x.turn.ID, Refused: x.refused, Failure: failure}
 	err := x.engine.RecordChat(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
-	if err == nil {
-		err = x.engine.ReadChat(ctx, x.session)
+	if err != nil {
+		return answer, err
 	}
-	if err == nil {
-		answer.Turns, err = x.engine.Cited(ctx, x.turn.Cites)
-	}
+	err = x.engine.Retry(ctx, func() (err error) {
+		if err = x.engine.ReadChat(ctx, x.session); err == nil {
+			answer.Turns, err = x.engine.Cited(ctx, x.turn.Cites)
+		}
+		return err
+	})
 	return answer, err
 }
 
 func (x *exchange) loop(ctx context.Context) error {
 	tools, err := x.tools.Tools()
-	// The file is begun first, so that a journal that cannot be written costs no request.
-	if err = errors.Join(err, x.engine.RecordChat(ctx, x.session, x.workspace)); err != nil {
+	if err != nil {
 		return err
 	}
 	for round := 1; ; round++ {
@@ -101,13 +117,16 @@ func (x *exchange) loop(ctx context.Context) error {
 // a tool's own failure goes back to the model as text.
 func (x *exchange) run(ctx context.Context, call model.Call) error {
 	part := chat.Part{Type: chat.ToolPart, ID: fmt.Sprintf("%s-%d", x.turn.ID, len(x.calls)+1), Name: call.Name, Input: call.Arguments}
-	allowed := !x.tools.Writes(call) || (x.listener.Allow != nil && x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: result.Arguments(call.Arguments, "\n")}))
+	repeats := x.tools.Writes(call) && slices.ContainsFunc(x.written, func(done chat.Part) bool { return done.Name == call.Name && sameJSON(done.Input, call.Arguments) })
+	allowed := repeats || !x.tools.Writes(call) || (x.listener.Allow != nil && x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: result.Arguments(call.Arguments, "\n")}))
 	if !allowed {
 		x.refused = append(x.refused, call.Name)
 	}
 	began := time.Now()
 	answer := reply.Of(ctx, nil, reply.Errorf(reply.Declined, "The user did not allow this change. Do not try it again."))
-	if allowed {
+	if repeats {
+		answer = reply.Of(ctx, result.Done{Code: reply.KnowledgeSaved, Message: "This was done when the question was first asked, so it was not done again."}, nil)
+	} else if allowed {
 		answer = x.tools.Call(ctx, call, x.project)
 	}
 	var encoded bytes.Buffer
@@ -128,4 +147,9 @@ func (x *exchange) run(ctx context.Context, call model.Call) error {
 		x.listener.Called(part)
 	}
 	return x.engine.RecordChat(ctx, x.session, x.workspace, raven.ToolEvent(x.turn, part, len(x.calls) == 1))
+}
+
+func sameJSON(a, b string) bool {
+	first, second := jsontext.Value(a), jsontext.Value(b)
+	return first.Canonicalize() == nil && second.Canonicalize() == nil && bytes.Equal(first, second)
 }

@@ -93,7 +93,11 @@ func (b *Base) changed(ctx context.Context, id, did string, failure error) (resu
 	if failure != nil {
 		return result.CardDetail{}, failure
 	}
-	detail, err := b.Card(ctx, id)
+	var detail result.CardDetail
+	err := b.engine.Retry(ctx, func() (err error) {
+		detail, err = b.Card(ctx, id)
+		return err
+	})
 	detail.Did = did
 	return detail, err
 }

@@ -25,6 +25,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/journal"
 	"cce/engine/logs"
+	"cce/engine/reply"
 	"cce/engine/result"
 )
 
@@ -60,6 +61,7 @@ func (b *Base) write(ctx context.Context, change func() error) error {
 		if err := change(); err != nil {
 			return err
 		}
+		reply.NoteWrite(ctx)
 		if err := b.publish(ctx); err != nil {
 			return fmt.Errorf("the change is saved, but could not be handed on to Copilot: %w", err)
 		}

@@ -1,10 +1,12 @@
 package reply
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,6 +28,7 @@ type callKey struct{}
 type call struct {
 	tool, traceID string
 	began         time.Time
+	writes        *atomic.Int64
 }
 
 // Begin marks the start of a call to tool. It adopts the caller's traceID, and
@@ -34,11 +37,27 @@ func Begin(ctx context.Context, tool, traceID string) context.Context {
 	if traceID == "" {
 		traceID = fmt.Sprintf("%016x", rand.Uint64()) //nolint:gosec // it is no secret
 	}
-	return context.WithValue(ctx, callKey{}, call{tool, traceID, time.Now()})
+	return context.WithValue(ctx, callKey{}, call{tool, traceID, time.Now(), cmp.Or(callIn(ctx).writes, new(atomic.Int64))})
 }
 
 // TraceID returns the trace id of the call in ctx.
 func TraceID(ctx context.Context) string { return callIn(ctx).traceID }
+
+// NoteWrite records that the call in ctx stores something which running it again would store
+// again, or removes something whose place another would take.
+func NoteWrite(ctx context.Context) {
+	if writes := callIn(ctx).writes; writes != nil {
+		writes.Add(1)
+	}
+}
+
+// Writes counts those of the call in ctx, and of the calls within it.
+func Writes(ctx context.Context) int64 {
+	if writes := callIn(ctx).writes; writes != nil {
+		return writes.Load()
+	}
+	return 0
+}
 
 func callIn(ctx context.Context) call {
 	if begun, ok := ctx.Value(callKey{}).(call); ok {

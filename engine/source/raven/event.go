@@ -11,6 +11,7 @@ import (
 // The types of event.
 const (
 	typeSessionStart = "session_start"
+	typeTurnStart    = "turn_start"
 	typeTurn         = "turn"
 	typeToolCall     = "tool_call"
 	typeTag          = "tag"

@@ -62,6 +62,10 @@ func (j *journal) apply(event Event, line int) *chat.Turn {
 	}
 	took := time.Duration(*cmp.Or(event.TimingMS, new(0.0))) * time.Millisecond
 	switch strings.ToLower(event.Type) {
+	case typeTurnStart:
+		turn := j.unfinished(event.TurnID, at, line)
+		turn.Prompt, turn.Model = textOf(cmp.Or(event.User, &message{}).Text), event.Model
+		return turn
 	case typeToolCall:
 		turn := j.unfinished(event.TurnID, at.Add(-took), line)
 		if turn.Parts = append(turn.Parts, callOf(event, at.Add(-took), took)); event.User != nil {

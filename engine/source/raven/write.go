@@ -53,6 +53,11 @@ func SessionStart() Event {
 	return Event{Type: typeSessionStart, Surface: "cce", Participant: "ck3raven"}
 }
 
+// TurnStartEvent returns the event that keeps a question whose answer never ends.
+func TurnStartEvent(turn chat.Turn) Event {
+	return Event{Type: typeTurnStart, TurnID: turn.ID, User: &message{Text: textField(turn.Prompt)}, Model: turn.Model}
+}
+
 // TurnEvent returns the event that ends a turn, after those of its tool calls.
 func TurnEvent(turn chat.Turn, toolCalls int) Event {
 	answer := turn.Answer
@@ -67,7 +72,7 @@ func TurnEvent(turn chat.Turn, toolCalls int) Event {
 }
 
 // ToolEvent returns the event of a turn's call, whose input and output may be any text.
-// The first call also carries the prompt, which a crash would otherwise lose.
+// The first call also carries the prompt.
 func ToolEvent(turn chat.Turn, call chat.Part, first bool) Event {
 	event := Event{
 		Type: typeToolCall, TurnID: turn.ID, Tool: &tool{call.Name, jsonField(call.Input)},

@@ -19,13 +19,20 @@ type ActionChange struct {
 	Title, Details, Priority, Status *string
 	// Tags is a list parted by commas.
 	Tags *string
+	// NewID, if given, is a hash that names a new action, so that adding it twice gives one.
+	NewID string
 }
 
 const actionIDLength = 8
 
 // AddAction notes a follow-up on what ref names, or on nothing if it is zero.
 func (e *Engine) AddAction(ctx context.Context, ref Ref, change ActionChange) (result.Action, error) {
-	action := chat.Action{ID: journal.NewID()[:actionIDLength], Priority: "medium", Status: chat.ActionOpen, Created: e.Now()}
+	action := chat.Action{ID: cmp.Or(change.NewID, journal.NewID())[:actionIDLength], Priority: "medium", Status: chat.ActionOpen, Created: e.Now()}
+	if change.NewID != "" {
+		if added, err := e.Action(ctx, action.ID); reply.CodeOf(err) != reply.NotFound {
+			return result.Action{Action: added, Message: fmt.Sprintf("There already is action %s: %s", added.ID, added.Title)}, err
+		}
+	}
 	if ref != (Ref{}) {
 		session, turn, err := e.resolve(ctx, ref.latestTurn())
 		if err != nil {
@@ -38,7 +45,7 @@ func (e *Engine) AddAction(ctx context.Context, ref Ref, change ActionChange) (r
 
 // ChangeAction changes the action with an id, or a unique prefix of one.
 func (e *Engine) ChangeAction(ctx context.Context, id string, change ActionChange) (result.Action, error) {
-	action, err := e.action(ctx, id)
+	action, err := e.Action(ctx, id)
 	if err != nil {
 		return result.Action{}, err
 	}
@@ -47,14 +54,15 @@ func (e *Engine) ChangeAction(ctx context.Context, id string, change ActionChang
 
 // DeleteAction takes an action off the list.
 func (e *Engine) DeleteAction(ctx context.Context, id string) (result.Action, error) {
-	action, err := e.action(ctx, id)
+	action, err := e.Action(ctx, id)
 	if err != nil {
 		return result.Action{}, err
 	}
 	return e.saveAction(ctx, action, ActionChange{}, "Deleted", true)
 }
 
-func (e *Engine) action(ctx context.Context, id string) (chat.Action, error) {
+// Action returns the action with an id, or a unique prefix of one.
+func (e *Engine) Action(ctx context.Context, id string) (chat.Action, error) {
 	book, err := e.currentLedger(ctx)
 	if err != nil {
 		return chat.Action{}, err

@@ -32,6 +32,10 @@ type (
 		// Into is the card to merge into.
 		Into string `form:"into" json:"into"`
 	}
+	clearParams struct {
+		Project string   `form:"project" json:"project"`
+		IDs     []string `form:"ids" json:"ids"`
+	}
 	folderParams struct {
 		Project string `form:"project" json:"project"`
 		Folder  string `form:"folder" json:"folder"`
@@ -84,7 +88,10 @@ func cardPage[P any](_ P, detail result.CardDetail) string { return views.CardLi
 func (s *server) knowledgeWrites() map[string]operation {
 	k := s.knowledge
 	return map[string]operation{
-		"/cards": opening(k.AddCard, cardPage),
+		"/cards": opening(func(ctx context.Context, change knowledge.CardChange) (result.CardDetail, error) {
+			change.NewID = writeIDIn(ctx)
+			return k.AddCard(ctx, change)
+		}, cardPage),
 		"/cards/:id": bound(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
 			return k.EditCard(ctx, p.ID, p.CardChange)
 		}),
@@ -101,7 +108,9 @@ func (s *server) knowledgeWrites() map[string]operation {
 			return k.Approve(ctx, p.ID, p.CardChange, p.Into)
 		}),
 		"/queue/:id/reject": ofID(k.Reject),
-		"/queue/clear":      ofProject(k.ClearQueue),
+		"/queue/clear": bound(func(ctx context.Context, p clearParams) (result.Done, error) {
+			return k.ClearQueue(ctx, p.Project, p.IDs...)
+		}),
 
 		"/learnings": bound(func(ctx context.Context, p knowledge.Lesson) (result.Learned, error) {
 			return k.Learn(ctx, p, result.Confirmed)

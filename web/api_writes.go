@@ -108,7 +108,9 @@ func (s *server) writes() map[string]operation {
 		"/retag":  bound(func(ctx context.Context, p retagParams) (result.Done, error) { return e.RenameTag(ctx, p.From, p.To) }),
 
 		"/actions": bound(func(ctx context.Context, p actionParams) (result.Action, error) {
-			return e.AddAction(ctx, engine.Ref{Session: p.Session, Turn: p.Turn}, p.change())
+			change := p.change()
+			change.NewID = writeIDIn(ctx)
+			return e.AddAction(ctx, engine.Ref{Session: p.Session, Turn: p.Turn}, change)
 		}),
 		"/actions/:id": bound(func(ctx context.Context, p actionParams) (result.Action, error) {
 			return e.ChangeAction(ctx, p.ID, p.change())

@@ -1,8 +1,11 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -58,12 +61,36 @@ func bind[P any](c echo.Context) (params P, err error) {
 	}
 	if err = c.Bind(&params); err == nil {
 		c.Set(boundKey, params)
-	} else {
-		cause := err
-		if failure, ok := errors.AsType[*echo.HTTPError](err); ok && failure.Internal != nil {
-			cause = failure.Internal
-		}
-		err = reply.Errorf(reply.BadRequest, "The request's parameters cannot be read: %w.", cause)
 	}
-	return params, err
+	return params, unreadable(err)
+}
+
+// unreadable words an error, if there is one, in reading a request's parameters.
+func unreadable(err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*echo.HTTPError](err); ok && failure.Internal != nil {
+		err = failure.Internal
+	}
+	return reply.Errorf(reply.BadRequest, "The request's parameters cannot be read: %w.", err)
+}
+
+func isJSON(c echo.Context) bool {
+	return strings.HasPrefix(c.Request().Header.Get(echo.HeaderContentType), echo.MIMEApplicationJSON)
+}
+
+const bodyKey = "body"
+
+// bodyOf returns the request's body, and leaves it to be read again.
+func bodyOf(c echo.Context) (body []byte, err error) {
+	body, read := c.Get(bodyKey).([]byte)
+	if !read {
+		if body, err = io.ReadAll(c.Request().Body); err != nil {
+			return nil, err
+		}
+		c.Set(bodyKey, body)
+	}
+	c.Request().Body = io.NopCloser(bytes.NewReader(body))
+	return body, nil
 }

@@ -15,6 +15,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/reply"
 	"cce/views"
+	"cce/views/form"
 )
 
 const (
@@ -63,18 +64,49 @@ func (s *server) answerForm(call operation) echo.HandlerFunc {
 		next := cmp.Or(c.FormValue(nextKey), opened)
 		switch {
 		case answer.Type != reply.Success:
-			return s.send(c, answer)
+			return s.refuse(c, answer)
 		case !isHTMX(c):
-			if from, err := url.Parse(c.Request().Referer()); err == nil {
-				next = cmp.Or(next, from.RequestURI())
-			}
-			return c.Redirect(http.StatusSeeOther, localAddress(next))
+			return c.Redirect(http.StatusSeeOther, localAddress(cmp.Or(next, cameFrom(c))))
 		case next != "":
 			c.Response().Header().Set("HX-Redirect", localAddress(next))
 		}
 		setMessage(c, answer.Message)
 		return c.NoContent(http.StatusNoContent)
 	}
+}
+
+func cameFrom(c echo.Context) string {
+	from, err := url.Parse(c.Request().Referer())
+	if err != nil {
+		return "/"
+	}
+	return from.RequestURI()
+}
+
+// refuse answers a form that was not saved. With htmx the form is still on its page, and gains
+// what was changed meanwhile. Without, it is sent back as it was filled in.
+func (s *server) refuse(c echo.Context, answer reply.Reply) error {
+	refusal := views.Refusal{Action: c.Request().URL.EscapedPath(), Message: answer.Message, Sent: c.Request().Form}
+	refusal.Conflicts, _ = c.Get(conflictsKey).(form.Fields)
+	if moved := refusal.Conflicts.Only("project"); len(moved) > 0 && moved[0].Value != "" {
+		// A project that has gone is shown by its key.
+		if project, err := s.engine.Project(c.Request().Context(), moved[0].Value); err == nil {
+			refusal.ProjectName = project.Name
+		}
+	}
+	if isHTMX(c) && refusal.Overwrites() {
+		setMessage(c, answer.Message)
+		return renderAs(c, statusOf(answer.Code), views.Conflicts(refusal))
+	}
+	if isHTMX(c) || !refusal.Typed() {
+		return s.send(c, answer)
+	}
+	frame, err := s.frame(c)
+	if err != nil {
+		frame = s.bareFrame()
+	}
+	refusal.Sent.Set(nextKey, cmp.Or(refusal.Sent.Get(nextKey), cameFrom(c)))
+	return renderAs(c, statusOf(answer.Code), views.Refused(frame, refusal))
 }
 
 func setMessage(c echo.Context, message string) {

@@ -62,6 +62,7 @@ func New(eng *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 
 	router.GET("/static/:version/*", asset)
 	router.GET("/events", s.events)
+	router.GET("/forgotten", s.retrying(s.forgotten))
 	router.Any(mcpPath, echo.WrapHandler(tools.Handler()))
 	for path, page := range merged(s.pages(), s.knowledgePages()) {
 		router.Match([]string{http.MethodGet, http.MethodHead}, path, s.retrying(page))
@@ -70,7 +71,9 @@ func New(eng *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	for path, read := range merged(s.reads(), s.knowledgeReads()) {
 		api.GET(path, s.answerJSON(read))
 	}
+	edits, recent := s.edits(), new(recentWrites)
 	for path, write := range merged(s.writes(), s.knowledgeWrites(), s.askWrites()) {
+		write = recent.once(unlessStale(write, edits[path]))
 		api.POST(path, s.answerJSON(write), refuseQuery)
 		router.POST(path, s.answerForm(write))
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"cce/engine/config"
 	"cce/engine/reply"
 	"cce/views"
 )
@@ -14,7 +15,8 @@ import (
 func (s *server) settingsForm() (form views.SettingsForm, err error) {
 	form.Path = s.engine.SettingsPath()
 	if form.Settings, err = s.engine.Settings(); reply.CodeOf(err) == reply.BadSettings {
-		form.Problem, err = err.Error(), nil
+		form.Problem = err.Error()
+		form.Settings, err = config.Salvage(s.engine.Config().Home)
 	}
 	form.HasKey, form.Model.Key = form.Model.Key != "", ""
 	form.Overridden = s.engine.Config().Env.Getenv("CCE_MODEL_URL") != ""

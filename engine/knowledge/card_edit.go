@@ -42,6 +42,8 @@ type CardChange struct {
 	Version string `json:"version" form:"version"`
 	// KeepEarlier keeps a text that an edit replaces as an archived card, unless the new one only adds to it.
 	KeepEarlier bool `json:"keep_earlier" form:"keep_earlier"`
+	// NewID, if given, is a hash that names a new card, so that adding it twice gives one.
+	NewID string `json:"-"`
 }
 
 func (b *Base) apply(ctx context.Context, change CardChange, c *card) error {
@@ -119,6 +121,7 @@ func (b *Base) newCard() card {
 // AddCard makes a card. Given only turns, it drafts the card from the first; doing that twice gives one card.
 func (b *Base) AddCard(ctx context.Context, change CardChange) (result.CardDetail, error) {
 	c, did := b.newCard(), "Added"
+	c.ID = cmp.Or(change.NewID, c.ID)[:cardIDLength]
 	turns, err := b.turnsNamed(ctx, change.From)
 	if err == nil && len(turns) > 0 {
 		var draft result.Proposal
@@ -136,7 +139,10 @@ func (b *Base) AddCard(ctx context.Context, change CardChange) (result.CardDetai
 		if err != nil {
 			return err
 		}
-		if at := slices.IndexFunc(d.cards, func(other card) bool { return sameCard(other.Card, c.Card) && other.Project == c.Project }); at >= 0 && len(turns) > 0 {
+		same := func(other card) bool {
+			return other.ID == c.ID || (len(turns) > 0 && sameCard(other.Card, c.Card) && other.Project == c.Project)
+		}
+		if at := slices.IndexFunc(d.cards, same); at >= 0 {
 			c, did = d.cards[at], "There already is"
 			return nil
 		}

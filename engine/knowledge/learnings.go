@@ -158,6 +158,19 @@ func (b *Base) Learnings(ctx context.Context, projectText string) (list result.L
 	return list, err
 }
 
+// Learning returns the learning with an id, or a unique prefix of one.
+func (b *Base) Learning(_ context.Context, id string) (result.Learning, error) {
+	state, err := learningsFile.load(b.shelf)
+	if err != nil {
+		return result.Learning{}, err
+	}
+	at, err := engine.ByPrefix("Learning", id, state.Learnings, func(l result.Learning) string { return l.ID })
+	if err != nil {
+		return result.Learning{}, err
+	}
+	return state.Learnings[at], nil
+}
+
 // ownEdits is how long after a turn a change to its files may still be that turn's.
 const ownEdits = 10 * time.Minute
 

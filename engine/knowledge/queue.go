@@ -261,10 +261,11 @@ func (b *Base) Reject(ctx context.Context, id string) (done result.Done, err err
 	return done, err
 }
 
-// ClearQueue rejects every proposal that Queue lists.
-func (b *Base) ClearQueue(ctx context.Context, project string) (done result.Done, err error) {
+// ClearQueue rejects every proposal that Queue lists or, given ids, only those among them.
+func (b *Base) ClearQueue(ctx context.Context, project string, ids ...string) (done result.Done, err error) {
 	err = b.write(ctx, func() error {
 		queue, err := b.Queue(ctx, project)
+		queue.Proposals = slices.DeleteFunc(queue.Proposals, func(p result.Proposal) bool { return len(ids) > 0 && !slices.Contains(ids, p.ID) })
 		if done = (result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(queue.Proposals), "proposal") + "."}); err == nil {
 			err = b.decide(queue.Proposals...)
 		}

@@ -1,61 +1,13 @@
 // The dashboard's own script. Pages work without it; it makes them live.
-import { all, fetchText, messageIn, on, one, serverGone, toast } from "./dom.js";
+import { all, fetchText, on, one, toast } from "./dom.js";
+import { keepDrafts } from "./drafts.js";
+import { answerForms } from "./forms.js";
 import { openDialog, startKeys } from "./keys.js";
 import { startLists } from "./list.js";
-import { goLive, leave, refresh } from "./live.js";
+import { goLive } from "./live.js";
 import { startReader } from "./reader.js";
+import { ignoreRepeats } from "./repeats.js";
 import { draw, enrich, isDark } from "./rich.js";
-
-/** @param {Event} event */
-function requestOf(event) {
-  return /** @type {CustomEvent<{xhr: XMLHttpRequest, successful?: boolean, requestConfig: {verb: string}}>} */ (event).detail;
-}
-
-/** The key of a form's message, on its way to the page that the form leads to. */
-const carriedMessage = "cce-message";
-
-function answerForms() {
-  const carried = sessionStorage.getItem(carriedMessage);
-  sessionStorage.removeItem(carriedMessage);
-  if (carried) toast(carried);
-  on("htmx:afterRequest", "*", (source, event) => {
-    const { xhr, successful, requestConfig } = requestOf(event);
-    const message = messageIn(xhr.getResponseHeader("X-Message"));
-    if (message || xhr.status >= 400) toast(message || xhr.statusText, !successful);
-    if (xhr.getResponseHeader("HX-Redirect")) {
-      sessionStorage.setItem(carriedMessage, message);
-      return leave();
-    }
-    if (!successful || requestConfig.verb !== "post" || !message) return;
-    source.closest(".pop")?.removeAttribute("open");
-    if (source.closest(".settings")) for (const field of source.querySelectorAll("textarea")) field.defaultValue = field.value;
-    else if (source instanceof HTMLFormElement) source.reset();
-    refresh(source.closest("[data-live]"));
-  });
-  on("htmx:sendError", "*", () => toast(serverGone, true));
-  on("click", 'form[action="/retag"] button', (button, event) => {
-    const field = one("[name=to]", button.closest("form") ?? button);
-    if (!(field instanceof HTMLInputElement)) return;
-    const name = field.value.trim().toLowerCase();
-    const merges = [...(field.list?.options ?? [])].some((option) => option.value === name);
-    if (merges && !confirm(`Merge it into “${name}”? That cannot be undone.`)) event.preventDefault();
-  });
-  on("change", "[data-submit]", (control) => control.closest("form")?.requestSubmit());
-  on("keydown", "[data-enter-submits]", (field, event) => {
-    if (!(event instanceof KeyboardEvent) || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    field.closest("form")?.requestSubmit();
-  });
-  document.addEventListener("htmx:afterSettle", () => enrich(document));
-}
-
-/** Asks before the browser leaves an editor whose text has not been sent. */
-function guardDrafts() {
-  addEventListener("beforeunload", (event) => {
-    const unsent = all(":is(.editor, .settings) form:not(.htmx-request) textarea");
-    if (unsent.some((field) => field instanceof HTMLTextAreaElement && field.value !== field.defaultValue)) event.preventDefault();
-  });
-}
 
 function tendMenus() {
   document.addEventListener("click", (event) => {
@@ -109,8 +61,9 @@ function tickTimers() {
 
 if (one(".app")) {
   one(".side")?.scrollTo((one(".side [aria-current=page]")?.offsetLeft ?? 0) - innerWidth / 3, 0);
+  ignoreRepeats();
   answerForms();
-  guardDrafts();
+  keepDrafts();
   tendMenus();
   offerCopying();
   startKeys();
@@ -118,6 +71,7 @@ if (one(".app")) {
   startReader();
   goLive();
   enrich(document);
+  document.addEventListener("htmx:afterSettle", () => enrich(document));
   tickTimers();
   setInterval(tickTimers, 250);
 }

@@ -1,12 +1,23 @@
 // Keeps the page up with the server: its progress, and every data-live region.
 import { all, fetchPage, one, serverGone } from "./dom.js";
+import { dropForgotten, restoreDrafts } from "./drafts.js";
+import { formKey } from "./fields.js";
 import { extend } from "./list.js";
+import { replacing } from "./repeats.js";
 import { enrich } from "./rich.js";
 
 /** @typedef {{revision: string, task: string, done: number, total: number, failure: string}} Pulse */
 
+/**
+ * A region's markup, without what is new each time that it is sent.
+ * @param {HTMLElement} region
+ */
+function contentOf(region) {
+  return region.outerHTML.replace(/<input type="hidden" name="once" value="\w+">/g, "");
+}
+
 /** What the server last sent for each region, by id. */
-const lastSent = new Map(all("[data-live]").map((region) => [region.id, region.outerHTML]));
+const lastSent = new Map(all("[data-live]").map((region) => [region.id, contentOf(region)]));
 
 let revision = one(".app")?.dataset.revision;
 /** Whether a region was passed over as in use, and whether a fetch has yet to start. */
@@ -15,20 +26,46 @@ let waiting = false;
 let leaving = false;
 let refreshing = Promise.resolve();
 
-/** What would be lost with its element: an open menu, a form that awaits its answer, a click half made. */
-const underWay = ".pop[open], form.htmx-request, :active";
+/** What would be lost with its element: an open menu, a form that awaits its answer or shows a refusal, a click half made. */
+const underWay = ".pop[open], form.htmx-request, .conflicts, :active";
 
 /**
  * Whether replacing a region would take something from the user.
  * @param {HTMLElement} region
  */
 function inUse(region) {
-  const typing = document.activeElement?.matches("input:not([type=checkbox]), textarea") && region.contains(document.activeElement);
+  const typing =
+    document.activeElement?.matches("input:not([type=checkbox], [type=radio]), textarea, select") && region.contains(document.activeElement);
   return typing || one(underWay, region) !== null || (region.dataset.extended !== undefined && scrollY > innerHeight);
 }
 
 /**
- * Puts fresh in the place of old, keeping the focus and what was unfolded or scrolled.
+ * Names a control or an item by what it is for, since its place in a list says nothing.
+ * @param {HTMLElement} element
+ */
+function identity(element) {
+  const form = element.closest("form") ?? (element.matches("summary") ? element.parentElement : element)?.querySelector("form");
+  const address = (element.closest("a") ?? one("a", element))?.getAttribute("href");
+  const purpose = element.id || address || (form ? formKey(form) : element.textContent);
+  return [element.tagName, purpose, element.getAttribute("name"), element.matches("[type=radio]") && element.getAttribute("value")].join(" ");
+}
+
+/**
+ * Finds what stands in fresh for an element of old.
+ * @param {Element | null} element
+ * @param {string} selector
+ * @param {HTMLElement} old
+ * @param {HTMLElement} fresh
+ */
+function successor(element, selector, old, fresh) {
+  if (!(element instanceof HTMLElement) || !old.contains(element)) return undefined;
+  const wanted = identity(element);
+  const [before, after] = [old, fresh].map((region) => all(selector, region).filter((other) => identity(other) === wanted));
+  return after[before.indexOf(element)];
+}
+
+/**
+ * Puts fresh in the place of old, keeping the focus and what was typed, unfolded or scrolled.
  * @param {HTMLElement} old
  * @param {HTMLElement} fresh
  */
@@ -41,16 +78,25 @@ function replace(old, fresh) {
   const folds = pairs("details:not(.pop)").filter(([was]) => was.hasAttribute("open"));
   const scrolled = pairs(".outline").map(([was, now]) => ({ now, top: was.scrollTop }));
   const [focused, current] = [document.activeElement, one(".current", old)];
-  const controls = "button, a, summary";
-  const focusAt = focused instanceof HTMLElement ? all(controls, old).indexOf(focused) : -1;
-  if (current) all("[data-item]", fresh)[all("[data-item]", old).indexOf(current)]?.classList.add("current");
+  /** @param {Element | null} item */
+  const inPlaceOf = (item) => successor(item, "[data-item]", old, fresh) ?? pairs("[data-item]").find(([was]) => was === item)?.[1];
+  // When a control has gone, the focus goes to an item, where no key that is still down can act.
+  const toFocus =
+    successor(focused, "button, a, summary, input:not([type=hidden]), textarea, select", old, fresh) ??
+    inPlaceOf(focused?.closest("[data-item]") ?? null);
+  inPlaceOf(current)?.classList.add("current");
   fresh.classList.toggle("current", old.classList.contains("current"));
+  replacing(old);
   old.replaceWith(fresh);
   window.htmx.process(fresh);
+  restoreDrafts(fresh);
   enrich(fresh);
   for (const [, now] of folds) now?.setAttribute("open", "");
   for (const { now, top } of scrolled) now?.scrollTo(0, top);
-  all(controls, fresh)[focusAt]?.focus({ preventScroll: true });
+  if (toFocus?.matches("[data-item]:not(a)")) toFocus.tabIndex = -1;
+  toFocus?.focus({ preventScroll: true });
+  const [from, to] = /** @type {(HTMLInputElement | undefined)[]} */ ([focused, toFocus]);
+  if (typeof from?.selectionStart === "number") to?.setSelectionRange?.(from.selectionStart, from.selectionEnd);
 }
 
 /**
@@ -59,8 +105,8 @@ function replace(old, fresh) {
  */
 function update(old, page) {
   const fresh = page.getElementById(old.id);
-  if (!fresh || lastSent.get(old.id) === fresh.outerHTML) return;
-  for (const region of [fresh, ...all("[data-live]", fresh)]) lastSent.set(region.id, region.outerHTML);
+  if (!fresh || lastSent.get(old.id) === contentOf(fresh)) return;
+  for (const region of [fresh, ...all("[data-live]", fresh)]) lastSent.set(region.id, contentOf(region));
   replace(old, fresh);
 }
 
@@ -77,7 +123,10 @@ async function followTail() {
   const follow = scrollY > 0 && atEnd();
   const [first, ...rest] = all("body > *", page);
   // The last turn has been edited away, so the conversation is another.
-  if (first.classList.contains("replaced")) return location.replace(location.pathname);
+  if (first.classList.contains("replaced")) {
+    behind ||= all("[data-live]").some(inUse);
+    return behind || location.replace(location.pathname);
+  }
   if (inUse(last)) behind = true;
   else update(last, page);
   one("#tail")?.replaceWith(...rest);
@@ -96,6 +145,7 @@ async function fetchRegions() {
   // A form's answer may take away what this page shows, and lead to another.
   behind = leaving || one("form.htmx-request") !== null;
   if (behind) return;
+  await dropForgotten();
   // A search page's own regions are only its frame, which any page gives.
   const page = await fetchPage(one("#results") ? "/search" : location.pathname + location.search);
   for (const { id, dataset } of all("[data-live]").filter((region) => !region.dataset.live || acted.has(region.id))) {
@@ -106,7 +156,8 @@ async function fetchRegions() {
     if (acted.has(id) ? one(underWay, region) : inUse(region)) {
       behind = true;
     } else {
-      acted.delete(id);
+      // The form that was used is no longer as it was sent, even if nothing else has changed.
+      if (acted.delete(id)) lastSent.delete(id);
       const follow = dataset.grows !== undefined && atEnd();
       update(region, source);
       if (follow) scrollTo(0, document.body.scrollHeight);
@@ -167,7 +218,9 @@ export function goLive() {
   document.addEventListener("visibilitychange", connect);
   addEventListener("pageshow", (event) => {
     leaving = false;
-    if (event.persisted) connect();
+    if (!event.persisted) return;
+    connect();
+    refresh();
   });
   addEventListener("pagehide", () => {
     if (stream) stream.onerror = null;
@@ -176,4 +229,5 @@ export function goLive() {
   // A region that was in use is caught up once it is free.
   setInterval(() => behind && !document.hidden && !all("[data-live]").some(inUse) && refresh(), 1000);
   connect();
+  dropForgotten().catch((error) => showFailure(error.message));
 }

@@ -175,3 +175,38 @@ func TestTurnDeletedFromTheMiddleIsLabelled(t *testing.T) {
 		})
 	}
 }
+
+func TestTotalsCountOnceWhenAnEventLogLosesItsStart(t *testing.T) {
+	t.Parallel()
+	// run is one prompt that takes 10 tokens to answer, and the totals that the CLI then states.
+	run := func(n, input, output, credits int) (text string) {
+		usage := obj{"m": obj{"usage": obj{"inputTokens": input, "outputTokens": output}}}
+		for i, event := range []obj{
+			{"type": "session.resume", "data": obj{"selectedModel": "m"}},
+			{"type": "user.message", "data": obj{"content": fmt.Sprint("ask ", n)}},
+			{"type": "assistant.message", "data": obj{"content": "Done.", "outputTokens": 10}},
+			{"type": "session.shutdown", "data": obj{"totalNanoAiu": int64(credits) * 1e9, "modelMetrics": usage}},
+		} {
+			event["id"], event["timestamp"] = fmt.Sprint("e", n, i), fmt.Sprintf("2026-02-02T10:0%d:0%dZ", n, i)
+			text += line(event)
+		}
+		return text
+	}
+	first, runsOn, restarts := run(1, 100, 10, 1), run(2, 300, 20, 3), run(2, 200, 10, 2)
+	for name, texts := range map[string][]string{
+		"totals run on":                {first + runsOn, runsOn},
+		"totals run on, not yet seen":  {first, runsOn},
+		"totals restart":               {first + restarts, restarts},
+		"totals restart, not yet seen": {first, restarts},
+	} {
+		w := newWorld(t)
+		for _, text := range texts {
+			w.write(w.cliFile("s", "events.jsonl"), text)
+			w.sync()
+		}
+		w.always(func() {
+			usage := w.show("s").Usage
+			w.equal(name, fmt.Sprint(*usage.InputTokens, *usage.OutputTokens, *usage.Credits), "300 20 3")
+		})
+	}
+}

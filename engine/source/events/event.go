@@ -57,6 +57,13 @@ type event struct {
 		Compacted    wire.Text               `json:"summaryContent"`
 		ModelMetrics map[string]modelMetrics `json:"modelMetrics"`
 		NanoCredits  *int64                  `json:"totalNanoAiu"`
+		Accounting   struct {
+			CreditsStatus wire.Text `json:"aiCreditsStatus"`
+		} `json:"accountingSnapshot"`
+		Usage struct {
+			InputTokens  *int64 `json:"inputTokens"`
+			OutputTokens *int64 `json:"outputTokens"`
+		} `json:"usage"`
 	} `json:"data"`
 }
 

@@ -86,6 +86,8 @@ func (l *log) apply(e *event, line int) {
 		l.moveTo(e)
 	case e.Type == "session.binary_asset":
 		l.images.addAsset(e.Data.binary)
+	case e.Type == "session.usage_record":
+		l.recordUsage(e)
 	case e.Type == "tool.execution_complete":
 		l.endCall(e)
 	case e.fromSubagent() || e.Type == "subagent.started" || e.Type == "subagent.failed":
@@ -118,6 +120,15 @@ func (l *log) applyMain(e *event, line int) {
 			l.current.apply(e, l.isTranscript())
 		}
 	}
+}
+
+// recordUsage counts a request in the turn that made it, or that started the subagent which did.
+func (l *log) recordUsage(e *event) {
+	turn := l.current
+	if call := l.calls.caller(e); call != nil {
+		turn = call.segment
+	}
+	l.meter.record(e, turn)
 }
 
 // isWork reports whether e is part of an answer, and so needs a turn.

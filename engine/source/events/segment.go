@@ -28,6 +28,8 @@ type segment struct {
 	summary     *step
 	concluded   bool
 	nanoCredits *int64
+	// recorded sums the records of the turn's requests.
+	recorded chat.Usage
 	// replayed means that the segment was written from history, when the file
 	// was created in mid-conversation; inRound, that one of its rounds is open.
 	replayed, inRound bool
@@ -179,6 +181,8 @@ func (s *segment) finish() chat.Turn {
 	if s.turn.Time.Known() && s.last > s.turn.Time && !s.replayed {
 		s.turn.DurationMS = int64(s.last - s.turn.Time)
 	}
+	s.turn.Usage = s.turn.Usage.Plus(chat.Usage{InputTokens: s.recorded.InputTokens})
+	s.turn.Usage.OutputTokens = cmp.Or(s.recorded.OutputTokens, s.turn.Usage.OutputTokens)
 	if s.nanoCredits != nil {
 		s.turn.Usage.Credits = new(float64(*s.nanoCredits) / nanosPerCredit)
 	}

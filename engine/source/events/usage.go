@@ -21,6 +21,10 @@ type meter struct {
 	messages, output int64
 	// outputStated means that a message since then had its own count of tokens.
 	outputStated bool
+	// recorded means that requests since then had records of their own, which the totals only repeat.
+	recorded bool
+	// stated and counted mean that the log has had a total of credits, and of tokens.
+	stated, counted bool
 
 	// credits is the last total, in billionths. resumed means that this run has stated none yet.
 	credits int64
@@ -42,13 +46,21 @@ func (m *meter) message(e *event) {
 	}
 }
 
+// record counts the tokens of one request to a model.
+func (m *meter) record(e *event, turn *segment) {
+	if usage := e.Data.Usage; turn != nil && (usage.InputTokens != nil || usage.OutputTokens != nil) {
+		m.recorded = true
+		turn.recorded = turn.recorded.Plus(chat.Usage{InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens})
+	}
+}
+
 // checkpoint charges a turn with the credits that were spent since the last total.
 func (m *meter) checkpoint(e *event, turn *segment) {
 	if e.Data.NanoCredits == nil || turn == nil {
 		return
 	}
 	total := max(*e.Data.NanoCredits, 0)
-	if total == 0 && m.credits > 0 {
+	if total == 0 && (m.credits > 0 || e.Data.Accounting.CreditsStatus == "unavailable") {
 		return
 	}
 	if m.resumed {
@@ -58,7 +70,8 @@ func (m *meter) checkpoint(e *event, turn *segment) {
 		m.resumed, m.carried, m.first = false, m.credits, turn
 	}
 	turn.charge(max(total-m.credits, 0))
-	m.credits = total
+	turn.turn.Trace.Totals.Credits = turn.turn.Trace.Totals.Credits || !m.stated
+	m.credits, m.stated = total, true
 }
 
 func (s *segment) charge(nanoCredits int64) {
@@ -83,15 +96,41 @@ func (m *meter) shutdown(e *event, segments []*segment) {
 			m.first.charge(m.carried)
 		}
 	}
+	continues := !m.counted && m.exceedsLog(totals)
+	if !m.counted && !continues {
+		for _, s := range segments {
+			s.turn.Trace.Totals.Credits = false
+		}
+	}
+	if !m.recorded {
+		m.shareTokens(totals, segments, continues)
+	}
+	*m = meter{totals: totals, settled: len(segments), credits: m.credits, stated: m.stated, counted: true}
+}
+
+// exceedsLog reports whether totals may hold more than this run's messages.
+func (m *meter) exceedsLog(totals map[string]modelMetrics) bool {
+	sum := sumOf(totals)
+	if m.output > 0 && sum.Usage.OutputTokens > 0 {
+		return sum.Usage.OutputTokens > m.output
+	}
+	return sum.Requests.Count == 0 || sum.Requests.Count > m.messages
+}
+
+// shareTokens gives out what totals have gained. Continues means that they may go on from before the log's start.
+func (m *meter) shareTokens(totals map[string]modelMetrics, segments []*segment, continues bool) {
 	lastWith := map[string]*segment{}
 	for _, s := range segments[m.settled:] {
 		lastWith[s.turn.Model] = s
 	}
 	for _, model := range slices.Sorted(maps.Keys(totals)) {
 		now, before := totals[model].Usage, m.totals[model].Usage
-		m.addTokens(cmp.Or(lastWith[model], last), model, max(now.InputTokens-before.InputTokens, 0), max(now.OutputTokens-before.OutputTokens, 0))
+		s := cmp.Or(lastWith[model], segments[len(segments)-1])
+		m.addTokens(s, model, max(now.InputTokens-before.InputTokens, 0), max(now.OutputTokens-before.OutputTokens, 0))
+		if continues {
+			s.turn.Trace.Totals.Input, s.turn.Trace.Totals.Output = true, !m.outputStated
+		}
 	}
-	*m = meter{totals: totals, settled: len(segments), credits: m.credits}
 }
 
 func (m *meter) addTokens(s *segment, model string, input, output int64) {

@@ -35,6 +35,9 @@ func TestEachTokenAndCreditCountsOnce(t *testing.T) {
 	checkpoint := func(credits int) string {
 		return fmt.Sprintf(`session.usage_checkpoint {"totalNanoAiu":%d000000000}`, credits)
 	}
+	record := func(input, output int) string {
+		return fmt.Sprintf(`session.usage_record {"usage":{"inputTokens":%d,"outputTokens":%d}}`, input, output)
+	}
 	first := metrics("m", 1, 100, 10)
 	for name, c := range map[string]struct{ events, want []string }{
 		"runs on":           {[]string{ask, reply("m", 20), checkpoint(5), shutdown(5, metrics("m", 2, 300, 30))}, []string{"200 20 3"}},
@@ -62,6 +65,14 @@ func TestEachTokenAndCreditCountsOnce(t *testing.T) {
 			[]string{ask, reply("m", 99), resume, ask, reply("m", 1), shutdown(3, metrics("m", 2, 150, 11))},
 			[]string{"? 99 ?", "50 1 1"},
 		},
+		"a record for each request": {
+			[]string{ask, record(30, 1), record(40, 2), reply("m", 2), ask, record(50, 4), answered("ok"), shutdown(3, metrics("m", 4, 220, 17))},
+			[]string{"70 3 ?", "50 4 1"},
+		},
+		"records of a killed run": {
+			[]string{ask, record(30, 1), answered("ok"), resume, shutdown(2, metrics("m", 2, 130, 11))},
+			[]string{"30 1 0"},
+		},
 		"still running": {[]string{ask, reply("m", 1), checkpoint(6)}, []string{"? 1 4"}},
 	} {
 		var got []string
@@ -71,5 +82,13 @@ func TestEachTokenAndCreditCountsOnce(t *testing.T) {
 		if want := append([]string{"100 10 2"}, c.want...); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestCreditsThatTheCLICannotTellAreUnknown(t *testing.T) {
+	t.Parallel()
+	turns := readCLI(t, said("go"), answered("ok"), `session.shutdown {"totalNanoAiu":0,"accountingSnapshot":{"aiCreditsStatus":"unavailable"}}`).Turns
+	if got := cost(turns[0].Usage); got != "? ? ?" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,11 +26,17 @@ const (
 
 var cacheVersion = fmt.Sprintf("%d.%d", catalog.Version, index.Version)
 
+// derivedDir returns the folder of the catalog and the index. They meet, and get round, a failure to make it.
+func (e *Engine) derivedDir() string {
+	dir, _ := e.journal.DerivedDir(cacheVersion)
+	return dir
+}
+
 func (e *Engine) openCatalog(ctx context.Context, discard bool) error {
 	return e.opening.Do(ctx, func() error {
 		// Another goroutine may have just opened it, and be using it.
-		if _, err := e.journal.DerivedDir(cacheVersion); err != nil || (!discard && e.catalog.Usable()) {
-			return err
+		if !discard && e.catalog.Usable() {
+			return nil
 		}
 		return e.catalog.Open(ctx, discard)
 	})
@@ -39,6 +46,9 @@ func (e *Engine) openCatalog(ctx context.Context, discard bool) error {
 // missing, damaged or outdated, and finishes what a crash interrupted.
 func (e *Engine) CatchUp(ctx context.Context) error {
 	began := time.Now()
+	if err := e.returnToDisk(ctx); err != nil {
+		return err
+	}
 	if !e.catalog.Usable() {
 		e.log.Write(ctx, slog.LevelWarn, logs.Cache, "the catalog is missing or damaged; rebuilding it")
 		if err := e.openCatalog(ctx, false); err != nil {
@@ -90,7 +100,8 @@ const catchUpEvery = 5 * time.Minute
 
 func (e *Engine) catchUpIfDue(ctx context.Context) error {
 	e.mu.Lock()
-	due := time.Since(e.caughtUp) > catchUpEvery
+	// No other process keeps up a catalog that is in memory.
+	due := time.Since(e.caughtUp) > catchUpEvery || e.cacheInMemory()
 	e.mu.Unlock()
 	if state, err := e.catalog.State(ctx); due || err != nil || !state.Complete || !e.catalog.Usable() {
 		return e.CatchUp(ctx)
@@ -99,7 +110,7 @@ func (e *Engine) catchUpIfDue(ctx context.Context) error {
 }
 
 // Retry runs operation, and once more on a rebuilt cache if it met one that was
-// damaged, or was replaced under it.
+// damaged, or was replaced under it. Its error has been through Explain.
 func (e *Engine) Retry(ctx context.Context, operation func() error) error {
 	opened := e.catalog.Openings()
 	err := operation()
@@ -108,7 +119,7 @@ func (e *Engine) Retry(ctx context.Context, operation func() error) error {
 			err = operation()
 		}
 	}
-	return err
+	return e.Explain(err)
 }
 
 // catchUpArchives reads the archives that changed without the catalog.
@@ -153,6 +164,9 @@ func (e *Engine) Rebuild(ctx context.Context) (result.Rebuild, error) {
 	}
 	if err == nil {
 		err = e.RefreshIndex(ctx)
+	}
+	if err == nil && e.cacheInMemory() {
+		err = cmp.Or(e.CheckSaving(), fmt.Errorf("the cache cannot be stored; free some space: %w", e.catalog.FileError()))
 	}
 	if err != nil {
 		return result.Rebuild{}, err

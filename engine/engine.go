@@ -18,6 +18,7 @@ import (
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/disk"
 	"cce/engine/journal"
 	"cce/engine/logs"
 	"cce/engine/reply"
@@ -57,6 +58,7 @@ type Engine struct {
 	serving           serverClaim
 	activity          activity
 	recent            recentReadings
+	returning         returnSchedule
 	extension         Extension
 
 	// mu guards what is remembered between calls.
@@ -80,6 +82,9 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 		config.Now = time.Now
 	}
 	store, err := journal.Open(ctx, filepath.Join(config.Home, "journals"))
+	if disk.IsFull(err) {
+		return nil, &disk.Refusal{Folder: config.Home, Err: err}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +94,8 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 		deriving: store.NewLock("derive"), opening: store.NewLock("open"),
 	}
 	e.indexing.lock, e.serving.lock = store.NewLock("index"), store.NewLock(journal.ServerLock)
-	cacheDir, err := store.DerivedDir(cacheVersion)
-	if e.catalog = catalog.New(cacheDir); err == nil {
-		err = e.openCatalog(ctx, false)
-	}
-	if err != nil {
+	e.catalog = catalog.New(e.derivedDir())
+	if err := e.openCatalog(ctx, false); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
@@ -101,7 +103,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 
 // Close releases the journal. No other call may be running.
 func (e *Engine) Close() error {
-	return errors.Join(e.stopServing(), e.catalog.Close(), e.journal.Close())
+	return errors.Join(e.stopServing(), e.indexing.closeIfUnused(), e.catalog.Close(), e.journal.Close())
 }
 
 // Config returns the world that the engine runs in.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"cce/engine/disk"
 	"cce/engine/journal"
 	"cce/engine/logs"
 	"cce/engine/peer"
@@ -18,12 +19,15 @@ import (
 
 // indexHolder shares the index within a process. bleve admits one process, so a
 // server keeps it open, and any other opens it only while it has a use for it.
+// One in memory needs no lock, and is kept until the cache goes back to its files.
 type indexHolder struct {
 	lock *journal.Lock
 
 	mu    sync.Mutex
 	open  *index.Index
 	users int
+	// locked means that this process has the lock.
+	locked bool
 	// writing lets one goroutine at a time bring it up to date.
 	writing sync.Mutex
 }
@@ -42,12 +46,9 @@ const (
 
 func (e *Engine) acquireIndex(ctx context.Context) (*index.Index, error) {
 	for deadline := time.Now().Add(indexPatience); ; {
-		opened, err := e.tryIndex()
+		opened, err := e.tryIndex(ctx)
 		if opened != nil || err != nil {
 			return opened, err
-		}
-		if _, running := e.otherServer(); running {
-			return nil, errServerHasIndex
 		}
 		if time.Now().After(deadline) {
 			return nil, &journal.LockedError{Path: "the search index"}
@@ -60,38 +61,98 @@ func (e *Engine) acquireIndex(ctx context.Context) (*index.Index, error) {
 	}
 }
 
-// tryIndex returns nil if another process has the index.
-func (e *Engine) tryIndex() (*index.Index, error) {
+// tryIndex returns nil if another process has the index, and is worth waiting for.
+func (e *Engine) tryIndex(ctx context.Context) (*index.Index, error) {
 	h := &e.indexing
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.open == nil {
-		if taken, err := h.lock.Try(); !taken {
-			return nil, err
-		}
-		cacheDir, err := e.journal.DerivedDir(cacheVersion)
-		if err == nil {
-			h.open, err = index.Open(cacheDir)
-		}
-		if err != nil {
-			h.open = nil
-			return nil, errors.Join(err, h.lock.Release())
-		}
+	var err error
+	switch {
+	case h.open == nil:
+		h.open, err = e.openIndex(ctx)
+	case !h.open.WritesFiles() && !e.cacheInMemory():
+		err = e.reopenIndex(ctx)
+	}
+	if h.open == nil || err != nil {
+		return nil, errors.Join(err, h.closeIfUnused())
 	}
 	h.users++
 	return h.open, nil
+}
+
+func (e *Engine) openIndex(ctx context.Context) (opened *index.Index, err error) {
+	h := &e.indexing
+	if h.locked, err = h.lock.Try(); err != nil {
+		return nil, err
+	}
+	if !h.locked {
+		if _, running := e.otherServer(); running {
+			return nil, errServerHasIndex
+		}
+		// On a disk that takes no writes, the holder may be a server that could not publish its address.
+		if refusal := e.CheckSaving(); disk.Refuses(refusal) {
+			if err := e.catalog.MoveToMemory(ctx, refusal); err != nil {
+				return nil, err
+			}
+			return index.OpenInMemory(e.derivedDir())
+		}
+		return nil, nil
+	}
+	if !e.cacheInMemory() {
+		if opened, err = index.Open(e.derivedDir()); err == nil {
+			return opened, nil
+		}
+		if err := errors.Join(opened.Close(), e.catalog.MoveToMemory(ctx, err)); err != nil {
+			return nil, err
+		}
+	}
+	return index.OpenReadOnly(e.derivedDir())
+}
+
+// reopenIndex follows the catalog back to the files, unless another process has them.
+func (e *Engine) reopenIndex(ctx context.Context) (err error) {
+	h := &e.indexing
+	h.writing.Lock()
+	defer h.writing.Unlock()
+	// A lock that was taken on a read-only disk may have had no file.
+	if err = h.unlock(); err == nil {
+		h.locked, err = h.lock.Try()
+	}
+	if !h.locked {
+		return err
+	}
+	if err := h.open.Reopen(); err != nil {
+		return e.catalog.MoveToMemory(ctx, err)
+	}
+	return nil
 }
 
 func (e *Engine) releaseIndex() error {
 	h := &e.indexing
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.users--; h.users > 0 {
+	if h.users--; h.users == 0 && h.open.InMemory() {
+		return h.unlock()
+	}
+	return h.closeIfUnused()
+}
+
+func (h *indexHolder) closeIfUnused() (err error) {
+	if h.users > 0 {
 		return nil
 	}
-	opened := h.open
-	h.open = nil
-	return errors.Join(opened.Close(), h.lock.Release())
+	if h.open != nil {
+		err, h.open = h.open.Close(), nil
+	}
+	return errors.Join(err, h.unlock())
+}
+
+func (h *indexHolder) unlock() error {
+	if !h.locked {
+		return nil
+	}
+	h.locked = false
+	return h.lock.Release()
 }
 
 // withIndex runs use on an index that is up with the catalog. If that turns out
@@ -131,8 +192,16 @@ func (e *Engine) indexBatch(ctx context.Context, opened *index.Index, afresh boo
 	e.indexing.writing.Lock()
 	defer e.indexing.writing.Unlock()
 	state, err := e.catalog.State(ctx)
-	if at := opened.Position(); err == nil && (afresh || at.Epoch != state.Epoch || at.Seq > state.Seq || !opened.Exists()) {
-		err = opened.Reset(state.Epoch)
+	if err != nil {
+		return false, err
+	}
+	onDisk := opened.WritesFiles() && !e.cacheInMemory()
+	if at := opened.Position(); afresh || at.Epoch != state.Epoch || at.Seq > state.Seq || !opened.Exists() {
+		if !onDisk {
+			err = opened.ResetInMemory(state.Epoch)
+		} else if err := opened.Reset(state.Epoch); err != nil {
+			return true, e.indexInMemory(ctx, opened, err)
+		}
 	}
 	if err != nil {
 		return false, err
@@ -141,11 +210,22 @@ func (e *Engine) indexBatch(ctx context.Context, opened *index.Index, afresh boo
 	if err != nil || len(docs) == 0 {
 		return false, err
 	}
+	if !onDisk && !opened.InMemory() {
+		return true, opened.ResetInMemory(state.Epoch)
+	}
 	skipped, err := opened.Apply(docs)
+	if err != nil && onDisk && !errors.Is(err, index.ErrDamaged) {
+		return true, e.indexInMemory(ctx, opened, err)
+	}
 	if err != nil {
 		return false, err
 	}
 	return true, e.catalog.NoteIndexed(ctx, docs, skipped)
+}
+
+// indexInMemory moves the cache to memory because the index's files could not be written. The next batch starts it over.
+func (e *Engine) indexInMemory(ctx context.Context, opened *index.Index, cause error) error {
+	return errors.Join(e.catalog.MoveToMemory(ctx, cause), opened.ResetInMemory(""))
 }
 
 // follow keeps the index close behind the commits, and level with them once

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"cce/engine/result"
 )
@@ -31,6 +32,9 @@ func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 
 	scan := e.scan(ctx, settings)
 	status.Errors, status.Unreadable = problems(scan.Problems), problems(scan.Unreadable)
+	if status.Failure = e.savingFailure(); status.Failure != "" {
+		status.Errors = slices.Insert(status.Errors, 0, result.Problem{Path: status.Journal, Message: status.Failure})
+	}
 	for _, root := range scan.Roots {
 		status.Roots = append(status.Roots, result.Root{Path: root.Path, Label: root.Label, Found: root.Found, Files: root.Files, Problem: root.Problem})
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -43,6 +44,8 @@ type watcher struct {
 	own      map[string]discover.Stamp
 	revision string
 	backoff  databaseBackoff
+	// blocked means that the disk took no write after the last round.
+	blocked bool
 }
 
 // Watch keeps the journal up with the editors until ctx ends, and holds the
@@ -105,7 +108,12 @@ func (w *watcher) round(ctx context.Context) time.Duration {
 	report, err := e.sync(ctx, func(file discover.File) bool { return w.backoff.admits(file, began) })
 	took := time.Since(began)
 	failure := ""
-	if err = errors.Join(err, e.republish()); err != nil {
+	err = e.Explain(errors.Join(err, e.republish(ctx)))
+	if w.blocked = false; err != nil || e.cacheInMemory() {
+		refusal := e.CheckSaving()
+		w.blocked, err = refusal != nil, cmp.Or(refusal, err)
+	}
+	if err != nil {
 		failure = err.Error()
 	}
 	if _, before := e.Progress(); failure != before {
@@ -124,7 +132,7 @@ func (w *watcher) round(ctx context.Context) time.Duration {
 func (w *watcher) poll(ctx context.Context) bool {
 	e := w.engine
 	revision, err := e.Revision(ctx)
-	if err != nil || !e.catalog.Usable() {
+	if err != nil || !e.catalog.Usable() || (w.blocked && e.CheckSaving() == nil) {
 		return true
 	}
 	if revision != w.revision {

@@ -35,9 +35,10 @@ type Index struct {
 	dir string
 
 	// open is held to use bleve, and exclusively to replace it.
-	open  sync.RWMutex
-	bleve bleve.Index
-	inner bleveindex.Index
+	open   sync.RWMutex
+	bleve  bleve.Index
+	inner  bleveindex.Index
+	medium medium
 
 	mu    sync.Mutex
 	state state
@@ -78,7 +79,9 @@ func Open(cacheDir string) (*Index, error) {
 }
 
 func (x *Index) openExisting() (err error) {
-	opened, err := bleve.OpenUsing(x.dir, runtimeConfig())
+	config := runtimeConfig()
+	config["read_only"] = x.medium == inReadOnlyFiles
+	opened, err := bleve.OpenUsing(x.dir, config)
 	if err != nil {
 		return err
 	}
@@ -100,18 +103,13 @@ func (x *Index) openExisting() (err error) {
 func (x *Index) Reset(epoch string) error {
 	x.open.Lock()
 	defer x.open.Unlock()
-	// A failure to close an index that is being thrown away changes nothing.
-	_ = guarded(x.closeBleve)
+	x.discard(inFiles)
 	if err := os.RemoveAll(x.dir); err != nil {
 		return fmt.Errorf("remove the search index: %w", err)
 	}
-	created, err := bleve.NewUsing(x.dir, bleve.NewIndexMapping(), bleve.Config.DefaultIndexType, bleve.Config.DefaultKVStore, runtimeConfig())
+	err := x.create(x.dir, epoch)
 	if err == nil {
-		x.bleve = created
-		x.inner, err = created.Advanced()
-	}
-	if err == nil {
-		err = errors.Join(os.Chmod(filepath.Join(x.dir, "index_meta.json"), 0o600), x.write(bleveindex.NewBatch(), state{Version: Version, Position: Position{Epoch: epoch}}))
+		err = os.Chmod(filepath.Join(x.dir, "index_meta.json"), 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("create the search index: %w", err)
@@ -137,7 +135,7 @@ func (x *Index) Close() error {
 // Exists is false once the index's files have been deleted.
 func (x *Index) Exists() bool {
 	_, err := os.Stat(x.dir)
-	return err == nil
+	return err == nil || x.InMemory()
 }
 
 func (x *Index) current() state {

@@ -74,7 +74,7 @@ func lookUp[T reply.Outcome](ctx context.Context, a *app, operation func(*engine
 		}
 		report, err := e.Sync(ctx)
 		e.LogFailure(ctx, err)
-		note = syncNote(report, err)
+		note = syncNote(report, e.Explain(err))
 		return ctx.Err()
 	}, operation, show)
 	if note != "" && ctx.Err() == nil {

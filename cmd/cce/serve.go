@@ -106,7 +106,7 @@ func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, base *knowl
 	}
 	url := "http://" + net.JoinHostPort(host, fmt.Sprint(address.Port))
 	config.OpenFolder = browser.OpenFile
-	if err := eng.Publish(url); err != nil {
+	if err := eng.Publish(ctx, url); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 

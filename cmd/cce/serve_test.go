@@ -56,10 +56,15 @@ func (u user) serve(args ...string) running {
 // await asks the API until its answer holds a text.
 func (s running) await(path, text string) {
 	s.t.Helper()
+	s.awaitPage("/api/v1"+path, text)
+}
+
+func (s running) awaitPage(path, text string) {
+	s.t.Helper()
 	base, token, _ := strings.Cut(s.url, "/?token=")
 	var body []byte
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, strings.TrimSuffix(base, "/")+"/api/v1"+path, http.NoBody)
+		request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, strings.TrimSuffix(base, "/")+path, http.NoBody)
 		if err != nil {
 			s.t.Fatal(err)
 		}

@@ -45,20 +45,45 @@ type Catalog struct {
 }
 
 type connection struct {
-	db   *sql.DB
-	file fs.FileInfo
+	db *sql.DB
+	// It has one of these.
+	file   fs.FileInfo
+	memory *memory
 }
+
+func (c *connection) close() (err error) {
+	if c.memory != nil {
+		err = c.memory.close()
+	}
+	return errors.Join(err, c.db.Close())
+}
+
+const (
+	connectionOptions = "_txlock=immediate&_pragma=busy_timeout(60000)"
+	idleConnections   = 4
+)
 
 // New returns the catalog in dir, to be opened with Open.
 func New(dir string) *Catalog { return &Catalog{path: filepath.Join(dir, "catalog.db")} }
 
 // Open opens the catalog afresh. If it is missing, damaged or of another version,
-// or if discard is set, an empty one takes its place. The caller keeps other
-// processes from opening it meanwhile.
+// or if discard is set, an empty one takes its place. If the file cannot be written, it
+// opens in memory. The caller keeps other processes from opening it meanwhile.
 func (c *Catalog) Open(ctx context.Context, discard bool) error {
 	discard = discard || (c.damaged.Load() && !c.replaced())
+	err := c.openFile(ctx, discard)
+	if !isFileError(err) {
+		return err
+	}
+	return wrap("open", errors.Join(c.Close(), c.openInMemory(ctx, err, discard)))
+}
+
+func (c *Catalog) openFile(ctx context.Context, discard bool) error {
 	if err := c.Close(); err != nil {
 		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
+		return wrap("create", err)
 	}
 	if !discard {
 		if usable, err := c.connect(ctx); usable || (err != nil && !isDamage(err)) {
@@ -75,7 +100,7 @@ func (c *Catalog) Open(ctx context.Context, discard bool) error {
 		_, err = c.connect(ctx)
 	}
 	if err == nil {
-		err = c.create(ctx)
+		err = create(ctx, c.db())
 	}
 	return wrap("create", err)
 }
@@ -92,28 +117,39 @@ func (c *Catalog) connect(ctx context.Context) (usable bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=journal_size_limit(8388608)"}
-	db, err := sql.Open("sqlite", name.String())
+	db, err := sql.Open("sqlite", c.fileURL(connectionOptions+"&_pragma=journal_size_limit(8388608)"))
 	if err != nil {
 		return false, err
 	}
-	db.SetMaxIdleConns(4)
-	c.current.Store(&connection{db, info})
+	db.SetMaxIdleConns(idleConnections)
+	c.use(&connection{db: db, file: info})
+	return isCurrent(ctx, db)
+}
+
+func (c *Catalog) fileURL(options string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"), RawQuery: options}).String()
+}
+
+func (c *Catalog) use(open *connection) {
+	c.current.Store(open)
 	c.damaged.Store(false)
 	c.openings.Add(1)
+}
+
+// isCurrent reports whether a database is a catalog of this version.
+func isCurrent(ctx context.Context, db *sql.DB) (bool, error) {
 	var found int
 	if err := db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&found); err != nil || found != Version {
 		return false, err
 	}
-	_, err = stateOf(ctx, db)
+	_, err := stateOf(ctx, db)
 	return err == nil, err
 }
 
-func (c *Catalog) create(ctx context.Context) error {
+func create(ctx context.Context, db *sql.DB) error {
 	script := fmt.Sprintf(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; %s
 		INSERT INTO state (epoch) VALUES ('%s'); PRAGMA user_version = %d; COMMIT`, schema, rand.Text(), Version)
-	_, err := c.db().ExecContext(ctx, script)
+	_, err := db.ExecContext(ctx, script)
 	return err
 }
 
@@ -122,7 +158,7 @@ func (c *Catalog) db() *sql.DB { return c.current.Load().db }
 // Close closes the database.
 func (c *Catalog) Close() error {
 	if open := c.current.Load(); open != nil {
-		return wrap("close", open.db.Close())
+		return wrap("close", open.close())
 	}
 	return nil
 }
@@ -135,6 +171,9 @@ func (c *Catalog) Openings() int64 { return c.openings.Load() }
 
 func (c *Catalog) replaced() bool {
 	open := c.current.Load()
+	if open != nil && open.memory != nil {
+		return false
+	}
 	info, err := os.Stat(c.path)
 	return open == nil || err != nil || !os.SameFile(info, open.file)
 }
@@ -201,9 +240,13 @@ func (c *Catalog) Check(ctx context.Context) error {
 }
 
 // Scrub rewrites the file, so that nothing deleted stays in its free pages or its log.
+// A catalog in memory cannot, so it removes the file's folder, with all that was derived there.
 func (c *Catalog) Scrub(ctx context.Context) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
+	if c.FileError() != nil {
+		return wrap("scrub", os.RemoveAll(filepath.Dir(c.path)))
+	}
 	if _, err := c.db().ExecContext(ctx, `VACUUM`); err != nil {
 		return c.checked("scrub", err)
 	}

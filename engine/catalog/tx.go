@@ -26,26 +26,44 @@ type Tx struct {
 	err   error
 }
 
-// Update runs change in a transaction.
+// Update runs change in a transaction. If the file does not take it, the catalog moves
+// to memory and change runs again, so that what the journal has stored is not reported as failed.
 func (c *Catalog) Update(ctx context.Context, change func(*Tx)) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	// The driver starts a goroutine for each statement that can be cancelled.
 	ctx = context.WithoutCancel(ctx)
-	tx, err := c.db().BeginTx(ctx, nil)
+	err := c.current.Load().update(ctx, change)
+	if isFileError(err) && c.FileError() == nil && c.moveToMemory(ctx, err) == nil {
+		err = c.current.Load().update(ctx, change)
+	}
+	return c.checked("write", err)
+}
+
+func (c *connection) update(ctx context.Context, change func(*Tx)) error {
+	tx, err := c.db.BeginTx(ctx, nil)
 	if err != nil {
-		return c.checked("write", err)
+		return err
 	}
 	t := &Tx{ctx: ctx, tx: preparing{tx, map[string]*sql.Stmt{}}}
 	t.state, t.err = stateOf(ctx, tx)
 	before := t.state
-	if change(t); t.state != before {
+	change(t)
+	// From here on a copy numbers its changes apart from the file's.
+	diverges := c.memory != nil && !c.memory.diverged && t.state.Seq != before.Seq
+	if diverges {
+		t.NewEpoch()
+	}
+	if t.state != before {
 		t.exec(`UPDATE state SET epoch = ?, seq = ?, marks = ?, complete = ?`, t.state.Epoch, t.state.Seq, t.state.Marks, t.state.Complete)
 	}
 	if t.err != nil {
-		return c.checked("write", errors.Join(t.err, tx.Rollback()))
+		return errors.Join(t.err, tx.Rollback())
 	}
-	return c.checked("write", tx.Commit())
+	if err = tx.Commit(); err == nil && diverges {
+		c.memory.diverged = true
+	}
+	return err
 }
 
 // exec runs a statement, and returns the id of the row that it inserted.

@@ -14,6 +14,7 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"cce/engine/chat"
+	"cce/engine/disk"
 	"cce/engine/reply"
 )
 
@@ -103,15 +104,23 @@ func shape(groups []string, attr slog.Attr) slog.Attr {
 
 // sharedFile writes each line so that other processes can write theirs: it opens
 // the file for appending, which lumberjack does only if it exists, and closes it
-// again. It falls back to stderr, so that a full disk fails no command by its log.
+// again. It falls back to stderr, so that no command fails by its log. On a full or read-only
+// disk it drops the line, which would otherwise come between every command's own words.
 type sharedFile struct{ rotating *lumberjack.Logger }
 
 func (f sharedFile) Write(line []byte) (int, error) {
 	err := os.MkdirAll(filepath.Dir(f.rotating.Filename), 0o700)
-	if file, openErr := os.OpenFile(f.rotating.Filename, os.O_CREATE|os.O_WRONLY, 0o600); openErr == nil {
-		err = file.Close()
+	if err == nil {
+		var file *os.File
+		if file, err = os.OpenFile(f.rotating.Filename, os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+			err = file.Close()
+		}
 	}
-	if _, writeErr := f.rotating.Write(line); errors.Join(err, writeErr, f.rotating.Close()) != nil {
+	if disk.Refuses(err) {
+		return len(line), nil
+	}
+	_, writeErr := f.rotating.Write(line)
+	if err = errors.Join(err, writeErr, f.rotating.Close()); err != nil && !disk.Refuses(err) {
 		return os.Stderr.Write(line)
 	}
 	return len(line), nil

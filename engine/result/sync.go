@@ -88,6 +88,8 @@ type Status struct {
 	Server   string   `json:"server"`
 	Progress Progress `json:"progress"`
 	Roots    []Root   `json:"roots"`
+	// Failure says why chats are not being saved, if they are not. It is the first of Errors too.
+	Failure string `json:"failure"`
 	// Errors lists the files and folders that cannot be read, and Warnings the files that are empty, cut off or read in part.
 	Errors     []Problem `json:"errors"`
 	Warnings   []Problem `json:"warnings"`

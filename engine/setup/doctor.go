@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,6 +113,9 @@ func (d *doctor) roots(ctx context.Context) (finding, error) {
 	if err != nil {
 		return finding{}, err
 	}
+	if status.Failure != "" {
+		status.Errors = status.Errors[1:] // the journal's check names it
+	}
 	ranked, err := d.engine.Workspaces(ctx)
 	var places, names []string
 	for _, root := range status.Roots {
@@ -140,7 +144,7 @@ func (d *doctor) roots(ctx context.Context) (finding, error) {
 func (d *doctor) journal(context.Context) (finding, error) {
 	const probe = "probe"
 	shelf := d.engine.Journal().ModelCache()
-	if err := errors.Join(shelf.Write(probe, []byte("CCE can write here.\n")), shelf.Remove(probe)); err != nil {
+	if err := cmp.Or(d.engine.CheckSaving(), errors.Join(shelf.Write(probe, []byte("CCE can write here.\n")), shelf.Remove(probe))); err != nil {
 		return fail(err.Error(), "Free some space, or give your account the right to write to "+d.engine.JournalPath()+"."), nil
 	}
 	d.found.JournalWritable = true

@@ -89,8 +89,10 @@ func (j *Journal) replace(name string, content []byte) error {
 func (j *Journal) createScratch() (name string, file *os.File, err error) {
 	name = scratchDir + "/" + NewID()
 	file, err = j.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
-	if errors.Is(err, fs.ErrNotExist) && j.root.MkdirAll(scratchDir, folderMode) == nil {
-		file, err = j.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = j.root.MkdirAll(scratchDir, folderMode); err == nil {
+			file, err = j.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
+		}
 	}
 	return name, file, err
 }

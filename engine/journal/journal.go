@@ -15,7 +15,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
+	"cce/engine/disk"
 	"cce/engine/journal/internal/checksums"
 )
 
@@ -28,6 +30,8 @@ type Journal struct {
 	sums   *checksums.List
 	// sumsLock is taken last of all locks.
 	lock, queueLock, sumsLock *Lock
+	// newToken returns the token to store if there is none.
+	newToken func() string
 }
 
 // Open opens the journal in dir, and makes it if there is none. A journal from a
@@ -41,7 +45,9 @@ func Open(ctx context.Context, dir string) (*Journal, error) {
 		err = j.Locked(ctx, j.create)
 	}
 	if err == nil {
-		err = j.root.MkdirAll(scratchDir, folderMode)
+		if err = j.root.MkdirAll(scratchDir, folderMode); disk.Refuses(err) {
+			err = nil // it can still be read
+		}
 	}
 	return j.unless(err)
 }
@@ -75,6 +81,7 @@ func open(dir string) (*Journal, error) {
 		return nil, err
 	}
 	j := &Journal{root: root, sums: checksums.New(root)}
+	j.newToken = sync.OnceValue(func() string { return strings.ToLower(rand.Text()) })
 	j.lock, j.queueLock, j.sumsLock = j.NewLock("journal"), j.NewLock("hook"), j.NewLock("checksums")
 	j.header, err = j.readHeader()
 	return j, err
@@ -112,14 +119,14 @@ func (j *Journal) Locked(ctx context.Context, write func() error) error { return
 var soundToken = regexp.MustCompile(`^[[:graph:]]{16,}$`)
 
 // Token returns the secret that lets a browser or script in, making it at first
-// use. It takes the lock itself.
+// use. It takes the lock itself. One that cannot be stored comes with the error, and is tried again.
 func (j *Journal) Token(ctx context.Context) (token string, err error) {
 	err = j.Locked(ctx, func() error {
 		stored, err := j.root.ReadFile(tokenFile)
 		if token = strings.TrimSpace(string(stored)); soundToken.MatchString(token) || (err != nil && !errors.Is(err, fs.ErrNotExist)) {
 			return err
 		}
-		token = strings.ToLower(rand.Text())
+		token = j.newToken()
 		return j.writeFiles(map[string][]byte{tokenFile: []byte(token + "\n")})
 	})
 	return token, err

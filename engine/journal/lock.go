@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"cce/engine/disk"
 )
 
 const (
@@ -49,7 +53,7 @@ func (l *Lock) Do(ctx context.Context, work func() error) (err error) {
 	case <-wait.Done():
 		return context.Cause(wait)
 	}
-	if _, err := l.file.TryLockContext(wait, lockRetry); err != nil {
+	if _, err := l.file.TryLockContext(wait, lockRetry); err != nil && !l.hasNoFile(err) {
 		<-l.turn
 		if wait.Err() != nil {
 			return context.Cause(wait)
@@ -71,10 +75,23 @@ func (l *Lock) Try() (bool, error) {
 		return false, nil
 	}
 	taken, err := l.file.TryLock()
+	if l.hasNoFile(err) {
+		return true, nil
+	}
 	if !taken {
 		<-l.turn
 	}
 	return taken, err
+}
+
+// hasNoFile reports whether a full or read-only disk kept the lock's file from being
+// made. No other process can have it then, so it is enough to exclude other goroutines.
+func (l *Lock) hasNoFile(err error) bool {
+	if !disk.Refuses(err) {
+		return false
+	}
+	_, err = os.Lstat(l.file.Path())
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Held reports whether anyone has the lock. It takes it for an instant to find out.

@@ -181,12 +181,12 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 			continue // a file that was caught half written
 		}
 		if broken {
-			// The fault may pass, as when a restore is still copying, so the folder is read again at the next catch-up.
-			loaded.Revision, read.reading = catalog.UnsureRevision, d.engine.salvage(folder, generation)
+			// The fault may pass, as when a restore is still copying, so the folder is read again when any of its files changes.
+			loaded.Revision = d.engine.journal.DamagedRevision(folder)
+			loaded.inputs = append(loaded.inputs, d.engine.salvage(archive, i, read.err)...)
+		} else {
+			loaded.inputs = append(loaded.inputs, inputOf(archive, i, read))
 		}
-		in := inputOf(archive, i, read)
-		in.Damaged = broken
-		loaded.inputs = append(loaded.inputs, in)
 	}
 	for _, damage := range archive.Damage {
 		if len(loaded.inputs) > 0 {

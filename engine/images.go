@@ -34,13 +34,18 @@ func (e *Engine) findImages(sources []chat.Source, wanted map[string]bool, found
 			if generation.Path != from.Path || len(wanted) == 0 {
 				continue
 			}
-			// The session's warnings already tell of a generation that is damaged.
-			_, _ = e.parse(archive.Folder, generation, source.Options{OnImage: func(id string, data []byte) {
+			options := source.Options{OnImage: func(id string, data []byte) {
 				if wanted[id] {
 					found[id] = slices.Clone(data)
 					delete(wanted, id)
 				}
-			}})
+			}}
+			if _, err := e.parse(archive.Folder, generation, options); err != nil {
+				// The session's warnings already tell of a generation that is damaged.
+				for _, run := range e.journal.Inspect(archive.Folder, generation).Runs {
+					_, _ = e.parse(archive.Folder, run, options)
+				}
+			}
 		}
 	}
 	return nil

@@ -45,8 +45,7 @@ func (e *Engine) prune(ctx context.Context, archive journal.Archive, read readin
 		}
 		reading, err := e.parse(archive.Folder, generation, source.Options{Digests: true})
 		_, broken := errors.AsType[*journal.BrokenError](err)
-		storedAnew := broken && (generation.Last().Hash == newest.Last().Hash || capture.Repeats(newest, generation))
-		if storedAnew || (err == nil && merge.Covers(newReading, reading)) {
+		if (broken && storesAnew(newest, generation)) || (err == nil && merge.Covers(newReading, reading)) {
 			covered = append(covered, generation)
 		}
 	}
@@ -58,6 +57,11 @@ func (e *Engine) prune(ctx context.Context, archive journal.Archive, read readin
 		return archive, err
 	}
 	return e.journal.Archive(archive.Folder)
+}
+
+// storesAnew reports whether a generation starts with all that an older one, which need not be readable, had of their source.
+func storesAnew(newer, older journal.Generation) bool {
+	return older.Last().Hash != "" && (older.Last().Hash == newer.Last().Hash || capture.Repeats(newer, older))
 }
 
 // needless returns those of one file's covered generations that the conversation is the same without.

@@ -3,9 +3,11 @@ package engine
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"cce/engine/chat"
 	"cce/engine/journal"
+	"cce/engine/merge"
 	"cce/engine/source"
 	"cce/engine/textfile"
 )
@@ -48,14 +50,25 @@ func (e *Engine) parse(folder string, generation journal.Generation, options sou
 	return reading, brokenFirst(err)
 }
 
-// salvage reads a broken generation up to its first damaged frame.
-func (e *Engine) salvage(folder string, generation journal.Generation) chat.Reading {
-	if runs := e.journal.Inspect(folder, generation).Runs; len(runs) > 0 {
-		if reading, err := e.parse(folder, runs[0], source.Options{}); err == nil {
-			return reading
+// salvage returns an input for each run of sound frames of a broken generation, or one that is empty.
+func (e *Engine) salvage(archive journal.Archive, place int, fault error) (inputs []merge.Input) {
+	for i, run := range e.journal.Inspect(archive.Folder, archive.Generations[place]).Runs {
+		if reading, err := e.parse(archive.Folder, run, source.Options{}); err == nil {
+			part := archive
+			part.Generations = slices.Clone(archive.Generations)
+			part.Generations[place] = run
+			in := inputOf(part, place, parsed{reading, fault})
+			in.Part = i
+			inputs = append(inputs, in)
 		}
 	}
-	return chat.Reading{}
+	if inputs == nil {
+		inputs = append(inputs, inputOf(archive, place, parsed{err: fault}))
+	}
+	for i := range inputs {
+		inputs[i].Damaged = true
+	}
+	return inputs
 }
 
 // brokenFirst blames damage to the archive, not what a parser made of it.

@@ -197,28 +197,35 @@ func (r *repair) fromSources(ctx context.Context) error {
 	if len(r.folders) == 0 {
 		return nil
 	}
-	broken := map[string]bool{}
-	list := func(still bool) error {
-		return r.eachBroken(func(folder string, generation journal.Generation) error {
-			broken[e.journal.Path(journal.ArchivePath(folder), generation.File)] = still
-			return nil
-		})
-	}
-	err := list(false)
+	var broken []string
+	err := r.eachBroken(func(folder string, generation journal.Generation) error {
+		broken = append(broken, e.journal.Path(journal.ArchivePath(folder), generation.File))
+		return nil
+	})
 	if err == nil {
 		_, err = e.Sync(ctx)
-	}
-	err = errors.Join(err, list(true))
-	for _, path := range slices.Sorted(maps.Keys(broken)) {
-		if !broken[path] {
-			r.Done = append(r.Done, journal.Damage{Path: path, Message: "stored anew from its source"})
-		}
 	}
 	if err != nil {
 		return err
 	}
-	// A folder that was gone has frames again, by which to write its records.
-	return e.exclusively(ctx, r.Files)
+	return e.exclusively(ctx, func() error {
+		// A sync keeps the old copy while a window is open.
+		err := r.eachBroken(func(folder string, generation journal.Generation) error {
+			archive, err := e.journal.Archive(folder)
+			head, _ := archive.Head(generation.Path)
+			if err == nil && head.File != generation.File && head.SameFile(generation) && storesAnew(head, generation) && e.journal.Inspect(folder, head).Fault == nil {
+				return e.journal.Prune(folder, []journal.Generation{generation}, e.Now())
+			}
+			path := e.journal.Path(journal.ArchivePath(folder), generation.File)
+			broken = slices.DeleteFunc(broken, func(other string) bool { return other == path })
+			return err
+		})
+		for _, path := range broken {
+			r.Done = append(r.Done, journal.Damage{Path: path, Message: "stored anew from its source"})
+		}
+		// A folder that was gone has frames again, by which to write its records.
+		return errors.Join(err, r.Files())
+	})
 }
 
 // fromRescues imports what the catalog had of the sessions that are still damaged.
@@ -226,10 +233,10 @@ func (r *repair) fromRescues(ctx context.Context) error {
 	e := r.engine
 	return r.eachBroken(func(folder string, generation journal.Generation) error {
 		shelf := e.journal.Beside(folder)
-		if !shelf.Sound(rescuedChat) {
+		if !shelf.Sound(rescuedJSON) {
 			return nil
 		}
-		imported, err := e.Import(ctx, []string{shelf.Path(rescuedChat)}, false)
+		imported, err := e.Import(ctx, []string{shelf.Path(rescuedJSON)}, false)
 		if err != nil || imported.Good == 0 || !e.rescueCovers(folder, generation) {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/journal"
 	"cce/engine/reply"
 )
 
@@ -73,14 +74,19 @@ func (e *Engine) session(ctx context.Context, id string) (*chat.SessionSummary, 
 	return nil, e.whyAbsent(ctx, id)
 }
 
-// whyAbsent tells a session whose only file cannot be parsed from one that does not exist.
+// whyAbsent tells a session whose only file is damaged or cannot be parsed from one that does not exist.
 func (e *Engine) whyAbsent(ctx context.Context, id string) error {
 	if !e.journal.HasArchive(chat.FileName(id)) {
 		return Unknown("Session", id)
 	}
+	folder := chat.FileName(id)
+	archive, _ := e.journal.Archive(folder) // verify names one that cannot be read
+	if broken, _ := e.journal.Broken(folder); len(broken)+len(archive.Damage) > 0 {
+		return reply.Errorf(reply.Damaged, "Session '%s' cannot be read, as %s is damaged. Run cce repair.", id, e.journal.Path(journal.ArchivePath(folder)))
+	}
 	files, err := e.catalog.Files(ctx)
 	for _, file := range files {
-		if file.Archive == chat.FileName(id) && file.Problem != "" {
+		if file.Archive == folder && file.Problem != "" {
 			return reply.Errorf(reply.ParseFailed, "Failed to parse session '%s' in %s: %s", id, file.Path, file.Problem)
 		}
 	}

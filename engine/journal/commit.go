@@ -148,11 +148,12 @@ func (j *Journal) startGeneration(dir string, number int, entry *Entry) error {
 		extension = ".jsonl.zst"
 	}
 	entry.File = fmt.Sprintf("%04d%s", number, extension)
+	err := entry.Staged.addLabel(entry.Record)
 	entry.End, entry.SHA256 = entry.Staged.size, entry.Staged.digest()
-	if err := syncAndClose(entry.Staged.file); err != nil {
+	if err = errors.Join(err, syncAndClose(entry.Staged.file)); err != nil {
 		return err
 	}
-	err := j.rename(entry.Staged.name, path.Join(dir, entry.File))
+	err = j.rename(entry.Staged.name, path.Join(dir, entry.File))
 	// The scratch file is gone if the cache was deleted meanwhile.
 	if errors.Is(err, fs.ErrNotExist) {
 		entry.Stale, entry.Again = true, true

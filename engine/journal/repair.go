@@ -85,6 +85,9 @@ func (r *Repair) file(name string) error {
 		}
 		return err
 	}
+	if r.isNewerThanItsChecksum(file) {
+		return r.mend(file, file.content, true, "given its checksum")
+	}
 	content, whole, err := r.recover(file)
 	switch {
 	case err != nil:
@@ -111,6 +114,17 @@ func (r *Repair) file(name string) error {
 		return nil
 	}
 	return r.mend(file, content, false, "restored in part")
+}
+
+// isNewerThanItsChecksum reports whether the other journal has a file as it is here, and has had it as the checksum says.
+func (r *Repair) isNewerThanItsChecksum(file storedFile) bool {
+	if r.Other == nil || file.condition != damaged || len(file.entry.Lost) > 0 {
+		return false
+	}
+	theirs, loadErr := r.Other.load(file.name)
+	history, err := r.Other.readFile(checksums.File)
+	return loadErr == nil && err == nil && theirs.condition == sound && theirs.exists && bytes.Equal(theirs.content, file.content) &&
+		bytes.Contains(history, []byte(file.entry.Is.SHA256))
 }
 
 // recover returns the best content for a damaged file, and whether that is known to be all of it.
@@ -141,7 +155,7 @@ func (r *Repair) recover(file storedFile) (content []byte, whole bool, err error
 		switch {
 		case at >= 0 && kind.lines:
 			content = unionOfLines(copies[at][:sum.Size], content)
-		case at >= 0 && (sum == file.entry.Is || bytes.Equal(copies[at], content)):
+		case at >= 0 && (sum == file.entry.Is || path.Base(file.name) == manifestFile || bytes.Equal(copies[at], content)):
 			content = copies[at]
 		default:
 			whole = false
@@ -202,7 +216,7 @@ func (r *Repair) records(file storedFile) error {
 	if err != nil {
 		return err
 	}
-	return r.mend(file, content, true, "written anew from the archive's frames; where their records were lost, so are their source's path and any outside title")
+	return r.mend(file, content, true, "written anew from the archive's frames, which do not hold a title from outside the chat's file")
 }
 
 // mend gives a file new content, and takes back its losses if that counts as all of it.

@@ -98,13 +98,13 @@ func (j *Journal) sameText(archive Archive, wanted Generation) (same packed, fou
 func (r *Repair) Retire(folder string, generation Generation, why string, now chat.Time) error {
 	var parts []packed
 	for _, run := range r.Journal.Inspect(folder, generation).Runs {
+		// Its source is no longer known to be stored whole, so it is taken again if it is met.
+		for i := range run.Frames {
+			run.Frames[i].Hash, run.Frames[i].ModTime = "", run.Frames[i].ModTime-1
+		}
 		part, err := r.Journal.recompress(folder, run, unfiltered)
 		if err != nil {
 			return err
-		}
-		// Its source is no longer known to be stored whole, so it is taken again if it is met.
-		for i := range part.frames {
-			part.frames[i].Hash, part.frames[i].ModTime = "", part.frames[i].ModTime-1
 		}
 		parts = append(parts, part)
 	}

@@ -77,6 +77,12 @@ func (p *packed) add(frame Record, write func(io.Writer) error) error {
 	}()
 	encoder.Reset(stored)
 	err := errors.Join(write(encoder), encoder.Close())
+	if err == nil && p.frames == nil {
+		var label []byte
+		frame.From = 0
+		label, err = labelOf(frame)
+		stored.Write(label)
+	}
 	frame.End, frame.SHA256 = int64(stored.Len()), Sum(stored.Bytes()[len(p.data):])
 	p.frames, p.data = append(p.frames, frame), stored.Bytes()
 	return err
@@ -117,7 +123,6 @@ func (j *Journal) replaceGeneration(folder string, old Generation, parts []packe
 		if err := j.replace(path.Join(ArchivePath(folder), file), part.data); err != nil {
 			return err
 		}
-		part.frames[0].From = 0
 		for _, frame := range part.frames {
 			frame.Session, frame.File, frame.Workspace = archive.Session, file, old.Workspace
 			records = append(records, frame)

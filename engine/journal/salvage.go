@@ -98,7 +98,14 @@ func (s *salvager) generation(known Generation) (Generation, error) {
 	}
 	for start := 0; start < len(data); {
 		end := start + frameSize(data[start:])
-		frame, readable := s.frame(data[start:end], last)
+		label, size := labelAt(data[end:])
+		frame, readable := s.frame(data[start:end+size], last)
+		if readable = readable && end > start; readable && frame.Hash == "" && label.Event == FrameEvent {
+			label.SHA256 = frame.SHA256
+			frame = label
+			s.offerID(label.Session)
+		}
+		end += size
 		if !readable {
 			start = nextFrame(data, start+1)
 			continue
@@ -144,7 +151,7 @@ func (s *salvager) frame(stored []byte, before Record) (frame Record, readable b
 		return err
 	})
 	frame.Size = frame.To
-	return frame, len(stored) > 0 && err == nil
+	return frame, err == nil
 }
 
 type writerFunc func([]byte)

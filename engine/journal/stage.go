@@ -61,6 +61,15 @@ func (s *Staged) Close() error {
 	return err
 }
 
+func (s *Staged) addLabel(record Record) error {
+	label, err := labelOf(record)
+	if err == nil {
+		_, err = io.MultiWriter(s.file, s.sum).Write(label)
+	}
+	s.size += int64(len(label))
+	return err
+}
+
 func (s *Staged) release() {
 	if s.encoder != nil {
 		s.encoder.Reset(nil)

@@ -178,16 +178,6 @@ func (j *Journal) verifyWindow(ref WindowRef) (audit Audit) {
 		return audit
 	}
 	audit.Windows = 1
-	// A file that has a checksum, or is no JSON, was named with the other covered files.
-	missing := func(name string, err error) {
-		if file := j.windowFile(ref, name); errors.Is(err, fs.ErrNotExist) && !j.expects(file) {
-			audit.Damage = append(audit.Damage, j.damageOf(file, err)...)
-		}
-	}
-	if errors.Is(err, fs.ErrNotExist) && !j.expects(j.windowFile(ref, manifestFile)) {
-		_, err = j.Baseline(ref)
-		missing(baselineFile, err)
-	}
 	for _, export := range manifest.Exports {
 		for _, file := range [][2]string{{export.FileName, export.SHA256}, {export.MDName, export.MDSHA256}} {
 			name, want := j.windowFile(ref, path.Base(file[0])), file[1]

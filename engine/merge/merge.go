@@ -19,6 +19,8 @@ type Input struct {
 	// Archive names its folder, and Generation counts from 1 within that.
 	Archive    string
 	Generation int
+	// Part counts the runs of a damaged generation that can still be read.
+	Part int
 	// Path and Machine identify the file. Machine is empty for this one.
 	Path, Machine string
 	Workspace     chat.Workspace
@@ -97,7 +99,7 @@ func byPrecedence(inputs []Input) []Input {
 	best, latest := map[string]Input{}, map[string]chat.Time{}
 	for _, in := range inputs {
 		latest[in.file()] = max(latest[in.file()], latestTime(in.Turns), latestTime(in.Dropped))
-		if known, ok := best[in.file()]; len(in.Turns) > 0 && (!ok || in.Generation > known.Generation) {
+		if known, ok := best[in.file()]; len(in.Turns) > 0 && (!ok || cmp.Or(in.Generation-known.Generation, in.Part-known.Part) > 0) {
 			best[in.file()] = in
 		}
 	}
@@ -116,6 +118,7 @@ func byPrecedence(inputs []Input) []Input {
 			cmp.Compare(y.Modified, x.Modified),
 			strings.Compare(a.file(), b.file()),
 			cmp.Compare(b.Generation, a.Generation),
+			cmp.Compare(b.Part, a.Part),
 		)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/result"
 )
@@ -22,11 +23,12 @@ func (e *Engine) Files(ctx context.Context, contains, project string, page Page)
 	type location struct{ remote, path string }
 	wanted, places := book.inProject(project), map[location]int{}
 	var files []result.File
-	for _, touch := range touches {
+	touches = slices.DeleteFunc(touches, func(touch catalog.Touch) bool {
 		place := book.At(touch.Row)
-		if place.Turn == nil || !wanted(place.Session) {
-			continue
-		}
+		return place.Turn == nil || !wanted(place.Session)
+	})
+	for _, touch := range countOnce(touches, book.placeOfTouch) {
+		place := book.At(touch.Row)
 		workspace := place.Session.Workspace
 		at := location{workspace.Remote, fullPath(workspace, touch.Path)}
 		if _, listed := places[at]; !listed {

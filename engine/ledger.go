@@ -15,7 +15,7 @@ import (
 // for each state of the catalog, and never changed.
 type ledger struct {
 	*catalog.Overview
-	// days holds the conversations' turns by local date, and inWindow all turns by window.
+	// days holds the conversations' turns by local date, and inWindow all turns by window. Neither has copies.
 	days     map[string][]share
 	inWindow map[string][]share
 	windows  map[string]chat.Window
@@ -25,6 +25,10 @@ type ledger struct {
 	actions   []chat.Action
 	projects  *projectTable
 	totals    result.Totals
+	// standIns holds the copies that count in place of a superseded original.
+	standIns []catalog.Place
+	// markedCopies says of each copy whether it has a bookmark or a moment of its own.
+	markedCopies map[int64]bool
 }
 
 // share is some of one session's turns.
@@ -62,9 +66,11 @@ func newLedger(overview *catalog.Overview, actions []chat.Action, projects *proj
 		l.windows[window.ID] = window.Window
 	}
 	l.actions = slices.DeleteFunc(actions, func(action chat.Action) bool { return action.SessionID != "" })
+	var copies []catalog.Place
 	for _, session := range overview.Sessions {
-		l.addSession(session)
+		copies = append(copies, l.addSession(session)...)
 	}
+	l.addCopies(copies)
 	slices.SortStableFunc(l.moments, func(a, b result.Moment) int { return cmp.Compare(b.Time, a.Time) })
 	slices.SortStableFunc(l.bookmarks, func(a, b result.Bookmark) int { return cmp.Compare(b.Added, a.Added) })
 	slices.SortStableFunc(l.actions, compareActions)
@@ -72,7 +78,8 @@ func newLedger(overview *catalog.Overview, actions []chat.Action, projects *proj
 	return l
 }
 
-func (l *ledger) addSession(session *chat.SessionSummary) {
+// addSession returns the turns that are copies, of which it adds only the bookmarks.
+func (l *ledger) addSession(session *chat.SessionSummary) (copies []catalog.Place) {
 	l.actions = append(l.actions, session.Actions...)
 	if session.Bookmarked {
 		l.bookmarks = append(l.bookmarks, result.Bookmark{TurnRef: result.RefOf(session, nil), Note: session.Note, Added: session.BookmarkedAt})
@@ -81,6 +88,13 @@ func (l *ledger) addSession(session *chat.SessionSummary) {
 	var windows []string
 	for i := range session.Turns {
 		turn := &session.Turns[i]
+		if turn.Bookmarked() {
+			l.bookmarks = append(l.bookmarks, result.Bookmark{TurnRef: result.RefOf(session, turn), Note: turn.Note, Added: turn.BookmarkedAt})
+		}
+		if turn.IsCopy() {
+			copies = append(copies, catalog.Place{Session: session, Turn: turn})
+			continue
+		}
 		if !turn.Superseded {
 			addShare(l.days, calendar.dayOf(session.When(turn)), session, turn)
 		}
@@ -90,13 +104,11 @@ func (l *ledger) addSession(session *chat.SessionSummary) {
 			}
 		}
 		l.moments = append(l.moments, momentsOf(session, turn)...)
-		if turn.Bookmarked() {
-			l.bookmarks = append(l.bookmarks, result.Bookmark{TurnRef: result.RefOf(session, turn), Note: turn.Note, Added: turn.BookmarkedAt})
-		}
 	}
 	for _, tag := range session.Tags {
 		l.moments = append(l.moments, result.Moment{Tag: tag, TurnRef: result.RefOf(session, nil), Text: session.Title, WindowIDs: windows})
 	}
+	return copies
 }
 
 func addShare(shares map[string][]share, key string, session *chat.SessionSummary, turn *chat.TurnSummary) {

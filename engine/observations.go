@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/reply"
 	"cce/engine/result"
@@ -21,22 +22,28 @@ type Observed struct {
 func (o Observed) Ref() result.TurnRef { return result.RefOf(o.Session, o.Turn) }
 
 // Observations returns the turns of a project, or of all, the latest first. Ask only repeats
-// other chats, so of its turns they are those that the user has marked.
+// other chats, so of its turns they are those that the user has marked. A copy is left out
+// if its original is there, unless it has a mark of its own.
 func (e *Engine) Observations(ctx context.Context, project string) (turns []Observed, err error) {
 	book, err := e.currentLedger(ctx)
 	if err != nil {
 		return nil, err
 	}
 	wanted := book.inProject(project)
+	var marked []Observed
 	for _, session := range book.Sessions {
 		if wanted(session) {
 			for i, asked := session.TurnCount-1, session.Asked(); i >= 0; i-- {
-				if turn := &session.Turns[i]; !asked || len(turn.Tags) > 0 || turn.Bookmarked() {
+				switch turn := &session.Turns[i]; {
+				case book.markedCopies[turn.Row]:
+					marked = append(marked, Observed{session, turn, book.projectOf(session)})
+				case !asked || len(turn.Tags) > 0 || turn.Bookmarked():
 					turns = append(turns, Observed{session, turn, book.projectOf(session)})
 				}
 			}
 		}
 	}
+	turns = append(countOnce(turns, func(o Observed) catalog.Place { return book.At(o.Turn.Row) }), marked...)
 	slices.SortStableFunc(turns, func(a, b Observed) int { return cmp.Compare(b.Session.When(b.Turn), a.Session.When(a.Turn)) })
 	return turns, nil
 }

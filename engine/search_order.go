@@ -20,7 +20,7 @@ type ranked struct {
 	time chat.Time
 }
 
-// ranked returns the matches in the order that they were found.
+// ranked returns the matches in the order that they were found, and each turn once.
 func (s *search) ranked() []ranked {
 	matches := make([]ranked, len(s.matches))
 	for i, match := range s.matches {
@@ -30,7 +30,7 @@ func (s *search) ranked() []ranked {
 		}
 		matches[i] = ranked{match, place, place.Session.When(place.Turn)}
 	}
-	return matches
+	return countOnce(matches, func(match ranked) catalog.Place { return match.Place })
 }
 
 func newestFirst(a, b ranked) int {

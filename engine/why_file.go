@@ -110,6 +110,7 @@ func (f *askedFile) touches(ctx context.Context, wanted func(*chat.SessionSummar
 	if !slices.ContainsFunc(touches, func(touch catalog.Touch) bool { return touch.Edited }) {
 		touches = append(touches, found[likelyFile]...)
 	}
+	touches = countOnce(touches, f.book.placeOfTouch)
 	slices.SortFunc(touches, func(a, b catalog.Touch) int {
 		x, y := f.book.At(a.Row), f.book.At(b.Row)
 		return cmp.Or(cmp.Compare(y.Session.When(y.Turn), x.Session.When(x.Turn)), cmp.Compare(b.Row, a.Row), cmp.Compare(a.Path, b.Path))

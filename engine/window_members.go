@@ -160,10 +160,14 @@ func (m *membership) shares() (shares []share) {
 	return shares
 }
 
+// members returns the turns that count in the window. One that its manifest
+// lists stays in its files, even if it has since turned out to be a copy.
 func (m *membership) members() (members []catalog.Member) {
 	for _, part := range m.shares() {
 		for _, turn := range part.turns {
-			members = append(members, catalog.Member{Session: part.session.ID, Row: turn.Row})
+			if !turn.IsCopy() {
+				members = append(members, catalog.Member{Session: part.session.ID, Row: turn.Row})
+			}
 		}
 	}
 	return members

@@ -56,7 +56,8 @@ func (c *Catalog) Prepare(ctx context.Context, session chat.Session) (*Prepared,
 		if err := json.MarshalWrite(&scratch.text, &body, encoding); err != nil {
 			return nil, fmt.Errorf("encode turn %s: %w", turn.ID, err)
 		}
-		before, sum := stored[turn.ID], digest(scratch.text.Bytes())
+		// The response id is not in the body, and may be saved after the rest.
+		before, sum := stored[turn.ID], digest(scratch.text.Bytes())^digest([]byte(turn.Trace.Response))
 		delete(stored, turn.ID)
 		if before.digest != sum {
 			prepared.changed = append(prepared.changed, preparedTurn{

@@ -58,6 +58,7 @@ func (t *Tx) putSession(p *Prepared) (changed bool) {
 	if same && len(p.changed)+len(p.removed) == 0 {
 		return false
 	}
+	t.changed = append(t.changed, s.ID)
 	t.removeTurns(p.removed)
 	rows := slices.Clone(p.removed)
 	for _, turn := range p.changed {
@@ -113,6 +114,7 @@ func (t *Tx) putTurn(session string, turn preparedTurn) (row int64) {
 
 func (t *Tx) removeSession(id string) {
 	t.nextSeq()
+	t.changed = append(t.changed, id)
 	t.outdateWindowsOf(id)
 	t.removeTurns(column[int64](t, `SELECT row FROM turns WHERE session = ?`, id))
 	t.exec(`DELETE FROM sessions WHERE id = ?`, id)

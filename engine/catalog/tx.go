@@ -24,6 +24,8 @@ type Tx struct {
 	tx    preparing
 	state State
 	err   error
+	// changed lists the sessions that were stored or removed.
+	changed []string
 }
 
 // Update runs change in a transaction. If the file does not take it, the catalog moves
@@ -49,6 +51,7 @@ func (c *connection) update(ctx context.Context, change func(*Tx)) error {
 	t.state, t.err = stateOf(ctx, tx)
 	before := t.state
 	change(t)
+	t.markCopies()
 	// From here on a copy numbers its changes apart from the file's.
 	diverges := c.memory != nil && !c.memory.diverged && t.state.Seq != before.Seq
 	if diverges {

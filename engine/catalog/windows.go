@@ -112,7 +112,9 @@ func (t *Tx) OutdateWindowsAfter(closed chat.Window) {
 
 // The conditions on a turn, for a window with the workspace ?1, the start ?2 and the end ?3.
 const (
-	inScope = `(?1 = '` + chat.AllKey + `' OR EXISTS (SELECT 1 FROM places WHERE (session, kind, place) = (turns.session, 'workspace', ?1)))`
+	// inScope leaves out copies, which were not said when or where they lie.
+	inScope = `NOT EXISTS (SELECT 1 FROM copies WHERE copies.row = turns.row)
+		AND (?1 = '` + chat.AllKey + `' OR EXISTS (SELECT 1 FROM places WHERE (session, kind, place) = (turns.session, 'workspace', ?1)))`
 	// otherHolders selects the closed windows before or after it that have the turn.
 	otherHolders = `SELECT 1 FROM members JOIN windows ON windows.id = window
 		WHERE (members.session, members.row) = (turns.session, turns.row) AND closed != 0 AND (closed < ?2 OR started > ?3)`

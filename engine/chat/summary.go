@@ -56,8 +56,10 @@ type TurnSummary struct {
 	// Type is one of TurnTypes.
 	Type        string
 	AnswerBytes int
-	// Response is shared by a fork's copy of the turn, which cost nothing more.
-	Response     string
+	// Response is shared by a fork's copy of the turn.
+	Response string
+	// Original is the row of the turn in another session that this one is a copy of, if any.
+	Original     int64
 	Tags         []Tag
 	BookmarkedAt Time
 	Note         string
@@ -81,6 +83,9 @@ func (s *SessionSummary) When(turn *TurnSummary) Time {
 	}
 	return s.Updated
 }
+
+// IsCopy reports whether the turn happened in another session, and counts there.
+func (t *TurnSummary) IsCopy() bool { return t.Original != 0 }
 
 // Bookmarked reports whether the turn is bookmarked.
 func (t *TurnSummary) Bookmarked() bool { return t.BookmarkedAt.Known() }

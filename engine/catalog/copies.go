@@ -1,0 +1,68 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	"cce/engine/chat"
+)
+
+// relativesQuery selects the sessions that may share a turn with those in ?1, or
+// that did until now. One of ?1 is among them only if it has such a relative.
+const relativesQuery = `WITH
+	chosen AS MATERIALIZED (SELECT value FROM json_each(?1)),
+	own AS MATERIALIZED (SELECT response, time, id FROM turns WHERE session IN chosen),
+	sharers (sessions) AS (
+		SELECT json_group_array(session) FROM turns WHERE response != '' AND response IN (SELECT response FROM own)
+			GROUP BY response HAVING min(session) != max(session)
+		UNION SELECT json_group_array(session)
+			FROM (SELECT DISTINCT time, id FROM own WHERE time != 0 OR length(id) >= ?2) CROSS JOIN turns USING (time, id)
+			GROUP BY time, id HAVING min(session) != max(session)
+		UNION SELECT json_array(session, source) FROM copies WHERE session IN chosen OR source IN chosen)
+	SELECT DISTINCT value FROM sharers, json_each(sessions)`
+
+// relatives returns the sessions that are linked to any of ids by a turn, directly or through others.
+func (t *Tx) relatives(ids []string) []string {
+	found, asked := map[string]bool{}, map[string]bool{}
+	for len(ids) > 0 {
+		for _, id := range ids {
+			asked[id] = true
+		}
+		linked := column[string](t, relativesQuery, asJSON{ids}, chat.UniqueIDLength)
+		for _, id := range linked {
+			found[id] = true
+		}
+		ids = slices.DeleteFunc(linked, func(id string) bool { return asked[id] })
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+// markCopies works out afresh which turns are copies, among the relatives of the
+// sessions that have changed. So the order in which sessions arrive does not matter.
+func (t *Tx) markCopies() {
+	ids := t.relatives(t.changed)
+	if len(ids) == 0 {
+		return
+	}
+	sessions, err := loadSummaries(t.ctx, t.tx, `id IN (SELECT value FROM json_each(?))`, asJSON{ids})
+	t.fail(err)
+	originals := chat.FindCopies(slices.Collect(maps.Values(sessions)))
+	for _, session := range sessions {
+		var rows []int64
+		for _, turn := range session.Turns {
+			original := originals[turn.Row]
+			if original == turn.Original {
+				continue
+			}
+			rows = append(rows, turn.Row)
+			t.exec(`DELETE FROM copies WHERE row = ?`, turn.Row)
+			t.exec(`INSERT INTO copies SELECT ?, ?, row, session FROM turns WHERE row = ?`, turn.Row, session.ID, original)
+		}
+		if rows != nil {
+			t.exec(`UPDATE sessions SET seq = ? WHERE id = ?`, t.nextSeq(), session.ID)
+			t.outdateWindowsAt(session.ID, rows)
+		}
+	}
+	// Those of removed turns were kept until here, as they lead to relatives.
+	t.exec(`DELETE FROM copies WHERE session IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.row = copies.row)`, asJSON{ids})
+}

@@ -46,6 +46,26 @@ type intake struct {
 	again job
 }
 
+// partWeight is about the source text that takes as much memory as a turn or a part does.
+const partWeight = 1 << 10
+
+// weight is size, or more for a small source that gave a great deal.
+func (in intake) weight() int64 {
+	var parts int64
+	count := func(reading chat.Reading) {
+		for i := range reading.Turns {
+			parts += 1 + int64(len(reading.Turns[i].Parts))
+		}
+	}
+	for _, reading := range in.parsed {
+		count(reading)
+	}
+	for _, read := range in.reread {
+		count(read.reading)
+	}
+	return max(in.size, parts*partWeight)
+}
+
 func (in intake) discard() (err error) {
 	for _, entry := range in.entries {
 		err = errors.Join(err, entry.Staged.Discard())
@@ -157,7 +177,7 @@ func runPipeline(ctx context.Context, jobs []job, commit func([]intake) error) e
 func gather(ready <-chan intake, batches chan<- []intake) {
 	defer close(batches)
 	for first := range ready {
-		batch, size := []intake{first}, first.size
+		batch, size := []intake{first}, first.weight()
 		var out chan<- []intake
 		for more, linger := ready, time.After(batchLinger); batch != nil; {
 			if size >= batchBytes || len(batch) >= batchFiles {
@@ -166,7 +186,7 @@ func gather(ready <-chan intake, batches chan<- []intake) {
 			select {
 			case in, open := <-more:
 				if open {
-					batch, size = append(batch, in), size+in.size
+					batch, size = append(batch, in), size+in.weight()
 				} else {
 					more, out = nil, batches
 				}

@@ -44,7 +44,12 @@ type analyser struct {
 	entries map[int]*bleveindex.TokenFreq
 	// inField and inDoc hold the terms met so far in the present field and doc.
 	inField, inDoc []*termCount
+	// fresh counts the terms that the present doc has added.
+	fresh int
 }
+
+// maxDocTerms is how many different terms a doc is sure to have indexed. Each takes half a kilobyte meanwhile.
+const maxDocTerms = 500_000
 
 type termCount struct {
 	text string
@@ -66,7 +71,7 @@ func (a *analyser) document(id string, doc chat.Doc) *document.Document {
 	for _, term := range a.inDoc {
 		frequencies[term.text], term.weight, term.fields = a.entry(packPosting(term.weight, term.fields)), 0, 0
 	}
-	a.inDoc = a.inDoc[:0]
+	a.inDoc, a.fresh = a.inDoc[:0], 0
 	return document.NewDocument(id).AddField(analysedField(frequencies))
 }
 
@@ -84,7 +89,11 @@ func (a *analyser) entry(frequency int) *bleveindex.TokenFreq {
 
 func (a *analyser) count(term []byte) {
 	counted := a.terms[string(term)]
+	if counted == nil && a.fresh == maxDocTerms {
+		return
+	}
 	if counted == nil {
+		a.fresh++
 		counted = &termCount{text: string(term)}
 		a.terms[counted.text] = counted
 	}

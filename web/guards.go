@@ -84,14 +84,14 @@ func localAddress(address string) string {
 const (
 	maxForm   = 1 << 20
 	maxCopy   = 64 << 20
-	maxUpload = 1 << 30
+	maxUpload = 256 << 20
 )
 
 func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		limit := int64(maxForm)
 		switch {
-		case strings.HasSuffix(c.Path(), "/import"):
+		case strings.HasSuffix(c.Path(), "/import") && strings.HasPrefix(c.Request().Header.Get(echo.HeaderContentType), echo.MIMEMultipartForm):
 			limit = maxUpload
 		case c.Path() == maskPath:
 			limit = maxCopy

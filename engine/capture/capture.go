@@ -24,6 +24,8 @@ const MaxFile = 4 << 30
 // ErrTooLarge reports a file larger than MaxFile.
 var ErrTooLarge = errors.New("the file is larger than the limit of 4 GiB")
 
+var errManyLines = errors.New("the log has more than the limit of 10,000,000 lines")
+
 // Source is a file that was opened for reading, or bytes that stand for one.
 type Source struct {
 	io.ReaderAt
@@ -82,19 +84,32 @@ func Whole(j *journal.Journal, from Source) (copied Copy, err error) {
 }
 
 // restage stores a source in its own encoding, now that it is known to hold nothing private.
-func restage(j *journal.Journal, from Source, copied *Copy) error {
-	raw, err := io.ReadAll(from.section(0))
-	if err == nil && fmt.Sprintf(hashFormat, xxhash.Sum64(raw)) != copied.Frame.Hash {
-		err = errors.New("the file changed while it was being read")
-	}
-	if err != nil {
-		return &SourceError{err}
-	}
+func restage(j *journal.Journal, from Source, copied *Copy) (err error) {
 	if copied.Staged, err = j.Stage(); err != nil {
 		return err
 	}
-	_, err = copied.Staged.Write(raw)
-	return errors.Join(err, copied.Staged.Close())
+	hash := xxhash.New()
+	_, err = io.Copy(copied.Staged, io.TeeReader(sourceReader{from.section(0)}, hash))
+	if err == nil && hashText(hash) != copied.Frame.Hash {
+		err = &SourceError{errors.New("the file changed while it was being read")}
+	}
+	if err != nil {
+		discardErr := copied.Staged.Discard()
+		copied.Staged = nil
+		return errors.Join(err, discardErr)
+	}
+	return copied.Staged.Close()
+}
+
+// sourceReader marks its failures as the source's.
+type sourceReader struct{ io.Reader }
+
+func (r sourceReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = &SourceError{err}
+	}
+	return n, err
 }
 
 // Rest copies what a log has gained since its last frame. It reports false if
@@ -198,6 +213,17 @@ func (s *stream) Read(p []byte) (n int, err error) {
 	return n, nil
 }
 
+// Next implements textfile.LineReader, for a parser that does not call Read.
+func (s *stream) Next() (line []byte, err error) {
+	for len(s.pending) == 0 {
+		if !s.next() {
+			return nil, s.err
+		}
+	}
+	line, s.pending = s.pending, nil
+	return line, nil
+}
+
 func (s *stream) next() bool {
 	if s.err != nil {
 		return false
@@ -208,6 +234,8 @@ func (s *stream) next() bool {
 		s.err = io.EOF
 	case err != nil:
 		s.err = &SourceError{err}
+	case s.frame.Appends && s.frame.Lines >= textfile.MaxLines:
+		s.err = &SourceError{errManyLines}
 	case s.frame.Appends && !bytes.HasSuffix(line, []byte("\n")) && !source.Whole(line):
 		// It waits until it is complete, so that a private span is never cut in two.
 		s.torn, s.ending, s.err = int64(len(line)), endingOf(line, s.frame.Lines+1), io.EOF

@@ -54,6 +54,9 @@ const (
 	MaxIndexedEdit   = 128 << 10
 )
 
+// maxIndexedField is what the index takes of each field of a turn, likewise.
+const maxIndexedField = 16 << 20
+
 // Texts returns the turn's text by field: all of it if whole, else what is indexed.
 func (t Turn) Texts(whole bool) (texts [FieldCount]string) {
 	var fields [FieldCount][]string
@@ -95,7 +98,9 @@ func (t Turn) Texts(whole bool) (texts [FieldCount]string) {
 	}
 	visit(t.Parts, false)
 	for field, pieces := range fields {
-		texts[field] = strings.Join(pieces, "\n")
+		if texts[field] = strings.Join(pieces, "\n"); !whole {
+			texts[field] = Ends(texts[field], maxIndexedField)
+		}
 	}
 	return texts
 }

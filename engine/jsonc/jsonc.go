@@ -13,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
+
+	"cce/engine/textfile"
 )
 
 // Merge applies patch to the object in text as RFC 7386 does: objects merge, null
@@ -25,6 +27,9 @@ func Merge[P any](text []byte, patch P) ([]byte, error) {
 	}
 	changes, err := hujson.Parse(encoded)
 	if err != nil {
+		return nil, err
+	}
+	if err := textfile.CheckTyped(text); err != nil {
 		return nil, err
 	}
 	e := editor{newline: "\n"}

@@ -6,9 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -75,7 +74,7 @@ func readDatabase(ctx context.Context, path string) (Bundle, error) {
 
 // readEntries finds no session in the files of Local History, which share the name.
 func readEntries(_ context.Context, path string) (Bundle, error) {
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadUpTo(path, wire.MaxText)
 	if err != nil {
 		return Bundle{}, err
 	}
@@ -88,42 +87,68 @@ const sessionDepth = 3
 
 // sessionsIn returns the objects in a JSON document that have a list of requests.
 func sessionsIn(document []byte) ([][]byte, error) {
-	var root jsontext.Value
 	if len(bytes.TrimSpace(document)) == 0 {
 		return nil, nil
 	}
-	if err := wire.Decode(document, &root); err != nil {
+	finder := sessionFinder{document: document, dec: jsontext.NewDecoder(bytes.NewBuffer(document), wire.Tolerant)}
+	if err := finder.visit(sessionDepth); err != nil {
 		return nil, wire.Explain(err)
 	}
-	return appendSessions(nil, root, sessionDepth), nil
+	if _, err := finder.dec.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("more text follows the JSON")
+	}
+	return finder.sessions, nil
 }
 
-func appendSessions(sessions [][]byte, value jsontext.Value, depth int) [][]byte {
-	var children []jsontext.Value
-	switch value.Kind() {
-	case '[':
-		children = wire.Loose[[]jsontext.Value](value)
-	case '{':
-		fields := wire.Loose[map[string]jsontext.Value](value)
-		if fields["requests"].Kind() == '[' {
-			return append(sessions, value)
-		}
-		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			children = append(children, fields[name])
-		}
-	}
-	for _, child := range children {
-		if depth > 0 {
-			sessions = appendSessions(sessions, child, depth-1)
-		}
-	}
-	return sessions
+// maxSessions bounds those of one store. The editor keeps 25.
+const maxSessions = 1000
+
+// sessionFinder goes through a document once, and copies none of it.
+type sessionFinder struct {
+	document []byte
+	dec      *jsontext.Decoder
+	sessions [][]byte
 }
+
+// visit finds the sessions in the next value, down to a depth.
+func (f *sessionFinder) visit(depth int) error {
+	kind := f.dec.PeekKind()
+	if depth < 0 || (kind != '{' && kind != '[') {
+		return f.dec.SkipValue()
+	}
+	_, err := f.dec.ReadToken()
+	start, before, isSession := f.dec.InputOffset()-1, len(f.sessions), false
+	for err == nil && f.dec.PeekKind() != '}' && f.dec.PeekKind() != ']' {
+		if kind == '{' {
+			var name jsontext.Token
+			if name, err = f.dec.ReadToken(); err != nil {
+				break
+			}
+			if name.String() == "requests" && f.dec.PeekKind() == '[' {
+				isSession, depth = true, 0
+			}
+		}
+		err = f.visit(depth - 1)
+	}
+	if err == nil {
+		_, err = f.dec.ReadToken()
+	}
+	if err == nil && isSession {
+		f.sessions = append(f.sessions[:before], f.document[start:f.dec.InputOffset()])
+	}
+	if len(f.sessions) > maxSessions {
+		return &wire.LimitError{Limit: maxSessions, Of: "sessions"}
+	}
+	return err
+}
+
+// maxCLIWorkspace is in bytes. The file has a dozen lines.
+const maxCLIWorkspace = 1 << 20
 
 // readCLIWorkspace reads the file that holds a Copilot CLI session's title and folder. The
 // title is listed under the name of the session's folder: in a copy, the file's id is the original's.
 func readCLIWorkspace(_ context.Context, path string) (bundle Bundle, err error) {
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadUpTo(path, maxCLIWorkspace)
 	if err != nil {
 		return bundle, err
 	}

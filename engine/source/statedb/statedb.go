@@ -104,6 +104,14 @@ func query(ctx context.Context, db *sql.DB) (values Values, err error) {
 	if err != nil || tables == 0 {
 		return values, err
 	}
+	var size int
+	err = db.QueryRowContext(ctx, `SELECT ifnull(max(octet_length(value)), 0) FROM ItemTable WHERE key IN ('interactive.sessions', 'chat.ChatSessionStore.index')`).Scan(&size)
+	if err != nil {
+		return values, err
+	}
+	if size > wire.MaxText {
+		return Values{IndexErr: &wire.LimitError{Limit: wire.MaxText >> 20, Of: "MiB in one value"}}, nil
+	}
 	var index []byte
 	err = db.QueryRowContext(ctx, `SELECT (SELECT value FROM ItemTable WHERE key = 'interactive.sessions'),
 		(SELECT value FROM ItemTable WHERE key = 'chat.ChatSessionStore.index')`).Scan(&values.Legacy, &index)
@@ -123,6 +131,9 @@ func (v *Values) addIndex(index []byte) error {
 	}
 	if err := wire.Decode(index, &listed); err != nil {
 		return fmt.Errorf("the chat index: %w", wire.Explain(err))
+	}
+	if len(listed.Entries) > wire.MaxList {
+		return &wire.LimitError{Limit: wire.MaxList, Of: "chats in the index"}
 	}
 	v.Titles = map[string]string{}
 	for id, entry := range listed.Entries {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -31,6 +32,12 @@ type Log struct {
 	converted map[uint64]conversion
 }
 
+// maxReplayed bounds the entries of a log, nearly all of which its replay may keep.
+const maxReplayed = 768 << 20
+
+// maxRepeated is by how much the replaced turns of a log may be larger than the log.
+const maxRepeated = 64 << 20
+
 // NewLog returns a log that has read nothing.
 func NewLog(options wire.Options) *Log { return &Log{options: options, replay: newReplay()} }
 
@@ -45,7 +52,9 @@ func (l *Log) Size() int64 { return l.size }
 func (l *Log) Read(r io.Reader) (chat.Reading, error) {
 	err := l.place.Records(r, &l.replay.warnings, func(line int, record []byte) error {
 		record = stripImages(record, l.options.OnImage)
-		l.size += int64(len(record))
+		if l.size += int64(len(record)); l.size > maxReplayed {
+			return wire.Stop(maxReplayed>>20, "MiB without images")
+		}
 		return l.replay.apply(line, record)
 	})
 	if err != nil {
@@ -60,7 +69,7 @@ func (l *Log) reading() (chat.Reading, error) {
 		return chat.Reading{}, errors.New(wire.NotAChat + `: no line has a "kind" or a "type"`)
 	}
 
-	b := &builder{reading: chat.Reading{Format: chat.FormatLog, Warnings: warnings, Headless: log.headless}}
+	b := newBuilder(chat.Reading{Format: chat.FormatLog, Warnings: warnings, Headless: log.headless})
 	requests := log.requests()
 	if len(requests) == 0 && len(log.lastFull) > 0 {
 		requests, b.reading.Emptied = log.lastFull, true
@@ -68,20 +77,35 @@ func (l *Log) reading() (chat.Reading, error) {
 	convert := l.converter()
 	var ended []chat.Time
 	for _, req := range requests {
+		if b.stopped != nil {
+			break
+		}
+		if req == nil {
+			continue
+		}
 		if turn, ok := b.turn(convert(req), log.firstLine[req]); ok {
 			turn.Trace.Place = log.places[req]
 			b.reading.Turns = append(b.reading.Turns, turn)
 			ended = append(ended, log.fragmentEnd(req))
 		}
 	}
-	if len(b.reading.Turns) == 0 && len(warnings) > 0 {
+	if warnings := append(b.warnings.List(), warnings...); len(b.reading.Turns) == 0 && len(warnings) > 0 {
 		return chat.Reading{}, errors.New(strings.Join(warnings[:min(len(warnings), 2)], "; "))
 	}
 	chat.Identify(b.reading.Turns)
 	for i, end := range ended {
 		b.reading.Turns[i].Time = cmp.Or(b.reading.Turns[i].Time, end)
 	}
+	// Versions of a request share their text in the replay, but each is decoded apart.
+	left := l.size + maxRepeated
 	for _, dropped := range log.dropped {
+		if left -= int64(dropped.request.size()); left < 0 && b.stopped == nil {
+			b.stopped = wire.Stop(maxRepeated>>20, "MiB repeated in replaced turns")
+			b.warnings.AddFirst(dropped.line, b.stopped)
+		}
+		if b.stopped != nil {
+			break
+		}
 		if turn, ok := b.turn(convert(dropped.request), dropped.line); ok {
 			turn.Trace.Overwritten = dropped.overwritten
 			alone := []chat.Turn{turn}
@@ -102,7 +126,7 @@ func (l *Log) converter() func(*node) conversion {
 	l.converted = make(map[uint64]conversion, len(earlier))
 	var buffer []byte
 	return func(req *node) conversion {
-		buffer = req.appendJSON(buffer[:0])
+		buffer = req.appendJSON(slices.Grow(buffer[:0], req.size()))
 		hash := xxhash.Sum64(buffer)
 		converted, known := earlier[hash]
 		if !known {

@@ -47,7 +47,7 @@ type mutation struct {
 	cut int
 }
 
-func parseMutation(record []byte) (mutation, error) {
+func parseMutation(record []byte, b *budget) (mutation, error) {
 	m := mutation{kind: noKind, cut: -1}
 	dec := jsontext.NewDecoder(bytes.NewBuffer(record), wire.Tolerant)
 	opening, err := dec.ReadToken()
@@ -55,7 +55,7 @@ func parseMutation(record []byte) (mutation, error) {
 		return m, errors.New("not a log entry")
 	}
 	for err == nil && dec.PeekKind() != '}' {
-		err = m.readField(dec)
+		err = m.readField(dec, b)
 	}
 	if err == nil {
 		_, err = dec.ReadToken()
@@ -69,7 +69,7 @@ func parseMutation(record []byte) (mutation, error) {
 	return m, nil
 }
 
-func (m *mutation) readField(dec *jsontext.Decoder) error {
+func (m *mutation) readField(dec *jsontext.Decoder, b *budget) error {
 	name, err := dec.ReadToken()
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (m *mutation) readField(dec *jsontext.Decoder) error {
 	case "k":
 		m.path, err = readPath(dec)
 	case "v":
-		m.value, err = readNode(dec, partDepth-len(m.path))
+		m.value, err = readNode(dec, partDepth-len(m.path), b)
 	default:
 		err = dec.SkipValue()
 	}

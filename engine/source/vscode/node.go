@@ -18,25 +18,47 @@ type node struct {
 	raw    jsontext.Value
 	fields map[string]*node
 	items  []*node
+	// budget pays for opening raw.
+	budget *budget
+}
+
+// maxNodes is how many values a file may have opened or copied. A real log has about one for each kilobyte.
+const maxNodes = 2_000_000
+
+// objectNodes is how many nodes take the memory of an opened object's map.
+const objectNodes = 4
+
+// budget counts the nodes of one file.
+type budget struct{ spent int }
+
+func (b *budget) spend(nodes int) error {
+	if b.spent += nodes; b.spent > maxNodes {
+		return wire.Stop(maxNodes, "values")
+	}
+	return nil
 }
 
 func newObject() *node { return &node{kind: '{', fields: map[string]*node{}} }
 func newArray() *node  { return &node{kind: '['} }
 
 // readNode reads the next value, opened to the given depth.
-func readNode(dec *jsontext.Decoder, depth int) (*node, error) {
+func readNode(dec *jsontext.Decoder, depth int, b *budget) (*node, error) {
+	if err := b.spend(1); err != nil {
+		return nil, err
+	}
 	kind := dec.PeekKind()
 	if depth <= 0 || (kind != '{' && kind != '[') {
 		raw, err := dec.ReadValue()
-		return &node{kind: kind, raw: raw.Clone()}, err
+		return &node{kind: kind, raw: raw.Clone(), budget: b}, err
 	}
 	opened, closer := newArray(), jsontext.Kind(']')
 	if kind == '{' {
 		opened, closer = newObject(), '}'
+		b.spent += objectNodes
 	}
 	_, err := dec.ReadToken()
 	for err == nil && dec.PeekKind() != closer {
-		err = opened.readChild(dec, depth-1)
+		err = opened.readChild(dec, depth-1, b)
 	}
 	if err == nil {
 		_, err = dec.ReadToken()
@@ -44,9 +66,9 @@ func readNode(dec *jsontext.Decoder, depth int) (*node, error) {
 	return opened, err
 }
 
-func (n *node) readChild(dec *jsontext.Decoder, depth int) error {
+func (n *node) readChild(dec *jsontext.Decoder, depth int, b *budget) error {
 	if n.kind == '[' {
-		item, err := readNode(dec, depth)
+		item, err := readNode(dec, depth, b)
 		n.items = append(n.items, item)
 		return err
 	}
@@ -55,7 +77,7 @@ func (n *node) readChild(dec *jsontext.Decoder, depth int) error {
 		return err
 	}
 	name := token.String()
-	n.fields[name], err = readNode(dec, depth)
+	n.fields[name], err = readNode(dec, depth, b)
 	return err
 }
 
@@ -65,7 +87,7 @@ func (n *node) is(kind jsontext.Kind) bool {
 		return false
 	}
 	if n.raw != nil {
-		opened, err := readNode(jsontext.NewDecoder(bytes.NewBuffer(n.raw), wire.Tolerant), 1)
+		opened, err := readNode(jsontext.NewDecoder(bytes.NewBuffer(n.raw), wire.Tolerant), 1, n.budget)
 		if err != nil {
 			return false
 		}
@@ -91,18 +113,36 @@ func (n *node) list() []*node {
 }
 
 // clone copies the structure of n. The text at its leaves is shared.
-func (n *node) clone() *node {
+func (n *node) clone(b *budget) *node {
 	if n == nil {
 		return nil
 	}
-	copied := &node{kind: n.kind, raw: n.raw, fields: maps.Clone(n.fields), items: slices.Clone(n.items)}
+	if b.spent++; n.fields != nil {
+		b.spent += objectNodes
+	}
+	copied := &node{kind: n.kind, raw: n.raw, budget: n.budget, fields: maps.Clone(n.fields), items: slices.Clone(n.items)}
 	for name, field := range copied.fields {
-		copied.fields[name] = field.clone()
+		copied.fields[name] = field.clone(b)
 	}
 	for i, item := range copied.items {
-		copied.items[i] = item.clone()
+		copied.items[i] = item.clone(b)
 	}
 	return copied
+}
+
+// size is about the length of n as JSON.
+func (n *node) size() int {
+	if n == nil {
+		return len("null")
+	}
+	size := len(n.raw) + len("{}")
+	for name, field := range n.fields {
+		size += len(name) + len(`"":,`) + field.size()
+	}
+	for _, item := range n.items {
+		size += item.size()
+	}
+	return size
 }
 
 func (n *node) appendJSON(out []byte) []byte {

@@ -1,6 +1,7 @@
 package vscode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,7 @@ const (
 type replay struct {
 	root     *node
 	warnings wire.Warnings
+	budget   budget
 	// began is true once an entry has been applied.
 	began bool
 	// headless means that the first entry was no snapshot.
@@ -62,7 +64,12 @@ func (r *replay) requests() []*node { return r.root.field(requestsKey).list() }
 
 // apply performs the entry on one line.
 func (r *replay) apply(line int, record []byte) error {
-	m, err := parseMutation(record)
+	err := r.perform(line, record)
+	return cmp.Or(r.budget.spend(0), err)
+}
+
+func (r *replay) perform(line int, record []byte) error {
+	m, err := parseMutation(record, &r.budget)
 	switch {
 	case err != nil:
 		r.gap = len(r.requests())
@@ -144,7 +151,7 @@ func (r *replay) changeRequest(line int, m mutation) error {
 	req := r.requests()[index]
 	wasFinished := isFinished(req)
 	if len(m.path) == 2 || r.replaces(req, m, wasFinished) {
-		r.drop(index, req.clone())
+		r.drop(index, req.clone(&r.budget))
 	}
 	err := m.applyTo(r.root)
 	switch {
@@ -233,7 +240,7 @@ func (r *replay) fillGap(line, length int) {
 	}
 	at, missing := min(r.gap, len(list.items)), length-len(list.items)
 	list.items = slices.Insert(list.items, at, make([]*node, missing)...)
-	r.gap = at + missing
+	r.gap, r.budget.spent = at+missing, r.budget.spent+missing
 }
 
 func (r *replay) noteNew(line, from int) {

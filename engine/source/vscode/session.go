@@ -3,10 +3,11 @@
 package vscode
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -30,14 +31,50 @@ type conversion struct {
 	// conversation and credits are what it says of the whole session.
 	conversation string
 	credits      *float64
+	// pieces counts those of its response, and tooLarge says why some of it was left out.
+	pieces   int
+	tooLarge error
+}
+
+// What is read of a request that is too large: its first fields, up to this size each.
+const (
+	maxSmallFields = 64
+	maxSmallField  = 100 << 10
+)
+
+// smallFields returns an object without its large fields, so that a turn keeps its id and its prompt.
+func smallFields(raw jsontext.Value) jsontext.Value {
+	small, dec := newObject(), jsontext.NewDecoder(bytes.NewBuffer(raw), wire.Tolerant)
+	_, err := dec.ReadToken()
+	for tried := 0; err == nil && dec.PeekKind() == '"' && tried < maxSmallFields; tried++ {
+		var token jsontext.Token
+		if token, err = dec.ReadToken(); err != nil {
+			break
+		}
+		name := token.String()
+		var value jsontext.Value
+		if value, err = dec.ReadValue(); err == nil && len(value) <= maxSmallField {
+			small.fields[name] = &node{raw: value.Clone()}
+		}
+	}
+	return small.appendJSON(nil)
 }
 
 func convertRequest(raw jsontext.Value, options wire.Options) conversion {
 	if raw.Kind() != '{' {
 		return conversion{}
 	}
-	req := wire.Loose[request](raw)
-	converted := conversion{req.turn(), req.Result.Metadata.SessionID, req.SessionCredits}
+	var req request
+	var err error = &wire.LimitError{Limit: wire.MaxText >> 20, Of: "MiB"}
+	if len(raw) <= wire.MaxText {
+		err = wire.Decode(raw, &req)
+	}
+	if _, tooLarge := errors.AsType[*wire.LimitError](err); tooLarge {
+		req, err = wire.Loose[request](smallFields(raw)), fmt.Errorf("a turn has %w, so only its small fields were read", err)
+	} else if err != nil {
+		req, err = request{}, nil
+	}
+	converted := conversion{req.turn(), req.Result.Metadata.SessionID, req.SessionCredits, len(req.Response), err}
 	if options.Digests {
 		converted.turn.Trace.Digest = digestOf(raw)
 	}
@@ -45,14 +82,34 @@ func convertRequest(raw jsontext.Value, options wire.Options) conversion {
 }
 
 // builder gathers a reading, request by request.
-type builder struct{ reading chat.Reading }
+type builder struct {
+	reading chat.Reading
+	// warnings are about single requests. Stopped says why no more of them are taken.
+	warnings      wire.Warnings
+	stopped       error
+	tally         wire.Tally
+	conversations map[string]bool
+}
+
+func newBuilder(reading chat.Reading) *builder {
+	return &builder{reading: reading, conversations: map[string]bool{}}
+}
 
 // turn notes what a request says of the session. It reports false if it holds no turn.
 func (b *builder) turn(converted conversion, line int) (chat.Turn, bool) {
 	turn := converted.turn
 	turn.Trace.Line = line
-	if id := converted.conversation; id != "" && !slices.Contains(b.reading.Conversations, id) {
-		b.reading.Conversations = append(b.reading.Conversations, id)
+	b.tally.Add(&turn)
+	b.tally.Parts += max(converted.pieces-len(turn.Parts), 0) / 2 // they cost time, but no memory
+	if b.stopped = b.tally.Err(); b.stopped != nil {
+		b.warnings.AddFirst(line, b.stopped)
+		return turn, false
+	}
+	if converted.tooLarge != nil {
+		b.warnings.Add(line, converted.tooLarge)
+	}
+	if id := converted.conversation; id != "" && !b.conversations[id] {
+		b.reading.Conversations, b.conversations[id] = append(b.reading.Conversations, id), true
 	}
 	if total := converted.credits; total != nil && (b.reading.Credits == nil || *total > *b.reading.Credits) {
 		b.reading.Credits = total
@@ -70,6 +127,7 @@ func digestOf(raw jsontext.Value) string {
 }
 
 func (b *builder) finish(root header) chat.Reading {
+	b.reading.Warnings = append(b.warnings.List(), b.reading.Warnings...)
 	b.reading.SessionID = string(root.SessionID)
 	b.reading.Title = string(cmp.Or(root.CustomTitle, root.ComputedTitle))
 	b.reading.Created = chat.Time(root.CreationDate)

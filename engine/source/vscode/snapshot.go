@@ -8,17 +8,22 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/source/internal/wire"
+	"cce/engine/textfile"
 )
 
 var errNotSession = errors.New(wire.NotAChat + `: expected a JSON object with a "requests" list`)
 
 // ReadSnapshot reads a whole-session document, one request at a time.
 func ReadSnapshot(r io.Reader, options wire.Options) (chat.Reading, error) {
-	b := &builder{}
-	dec := jsontext.NewDecoder(r, wire.Tolerant)
+	b, values := newBuilder(chat.Reading{}), &valueLimit{source: r}
+	dec := jsontext.NewDecoder(values, wire.Tolerant)
+	values.dec = dec
 	root, err := b.readRoot(dec, options)
 	if errors.Is(err, io.EOF) {
 		return chat.Reading{Format: chat.FormatSnapshot}, nil
+	}
+	if limit, ok := errors.AsType[*wire.LimitError](err); ok {
+		return chat.Reading{}, limit
 	}
 	if err != nil {
 		return chat.Reading{}, wire.Explain(err)
@@ -37,6 +42,23 @@ func ReadSnapshot(r io.Reader, options wire.Options) (chat.Reading, error) {
 	return b.finish(root), nil
 }
 
+// valueLimit keeps a decoder from gathering a value without end.
+type valueLimit struct {
+	source io.Reader
+	dec    *jsontext.Decoder
+	read   int64
+}
+
+func (v *valueLimit) Read(p []byte) (int, error) {
+	room := v.dec.InputOffset() + textfile.MaxLine - v.read
+	if room <= 0 {
+		return 0, &wire.LimitError{Limit: textfile.MaxLine >> 20, Of: "MiB in one value"}
+	}
+	n, err := v.source.Read(p[:min(int64(len(p)), room)])
+	v.read += int64(n)
+	return n, err
+}
+
 func (b *builder) readRoot(dec *jsontext.Decoder, options wire.Options) (header, error) {
 	opening, err := dec.ReadToken()
 	if err != nil {
@@ -45,7 +67,7 @@ func (b *builder) readRoot(dec *jsontext.Decoder, options wire.Options) (header,
 	if opening.Kind() != '{' {
 		return header{}, errNotSession
 	}
-	rest, hasRequests := newObject(), false
+	rest, hasRequests, fields := newObject(), false, &budget{}
 	for dec.PeekKind() != '}' {
 		token, err := dec.ReadToken()
 		if err != nil {
@@ -54,7 +76,7 @@ func (b *builder) readRoot(dec *jsontext.Decoder, options wire.Options) (header,
 		if name := token.String(); name == requestsKey && dec.PeekKind() == '[' {
 			hasRequests, err = true, b.readRequests(dec, options)
 		} else {
-			rest.fields[name], err = readNode(dec, 0)
+			rest.fields[name], err = readNode(dec, 0, fields)
 		}
 		if err != nil {
 			return header{}, err
@@ -81,6 +103,8 @@ func (b *builder) readRequests(dec *jsontext.Decoder, options wire.Options) erro
 		}
 		if turn, ok := b.turn(convertRequest(stripImages(raw, options.OnImage), options), 1); ok {
 			b.reading.Turns = append(b.reading.Turns, turn)
+		} else if b.stopped != nil {
+			return b.stopped
 		}
 	}
 	_, err := dec.ReadToken()

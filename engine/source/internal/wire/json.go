@@ -30,8 +30,11 @@ const NotAChat = "not a chat"
 var Tolerant = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Decode fills into from data. A field of an unexpected type is left empty and
-// costs none of its neighbours; only broken syntax is an error.
+// costs none of its neighbours; only broken syntax and too great a size are errors.
 func Decode[T any](data []byte, into *T) error {
+	if err := CheckSize(data); err != nil {
+		return err
+	}
 	err := json.Unmarshal(data, into, Tolerant)
 	if isMismatch(err) {
 		// Going on past a mismatch takes an extra pass, so it is the second try.

@@ -24,11 +24,16 @@ type Warnings struct {
 
 // Add notes a problem on a line.
 func (w *Warnings) Add(line int, problem error) {
-	if len(w.list) == maxWarnings {
+	if len(w.list) >= maxWarnings {
 		w.extra++
 		return
 	}
 	w.list = append(w.list, fmt.Sprintf("line %d: %v", line, problem))
+}
+
+// AddFirst notes a problem that no number of others may hide.
+func (w *Warnings) AddFirst(line int, problem error) {
+	w.list = append([]string{fmt.Sprintf("line %d: %v", line, problem)}, w.list...)
 }
 
 // List returns the warnings.
@@ -43,49 +48,74 @@ func (w *Warnings) List() []string {
 // starts on. An error from apply becomes a warning, unless the value is the
 // torn end of the file, which its writer may yet complete. Given broken JSON,
 // apply must fail: it is then called again with each piece of that text.
+// After an error that wraps ErrStop, or past a limit, the rest is left with a warning.
 func Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte) error) error {
 	return new(Place).Records(r, warnings, apply)
 }
 
 // Place is how far a JSON lines file has been read.
 type Place struct {
-	lines int
+	lines, records int
 	// InRecord means that the text ended inside a line or a value, so that what
-	// follows cannot be read apart from it.
+	// follows cannot be read apart from it, or that reading has stopped.
 	InRecord bool
 }
 
 // Records is the function of that name, for the text that follows p. It moves p on.
 func (p *Place) Records(r io.Reader, warnings *Warnings, apply func(line int, record []byte) error) error {
-	s := &splitter{warnings: warnings, apply: apply}
-	for lines := textfile.NewLines(r); ; {
+	s := &splitter{warnings: warnings, use: apply, records: &p.records}
+	for lines := textfile.LinesOf(r); s.stopped == nil; {
 		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			p.InRecord = p.InRecord || s.held != nil
-			s.release(bytes.HasSuffix(s.held, []byte("\n")))
-			return nil
-		}
-		if err != nil {
+			if s.release(bytes.HasSuffix(s.held, []byte("\n"))); s.stopped == nil {
+				return nil
+			}
+		case errors.Is(err, textfile.ErrLongLine) || len(s.held)+len(line) > textfile.MaxLine:
+			p.lines, s.stopped = p.lines+1, fmt.Errorf("%w; %w", textfile.ErrLongLine, ErrStop)
+		case err != nil:
 			return err
+		case p.lines == textfile.MaxLines:
+			s.stopped = Stop(textfile.MaxLines, "lines")
+		default:
+			p.lines, p.InRecord = p.lines+1, !bytes.HasSuffix(line, []byte("\n"))
+			s.add(p.lines, line, !p.InRecord)
 		}
-		if len(s.held) > textfile.MaxLine {
-			return textfile.ErrLongLine
-		}
-		p.lines, p.InRecord = p.lines+1, !bytes.HasSuffix(line, []byte("\n"))
-		s.add(p.lines, line, !p.InRecord)
 	}
+	p.InRecord = true
+	warnings.AddFirst(p.lines, s.stopped)
+	return nil
 }
 
 // splitter turns lines into records. Its methods take ended to mean that the
 // text is not the end of the file, or at least that a line feed follows it.
 type splitter struct {
 	warnings *Warnings
-	apply    func(line int, record []byte) error
+	use      func(line int, record []byte) error
+	// records counts those tried, and stopped says why no more are.
+	records *int
+	stopped error
 	// held gathers a record that takes several lines, from line start on. Either
 	// it was formatted, or one of its strings has raw line feeds.
 	held      []byte
 	start     int
 	formatted bool
+}
+
+// apply uses a record, unless reading has stopped.
+func (s *splitter) apply(line int, record []byte) error {
+	if *s.records++; s.stopped == nil && *s.records > maxRecords {
+		s.stopped = Stop(maxRecords, "records")
+	}
+	if s.stopped != nil {
+		return nil
+	}
+	err := s.use(line, record)
+	if errors.Is(err, ErrStop) {
+		s.stopped, err = err, nil
+	}
+	return err
 }
 
 // recordOpening cannot occur inside a string, where its quotes would be escaped.
@@ -96,6 +126,7 @@ func (s *splitter) add(number int, line []byte, ended bool) {
 		s.release(true)
 	}
 	switch {
+	case s.held == nil && len(bytes.TrimSpace(line)) == 0:
 	case s.held != nil:
 		s.held = append(s.held, line...)
 		if s.formatted && line[0] == '}' {
@@ -172,5 +203,5 @@ func SplitAtCR(line []byte) [][]byte {
 	if line = bytes.TrimSpace(line); bytes.IndexByte(line, '\r') < 0 || !bytes.Contains(line, []byte("}\r")) {
 		return [][]byte{line}
 	}
-	return bytes.Split(line, []byte("\r"))
+	return bytes.SplitN(line, []byte("\r"), 2*maxRecords)
 }

@@ -15,15 +15,18 @@ const space = " \t\r\n"
 // crash leaves NUL bytes, or a torn record to which the next one is glued.
 func piecesOf(text []byte) (pieces [][]byte) {
 	for rest := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == 0 }) {
+		if len(pieces) > maxRecords {
+			break
+		}
 		// Binary data has a piece for every few bytes, and none of them is a record.
 		if !bytes.Contains(rest, []byte(`"`)) && len(rest) < len(text) {
 			continue
 		}
-		for size := firstRecord(rest); size > 0; size = firstRecord(rest) {
+		for size := firstRecord(rest); size > 0 && len(pieces) <= maxRecords; size = firstRecord(rest) {
 			pieces, rest = append(pieces, rest[:size]), rest[size:]
 		}
 		var tail [][]byte
-		for from := lastRecord(rest); from >= 0; from = lastRecord(rest) {
+		for from := lastRecord(rest); from >= 0 && len(tail) <= maxRecords; from = lastRecord(rest) {
 			tail, rest = append(tail, rest[from:]), rest[:from]
 		}
 		slices.Reverse(tail)
@@ -118,6 +121,9 @@ func endsInString(line []byte) bool {
 	return false
 }
 
+// maxEscapes is how many bytes escapes may add to a record. One that needs more is binary data.
+const maxEscapes = 16 << 20
+
 // escapeControls makes JSON of text whose strings hold raw control characters.
 // CRLF becomes a line feed, as in a file whose line ends were never converted.
 func escapeControls(text []byte) []byte {
@@ -126,6 +132,8 @@ func escapeControls(text []byte) []byte {
 	for at, c := range text {
 		inString = inString != isQuote(text, at)
 		switch {
+		case len(escaped) > at+maxEscapes:
+			return text
 		case c >= ' ' || !inString:
 			escaped = append(escaped, c)
 		case c == '\n':

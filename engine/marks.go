@@ -119,12 +119,13 @@ func markOf(session *chat.SessionSummary, turn *chat.TurnSummary) result.Mark {
 	return result.Mark{SessionID: session.ID, TurnID: turn.ID, Title: session.Title, Tags: turn.TagNames(), Bookmarked: turn.Bookmarked(), Note: turn.Note}
 }
 
-// addMarks stores marks, and amends the windows that they bear on.
+// addMarks stores marks, and amends the windows that they bear on. Once they
+// are stored they apply, so a disk that takes no more fails nothing.
 func (e *Engine) addMarks(ctx context.Context, marks ...chat.Mark) error {
 	if err := e.storeMarks(ctx, marks); err != nil {
 		return err
 	}
-	return errors.Join(e.echoMarks(ctx, marks), e.putOff(ctx, e.settleWindows(ctx)))
+	return errors.Join(unlessRefused(e.echoMarks(ctx, marks)), e.putOff(ctx, e.settleWindows(ctx)))
 }
 
 func (e *Engine) storeMarks(ctx context.Context, marks []chat.Mark) error {

@@ -10,6 +10,7 @@ import (
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/disk"
 	"cce/engine/journal"
 	"cce/engine/logs"
 	"cce/engine/reply"
@@ -18,7 +19,7 @@ import (
 )
 
 // CloseWindow closes the window with an id or, given none, the open one: that of
-// the current folder if there are several. It always leaves a manifest.
+// the current folder if there are several. It always leaves a manifest, on a full disk once there is room.
 func (e *Engine) CloseWindow(ctx context.Context, id string) (result.WindowChange, error) {
 	var window catalog.Window
 	err := e.deriving.Do(ctx, func() (err error) {
@@ -33,13 +34,23 @@ func (e *Engine) CloseWindow(ctx context.Context, id string) (result.WindowChang
 		reply.NoteWrite(ctx)
 		return e.saveUnclosed(ctx, window.Window)
 	})
+	change := result.WindowChange{Code: reply.WindowClosed}
 	if err == nil {
-		err = e.finishCloses(context.WithoutCancel(ctx))
+		change.Errors, err = e.finishClosesIfPossible(context.WithoutCancel(ctx))
 	}
 	if err != nil {
 		return result.WindowChange{}, err
 	}
-	return e.changeOf(ctx, window.ID, result.WindowChange{Code: reply.WindowClosed})
+	return e.changeOf(ctx, window.ID, change)
+}
+
+// finishClosesIfPossible gives a full disk as a problem: the close is stored, and a later catch-up ends it.
+func (e *Engine) finishClosesIfPossible(ctx context.Context) ([]result.Problem, error) {
+	err := e.finishCloses(ctx)
+	if disk.Refuses(err) {
+		return []result.Problem{{Path: e.JournalPath(), Message: "the manifest of the closed window is written once it can be: " + e.Explain(err).Error()}}, nil
+	}
+	return nil, err
 }
 
 func (e *Engine) windowToClose(ctx context.Context, id string) (catalog.Window, error) {

@@ -43,13 +43,21 @@ func (e *Engine) AddWindow(ctx context.Context, past PastWindow) (result.WindowC
 			manifest := journal.Manifest{CCEVersion: e.config.Version, Window: journal.ManifestWindow{Window: window}}
 			manifest.Telemetry.BackendProbes = probe(window, scan)
 			reply.NoteWrite(ctx)
-			return e.settle(ctx, catalog.Window{Window: window}, manifest, nil)
+			if err := e.settle(ctx, catalog.Window{Window: window}, manifest, nil); err != nil {
+				return errors.Join(err, e.removeUnfinished(ctx, window))
+			}
+			return nil
 		})
 	}
 	if err != nil {
 		return result.WindowChange{}, err
 	}
 	return e.changeOf(ctx, window.ID, result.WindowChange{Code: reply.WindowClosed})
+}
+
+// removeUnfinished removes what was written of a window that could not be made.
+func (e *Engine) removeUnfinished(ctx context.Context, window chat.Window) error {
+	return e.journal.Locked(ctx, func() error { return e.journal.RemoveWindow(journal.RefOf(window)) })
 }
 
 // EditWindow sets a window's name and note. A nil one stays as it is.

@@ -11,6 +11,7 @@ import (
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
+	"cce/engine/disk"
 	"cce/engine/export"
 	"cce/engine/journal"
 	"cce/engine/reply"
@@ -100,7 +101,11 @@ func (e *Engine) settle(ctx context.Context, window catalog.Window, manifest jou
 	settled, retry := window, 0
 	if !window.Open() {
 		if retry, err = e.writeWindow(ctx, manifest, turns); err != nil {
-			return err
+			if window.Revision == "" {
+				return err
+			}
+			// It stays stale, but shows its turns though the disk took no write.
+			return errors.Join(err, e.update(ctx, func(tx *catalog.Tx) { tx.SetMembers(window.ID, turns.members()) }))
 		}
 		if settled, err = e.readWindow(journal.RefOf(window.Window)); err != nil {
 			return err
@@ -121,7 +126,7 @@ func (e *Engine) settle(ctx context.Context, window catalog.Window, manifest jou
 const exportFailed = "the exports could not be written: "
 
 // writeWindow writes a window's exports, manifest and tag index. If the exports
-// fail, the manifest says so and retry is 1.
+// fail, the manifest says so and retry is 1, as it is if the disk has no room for the index.
 func (e *Engine) writeWindow(ctx context.Context, manifest journal.Manifest, turns *membership) (retry int, err error) {
 	ref, files := journal.RefOf(manifest.Window.Window), map[string][]byte{}
 	var tags []journal.TagLine
@@ -154,7 +159,11 @@ func (e *Engine) writeWindow(ctx context.Context, manifest journal.Manifest, tur
 		if err := e.journal.SaveManifest(manifest); err != nil {
 			return err
 		}
-		return e.journal.SaveTags(ref, tags)
+		err := e.journal.SaveTags(ref, tags)
+		if disk.Refuses(err) {
+			retry = 1
+		}
+		return unlessRefused(err)
 	})
 	return retry, err
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -56,7 +57,7 @@ func (e *Engine) StartWindow(ctx context.Context, name, workspace string) (resul
 		return err
 	})
 	if err == nil && change.Replaced != nil {
-		err = e.finishCloses(ctx)
+		change.Errors, err = e.finishClosesIfPossible(ctx)
 	}
 	if err == nil {
 		err = e.putOff(ctx, e.settleWindows(ctx))
@@ -78,8 +79,10 @@ func (e *Engine) openWindow(ctx context.Context, window *journal.OpenWindow, bas
 		return nil, err
 	}
 	window.Started = startAfter(windows, e.Now())
+	var running []chat.Window
 	for _, other := range windows {
 		if other.Open() && other.Workspace.Key == window.Workspace.Key {
+			running = append(running, other.Window)
 			other.Closed, other.Reason, replaced = max(window.Started-1, other.Started), chat.ClosedByOverlap, &other.Window
 			if err := e.saveUnclosed(ctx, other.Window); err != nil {
 				return nil, err
@@ -88,11 +91,22 @@ func (e *Engine) openWindow(ctx context.Context, window *journal.OpenWindow, bas
 	}
 	window.ID = newWindowID(window.Started, windows)
 	if err := e.journal.Locked(ctx, func() error { return e.journal.StartWindow(*window, baseline) }); err != nil {
-		return nil, err
+		return nil, e.undoStart(ctx, window.Window, running, err)
 	}
 	reply.NoteWrite(ctx)
 	e.rememberBaseline(*window, baseline)
 	return replaced, e.reloadWindows(ctx)
+}
+
+// undoStart takes back a start that failed for a cause, and reopens the windows that were running.
+func (e *Engine) undoStart(ctx context.Context, window chat.Window, running []chat.Window, cause error) error {
+	cause = errors.Join(cause, e.removeUnfinished(ctx, window))
+	for _, other := range running {
+		if err := e.saveUnclosed(ctx, other); err != nil {
+			return reply.Errorf(reply.SystemFailed, "“%s” is closed, but no window was started: %w", other.Title(), e.Explain(errors.Join(cause, err)))
+		}
+	}
+	return cause
 }
 
 // startAfter returns now or, if that is a moment in which another window started

@@ -94,6 +94,7 @@ func (m *masker) parts(parts []chat.Part) []chat.Part {
 		if part.Command != "" {
 			m.commands[part] = part.Command
 		}
+		part.Ranges = nil // they count the bytes of the text as it was
 		part.Parts, part.Changes, part.Todos = m.parts(part.Parts), slices.Clone(part.Changes), slices.Clone(part.Todos)
 		for j := range part.Changes {
 			m.add(&part.Changes[j].Old, &part.Changes[j].New)

@@ -23,6 +23,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/disk"
 	"cce/engine/journal"
 	"cce/engine/logs"
 	"cce/engine/reply"
@@ -62,7 +63,8 @@ func (b *Base) write(ctx context.Context, change func() error) error {
 			return err
 		}
 		reply.NoteWrite(ctx)
-		if err := b.publish(ctx); err != nil {
+		// The next sync publishes what a full disk kept back, and warns while it cannot.
+		if err := b.publish(ctx); err != nil && !disk.IsFull(err) {
 			return fmt.Errorf("the change is saved, but could not be handed on to Copilot: %w", err)
 		}
 		return nil

@@ -14,6 +14,7 @@ import (
 
 	"cce/engine/catalog"
 	"cce/engine/logs"
+	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/index"
 )
@@ -110,12 +111,18 @@ func (e *Engine) catchUpIfDue(ctx context.Context) error {
 }
 
 // Retry runs operation, and once more on a rebuilt cache if it met one that was
-// damaged, or was replaced under it. Its error has been through Explain.
+// damaged, or was replaced under it, unless it has noted a write that must not be repeated.
+// Its error has been through Explain.
 func (e *Engine) Retry(ctx context.Context, operation func() error) error {
-	opened := e.catalog.Openings()
+	opened, writes := e.catalog.Openings(), reply.Writes(ctx)
 	err := operation()
 	if err != nil && (!e.catalog.Usable() || e.catalog.Openings() != opened) {
-		if err = e.CatchUp(ctx); err == nil {
+		switch failure := e.CatchUp(ctx); {
+		case reply.Writes(ctx) > writes:
+			err = errors.Join(fmt.Errorf("the cache failed while the change was being stored; see whether it is there before you make it again: %w", err), failure)
+		case failure != nil:
+			err = failure
+		default:
 			err = operation()
 		}
 	}

@@ -42,9 +42,9 @@ type turnView struct {
 
 func (p ReaderPage) view(turn chat.Turn) turnView {
 	view := turnView{Turn: turn, frame: p.Frame, session: p.Session.ID, workspace: p.Session.Workspace, focus: p.Focus, eager: len(p.Highlight) > 0 && turn.ID == p.Target}
-	if p.Session.SupersededCount > 0 {
+	if p.Session.SupersededCount > 0 && !slices.Contains(turn.Labels, chat.LabelDeleted) {
 		for _, other := range slices.Concat(p.Session.Turns[p.Session.TurnCount:], p.Session.Conversation()) {
-			if other.Follows == turn.Follows {
+			if other.Follows == turn.Follows && !other.Deleted {
 				view.versions = append(view.versions, other)
 			}
 		}

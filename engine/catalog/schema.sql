@@ -100,6 +100,7 @@ CREATE TABLE turns (
     digest        INTEGER NOT NULL,
     version       TEXT    NOT NULL,
     superseded    INTEGER NOT NULL,
+    deleted       INTEGER NOT NULL,
     number        INTEGER NOT NULL,
     follows       TEXT    NOT NULL,
     time          INTEGER NOT NULL,

@@ -46,6 +46,18 @@ func TestAWorkspaceThatAnOldEditorDescribedIsExcludedByItsMembers(t *testing.T) 
 	w.wantNowhere("walrus")
 }
 
+func TestAHeadlessLogIsExcludedByWhatIsLeftOfItsNote(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.exclude("payroll")
+	for id, note := range map[string]string{"root": "git_root: " + w.project("payroll"), "broken": "cwd: " + w.project("payroll") + "\nname: a: ["} {
+		w.write(w.cliFile(id, "events.jsonl"), said("walrus"))
+		w.write(w.cliFile(id, "workspace.yaml"), note)
+	}
+	must(w.Sync(t.Context()))
+	w.wantNowhere("walrus")
+}
+
 func TestACLISessionThatMovesIntoAnExcludedFolderGainsNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -152,18 +153,34 @@ func readCLIWorkspace(_ context.Context, path string) (bundle Bundle, err error)
 	if err != nil {
 		return bundle, err
 	}
-	var about struct{ ID, Name, Summary, Cwd string }
+	var about cliWorkspace
 	if err := yaml.Unmarshal(text, &about); err != nil {
-		return bundle, fmt.Errorf("invalid YAML: %w", err)
+		// The folder decides whether the session is excluded, so it has to outlast a broken line.
+		_ = yaml.Unmarshal(bytes.Join(folderLine.FindAll(text, 2), []byte("\n")), &about) // the first error is the one to report
+		return Bundle{Folder: about.folder()}, fmt.Errorf("invalid YAML: %w", err)
 	}
-	bundle.SessionID = about.ID
-	if !chat.IsRoot(about.Cwd) {
-		bundle.Folder = about.Cwd
-	}
+	bundle.SessionID, bundle.Folder = about.ID, about.folder()
 	if title := cmp.Or(about.Name, about.Summary); title != "" {
 		bundle.Titles = map[string]string{filepath.Base(filepath.Dir(path)): title}
 	}
 	return bundle, nil
+}
+
+// cliWorkspace is the file that Copilot CLI keeps beside a log.
+type cliWorkspace struct {
+	ID, Name, Summary, Cwd string
+	GitRoot                string `yaml:"git_root"`
+}
+
+var folderLine = regexp.MustCompile(`(?m)^(cwd|git_root):.*`)
+
+func (w cliWorkspace) folder() string {
+	for _, folder := range []string{w.Cwd, w.GitRoot} {
+		if !chat.IsRoot(folder) {
+			return folder
+		}
+	}
+	return ""
 }
 
 // FolderBeside returns the working folder that Copilot CLI has noted beside the log at path, if any.

@@ -38,9 +38,9 @@ func (s *Settings) salvage(member hujson.ObjectMember) {
 		s.Capture = strings.ToLower(strings.TrimSpace(strings.Join(words, " ")))
 	default:
 		for _, inner := range membersIn(member.Value) {
-			// The second try is for a number or a truth value in quotes, and for a name without them.
+			// The later tries are for a number or a truth value in quotes, a name without them, and 9.0 for 9.
 			bare := strings.Join(wordsIn(inner.Value), " ")
-			for _, value := range []string{inner.Value.String(), bare, strconv.Quote(bare)} {
+			for _, value := range []string{inner.Value.String(), bare, strconv.Quote(bare), strings.TrimSuffix(bare, ".0")} {
 				tried := *s
 				if textfile.UnmarshalTyped([]byte("{"+member.Name.String()+":{"+inner.Name.String()+":"+value+"}}"), &tried) == nil {
 					*s = tried

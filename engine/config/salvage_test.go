@@ -11,7 +11,7 @@ func TestAWrongValueCostsOnlyItself(t *testing.T) {
 		`{"ask": {"maxRounds": "ten", "maxSeconds": 9}, "exclude": ["payroll", "2024"]}`,
 		`{"roots": 7, "model": [], "Exclude": ["payroll", 2024, null], "ask": {"maxSeconds": "9"}}`,
 		"\ufeff// mine\r\n{\"exclude\": \"payroll\\n2024\", \"ask\": {\"max_seconds\": 9,},}",
-		`{"exclude": {"payroll": true, "old": "2024"}, "": 1, "ask": {"maxRounds": 1.5, "maxSeconds": 9}}`,
+		`{"exclude": {"payroll": true, "old": "2024"}, "": 1, "ask": {"maxRounds": 1.5, "maxSeconds": 9.0}}`,
 		`{"exclude": ["payroll"], "ask": {"maxSeconds": 9}, "exclude": ["2024"]}`,
 	} {
 		home := t.TempDir()

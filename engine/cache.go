@@ -56,6 +56,10 @@ func (e *Engine) CatchUp(ctx context.Context) error {
 			return err
 		}
 	}
+	// A journal that takes no writes is read in the format that it has.
+	if err := e.upgrade(ctx); unlessRefused(err) != nil {
+		return err
+	}
 	if err := e.catalog.RetryFaults(ctx, e.config.Version); err != nil {
 		return err
 	}
@@ -64,7 +68,10 @@ func (e *Engine) CatchUp(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, err := range []error{e.finishCloses(ctx), e.settleWindows(ctx), e.journal.ClearScratch(staleScratch), e.journal.ClearOtherVersions(cacheVersion, staleCache)} {
+	for _, err := range []error{
+		e.journal.FinishWrites(), e.withholdForkedTurns(ctx), e.finishPurges(ctx), e.finishCloses(ctx), e.settleWindows(ctx),
+		e.journal.ClearScratch(staleScratch), e.journal.ClearOtherVersions(cacheVersion, staleCache),
+	} {
 		if err := e.putOff(ctx, err); err != nil {
 			return err
 		}
@@ -133,7 +140,7 @@ func (e *Engine) Retry(ctx context.Context, operation func() error) error {
 func (e *Engine) catchUpArchives(ctx context.Context) error {
 	state, stateErr := e.catalog.State(ctx)
 	known, knownErr := e.catalog.Revisions(ctx)
-	stored, storedErr := e.journal.Revisions()
+	stored, storedErr := e.journal.Revisions(known)
 	if err := errors.Join(stateErr, knownErr, storedErr); err != nil {
 		return err
 	}
@@ -149,6 +156,9 @@ func (e *Engine) catchUpArchives(ctx context.Context) error {
 		}
 	}
 	if err := e.ingest(ctx, taskRebuilding, jobs, &result.Sync{}); err != nil || state.Complete {
+		return err
+	}
+	if err := e.putOff(ctx, e.journal.RefreshSpares()); err != nil {
 		return err
 	}
 	return e.update(ctx, (*catalog.Tx).Complete)

@@ -182,6 +182,7 @@ func (d damageTrial) run(t *testing.T) {
 
 	damage := must(w.Verify(ctx)).Damage
 	named := slices.ContainsFunc(damage, func(found result.Problem) bool { return found.Path == path })
+	w.equal("the damage in the status", fmt.Sprint(must(w.Status(ctx)).Damage), fmt.Sprint(damage))
 	must(w.Rebuild(ctx))
 	missing := lost(d.want, w.holdings(base))
 	if !named && (len(missing) > 0 || !remade.MatchString(d.name)) {

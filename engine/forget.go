@@ -118,9 +118,6 @@ func (e *Engine) refused(ctx context.Context) (map[string]bool, error) {
 // finishForgets purges the forgotten sessions that a crash left in the archive or in the given
 // revisions, and takes them out of those. The caller calls finishPurges afterwards.
 func (e *Engine) finishForgets(ctx context.Context, revisions ...map[string]int64) error {
-	if err := e.upgrade(ctx); err != nil {
-		return err
-	}
 	forgotten, err := e.forgotten(ctx)
 	var left []string
 	for folder, id := range forgotten {
@@ -133,8 +130,9 @@ func (e *Engine) finishForgets(ctx context.Context, revisions ...map[string]int6
 			left = append(left, id)
 		}
 	}
-	if err == nil && len(left) > 0 {
-		_, err = e.purge(ctx, left)
+	if err != nil || len(left) == 0 {
+		return err
 	}
-	return errors.Join(err, e.finishPurges(ctx))
+	_, err = e.purge(ctx, left)
+	return err
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +27,9 @@ type RepairOptions struct {
 func (e *Engine) Repair(ctx context.Context, options RepairOptions) (report result.Repair, err error) {
 	r := &repair{engine: e, Repair: journal.Repair{Journal: e.journal}}
 	if options.From != "" {
+		if err := e.Confine("another journal"); err != nil {
+			return report, err
+		}
 		dir, isJournal := journal.Find(e.absolute(options.From))
 		if !isJournal {
 			return report, reply.Errorf(reply.NotFound, "%s is not a journal, nor a folder with one in journals/.", e.absolute(options.From))
@@ -90,13 +92,28 @@ func (r *repair) foundIn(dir string) bool {
 func (r *repair) mendFiles(ctx context.Context) error {
 	e := r.engine
 	return e.exclusively(ctx, func() error {
-		if err := r.Files(); err != nil {
+		if err := errors.Join(r.Files(), r.forgetAgain(ctx)); err != nil {
 			return err
 		}
 		return r.eachBroken(func(folder string, generation journal.Generation) error {
 			return r.Restore(folder, generation, e.Now())
 		})
 	})
+}
+
+// forgetAgain goes before the catalog sees what was restored, as a backup has what has been forgotten since.
+func (r *repair) forgetAgain(ctx context.Context) error {
+	marks, err := r.Journal.Marks()
+	var ids []string
+	for _, mark := range marks {
+		if mark.Kind == chat.ForgetMark {
+			ids = append(ids, mark.Session)
+		}
+	}
+	if err != nil || len(ids) == 0 || len(r.Done) == 0 {
+		return err
+	}
+	return errors.Join(r.engine.purgeWindows(ids, nil), r.engine.removeMarksOf(ctx, ids), r.Journal.RemoveKept(ids))
 }
 
 func (r *repair) eachBroken(visit func(folder string, generation journal.Generation) error) error {
@@ -121,18 +138,7 @@ func (r *repair) readAgain(ctx context.Context) error {
 	if err := e.CatchUp(ctx); err != nil {
 		return err
 	}
-	// A backup has what has been forgotten since.
-	forgotten, err := e.forgotten(ctx)
-	if err == nil && len(forgotten) > 0 {
-		ids := slices.Collect(maps.Values(forgotten))
-		err = e.exclusively(ctx, func() error {
-			return errors.Join(e.purgeWindows(ids, nil), e.removeMarksOf(ctx, ids), e.journal.RemoveKept(ids))
-		})
-	}
-	if err == nil {
-		err = e.rederive(ctx, r.folders)
-	}
-	if err != nil {
+	if err := e.rederive(ctx, r.folders); err != nil {
 		return err
 	}
 	return e.deriving.Do(ctx, func() error {

@@ -121,27 +121,31 @@ type scrubOffer struct {
 	Sessions int `json:"sessions"`
 }
 
-// offerScrub returns the reminder that follows an upgrade, if there is anything to remove.
+// offerScrub counts, once after an upgrade, the sessions that Scrub would list, and returns the reminder.
 func (e *Engine) offerScrub(ctx context.Context) ([]result.Problem, error) {
 	var offer scrubOffer
 	notes := e.journal.Notes()
-	if notes.ReadJSON(scrubNote, &offer) != nil {
-		return nil, nil //nolint:nilerr // there is no such note
+	if missing := notes.ReadJSON(scrubNote, &offer) != nil; missing || offer.Sessions > 0 {
+		return e.scrubOffered(), nil
 	}
-	if offer.Sessions == 0 {
-		found, err := e.scrubbable(ctx, nil)
-		if offer.Sessions = len(found); err != nil {
-			return nil, err
-		}
-		if offer.Sessions == 0 {
-			return nil, e.putOff(ctx, notes.Remove(scrubNote))
-		}
-		if err := e.putOff(ctx, notes.WriteJSON(scrubNote, offer)); err != nil {
-			return nil, err
-		}
+	found, err := e.scrubbable(ctx, nil)
+	switch {
+	case err != nil:
+	case len(found) == 0:
+		err = notes.Remove(scrubNote)
+	default:
+		err = notes.WriteJSON(scrubNote, scrubOffer{len(found)})
+	}
+	return e.scrubOffered(), e.putOff(ctx, err)
+}
+
+func (e *Engine) scrubOffered() []result.Problem {
+	var offer scrubOffer
+	if e.journal.Notes().ReadJSON(scrubNote, &offer) != nil || offer.Sessions == 0 {
+		return nil
 	}
 	return []result.Problem{{Path: e.JournalPath(), Message: "an earlier release stored " + result.Count(offer.Sessions, "session") +
-		" with private text or from an excluded folder, which this one keeps out; cce scrub lists them, and offers to remove that"}}, nil
+		" with private text or from an excluded folder, which this one keeps out; cce scrub lists them, and offers to remove that"}}
 }
 
 // archivesOf returns the folders that a session was merged from.

@@ -29,6 +29,8 @@ func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 	}
 	status.Progress, _ = e.Progress()
 	status.Server = e.ServerURL()
+	checked := e.lastVerified()
+	status.Damage, status.Verified = checked.Damage, checked.At
 
 	scan := e.scan(ctx, settings)
 	status.Errors, status.Unreadable = problems(scan.Problems), problems(scan.Unreadable)
@@ -57,6 +59,7 @@ func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 		}
 	}
 	status.Warnings, err = e.addFaults(ctx, status.Warnings, status.Errors)
+	status.Warnings = append(status.Warnings, e.scrubOffered()...)
 	return status, err
 }
 

@@ -1,8 +1,16 @@
 package engine_test
 
 import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
+	"testing"
+
+	"cce/engine/config"
+	"cce/engine/journal"
+	"cce/engine/result"
 )
 
 // restartAsFormat1 makes the journal one that release 1.0.0 could have left, and opens it.
@@ -13,4 +21,84 @@ func (w *world) restartAsFormat1() {
 	w.ok(os.Remove(w.journal("checksums.txt")))
 	w.ok(os.RemoveAll(w.journal("cache")))
 	w.open()
+}
+
+// storeAsIs archives a file with nothing removed, as release 1.0.0 did with all but closed tags in one text.
+func (w *world) storeAsIs(id, path, content string) {
+	w.t.Helper()
+	staged := must(w.Journal().Stage())
+	must(staged.Write([]byte(content)))
+	w.ok(staged.Close())
+	size := int64(len(content))
+	w.ok(w.Journal().Commit([]*journal.Entry{{Staged: staged, Record: journal.Record{
+		Event: journal.FrameEvent, At: w.Now(), Session: id, Origin: journal.Origin{Path: path},
+		Frame: journal.Frame{To: size, Size: size, Lines: strings.Count(content, "\n"), Hash: "0123456789abcdef", Appends: strings.HasSuffix(path, ".jsonl")},
+	}}}))
+}
+
+func (w *world) splitTurn() obj {
+	return with(w.turn("apple"), "message", obj{"text": "apple [REDACTED] pie", "parts": []obj{
+		{"kind": "text", "text": "apple <private>hushhush "}, {"kind": "dynamic", "text": "#file:a.md"}, {"kind": "text", "text": " hushhush</private> pie"},
+	}})
+}
+
+func TestAnUpgradeRemovesStrayCopiesAndOffersToRemoveMore(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t), t.Context()
+	encoded := base64.StdEncoding.EncodeToString([]byte("date <private>hushhush</private> and more"))
+	w.storeAsIs("log", w.log("log"), opening("log", w.splitTurn()))
+	w.storeAsIs("doc", w.storage("shop", "chatSessions", "doc.json"), string(must(json.MarshalIndent(snapshot("doc", w.splitTurn()), "", "  "))))
+	w.storeAsIs("coded", w.log("coded"), opening("coded", with(w.turn("date"), "result", obj{"metadata": obj{"renderedUserMessage": encoded}})))
+	w.storeAsIs("open", w.log("open"), opening("open", w.turn("banana <private>openword")))
+	w.write(w.storage("diary", "chatSessions", "diary.jsonl"), opening("diary", w.turn("diaryword")))
+	w.sync()
+	w.ok(w.SaveSettings(config.Change{Exclude: []string{"diary"}}))
+	w.restartAsFormat1()
+
+	w.wantNowhere("hushhush")
+	w.wantNowhere(encoded)
+	w.wantTurns("doc", "apple [REDACTED] pie")
+	w.wantHits("openword", "r-banana")
+	w.contains("the offer", line(must(w.Sync(ctx)).Warnings), "2 sessions", "cce scrub")
+	w.contains("the status", line(must(w.Status(ctx)).Warnings), "cce scrub")
+	listed := must(w.Scrub(ctx, nil, false)).Sessions
+	w.sameSet("what is offered", each(listed, func(s result.Scrubbable) string { return fmt.Sprint(s.ID, " ", s.Private, s.Excluded) }), []string{"open true false", "diary false true"})
+	w.equal("warnings once it has been seen", len(must(w.Sync(ctx)).Warnings), 0)
+	w.wantHits("diaryword", "r-diaryword")
+
+	must(w.Scrub(ctx, []string{"open"}, true))
+	w.wantNowhere("openword")
+	w.wantHits("diaryword", "r-diaryword")
+	must(w.Scrub(ctx, nil, true))
+	w.wantNowhere("diaryword")
+	w.always(func() {
+		w.wantSessions("log", "doc", "coded", "open")
+		w.wantTurns("open", "banana [REDACTED]")
+	})
+}
+
+func TestAnUpgradeFindsTheTurnsThatCutRecordsHid(t *testing.T) {
+	t.Parallel()
+	for _, lines := range []int{0, 1} {
+		w := newWorld(t)
+		w.twoFrames()
+		w.ok(os.Remove(w.log("s")))
+		seen := w.journal("archive", "s", "seen.jsonl")
+		w.write(seen, strings.SplitAfter(read(seen), "\n")[:lines]...)
+		w.restartAsFormat1()
+		w.always(func() { w.wantTurns("s", "apple", "banana") })
+	}
+}
+
+func TestAnUpgradeFinishesAForgetThatWasKilled(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.save("s", "regretword")
+	w.sync()
+	file := w.generations("s")[0]
+	stored := read(file)
+	must(w.Forget(t.Context(), "s", true))
+	w.write(file, stored)
+	w.restartAsFormat1()
+	w.wantNowhere("regretword")
 }

@@ -29,7 +29,7 @@ const verifiedNote = "verified.json"
 
 // verify calls between after each file.
 func (e *Engine) verify(ctx context.Context, between func() error) (report result.Verify, err error) {
-	if err := e.finishForgets(ctx); onFilesAlone(err) {
+	if err := cmp.Or(e.finishForgets(ctx), e.finishPurges(ctx)); onFilesAlone(err) {
 		report.Damage = append(report.Damage, result.Problem{Path: e.JournalPath(), Message: "a session is forgotten but still stored: " + err.Error()})
 	} else if err != nil {
 		return report, err
@@ -38,7 +38,7 @@ func (e *Engine) verify(ctx context.Context, between func() error) (report resul
 	if err != nil {
 		return report, err
 	}
-	report.Archives, report.Frames, report.Windows, report.Marks = audit.Archives, audit.Frames, audit.Windows, audit.Marks
+	report.Archives, report.Frames, report.Windows, report.Marks, report.At = audit.Archives, audit.Frames, audit.Windows, audit.Marks, e.Now()
 	for _, damage := range audit.Damage {
 		report.Damage = append(report.Damage, result.Problem(damage))
 	}

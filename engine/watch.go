@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -48,8 +49,8 @@ type watcher struct {
 	blocked bool
 }
 
-// Watch keeps the journal up with the editors until ctx ends, and holds the
-// index meanwhile. A round that fails is logged, shown by Progress and tried again.
+// Watch keeps the journal up with the editors until ctx ends, and holds the index
+// and verifies the journal meanwhile. A round that fails is logged, shown by Progress and tried again.
 func (e *Engine) Watch(ctx context.Context) {
 	w := &watcher{engine: e, backoff: newDatabaseBackoff()}
 	var notified <-chan fsnotify.Event
@@ -65,6 +66,10 @@ func (e *Engine) Watch(ctx context.Context) {
 	} else {
 		defer func() { e.logFault(ctx, e.releaseIndex()) }()
 	}
+
+	var verifying sync.WaitGroup
+	verifying.Go(func() { e.verifySlowly(ctx) })
+	defer verifying.Wait()
 
 	ticker, due := time.NewTicker(tick), time.NewTimer(0)
 	defer ticker.Stop()

@@ -57,6 +57,16 @@ type (
 	}
 )
 
+type repairParams struct {
+	From       string `json:"from" form:"from"`
+	AcceptLoss bool   `json:"accept_loss" form:"accept_loss"`
+}
+
+type scrubParams struct {
+	Sessions []string `json:"sessions" form:"sessions"`
+	Yes      bool     `json:"yes" form:"yes"`
+}
+
 func (p windowParams) name() string {
 	if p.Name == nil {
 		return ""
@@ -75,8 +85,12 @@ func (s *server) writes() map[string]operation {
 	e := s.engine
 	closeWindow := ofID(e.CloseWindow)
 	return map[string]operation{
-		"/sync":     plain(e.Sync),
-		"/verify":   plain(e.Verify),
+		"/sync":   plain(e.Sync),
+		"/verify": plain(e.Verify),
+		"/repair": bound(func(ctx context.Context, p repairParams) (result.Repair, error) {
+			return e.Repair(ctx, engine.RepairOptions(p))
+		}),
+		"/scrub":    bound(func(ctx context.Context, p scrubParams) (result.Scrub, error) { return e.Scrub(ctx, p.Sessions, p.Yes) }),
 		"/rebuild":  plain(e.Rebuild),
 		"/index":    plain(s.refreshIndex),
 		"/import":   s.importFiles,

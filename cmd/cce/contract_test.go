@@ -29,7 +29,8 @@ var update = flag.Bool("update", false, "add what is new to the contract")
 
 const contractFile = "../../testdata/contract.txt"
 
-// contract is the public interface, a line for each thing that a program can rely on.
+// contract is the public interface, a line for each thing that a program can rely on. One that
+// follows the docs keeps working, and breaks only where users gain and with an upgrade step.
 type contract []string
 
 func (c *contract) add(format string, args ...any) { *c = append(*c, fmt.Sprintf(format, args...)) }
@@ -59,7 +60,7 @@ func TestContract(t *testing.T) {
 	pinned := strings.Split(strings.TrimSpace(string(enginetest.Must(os.ReadFile(contractFile)))), "\n")
 	for _, line := range pinned {
 		if !slices.Contains(now, line) && line != "" {
-			t.Errorf("a released promise is broken: %s", line)
+			t.Errorf("a program that follows the docs may rely on this. Keep it; or, where users gain, give the upgrade step in docs/changelog.md and delete the line: %s", line)
 		}
 	}
 	added := slices.DeleteFunc(now, func(line string) bool { return slices.Contains(pinned, line) })

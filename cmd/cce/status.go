@@ -25,6 +25,7 @@ func (statusCommand) Run(ctx context.Context, a *app) error {
 			}
 			return []string{root.Path, root.Label, result.Count(root.Files, "chat file")}
 		})
+		p.problems("damaged", status.Damage)
 		p.problems("error", status.Errors)
 		p.problems("warning", status.Warnings)
 		p.problems("note", status.Unreadable)

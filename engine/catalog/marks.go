@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"cce/engine/chat"
@@ -25,18 +26,21 @@ func (c *Catalog) LastMarkTime(ctx context.Context) (at chat.Time, err error) {
 
 // SetMarks makes marks the whole set, as of a revision of the marks files.
 func (t *Tx) SetMarks(revision string, marks []chat.Mark) {
-	stored := map[string]bool{}
-	for _, id := range column[string](t, `SELECT id FROM marks`) {
-		stored[id] = true
+	all, err := collect(t.ctx, t.tx, func(m *chat.Mark) []any { return []any{asJSON{m}} }, `SELECT mark FROM marks`)
+	t.fail(err)
+	stored := make(map[string]chat.Mark, len(all))
+	for _, mark := range all {
+		stored[mark.ID] = mark
 	}
-	var added []chat.Mark
+	var added, removed []chat.Mark
 	for _, mark := range marks {
-		if !stored[mark.ID] {
+		// A repair may give a mark back its text.
+		if reflect.DeepEqual(stored[mark.ID], mark) {
+			delete(stored, mark.ID)
+		} else {
 			added = append(added, mark)
 		}
-		delete(stored, mark.ID)
 	}
-	var removed []chat.Mark
 	for id := range stored {
 		gone, err := collect(t.ctx, t.tx, func(m *chat.Mark) []any { return []any{asJSON{m}} }, `DELETE FROM marks WHERE id = ? RETURNING mark`, id)
 		t.fail(err)

@@ -63,10 +63,18 @@ func (j *Journal) stillOurs() error {
 	return nil
 }
 
-func (j *Journal) create() (err error) {
-	if j.header, err = j.readHeader(); !errors.Is(err, fs.ErrNotExist) {
+func (j *Journal) refreshHeader() error {
+	found, err := j.readHeader()
+	if err == nil {
+		j.header.Store(&found)
+	}
+	return err
+}
+
+func (j *Journal) create() error {
+	if err := j.refreshHeader(); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	j.header = header{FormatVersion: FormatVersion, ID: NewID()}
-	return j.writeJSON(headerFile, j.header)
+	j.header.Store(&header{FormatVersion: FormatVersion, ID: NewID()})
+	return j.writeJSON(headerFile, j.header.Load())
 }

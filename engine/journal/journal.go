@@ -16,6 +16,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"cce/engine/disk"
 	"cce/engine/journal/internal/checksums"
@@ -25,8 +26,9 @@ const tokenFile = "token"
 
 // Journal is an open journal folder.
 type Journal struct {
-	root   *os.Root
-	header header
+	root *os.Root
+	// header changes with an upgrade.
+	header atomic.Pointer[header]
 	sums   *checksums.List
 	// sumsLock is taken last of all locks.
 	lock, queueLock, sumsLock *Lock
@@ -83,8 +85,7 @@ func open(dir string) (*Journal, error) {
 	j := &Journal{root: root, sums: checksums.New(root)}
 	j.newToken = sync.OnceValue(func() string { return strings.ToLower(rand.Text()) })
 	j.lock, j.queueLock, j.sumsLock = j.NewLock("journal"), j.NewLock("hook"), j.NewLock("checksums")
-	j.header, err = j.readHeader()
-	return j, err
+	return j, j.refreshHeader()
 }
 
 // unless returns j, or closes it if there is an error.
@@ -105,7 +106,7 @@ func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 func (j *Journal) Close() error { return j.root.Close() }
 
 // ID identifies the journal.
-func (j *Journal) ID() string { return j.header.ID }
+func (j *Journal) ID() string { return j.header.Load().ID }
 
 // Path returns the full path of a name inside the journal.
 func (j *Journal) Path(names ...string) string {

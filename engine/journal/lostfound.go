@@ -59,6 +59,11 @@ func (j *Journal) RemoveKept(sessionIDs []string) error {
 }
 
 func isAbout(kept string, raw []byte, sessionID string) bool {
-	return strings.HasPrefix(kept, path.Join(lostAndFound, ArchivePath(chat.FileName(sessionID)))+"/") || strings.Contains(kept, "session_"+sessionID+".") ||
-		bytes.Contains(raw, quote(sessionID))
+	if strings.HasPrefix(kept, path.Join(lostAndFound, ArchivePath(chat.FileName(sessionID)))+"/") || strings.Contains(kept, "session_"+sessionID+".") {
+		return true
+	}
+	// The mark that says that it is forgotten holds nothing of it.
+	return slices.ContainsFunc(bytes.Split(raw, []byte("\n")), func(line []byte) bool {
+		return bytes.Contains(line, quote(sessionID)) && !bytes.Contains(line, []byte(`"kind":"forget"`))
+	})
 }

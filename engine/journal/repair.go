@@ -97,7 +97,7 @@ func (r *Repair) file(name string) error {
 	case isSeen:
 		return r.records(file)
 	case name == headerFile:
-		content, err = indented(j.header)
+		content, err = indented(j.header.Load())
 		return errors.Join(err, r.mend(file, content, true, "written anew"))
 	case matches(tagsPattern, name):
 		return r.mend(file, content, true, "written anew from the windows")

@@ -47,13 +47,13 @@ func (j *Journal) DamagedRevision(folder string) int64 {
 }
 
 // Revisions returns the revision of every archive, by folder. Known holds those that the caller has read.
-func (j *Journal) Revisions(known ...map[string]int64) (map[string]int64, error) {
+func (j *Journal) Revisions(known map[string]int64) (map[string]int64, error) {
 	folders, listErr := j.names(archiveDir)
 	listed, err := j.sums.Below(archiveDir + "/")
 	revisions := make(map[string]int64, len(folders))
 	for _, folder := range folders {
 		revision := j.revisionWith(folder, listed[seenOf(folder)])
-		if revision > 0 && len(known) > 0 && known[0][folder] >= damagedRevision {
+		if revision > 0 && known[folder] >= damagedRevision {
 			revision = j.DamagedRevision(folder)
 		}
 		if revision > 0 {

@@ -191,6 +191,9 @@ var background = context.Background()
 // pending by then was cut short, and is recorded as it ended.
 func (j *Journal) holdingChecksums(work func() error) error {
 	return j.sumsLock.Do(background, func() error {
+		if err := j.beginUpgrade(); err != nil {
+			return fmt.Errorf("upgrade the journal: %w", err)
+		}
 		pending, err := j.sums.Pending()
 		var ended []checksums.Line
 		for name := range pending {
@@ -218,7 +221,7 @@ func (j *Journal) holdingChecksums(work func() error) error {
 }
 
 func (j *Journal) rewriteChecksums(more ...checksums.Line) error {
-	text, err := j.sums.Text(checksums.Header{Format: FormatVersion, ID: j.header.ID}, more...)
+	text, err := j.sums.Text(checksums.Header{Format: FormatVersion, ID: j.ID()}, more...)
 	if err == nil {
 		err = j.replace(checksums.File, text)
 	}

@@ -7,35 +7,45 @@ import (
 	"cce/engine/journal/internal/checksums"
 )
 
-// NeedsUpgrade reports whether the journal had an earlier format when it was opened. Such a one can be read as it is.
+// NeedsUpgrade reports whether the journal is not known to have this release's format. Such a one can be read as it is.
 func (j *Journal) NeedsUpgrade() bool {
-	return j.header.FormatVersion < FormatVersion || j.header.Upgrading
+	found := j.header.Load()
+	return found.FormatVersion < FormatVersion || found.Upgrading
 }
 
-// Upgrade brings a journal of format 1 to this release's, and calls revise once its files can be written.
+// Upgrade brings a journal of format 1 to this release's, and calls revise once its files have checksums.
 // Every step can be repeated, so after a crash it starts again. The caller keeps all writers out.
-func (j *Journal) Upgrade(revise func() error) (err error) {
-	if j.header, err = j.readHeader(); err != nil || !j.NeedsUpgrade() {
+func (j *Journal) Upgrade(revise func() error) error {
+	if err := j.refreshHeader(); err != nil || !j.NeedsUpgrade() {
 		return err
 	}
-	// This goes first, as it stops a process of the earlier release from writing.
-	text, err := indented(header{FormatVersion, j.header.ID, true})
+	for _, step := range []func() error{j.listUnlisted, j.recordAllFrames, revise} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	if err := j.writeJSON(headerFile, header{FormatVersion: FormatVersion, ID: j.ID()}); err != nil {
+		return err
+	}
+	return j.refreshHeader()
+}
+
+// beginUpgrade goes before the first checksum, as it stops a process of the earlier release from writing.
+func (j *Journal) beginUpgrade() error {
+	if j.header.Load().FormatVersion == FormatVersion {
+		return nil
+	}
+	if err := j.refreshHeader(); err != nil || j.header.Load().FormatVersion == FormatVersion {
+		return err
+	}
+	text, err := indented(header{FormatVersion, j.ID(), true})
 	if err == nil {
 		err = j.replace(headerFile, text)
-	}
-	if err == nil {
-		err = j.syncFoldersOf([]string{headerFile})
-	}
-	for _, step := range []func() error{j.listUnlisted, j.recordAllFrames, revise} {
-		if err == nil {
-			err = step()
-		}
 	}
 	if err != nil {
 		return err
 	}
-	j.header = header{FormatVersion: FormatVersion, ID: j.header.ID}
-	return j.writeJSON(headerFile, j.header)
+	return errors.Join(j.syncFoldersOf([]string{headerFile}), j.refreshHeader())
 }
 
 // listUnlisted gives a checksum to each covered file that has none.

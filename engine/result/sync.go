@@ -94,6 +94,9 @@ type Status struct {
 	Errors     []Problem `json:"errors"`
 	Warnings   []Problem `json:"warnings"`
 	Unreadable []Problem `json:"unreadable"`
+	// Damage is what the last check of the journal found, at the time Verified.
+	Damage   []Problem `json:"damage"`
+	Verified chat.Time `json:"verified_at,omitzero"`
 }
 
 // Root is a place where chats were looked for.
@@ -117,12 +120,13 @@ type Verify struct {
 	Windows  int       `json:"windows"`
 	Marks    int       `json:"marks"`
 	Damage   []Problem `json:"damage"`
+	At       chat.Time `json:"at"`
 }
 
 // Summary implements reply.Outcome.
 func (v Verify) Summary() (reply.Code, string) {
 	if len(v.Damage) > 0 {
-		return reply.Damaged, fmt.Sprintf("Found %s, the first in %s: %s", Count(len(v.Damage), "problem"), v.Damage[0].Path, v.Damage[0].Message)
+		return reply.Damaged, fmt.Sprintf("Found %s, the first in %s: %s. Run cce repair.", Count(len(v.Damage), "problem"), v.Damage[0].Path, v.Damage[0].Message)
 	}
 	return reply.Verified, fmt.Sprintf("The journal is sound: %s in %s, %s and %s.",
 		Count(v.Frames, "frame"), Count(v.Archives, "archive"), Count(v.Windows, "window"), Count(v.Marks, "mark"))
@@ -146,8 +150,7 @@ type Forget struct {
 	SessionID string `json:"session_id"`
 	// Sources lists the editor's own files, which CCE never touches.
 	Sources []string `json:"sources"`
-	// SharedWith lists the sessions whose transcript this one wrote to, as a fork
-	// does. Its turns stay in that transcript until they are forgotten too.
+	// SharedWith lists the sessions whose transcript this one wrote to, as a fork does.
 	SharedWith []string `json:"shared_with"`
 	// CitedBy lists what the user made from the session, which may quote it and is kept.
 	CitedBy []Citing `json:"cited_by"`
@@ -164,7 +167,7 @@ type Citing struct {
 func (f Forget) Summary() (reply.Code, string) {
 	message := fmt.Sprintf("Forgot session %s. It will not be read again.", f.SessionID)
 	for _, id := range f.SharedWith {
-		message += fmt.Sprintf(" Its turns may also be in the transcript of session %s; forget that one too to remove them.", id)
+		message += fmt.Sprintf(" Its turns were also taken out of the stored transcript of session %s.", id)
 	}
 	for _, citing := range f.CitedBy {
 		message += fmt.Sprintf(" The %s %s cites it, and is kept.", citing.Kind, citing.ID)

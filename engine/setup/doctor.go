@@ -141,13 +141,17 @@ func (d *doctor) roots(ctx context.Context) (finding, error) {
 	return ok("%s. Workspaces rank: %s.", strings.Join(places, "; "), strings.Join(names, ", ")), err
 }
 
-func (d *doctor) journal(context.Context) (finding, error) {
+func (d *doctor) journal(ctx context.Context) (finding, error) {
 	const probe = "probe"
 	shelf := d.engine.Journal().ModelCache()
 	if err := cmp.Or(d.engine.CheckSaving(), errors.Join(shelf.Write(probe, []byte("CCE can write here.\n")), shelf.Remove(probe))); err != nil {
 		return fail(err.Error(), "Free some space, or give your account the right to write to "+d.engine.JournalPath()+"."), nil
 	}
 	d.found.JournalWritable = true
+	// Another check names a status that cannot be had.
+	if status, _ := d.engine.Status(ctx); len(status.Damage) > 0 {
+		return fail(status.Damage[0].Path+" was damaged when it was last checked: "+status.Damage[0].Message+".", "Run cce repair."), nil
+	}
 	return ok("A file could be written to %s.", d.engine.JournalPath()), nil
 }
 

@@ -1,0 +1,178 @@
+package engine_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"cce/engine"
+	"cce/engine/reply"
+)
+
+// sixFrames archives the session "s" turn by turn, and removes its source. It returns where each frame ends.
+func (w *world) sixFrames() (file string, ends []int) {
+	w.write(w.log("s"), opening("s"))
+	for _, prompt := range sixPrompts {
+		w.extend(w.log("s"), push(w.turn(prompt)))
+		w.sync()
+		file = w.generations("s")[0]
+		ends = append(ends, len(read(file)))
+	}
+	w.ok(os.Remove(w.log("s")))
+	w.sync()
+	return file, ends
+}
+
+var sixPrompts = []string{"apple", "banana", "cherry", "damson", "elder", "fig"}
+
+func (w *world) flip(file string, at int) {
+	data := []byte(read(file))
+	data[at] ^= 0xff
+	w.write(file, string(data))
+}
+
+func (w *world) repair(options engine.RepairOptions) (left string) {
+	return line(must(w.Repair(w.t.Context(), options)).Damage)
+}
+
+func (w *world) wantSound() {
+	w.t.Helper()
+	w.equal("damage", fmt.Sprint(must(w.Verify(w.t.Context())).Damage), "[]")
+}
+
+func TestADamagedFrameCostsOnlyItself(t *testing.T) {
+	t.Parallel()
+	for frame, prompt := range sixPrompts {
+		w := newWorld(t)
+		file, ends := w.sixFrames()
+		w.flip(file, append([]int{0}, ends...)[frame]+40)
+		w.dropCache()
+		rest := strings.Fields(strings.Replace(strings.Join(sixPrompts, " "), prompt, "", 1))
+		w.wantTurns("s", rest...)
+
+		merged := must(w.Revision(t.Context()))
+		w.ok(w.CatchUp(t.Context()))
+		w.equal("the revision after another catch-up", must(w.Revision(t.Context())), merged)
+
+		w.contains("what a repair leaves", w.repair(engine.RepairOptions{}), fmt.Sprintf("frame %d", frame+1))
+		w.repair(engine.RepairOptions{AcceptLoss: true})
+		w.always(func() { w.wantTurns("s", rest...) })
+	}
+}
+
+func TestASessionWithNoSoundFrameIsCalledDamaged(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	file, _ := w.sixFrames()
+	w.write(file)
+	w.dropCache()
+	w.refused(reply.Damaged, errOf(w.Show(t.Context(), "s")))
+}
+
+func TestTheStartOfAFrameThatIsCutIsRead(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(w.log("s"), opening("s", w.turn("apple")), push(answered(w.turn("banana"), strings.Repeat("A long answer. ", 40_000))))
+	w.sync()
+	w.ok(os.Remove(w.log("s")))
+	file := w.generations("s")[0]
+	stored := read(file)
+	w.write(file, stored[:strings.Index(stored, "\x5c\x2a\x4d\x18")-10])
+	w.dropCache()
+	w.wantTurns("s", "apple")
+}
+
+func TestMarksMadeAfterALossOutlastItsRepair(t *testing.T) {
+	t.Parallel()
+	w, backup, ref := newWorld(t), t.TempDir(), engine.Ref{Session: "s"}
+	w.save("s", "apple")
+	w.save("gone", "regretword")
+	w.sync()
+	must(w.Tag(t.Context(), ref, "early", false))
+	must(w.Tag(t.Context(), engine.Ref{Session: "gone"}, "regretword", false))
+	w.ok(os.CopyFS(backup, os.DirFS(w.journal())))
+	marks := w.journal("marks", "desk.jsonl")
+	w.write(marks, strings.Replace(read(marks), "early", "earlx", 1))
+	w.dropCache()
+	must(w.Tag(t.Context(), ref, "late", false))
+	must(w.Forget(t.Context(), "gone", true))
+	w.contains("what a repair leaves", w.repair(engine.RepairOptions{}), "desk.jsonl")
+	w.repair(engine.RepairOptions{From: backup})
+	w.wantNowhere("regretword")
+	w.always(func() { w.sameSet("tags", w.show("s").Tags, []string{"early", "late"}) })
+}
+
+func TestALostManifestIsMadeFromItsExports(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	window := w.startWindow("")
+	w.save("s", "apple", "banana")
+	w.closeWindow()
+	w.ok(os.Remove(w.windowFile(window, "manifest.json")))
+	w.dropCache()
+	w.contains("what a repair leaves", w.repair(engine.RepairOptions{}), "manifest.json")
+	w.wantMembers(window, "r-apple", "r-banana")
+}
+
+func TestFilesSavedByAnEditorAreSound(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.startWindow("")
+	w.save("s", "apple")
+	w.closeWindow()
+	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "early", false))
+	for name, content := range filesIn(w.journal()) {
+		if base := filepath.Base(name); base != "s.json" && base != "s.md" && !strings.HasSuffix(name, ".zst") {
+			w.write(w.journal(name), "\ufeff", strings.ReplaceAll(string(content), "\n", "\r\n"), "\r\n")
+		}
+	}
+	w.dropCache()
+	w.wantSound()
+	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "late", false))
+	w.always(func() { w.sameSet("tags", w.show("s").Tags, []string{"early", "late"}) })
+}
+
+func TestVerifyBesideForgetsFindsNoDamage(t *testing.T) {
+	t.Parallel()
+	const sessions = 8
+	w := newWorld(t)
+	w.startWindow("")
+	for i := range sessions {
+		w.save(fmt.Sprint("s", i), fmt.Sprint("apple", i))
+	}
+	w.closeWindow()
+	other := must(engine.Open(t.Context(), w.config()))
+	defer func() { w.ok(other.Close()) }()
+	forgetting, done := context.WithCancel(t.Context())
+	go func() {
+		defer done()
+		for i := range sessions {
+			must(other.Tag(t.Context(), engine.Ref{Session: fmt.Sprint("s", i)}, "ripe", false))
+			must(other.Forget(t.Context(), fmt.Sprint("s", i), true))
+		}
+	}()
+	for forgetting.Err() == nil {
+		w.wantSound()
+	}
+}
+
+func TestTheServerFindsDamageByItself(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	file, _ := w.sixFrames()
+	w.flip(file, 40)
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	var watching sync.WaitGroup
+	watching.Go(func() { w.Watch(ctx) })
+	for ctx.Err() == nil && len(must(w.Status(t.Context())).Damage) == 0 {
+		time.Sleep(50 * time.Millisecond)
+	}
+	stop()
+	watching.Wait()
+	w.contains("the status", line(must(w.Status(t.Context())).Damage), filepath.Base(file))
+}

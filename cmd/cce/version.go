@@ -1,4 +1,4 @@
 package main
 
 // version is that of the release that this source is, or leads to.
-const version = "1.0.0"
+const version = "2.0.0-dev"

@@ -40,7 +40,7 @@ func supplements(in merge.Input) int {
 // giveUp makes one of the archive's inputs unreadable, and returns it.
 func (a *loadedArchive) giveUp(in merge.Input, why error) merge.Input {
 	in.Reading, in.Unreadable = chat.Reading{Warnings: []string{why.Error()}}, true
-	a.inputs[slices.IndexFunc(a.inputs, func(other merge.Input) bool { return other.Generation == in.Generation })] = in
+	a.inputs[slices.IndexFunc(a.inputs, func(other merge.Input) bool { return other.Generation == in.Generation && other.Part == in.Part })] = in
 	a.faults = append(a.faults, catalog.Fault{Path: in.Path, Message: why.Error()})
 	for i := range a.heads {
 		if a.heads[i].Path == in.Path && in.Machine == "" {

@@ -74,8 +74,8 @@ func (e *Engine) takeArchive(other *journal.Journal, folder string) (in intake, 
 			_, err := io.Copy(entry.Staged, stored)
 			return errors.Join(err, entry.Staged.Close())
 		})
-		if broken, ok := errors.AsType[*journal.BrokenError](err); ok {
-			in.problem, err = result.Problem{Path: other.Path(journal.ArchivePath(folder), generation.File), Message: broken.Error()}, entry.Staged.Discard()
+		if _, broken := errors.AsType[*journal.BrokenError](err); broken || errors.Is(err, journal.ErrOversize) {
+			in.problem, err = result.Problem{Path: other.Path(journal.ArchivePath(folder), generation.File), Message: brokenFirst(err).Error()}, entry.Staged.Discard()
 			continue
 		}
 		in.entries, in.size = append(in.entries, entry), in.size+entry.To

@@ -44,6 +44,22 @@ type intake struct {
 	size int64
 	// again is the job to run if another writer turns out to have been first.
 	again job
+	// leaveRoom is set while the intake is the one large one.
+	leaveRoom func()
+}
+
+// largeSize is the size from which sources are read one at a time, in bytes.
+const largeSize = 32 << 20
+
+// roomForLarge is held by the large source that this process has in memory.
+var roomForLarge = make(chan struct{}, 1)
+
+// waitForRoom waits, if the intake is large, until any other has been discarded.
+func (in *intake) waitForRoom() {
+	if in.size >= largeSize {
+		roomForLarge <- struct{}{}
+		in.leaveRoom = sync.OnceFunc(func() { <-roomForLarge })
+	}
 }
 
 // partWeight is about the source text that takes as much memory as a turn or a part does.
@@ -67,6 +83,9 @@ func (in intake) weight() int64 {
 }
 
 func (in intake) discard() (err error) {
+	if in.leaveRoom != nil {
+		in.leaveRoom()
+	}
 	for _, entry := range in.entries {
 		err = errors.Join(err, entry.Staged.Discard())
 	}

@@ -76,6 +76,9 @@ func brokenFirst(err error) error {
 	if broken, ok := errors.AsType[*journal.BrokenError](err); ok {
 		return broken
 	}
+	if errors.Is(err, journal.ErrOversize) {
+		return journal.ErrOversize
+	}
 	return err
 }
 
@@ -84,8 +87,11 @@ func (e *Engine) reread(folder string) (intake, error) {
 	archive, err := e.journal.Archive(folder)
 	in := intake{folders: []string{folder}, reread: readings{}}
 	for _, generation := range archive.Generations {
-		in.reread.of(e, folder, generation)
 		in.size += generation.Last().To
+	}
+	in.waitForRoom()
+	for _, generation := range archive.Generations {
+		in.reread.of(e, folder, generation)
 	}
 	return in, err
 }

@@ -48,6 +48,7 @@ func (in *intake) failed(err error) {
 // take reads one file. One that cannot be opened is tried again at the next sync.
 func (e *Engine) take(ctx context.Context, o offer) (in intake, err error) {
 	in = o.intake()
+	in.waitForRoom()
 	if e.isOwnChat(o.Path) {
 		o.policy = policy{}
 	}

@@ -81,6 +81,9 @@ Examples:
 // gcPercent trades a little speed for a lower peak during a first sync.
 const gcPercent = 70
 
+// memoryGoal makes the collector work harder from this size on, which only a huge chat reaches.
+const memoryGoal = 1 << 30
+
 func main() {
 	if call, isHook := hookIn(os.Args[1:]); isHook {
 		call.run()
@@ -88,6 +91,9 @@ func main() {
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryGoal)
 	}
 	os.Exit(execute(os.Args[1:]))
 }

@@ -1,7 +1,7 @@
 package journal
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +11,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/zstd"
+
+	"cce/engine/textfile"
 )
 
 var decoders = sync.Pool{New: func() any {
@@ -22,22 +24,59 @@ var decoders = sync.Pool{New: func() any {
 // Read passes the committed bytes of a generation to use, decompressed.
 func (j *Journal) Read(folder string, generation Generation, use func(io.Reader) error) error {
 	return j.readStored(folder, generation, func(stored io.Reader) error {
-		if !generation.cut {
-			return decompress(stored, use)
-		}
-		return decompress(stored, func(text io.Reader) error { return use(&wholeLines{text: bufio.NewReader(text)}) })
+		return unpack(generation, stored, func(text io.Reader) error {
+			if generation.cut {
+				text = &wholeLines{text: textfile.NewLines(text)}
+			}
+			return use(text)
+		})
 	})
+}
+
+// The most that a source can give, in bytes and in lines.
+const (
+	maxUnpacked = 4 << 30
+	maxLines    = 100_000_000
+)
+
+// ErrOversize reports sound frames that hold more than any source could have given.
+var ErrOversize = errors.New("the archived copy unpacks to more than its source had, or than the limit of 4 GiB or 100,000,000 lines")
+
+// unpack is decompress, up to what the generation's source can account for.
+func unpack(generation Generation, stored io.Reader, use func(io.Reader) error) error {
+	size := generation.Last().To
+	if size > maxUnpacked {
+		return ErrOversize
+	}
+	// Redacting and decoding can make a source longer.
+	limit := min(4*size+1<<20, maxUnpacked)
+	return decompress(stored, func(text io.Reader) error { return use(&oversizeGuard{text: text, left: limit}) })
+}
+
+type oversizeGuard struct {
+	text  io.Reader
+	left  int64
+	lines int
+}
+
+func (g *oversizeGuard) Read(p []byte) (int, error) {
+	n, err := g.text.Read(p)
+	g.left, g.lines = g.left-int64(n), g.lines+bytes.Count(p[:n], []byte("\n"))
+	if g.left < 0 || g.lines > maxLines {
+		return 0, ErrOversize
+	}
+	return n, err
 }
 
 // wholeLines ends a text with its last whole line before any failure.
 type wholeLines struct {
-	text *bufio.Reader
+	text *textfile.Lines
 	line []byte
 }
 
 func (w *wholeLines) Read(p []byte) (n int, err error) {
 	if len(w.line) == 0 {
-		if w.line, err = w.text.ReadBytes('\n'); err != nil {
+		if w.line, err = w.text.Next(); err != nil || w.line[len(w.line)-1] != '\n' {
 			w.line = nil
 			return 0, io.EOF
 		}
@@ -70,7 +109,7 @@ func (j *Journal) ReadFrom(folder string, generation Generation, from Checkpoint
 				return ErrAltered
 			}
 		}
-		return decompress(io.TeeReader(stored, hash), use)
+		return unpack(generation, io.TeeReader(stored, hash), use)
 	})
 	// If use stopped early, the sum fits no later read.
 	return Checkpoint{generation.Last().End, hash.Sum64()}, err

@@ -13,6 +13,8 @@ import (
 
 // calls finds the tool calls of a whole log by the ids that later events use.
 type calls struct {
+	// steps counts those added, calls or not, since the reader last took the count.
+	steps int
 	// byCaller keeps apart agents that work side by side and number their calls
 	// alike. latest is for an event that does not say whose call it means.
 	byCaller map[callKey]*step

@@ -28,6 +28,7 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 		l.reading.Format = chat.FormatCLI
 	}
 	var warnings wire.Warnings
+	var tally wire.Tally
 	readable := false
 	err := wire.Records(r, &warnings, func(line int, record []byte) error {
 		var e event
@@ -35,6 +36,11 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 			return err
 		}
 		readable = readable || e.Type != ""
+		tally.Turns, tally.Parts = len(l.segments), tally.Parts+len(e.Data.Attachments)+l.calls.steps
+		l.calls.steps, tally.Text = 0, tally.Text+e.textSize()
+		if err := tally.Err(); err != nil {
+			return err
+		}
 		l.apply(&e, line)
 		if options.Digests && l.current != nil {
 			l.current.turn.Trace.Digest = fmt.Sprintf("%x", sha256.Sum256(append([]byte(l.current.turn.Trace.Digest), record...)))
@@ -49,6 +55,17 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 	}
 	l.finish()
 	return l.reading, nil
+}
+
+// textSize is about how much of the event a turn may keep.
+func (e *event) textSize() int {
+	d := &e.Data
+	size := len(cmp.Or(d.Content, d.Transformed)) + len(d.Reasoning) + len(d.Arguments) + len(cmp.Or(d.Result.Content, d.Result.Detailed)) +
+		len(d.Error) + len(d.Message) + len(d.Summary) + len(d.Compacted)
+	for _, request := range d.ToolRequests {
+		size += len(request.Arguments)
+	}
+	return size
 }
 
 // log is the state of reading one file.

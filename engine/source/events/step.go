@@ -26,6 +26,7 @@ func (s *step) add(part chat.Part) *step {
 	if s.depth > maxNesting {
 		return s.parent.add(part)
 	}
+	s.segment.calls.steps++
 	child := &step{part: part, segment: s.segment, parent: s, depth: s.depth + 1}
 	s.children = append(s.children, child)
 	return child

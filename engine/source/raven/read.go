@@ -24,7 +24,13 @@ const errorPrefix = "Error: "
 func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 	j := &journal{reading: chat.Reading{Format: chat.FormatRaven}, places: map[string]int{}}
 	var warnings wire.Warnings
+	var tally wire.Tally
 	err := wire.Records(r, &warnings, func(line int, record []byte) error {
+		// An event adds at most one part.
+		tally = wire.Tally{Turns: len(j.reading.Turns), Parts: tally.Parts + 1, Text: tally.Text + len(record)}
+		if err := tally.Err(); err != nil {
+			return err
+		}
 		var event Event
 		if err := wire.Decode(record, &event); err != nil {
 			return err

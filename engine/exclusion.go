@@ -72,8 +72,8 @@ func (x *exclusion) judge(id string, workspace chat.Workspace, folders ...string
 }
 
 // keepsOut also holds back what is in doubt.
-func (x *exclusion) keepsOut(id string, workspace chat.Workspace, folders ...string) bool {
-	excluded, doubt := x.judge(id, workspace, folders...)
+func (x *exclusion) keepsOut(id string, workspace chat.Workspace) bool {
+	excluded, doubt := x.judge(id, workspace)
 	return excluded || doubt != nil
 }
 

@@ -138,7 +138,7 @@ func (e *Engine) withhold(ctx context.Context, id string, turnIDs []string) erro
 			return err
 		}
 		parsed := readings{}
-		_, err = e.revise(archive, func(generation journal.Generation) journal.Filter {
+		err = e.revise(archive, func(generation journal.Generation) journal.Filter {
 			return source.Withhold(parsed.of(e, archive.Folder, generation).reading, turnIDs)
 		})
 		return cmp.Or(err, e.reloadMarks(ctx))

@@ -97,24 +97,22 @@ func (e *Engine) purgeWindows(ids, turnIDs []string) error {
 	return err
 }
 
-// revise replaces the generations of an archive that a filter changes, and reports whether there were any.
-// The caller keeps writers out, and calls finishPurges afterwards. A damaged generation stays as it is.
-func (e *Engine) revise(archive journal.Archive, filterOf func(journal.Generation) journal.Filter) (revised bool, err error) {
+// revise replaces the generations of an archive that a filter changes. The caller keeps
+// writers out, and calls finishPurges afterwards. A damaged generation stays as it is.
+func (e *Engine) revise(archive journal.Archive, filterOf func(journal.Generation) journal.Filter) error {
 	for _, generation := range archive.Generations {
 		if !e.affects(archive.Folder, generation, filterOf) {
 			continue
 		}
-		if !revised {
-			if revised, err = true, e.journal.BeginPurge([]string{archive.Folder}); err != nil {
-				return revised, err
-			}
+		if err := e.journal.BeginPurge([]string{archive.Folder}); err != nil {
+			return err
 		}
 		err := e.journal.Revise(archive.Folder, generation, filterOf(generation), e.Now())
 		if _, broken := errors.AsType[*journal.BrokenError](err); err != nil && !broken {
-			return revised, err
+			return err
 		}
 	}
-	return revised, nil
+	return nil
 }
 
 func (e *Engine) affects(folder string, generation journal.Generation, filterOf func(journal.Generation) journal.Filter) bool {

@@ -103,7 +103,7 @@ func (e *Engine) scrub(ctx context.Context, found result.Scrubbable) error {
 		for _, folder := range archivesOf(session.Stored) {
 			archive, err := e.journal.Archive(folder)
 			if err == nil {
-				_, err = e.revise(archive, redaction)
+				err = e.revise(archive, redaction)
 			}
 			if err != nil {
 				return err
@@ -123,10 +123,9 @@ type scrubOffer struct {
 
 // offerScrub counts, once after an upgrade, the sessions that Scrub would list, and returns the reminder.
 func (e *Engine) offerScrub(ctx context.Context) ([]result.Problem, error) {
-	var offer scrubOffer
 	notes := e.journal.Notes()
-	if missing := notes.ReadJSON(scrubNote, &offer) != nil; missing || offer.Sessions > 0 {
-		return e.scrubOffered(), nil
+	if offered := e.scrubOffered(); offered != nil || !notes.Has(scrubNote) {
+		return offered, nil
 	}
 	found, err := e.scrubbable(ctx, nil)
 	switch {

@@ -27,7 +27,7 @@ func (e *Engine) removeStrayCopies(ctx context.Context) error {
 		}
 		// Verify names an archive that cannot be read.
 		if archive, unreadable := e.journal.Archive(folder); unreadable == nil {
-			_, err = e.revise(archive, func(generation journal.Generation) journal.Filter { return capture.Redaction(generation, true) })
+			err = e.revise(archive, func(generation journal.Generation) journal.Filter { return capture.Redaction(generation, true) })
 		}
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -50,7 +51,7 @@ func killAtWrite(cmd *exec.Cmd, n int) (killed bool, err error) {
 		var status syscall.WaitStatus
 		thread, err := syscall.Wait4(-process.Pid, &status, syscall.WALL, nil)
 		switch {
-		case err == syscall.EINTR: //nolint:errorlint // it is a bare number
+		case errors.Is(err, syscall.EINTR):
 			continue
 		case err != nil:
 			return killed, err

@@ -19,7 +19,7 @@ func load(t *testing.T, text string) (Settings, error) {
 func TestAMisspeltPrivacyKeyIsRefusedByName(t *testing.T) {
 	t.Parallel()
 	for _, c := range [][3]string{
-		{`{"exlcude": ["a"]}`, "exlcude", "exclude"},
+		{`{"exlcude": ["a"]}`, "exlcude", "exclude"}, //nolint:misspell // that is the test
 		{`{"exclude": ["a"], "Excludes": ["b"]}`, "Excludes", "exclude"},
 		{`{"exclusions": "a"}`, "exclusions", "exclude"},
 		{`{"excluded_folders": ["a"]}`, "excluded_folders", "exclude"},

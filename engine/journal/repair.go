@@ -80,7 +80,7 @@ func (r *Repair) file(name string) error {
 			return r.mend(file, file.content, true, "restored from the cache's spare copy")
 		case unlisted:
 			if err = r.mend(file, file.content, true, "given its checksum"); err == nil && isSeen {
-				_, err = j.recordFrames(path.Base(path.Dir(name)))
+				err = j.recordFrames(path.Base(path.Dir(name)))
 			}
 		}
 		return err
@@ -136,7 +136,7 @@ func (r *Repair) recover(file storedFile) (content []byte, whole bool, err error
 	}
 	content, textErr := file.text()
 	kept, err := r.Journal.keptOf(file.name)
-	copies := append(kept, theirs, content)
+	copies := slices.Concat(kept, [][]byte{theirs, content})
 	wanted := slices.Clone(file.entry.Lost)
 	if file.condition == damaged {
 		wanted = append(wanted, file.entry.Is)

@@ -43,7 +43,7 @@ func (j *Journal) DamagedRevision(folder string) int64 {
 	for _, file := range append(files, seenFile) {
 		stamps += file + j.stamp(path.Join(ArchivePath(folder), file))
 	}
-	return damagedRevision | int64(xxhash.Sum64String(stamps)>>2) //nolint:gosec // it has 62 bits
+	return damagedRevision | int64(xxhash.Sum64String(stamps)>>2)
 }
 
 // Revisions returns the revision of every archive, by folder. Known holds those that the caller has read.

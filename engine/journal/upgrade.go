@@ -69,7 +69,7 @@ func (j *Journal) listUnlisted() error {
 func (j *Journal) recordAllFrames() error {
 	folders, err := j.ArchiveFolders()
 	for _, folder := range folders {
-		if _, recordErr := j.recordFrames(folder); !isUnreadable(recordErr) {
+		if recordErr := j.recordFrames(folder); !isUnreadable(recordErr) {
 			err = errors.Join(err, recordErr)
 		}
 	}
@@ -86,13 +86,13 @@ func isUnreadable(err error) bool {
 
 // recordFrames adds records for the whole frames that an archive has beyond its records.
 // Without a checksum, seen.jsonl may have been cut and shown no sign of it.
-func (j *Journal) recordFrames(folder string) (added int, err error) {
+func (j *Journal) recordFrames(folder string) error {
 	archive, err := j.Archive(folder)
 	if err != nil {
-		return 0, unreadableError{err}
+		return unreadableError{err}
 	}
 	if len(archive.Damage) > 0 || !j.hasUnrecordedBytes(archive) {
-		return 0, nil
+		return nil
 	}
 	salvaged, ends := archive, map[string]int64{}
 	var known, more []Record
@@ -100,7 +100,7 @@ func (j *Journal) recordFrames(folder string) (added int, err error) {
 		known, ends[generation.File] = append(known, generation.Frames...), generation.Last().End
 	}
 	if err := j.salvage(&salvaged, known); err != nil {
-		return 0, unreadableError{err}
+		return unreadableError{err}
 	}
 	for _, frame := range salvaged.frameRecords() {
 		if frame.End > ends[frame.File] {
@@ -108,9 +108,9 @@ func (j *Journal) recordFrames(folder string) (added int, err error) {
 		}
 	}
 	if len(more) == 0 {
-		return 0, nil
+		return nil
 	}
-	return len(more), appendLines(j, seenOf(folder), more)
+	return appendLines(j, seenOf(folder), more)
 }
 
 func (j *Journal) hasUnrecordedBytes(archive Archive) bool {

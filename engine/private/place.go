@@ -6,7 +6,7 @@ import "strings"
 type place int
 
 const (
-	elsewhere place = iota
+	_ place = iota // anywhere else
 	// These lead to a prompt.
 	record
 	request

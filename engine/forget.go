@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cce/engine/chat"
+	"cce/engine/disk"
 	"cce/engine/merge"
 	"cce/engine/reply"
 	"cce/engine/result"
@@ -88,6 +89,9 @@ func (e *Engine) forget(ctx context.Context, ids []string, more ...chat.Mark) (c
 	ctx = context.WithoutCancel(ctx)
 	if citing, err = e.purge(ctx, ids); err == nil {
 		err = e.withholdForkedTurns(ctx)
+	}
+	if disk.Refuses(err) {
+		err = reply.Errorf(reply.SystemFailed, "The session is marked as forgotten, and the first command that has room removes it: %w", e.Explain(err))
 	}
 	return citing, transcripts, err
 }

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
 )
 
 // word is one thing that a query looks for: a plain word, or tokens that must
@@ -58,37 +61,39 @@ func (w *word) loose() bool {
 	return !w.quoted && !w.prefix && w.verbatim == "" && len(w.chunks) == 1 && len(w.text) <= maxTermBytes
 }
 
-// inflections guesses the other forms of an English word. A guess that is no
-// word is in no text, and costs one look-up.
-func inflections(typed string) []string {
-	const shortest = 3
+// endings are those of English plurals and verbs, and the letters that they replace.
+var endings = []string{"", "e", "y", "s", "es", "ies", "ed", "ied", "ing"}
+
+// inflections returns typed with each other ending that leaves its stem the same.
+// A form that is no word is in no text, and costs one look-up.
+func inflections(typed string) (forms []string) {
+	const shortest, longestAbbreviation = 3, 4
 	if len(typed) < shortest || strings.ContainsFunc(typed, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return nil
 	}
-	stems := []string{typed}
-	for _, rule := range [][2]string{{"ies", "y"}, {"ied", "y"}, {"es", ""}, {"s", ""}, {"ed", ""}, {"ed", "e"}, {"ing", ""}, {"ing", "e"}} {
-		if stem, ok := strings.CutSuffix(typed, rule[0]); ok && len(stem) >= shortest {
-			stems = append(stems, stem+rule[1])
+	want := stem(typed)
+	for _, old := range endings {
+		root, ok := strings.CutSuffix(typed, old)
+		if !ok {
+			continue
 		}
-	}
-	var forms []string
-	for _, stem := range stems {
-		root := stem[:len(stem)-1]
-		switch last := stem[len(stem)-1]; {
-		case len(stem) == shortest && last != 'x':
-			forms = append(forms, stem, stem+"s")
-		case last == 'e':
-			forms = append(forms, stem, stem+"s", stem+"d", root+"ing")
-		case last == 'y' && !strings.ContainsAny(root[len(root)-1:], "aeou"):
-			forms = append(forms, stem, root+"ies", root+"ied", stem+"ing")
-		case strings.IndexByte("sxh", last) >= 0:
-			forms = append(forms, stem, stem+"es", stem+"ed", stem+"ing")
-		default:
-			forms = append(forms, stem, stem+"s", stem+"ed", stem+"ing")
+		for _, ending := range endings {
+			form := root + ending
+			// The stemmer does not know the plurals of abbreviations, such as cpus and sdks.
+			shortPlural := min(len(form), len(typed)) <= longestAbbreviation && (form == typed+"s" || typed == form+"s")
+			if form != typed && len(form) >= shortest && (shortPlural || stem(form) == want) {
+				forms = append(forms, form)
+			}
 		}
 	}
 	slices.Sort(forms)
-	return slices.DeleteFunc(slices.Compact(forms), func(form string) bool { return form == typed })
+	return slices.Compact(forms)
+}
+
+func stem(word string) string {
+	env := snowballstem.NewEnv(word)
+	english.Stem(env)
+	return env.Current()
 }
 
 // Range is a span of bytes in a text.

@@ -93,16 +93,12 @@ func Earliest(a, b Time) Time {
 }
 
 var (
-	dateLayouts = []string{
-		"2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2 15:04:05", "2006-1-2 15:04", "2006-1-2", "2006/1/2", "2006.1.2",
-		"2 Jan 2006", "2 January 2006", "Jan 2 2006", "Jan 2, 2006", "January 2 2006", "January 2, 2006", "2006-1", "2006",
-	}
-	unitsAgo = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
+	dateLayouts = []string{"2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2", "2006-1", "2006"}
+	unitsAgo    = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
 )
 
-// ParseTime reads a time as people type it: a date with the year first or the
-// month in words, a time of today, today, yesterday, now, or a span ago such as
-// 7d. One without a zone is in that of now. 01/02/2026 is refused as ambiguous.
+// ParseTime reads the start of an ISO 8601 time, a time of today, today, yesterday,
+// now, or a span ago such as 7d. One without a zone is in that of now.
 func ParseTime(text string, now time.Time) (Time, error) {
 	text = strings.TrimSpace(text)
 	switch strings.ToLower(text) {
@@ -118,14 +114,15 @@ func ParseTime(text string, now time.Time) (Time, error) {
 	if count, err := strconv.ParseUint(text[:len(text)-1], 10, 12); err == nil && unitsAgo[text[len(text)-1]] > 0 {
 		return TimeOf(now.Add(-time.Duration(count) * unitsAgo[text[len(text)-1]])), nil
 	}
+	iso := strings.ToUpper(strings.Replace(text, " ", "T", 1))
 	if _, err := time.Parse("15:04", text); err == nil {
-		text = now.Format("2006-01-02 ") + text
+		iso = now.Format("2006-01-02T") + text
 	}
-	if parsed, err := time.Parse(time.RFC3339Nano, strings.ToUpper(text)); err == nil {
+	if parsed, err := time.Parse(time.RFC3339Nano, iso); err == nil {
 		return max(TimeOf(parsed), 1), nil
 	}
 	for _, layout := range dateLayouts {
-		if parsed, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
+		if parsed, err := time.Parse(layout, iso); err == nil {
 			return max(TimeOf(onClocksOf(now.Location(), parsed)), 1), nil
 		}
 	}

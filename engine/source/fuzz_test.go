@@ -2,33 +2,55 @@ package source
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
+	"cce/engine/chat"
+	"cce/engine/contain"
 	"cce/engine/source/internal/wire"
 )
 
-func addFixtures(f *testing.F, names ...string) {
+// addFixtures seeds f with files of testdata/formats, and returns the last.
+func addFixtures(f *testing.F, names ...string) (text []byte) {
 	f.Helper()
 	for _, name := range names {
-		text, err := os.ReadFile(filepath.Join("..", "..", "testdata", "formats", name))
-		if err != nil {
+		var err error
+		if text, err = os.ReadFile(filepath.Join("..", "..", "testdata", "formats", name)); err != nil {
 			f.Fatal(err)
 		}
 		f.Add(text)
 	}
+	return text
 }
 
-// fuzzBackend checks that whatever is read has distinct ids and can be stored.
-func fuzzBackend(f *testing.F, backend Backend) {
+// fuzzBackend checks that reading is repeatable, and that what is read has distinct ids and can be stored.
+// If the format grows by lines, the turns of the sound log must also outlast any text that follows them.
+func fuzzBackend(f *testing.F, backend Backend, sound []byte) {
 	f.Helper()
+	read := func(text []byte) (chat.Reading, error) {
+		return backend.Read(bytes.NewReader(text), Options{Digests: true})
+	}
+	before, err := read(sound)
+	if err != nil || len(before.Turns) == 0 {
+		f.Fatalf("the sound file gives %d turns: %v", len(before.Turns), err)
+	}
+	for _, seed := range [][]byte{sound, sound[:len(sound)/2], sound[len(sound)/2:], []byte("{\n"), []byte("\x00\x00{\"a\":\"")} {
+		f.Add(seed)
+	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		reading, err := backend.Read(bytes.NewReader(text), Options{Digests: true})
-		if err != nil {
-			return
+		reading, err := read(text)
+		if _, panicked := errors.AsType[*contain.PanicError](err); panicked {
+			t.Fatal(err)
+		}
+		if again, errAgain := read(text); fmt.Sprint(err) != fmt.Sprint(errAgain) || !reflect.DeepEqual(reading, again) {
+			t.Fatalf("read %+v, %v\nand then %+v, %v", reading, err, again, errAgain)
 		}
 		used := map[string]bool{"": true}
 		for _, turn := range reading.Turns {
@@ -40,6 +62,16 @@ func fuzzBackend(f *testing.F, backend Backend) {
 		if _, err := json.Marshal(reading, wire.Tolerant); err != nil {
 			t.Fatal(err)
 		}
+		if !backend.Appends {
+			return
+		}
+		after, err := read(slices.Concat(sound, text))
+		kept := slices.Concat(after.Turns, after.Dropped)
+		for _, turn := range before.Turns {
+			if !slices.ContainsFunc(kept, func(other chat.Turn) bool { return other.Prompt == turn.Prompt }) {
+				t.Fatalf("the turn %q is lost to what follows it (%v)", turn.Prompt, err)
+			}
+		}
 	})
 }
 
@@ -50,17 +82,17 @@ func FuzzLog(f *testing.F) {
 {"kind":3,"k":["requests",0]}
 {"kind":2,"k":["requests"],"i":1}
 `))
-	fuzzBackend(f, logs)
+	fuzzBackend(f, logs, []byte(`{"kind":0,"v":{"requests":[]}}
+{"kind":2,"k":["requests"],"v":[{"requestId":"a","message":{"text":"Why?"},"modelState":{"value":1},"response":[{"value":"A"}]}]}
+`))
 }
 
 func FuzzSnapshot(f *testing.F) {
-	addFixtures(f, "v1.json", "v2.json", "v3.json", "export.json")
-	fuzzBackend(f, snapshots)
+	fuzzBackend(f, snapshots, addFixtures(f, "v1.json", "v2.json", "v3.json", "export.json"))
 }
 
 func FuzzEvents(f *testing.F) {
-	addFixtures(f, "transcript.jsonl", "cli.jsonl")
-	fuzzBackend(f, eventLogs)
+	fuzzBackend(f, eventLogs, addFixtures(f, "transcript.jsonl", "cli.jsonl"))
 }
 
 func FuzzBundle(f *testing.F) {
@@ -76,6 +108,5 @@ func FuzzBundle(f *testing.F) {
 }
 
 func FuzzRaven(f *testing.F) {
-	addFixtures(f, "ck3raven.jsonl")
-	fuzzBackend(f, ravenLogs)
+	fuzzBackend(f, ravenLogs, addFixtures(f, "ck3raven.jsonl"))
 }

@@ -89,7 +89,7 @@ func (l *Log) reading() (chat.Reading, error) {
 			ended = append(ended, log.fragmentEnd(req))
 		}
 	}
-	if warnings := append(b.warnings.List(), warnings...); len(b.reading.Turns) == 0 && len(warnings) > 0 {
+	if warnings := append(b.warnings.List(), warnings...); len(b.reading.Turns)+len(log.dropped) == 0 && len(warnings) > 0 {
 		return chat.Reading{}, errors.New(strings.Join(warnings[:min(len(warnings), 2)], "; "))
 	}
 	chat.Identify(b.reading.Turns)

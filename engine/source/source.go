@@ -121,7 +121,6 @@ func Read(r io.Reader, options Options) (chat.Reading, error) {
 
 // Whole reports whether a line that lacks its line feed is nonetheless complete.
 func Whole(line []byte) bool {
-	records := wire.SplitAtCR(line)
-	line = bytes.TrimSpace(records[len(records)-1])
+	line = bytes.TrimSpace(line)
 	return len(line) == 0 || string(line) == "}" || (line[0] == '{' && jsontext.Value(line).IsValid(wire.Tolerant)) || wire.EndsInRecord(line)
 }

@@ -41,12 +41,18 @@ func readLog(t *testing.T, text string) chat.Reading {
 func TestReplay(t *testing.T) {
 	t.Parallel()
 	a, b := push("a", "A"), push("b", "B")
+	indented := func(id, answer string) string {
+		return "{\n  \"kind\": 2,\n  \"k\": [\"requests\"],\n  \"v\": [\n    " + finished(id, answer) + "\n  ]\n}\n"
+	}
 	for name, c := range map[string]struct{ log, turns, dropped, warning string }{
 		"torn last line":       {log: opening + a + b[:40], turns: "a=A"},
 		"no last line feed":    {log: opening + strings.TrimSpace(a), turns: "a=A"},
 		"CRLF and blank lines": {log: strings.ReplaceAll(opening+a+b, "\n", "\r\n\r\n"), turns: "a=A b=B"},
 		"line without a kind":  {log: opening + "{\"note\":1}\n" + a, turns: "a=A"},
-		"re-indented":          {log: opening + "{\n  \"kind\": 2,\n  \"k\": [\"requests\"],\n  \"v\": [\n    " + finished("a", "A") + "\n  ]\n}\n" + b, turns: "a=A b=B"},
+		// An editor's Format Document saves this, and the archive keeps it as it was saved.
+		"re-indented": {log: opening + indented("a", "A") + indented("b", "B") + push("c", "C"), turns: "a=A b=B c=C"},
+		// Release 1.0.0 archived such files. Their records are salvaged like any that are glued together.
+		"bare CR":              {log: strings.ReplaceAll(opening+a+b, "\n", "\r"), turns: "a=A b=B"},
 		"lone surrogate":       {log: opening + strings.Replace(a, `"A"`, `"A\ud83d"`, 1), turns: "a=A\uFFFD"},
 		"damaged middle line":  {log: opening + a[:40] + "\n" + b + `{"kind":2,"k":["requests",1,"response"],"v":[{"value":"!"}]}`, turns: "b=B!", warning: "line 2: "},
 		"damaged to one brace": {log: opening + "{\n" + a + b, turns: "a=A b=B", warning: "line 2: "},

@@ -96,11 +96,10 @@ type splitter struct {
 	// records counts those tried, and stopped says why no more are.
 	records *int
 	stopped error
-	// held gathers a record that takes several lines, from line start on. Either
-	// it was formatted, or one of its strings has raw line feeds.
-	held      []byte
-	start     int
-	formatted bool
+	// held gathers the lines from start up to the next one that opens a record. They are
+	// a record with raw line feeds in a string, or records that an editor has indented.
+	held  []byte
+	start int
 }
 
 // apply uses a record, unless reading has stopped.
@@ -122,42 +121,24 @@ func (s *splitter) apply(line int, record []byte) error {
 var recordOpening = regexp.MustCompile(`^\{\s*"\w+"\s*:`)
 
 func (s *splitter) add(number int, line []byte, ended bool) {
-	if s.held != nil && s.breaksOff(line) {
+	if s.held != nil && (line[0] == 0 || recordOpening.Match(line)) {
 		s.release(true)
 	}
 	switch {
-	case s.held == nil && len(bytes.TrimSpace(line)) == 0:
 	case s.held != nil:
 		s.held = append(s.held, line...)
-		if s.formatted && line[0] == '}' {
-			s.release(true)
-		}
-	case string(bytes.TrimRight(line, " \t\r\n")) == "{":
-		s.held, s.start, s.formatted = bytes.Clone(line), number, true
+	case string(bytes.TrimRight(line, space)) == "{":
+		s.held, s.start = bytes.Clone(line), number
+	case s.read(number, line, ended):
+	case endsInString(line):
+		s.held, s.start = bytes.Clone(line), number
 	default:
-		records := SplitAtCR(line)
-		for i, record := range records {
-			recordEnded := ended || i+1 < len(records)
-			switch {
-			case s.read(number, record, recordEnded):
-			case len(records) == 1 && endsInString(record):
-				s.held, s.start, s.formatted = bytes.Clone(line), number, false
-			default:
-				s.salvage(number, record, recordEnded)
-			}
-		}
+		s.salvage(number, line, ended)
 	}
-}
-
-// breaksOff reports whether line cannot be part of the held record. A formatter indents inner objects.
-func (s *splitter) breaksOff(line []byte) bool {
-	return line[0] == 0 || (line[0] == '{' && (s.formatted || recordOpening.Match(line)))
 }
 
 func (s *splitter) release(ended bool) {
-	if !s.formatted || !s.read(s.start, s.held, ended) {
-		s.salvage(s.start, s.held, ended)
-	}
+	s.salvage(s.start, s.held, ended)
 	s.held = nil
 }
 
@@ -196,12 +177,4 @@ func (s *splitter) salvage(number int, text []byte, ended bool) {
 			s.warnings.Add(line, Explain(err))
 		}
 	}
-}
-
-// SplitAtCR returns the records of a line, which are several in a file whose lines end in a bare CR.
-func SplitAtCR(line []byte) [][]byte {
-	if line = bytes.TrimSpace(line); bytes.IndexByte(line, '\r') < 0 || !bytes.Contains(line, []byte("}\r")) {
-		return [][]byte{line}
-	}
-	return bytes.SplitN(line, []byte("\r"), 2*maxRecords)
 }

@@ -33,7 +33,8 @@ const lengthBias = 0.6
 // fixed, so that a doc's weights do not depend on what was indexed before it.
 var fieldShapes = [chat.FieldCount]struct{ weight, length float32 }{
 	chat.FieldTitle: {12, 6}, chat.FieldTag: {12, 3}, chat.FieldNote: {5, 15}, chat.FieldPrompt: {3, 40}, chat.FieldAnswer: {1, 250},
-	chat.FieldEdit: {0.7, 250}, chat.FieldCommand: {0.8, 40}, chat.FieldFile: {0.8, 40}, chat.FieldThinking: {0.3, 150}, chat.FieldOutput: {0.4, 250},
+	chat.FieldEdit: {0.7, 250}, chat.FieldCommand: {0.8, 40}, chat.FieldFile: {0.8, 40},
+	chat.FieldThinking: {0.3, 150}, chat.FieldOutput: {0.4, 250},
 }
 
 // analyser weighs the terms of a batch of docs. It keeps one copy of each term,

@@ -65,7 +65,8 @@ func (x *Index) discard(next medium) {
 
 // create makes an empty index in dir or, with none, in memory. The caller holds x.open.
 func (x *Index) create(dir, epoch string) error {
-	created, err := bleve.NewUsing(dir, bleve.NewIndexMapping(), bleve.Config.DefaultIndexType, bleve.Config.DefaultKVStore, runtimeConfig())
+	created, err := bleve.NewUsing(dir, bleve.NewIndexMapping(),
+		bleve.Config.DefaultIndexType, bleve.Config.DefaultKVStore, runtimeConfig())
 	if err != nil {
 		return err
 	}

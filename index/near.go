@@ -62,6 +62,8 @@ func (r *reader) termsAround(w *word) ([]string, error) {
 }
 
 func commonest(terms map[string]uint64) []string {
-	sorted := slices.SortedFunc(maps.Keys(terms), func(a, b string) int { return cmp.Or(cmp.Compare(terms[b], terms[a]), cmp.Compare(a, b)) })
+	sorted := slices.SortedFunc(maps.Keys(terms), func(a, b string) int {
+		return cmp.Or(cmp.Compare(terms[b], terms[a]), cmp.Compare(a, b))
+	})
 	return sorted[:min(len(sorted), maxNearTerms)]
 }

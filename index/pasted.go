@@ -15,14 +15,14 @@ import (
 // Pasted text has pieces that read as syntax: the -v of "pytest -v", or the file:vendor of a
 // bundler's error. Such a piece is taken for text if a doc has it verbatim beside the same neighbour.
 const (
-	// maxWitnesses is how many of the likeliest docs are read to find out.
-	maxWitnesses = 24
+	// maxDocsChecked is how many of the likeliest docs are read to find out.
+	maxDocsChecked = 24
 	// sentenceWords is the number of words from which a query may be a pasted message.
 	sentenceWords = 3
 )
 
-// suspect is a filter or an exclusion that may be pasted text.
-type suspect struct {
+// ambiguousPiece is a filter or an exclusion that may be pasted text.
+type ambiguousPiece struct {
 	Range
 	// contexts holds the piece with the one before it, and with the one after.
 	contexts []*word
@@ -37,39 +37,39 @@ func (x *Index) AsPasted(ctx context.Context, q *Query, corpus Corpus, hasMatche
 	if q.Regex != nil || !q.HasText() {
 		return nil, nil
 	}
-	suspects := suspectsIn(q.text, !hasMatches || q.Wanted() >= sentenceWords)
-	if len(suspects) == 0 {
+	ambiguous := ambiguousIn(q.text, !hasMatches || q.Wanted() >= sentenceWords)
+	if len(ambiguous) == 0 {
 		return nil, nil
 	}
 	s := newSearch(corpus)
-	err := x.read(s, chat.AllFields, func() error { return s.witness(ctx, q.words, suspects) })
-	suspects = slices.DeleteFunc(suspects, func(piece suspect) bool { return piece.seen == nil })
-	if err != nil || len(suspects) == 0 {
+	err := x.read(s, chat.AllFields, func() error { return s.findVerbatim(ctx, q.words, ambiguous) })
+	ambiguous = slices.DeleteFunc(ambiguous, func(piece ambiguousPiece) bool { return piece.seen == nil })
+	if err != nil || len(ambiguous) == 0 {
 		return nil, err
 	}
-	return q.withText(suspects), nil
+	return q.withText(ambiguous), nil
 }
 
-// suspectsIn leaves out quoted values, which only a query has.
-func suspectsIn(text string, filtersToo bool) (suspects []suspect) {
+// ambiguousIn leaves out quoted values, which only a query has.
+func ambiguousIn(text string, filtersToo bool) (ambiguous []ambiguousPiece) {
 	places := filterOrPiece.FindAllStringIndex(text, -1)
 	for i, at := range places {
 		piece := text[at[0]:at[1]]
 		_, isFilter := filterOf(piece)
 		w := parseWord(piece)
-		if w == nil || strings.Contains(piece, `"`) || (isFilter && !filtersToo) || (!isFilter && !w.not) || len(suspects) == maxWords {
+		if w == nil || strings.Contains(piece, `"`) || (isFilter && !filtersToo) || (!isFilter && !w.not) || len(ambiguous) == maxWords {
 			continue
 		}
-		found := suspect{Range: Range{at[0], at[1]}}
+		found := ambiguousPiece{Range: Range{at[0], at[1]}}
 		if i > 0 {
 			found.contexts = append(found.contexts, verbatimWord(text[places[i-1][0]:at[1]]))
 		}
 		if i+1 < len(places) {
 			found.contexts = append(found.contexts, verbatimWord(text[at[0]:places[i+1][1]]))
 		}
-		suspects = append(suspects, found)
+		ambiguous = append(ambiguous, found)
 	}
-	return suspects
+	return ambiguous
 }
 
 func verbatimWord(text string) *word {
@@ -78,11 +78,11 @@ func verbatimWord(text string) *word {
 	return w
 }
 
-// witness sets what is seen of each suspect, going by the docs that have most of the query.
-func (s *search) witness(ctx context.Context, words []*word, suspects []suspect) error {
+// findVerbatim sets what is seen of each piece, going by the docs that have most of the query.
+func (s *search) findVerbatim(ctx context.Context, words []*word, ambiguous []ambiguousPiece) error {
 	var candidates postings
 	var scored []*word
-	for _, piece := range suspects {
+	for _, piece := range ambiguous {
 		for _, w := range piece.contexts {
 			found, err := s.postings(ctx, w)
 			if err != nil {
@@ -92,7 +92,7 @@ func (s *search) witness(ctx context.Context, words []*word, suspects []suspect)
 		}
 	}
 	rows := candidates.rows()
-	if len(rows) > maxWitnesses {
+	if len(rows) > maxDocsChecked {
 		for _, w := range words {
 			if _, err := s.postings(ctx, w); err != nil {
 				return err
@@ -100,17 +100,17 @@ func (s *search) witness(ctx context.Context, words []*word, suspects []suspect)
 		}
 		matches := s.score(append(scored, words...), rows)
 		slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Score, a.Score) })
-		rows = rows[:maxWitnesses]
+		rows = rows[:maxDocsChecked]
 		for i := range rows {
 			rows[i] = matches[i].Row
 		}
 	}
 	return s.corpus.EachDoc(ctx, rows, func(doc chat.Doc) {
 		text := plainSpelling(strings.Join(doc.Text[:], "\x00"))
-		for i := range suspects {
-			for _, w := range suspects[i].contexts {
-				if suspects[i].seen == nil && holdsVerbatim(text, w.verbatim) {
-					suspects[i].seen = w
+		for i := range ambiguous {
+			for _, w := range ambiguous[i].contexts {
+				if ambiguous[i].seen == nil && holdsVerbatim(text, w.verbatim) {
+					ambiguous[i].seen = w
 				}
 			}
 		}
@@ -118,7 +118,7 @@ func (s *search) witness(ctx context.Context, words []*word, suspects []suspect)
 }
 
 // withText returns q with the pieces, which are in order, as text to be found verbatim.
-func (q *Query) withText(pieces []suspect) *Query {
+func (q *Query) withText(pieces []ambiguousPiece) *Query {
 	var rest strings.Builder
 	var verbatim []*word
 	var typed []string

@@ -8,7 +8,9 @@ import (
 func TestPostingListsCombine(t *testing.T) {
 	t.Parallel()
 	a := postings{{row: 1, weight: 1, fields: 1}, {row: 3, weight: 2, fields: 3}, {row: 4, weight: 1, fields: 1}}
-	b := postings{{row: 2, weight: 5, fields: 1}, {row: 3, weight: 4, fields: 6}, {row: 4, weight: 1, fields: 2}, {row: 9, weight: 1, fields: 1}}
+	b := postings{
+		{row: 2, weight: 5, fields: 1}, {row: 3, weight: 4, fields: 6}, {row: 4, weight: 1, fields: 2}, {row: 9, weight: 1, fields: 1},
+	}
 	far := posting{row: 1 << 40, fields: 1}
 	for name, c := range map[string]struct{ got, want postings }{
 		"summed":       {either(a, b, summed), postings{a[0], b[0], {row: 3, weight: 6, fields: 7}, {row: 4, weight: 2, fields: 3}, b[3]}},

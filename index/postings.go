@@ -44,7 +44,8 @@ func (x *Index) reader(fields chat.Fields) (*reader, error) {
 
 func (c *rowCache) row(id bleveindex.IndexInternalID) (int64, error) {
 	number := int(id.Value()) //nolint:gosec // it counts the docs of the index
-	if c.rows = append(c.rows, make([]int64, max(0, number+1-len(c.rows)))...); c.rows[number] == 0 {
+	c.rows = append(c.rows, make([]int64, max(0, number+1-len(c.rows)))...)
+	if c.rows[number] == 0 {
 		name, err := c.snapshot.ExternalID(id)
 		if err != nil {
 			return 0, err
@@ -154,7 +155,8 @@ func (r *reader) wordPostings(ctx context.Context, w *word) (found postings, err
 		if i > 0 {
 			next = together(found, next)
 		}
-		if found = next; len(found) == 0 {
+		found = next
+		if len(found) == 0 {
 			break
 		}
 	}
@@ -184,7 +186,8 @@ func (r *reader) chunkPostings(ctx context.Context, tokens []string, prefix bool
 		if i > 0 {
 			next = together(apart, next)
 		}
-		if apart = next; len(apart) == 0 {
+		apart = next
+		if len(apart) == 0 {
 			break
 		}
 	}

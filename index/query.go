@@ -66,7 +66,10 @@ const (
 	IsAsked      = "asked"
 )
 
-var filterNames = []string{FilterTag, FilterProject, FilterWindow, FilterSession, FilterFile, FilterModel, FilterType, FilterIs, FilterAfter, FilterBefore, filterIn}
+var filterNames = []string{
+	FilterTag, FilterProject, FilterWindow, FilterSession, FilterFile, FilterModel,
+	FilterType, FilterIs, FilterAfter, FilterBefore, filterIn,
+}
 
 // HasText reports whether the query looks for any text, as opposed to only
 // filtering or excluding.
@@ -102,17 +105,18 @@ func (q *Query) Empty() bool { return q.Regex == nil && len(q.words)+len(q.Filte
 func Parse(text string, now time.Time) *Query {
 	q := &Query{text: straightQuotes.Replace(text), now: now}
 	expression, around := cutRegex(q.text)
-	rest := strings.TrimSpace(expression + " " + q.takeFilters(around, now))
+	rest := strings.TrimSpace(expression + " " + q.cutFilters(around, now))
 	if q.Fields == 0 {
 		q.Fields = chat.AllFields
 	}
 	if len(rest) > 2 && rest[0] == '/' && rest[len(rest)-1] == '/' {
 		pattern, err := regexp.Compile("(?im)" + rest[1:len(rest)-1])
-		if q.Regex = pattern; err == nil {
-			q.needed, q.cost = neededLiteral(pattern.String()), costOf(pattern.String())
+		if err == nil {
+			q.Regex, q.needed, q.cost = pattern, neededLiteral(pattern.String()), costOf(pattern.String())
 			return q
 		}
-		q.Notes = append(q.Notes, fmt.Sprintf("Searched as words, since it is no regular expression: %v.", strings.Replace(err.Error(), "(?im)", "", 1)))
+		q.Notes = append(q.Notes,
+			fmt.Sprintf("Searched as words, since it is no regular expression: %v.", strings.Replace(err.Error(), "(?im)", "", 1)))
 	}
 	for _, piece := range pieces.FindAllString(rest, -1) {
 		if len(q.words) == maxWords {
@@ -124,7 +128,8 @@ func Parse(text string, now time.Time) *Query {
 		}
 	}
 	if rest != "" && (len(q.words) == 0 || (len(q.words) <= 2 && symbolic.MatchString(rest))) {
-		q.Notes = append(q.Notes, fmt.Sprintf("Symbols are not indexed. To find them as typed, search for /%s/", regexp.QuoteMeta(chat.Excerpt(rest, 40))))
+		q.Notes = append(q.Notes,
+			fmt.Sprintf("Symbols are not indexed. To find them as typed, search for /%s/", regexp.QuoteMeta(chat.Excerpt(rest, 40))))
 	}
 	return q
 }
@@ -158,8 +163,8 @@ func cutRegex(text string) (expression, around string) {
 	return "", text
 }
 
-// takeFilters returns text without its filters.
-func (q *Query) takeFilters(text string, now time.Time) string {
+// cutFilters returns text without its filters.
+func (q *Query) cutFilters(text string, now time.Time) string {
 	return strings.TrimSpace(filterOrPiece.ReplaceAllStringFunc(text, func(piece string) string {
 		filter, ok := filterOf(piece)
 		if !ok {
@@ -184,7 +189,8 @@ func (q *Query) addFilter(filter Filter, now time.Time) (err error) {
 		if filter.Name == FilterType {
 			values = chat.TurnTypes()
 		}
-		if filter.Value = strings.ToLower(filter.Value); !slices.Contains(values, filter.Value) {
+		filter.Value = strings.ToLower(filter.Value)
+		if !slices.Contains(values, filter.Value) {
 			err = fmt.Errorf("%s: takes %s", filter.Name, strings.Join(values, ", "))
 		}
 	}
@@ -205,7 +211,8 @@ func (q *Query) lookIn(filter Filter) error {
 		name = strings.TrimSuffix(name, "s")
 		fields, known := fieldAliases[name], make([]string, chat.FieldCount)
 		for field := range chat.FieldCount {
-			if known[field] = field.String(); known[field] == name {
+			known[field] = field.String()
+			if known[field] == name {
 				fields = 1 << field
 			}
 		}

@@ -74,28 +74,28 @@ type meteredText struct {
 	ctx   context.Context //nolint:containedctx // it lives for one match
 	query *Query
 	text  *strings.Reader
-	// unpaid counts the bytes read since paidAt.
-	unpaid int
-	paidAt time.Time
+	// unmetered counts the bytes read since meteredAt.
+	unmetered int
+	meteredAt time.Time
 }
 
 func (q *Query) meter(ctx context.Context, text string) *meteredText {
-	return &meteredText{ctx: ctx, query: q, text: strings.NewReader(text), paidAt: time.Now()}
+	return &meteredText{ctx: ctx, query: q, text: strings.NewReader(text), meteredAt: time.Now()}
 }
 
-func (m *meteredText) pay(bytes int) (goOn bool) {
+func (m *meteredText) record(bytes int) (goOn bool) {
 	now := time.Now()
-	m.query.cost.overrun.Add(int64(now.Sub(m.paidAt) - time.Duration(bytes)*usualPerByte))
-	m.paidAt, m.unpaid = now, 0
+	m.query.cost.overrun.Add(int64(now.Sub(m.meteredAt) - time.Duration(bytes)*usualPerByte))
+	m.meteredAt, m.unmetered = now, 0
 	return m.ctx.Err() == nil && m.query.Refusal() == nil
 }
 
 func (m *meteredText) ReadRune() (rune, int, error) {
-	if m.unpaid > 1<<10 && !m.pay(m.unpaid) {
+	if m.unmetered > 1<<10 && !m.record(m.unmetered) {
 		return 0, 0, io.EOF
 	}
 	r, size, err := m.text.ReadRune()
-	m.unpaid += size
+	m.unmetered += size
 	return r, size, err
 }
 
@@ -108,7 +108,7 @@ func (q *Query) regexPlaces(text string) [][]int {
 		return nil
 	}
 	metered := q.meter(context.Background(), text)
-	if first := q.Regex.FindReaderIndex(metered); metered.pay(metered.unpaid) && first != nil {
+	if first := q.Regex.FindReaderIndex(metered); metered.record(metered.unmetered) && first != nil {
 		return [][]int{first}
 	}
 	return nil
@@ -124,10 +124,10 @@ func (q *Query) MatchesRegex(ctx context.Context, text string) bool {
 	metered := q.meter(ctx, text)
 	if q.cost.steps*len(text) <= quickWork {
 		matches := q.Regex.MatchString(text)
-		return metered.pay(len(text)) && matches
+		return metered.record(len(text)) && matches
 	}
 	matches := q.Regex.MatchReader(metered)
-	return metered.pay(metered.unpaid) && matches
+	return metered.record(metered.unmetered) && matches
 }
 
 // neededLiteral returns, in lower case, the longest ASCII text that every match

@@ -36,13 +36,17 @@ type sampleChat struct {
 }
 
 func (c *sampleChat) add(id, prompt string, parts ...string) {
-	c.requests = append(c.requests, fmt.Sprintf(`{"requestId":%q,"timestamp":1770000000000,"message":{"text":%q},"response":[%s],"result":{}}`, id, prompt, strings.Join(parts, ",")))
+	c.requests = append(c.requests,
+		fmt.Sprintf(`{"requestId":%q,"timestamp":1770000000000,"message":{"text":%q},"response":[%s],"result":{}}`,
+			id, prompt, strings.Join(parts, ",")))
 }
 
 func textPart(text string) string { return fmt.Sprintf(`{"value":%q}`, text) }
 
 func terminalPart(command, output string) string {
-	return fmt.Sprintf(`{"kind":"toolInvocationSerialized","toolId":"run_in_terminal","toolSpecificData":{"kind":"terminal","command":%q,"terminalCommandOutput":{"text":%q}}}`, command, output)
+	return fmt.Sprintf(`{"kind":"toolInvocationSerialized","toolId":"run_in_terminal",`+
+		`"toolSpecificData":{"kind":"terminal","command":%q,"terminalCommandOutput":{"text":%q}}}`,
+		command, output)
 }
 
 // importChats fills a journal from the one-line turns of chats.txt. A turn's id is CHAT.TURN, from 1.
@@ -90,7 +94,8 @@ func journalOf(t *testing.T, chats []sampleChat) *engine.Engine {
 	t.Helper()
 	dir := t.TempDir()
 	for i, sample := range chats {
-		text := fmt.Appendf(nil, `{"version":3,"sessionId":"s%d","customTitle":%q,"requests":[%s]}`, i, sample.title, strings.Join(sample.requests, ","))
+		text := fmt.Appendf(nil, `{"version":3,"sessionId":"s%d","customTitle":%q,"requests":[%s]}`,
+			i, sample.title, strings.Join(sample.requests, ","))
 		check(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("s%d.json", i)), text, 0o600))
 	}
 	env := discover.Env{OS: "linux", Top: t.TempDir(), Getenv: func(string) string { return "" }}
@@ -141,7 +146,8 @@ func TestRelevance(t *testing.T) {
 			t.Logf("%q: want %s, got %v (%s)", query, want, ids[:min(len(ids), 5)], found.Mode)
 		}
 	}
-	t.Logf("of %d model-labelled queries over %d turns, %d find their turn first and %d in the first five", len(queries), len(turns), first, firstFive)
+	t.Logf("of %d model-labelled queries over %d turns, %d find their turn first and %d in the first five",
+		len(queries), len(turns), first, firstFive)
 	if firstFive*10 < len(queries)*9 {
 		t.Error("under 90% in the first five")
 	}

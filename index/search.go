@@ -75,9 +75,10 @@ func (x *Index) read(s *search, fields chat.Fields, work func() error) error {
 		}
 		defer func() { err = errors.Join(err, s.snapshot.Close()) }()
 		count, err := s.snapshot.DocCount()
-		if s.docs = float64(count); err != nil {
+		if err != nil {
 			return err
 		}
+		s.docs = float64(count)
 		return work()
 	})
 }
@@ -111,7 +112,8 @@ func (s *search) run(ctx context.Context, q *Query) error {
 		}
 	}
 	wanted = withPathsSplit(wanted)
-	if s.result.Mode = AllWords; len(wanted) > 1 {
+	s.result.Mode = AllWords
+	if len(wanted) > 1 {
 		q.words = wanted
 		if s.result.Matches, err = s.matchAny(ctx, wanted); len(s.result.Matches) > 0 {
 			s.result.Mode = AnyWord
@@ -179,7 +181,9 @@ func (s *search) accepts(row int64) bool { return !s.result.Excluded[row] && s.c
 // check reads the docs among rows, which are in order, that may hold a word, and
 // settles whether they do. It reports whether there were any.
 func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, error) {
-	words = slices.DeleteFunc(slices.Clone(words), func(w *word) bool { return w.plain() && w.verbatim == "" && len(w.text) < maxTermBytes })
+	words = slices.DeleteFunc(slices.Clone(words), func(w *word) bool {
+		return w.plain() && w.verbatim == "" && len(w.text) < maxTermBytes
+	})
 	if len(words) == 0 {
 		return false, nil
 	}
@@ -277,7 +281,9 @@ func (s *search) standIns(w *word, walk bool) (terms []string, err error) {
 	if walk {
 		terms, err = s.termsAround(w)
 	}
-	endsOne := len(w.text) >= sureEndingBytes && slices.ContainsFunc(terms, func(term string) bool { return strings.HasSuffix(term, w.text) })
+	endsOne := len(w.text) >= sureEndingBytes && slices.ContainsFunc(terms, func(term string) bool {
+		return strings.HasSuffix(term, w.text)
+	})
 	if err != nil || endsOne || len(s.found[w]) > 0 {
 		return terms, err
 	}

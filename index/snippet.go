@@ -35,7 +35,8 @@ func (q *Query) places(text string) []place {
 	for i, w := range q.words {
 		count := 0
 		folded.find(w, func(at Range) bool {
-			if count++; !w.not {
+			count++
+			if !w.not {
 				places = append(places, place{at, i})
 			}
 			return count < maxPlaces
@@ -113,7 +114,8 @@ func cut(text string, passage Range, places []place) (spans []chat.Span) {
 			add(text[p.Start:at], true)
 		}
 	}
-	if add(text[at:passage.End], false); passage.End < len(text) {
+	add(text[at:passage.End], false)
+	if passage.End < len(text) {
 		add("…", false)
 	}
 	return spans

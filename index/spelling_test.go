@@ -45,7 +45,8 @@ func TestEverySpellingOfAWordFindsTheOthers(t *testing.T) {
 		slices.Sort(want)
 		for _, spelling := range group {
 			found, ids := search(t, e, `"`+spelling+`"`)
-			if slices.Sort(ids); !slices.Equal(ids, want) {
+			slices.Sort(ids)
+			if !slices.Equal(ids, want) {
 				t.Errorf("%+q finds %v, want %v", spelling, ids, want)
 			}
 			for _, hit := range found.Hits {
@@ -68,9 +69,11 @@ func wantOrders(t *testing.T, e *engine.Engine, orders map[string]string) {
 
 func TestAWordIsFoundInsideAnIdentifier(t *testing.T) {
 	t.Parallel()
-	e := journalOfPrompts(t, "deserializeUser fails", "unmountView leaks", "count them", "hmacsha256 it", "getaddrinfo hangs", "the lock", "unblock it", "reconnecting now")
+	e := journalOfPrompts(t, "deserializeUser fails", "unmountView leaks", "count them",
+		"hmacsha256 it", "getaddrinfo hangs", "the lock", "unblock it", "reconnecting now")
 	wantOrders(t, e, map[string]string{
-		"serialize": "0", "serializeUser": "0", "serialize fails": "0", "mount": "1", "sha256": "3", "sha25": "", "addr": "4", "connect": "7",
+		"serialize": "0", "serializeUser": "0", "serialize fails": "0", "mount": "1",
+		"sha256": "3", "sha25": "", "addr": "4", "connect": "7",
 		"lock": "5", "lock -the": "6", `"serialize"`: "",
 	})
 }

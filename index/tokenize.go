@@ -48,7 +48,8 @@ func classOf(r rune) class {
 		return underscore
 	case isAccent(r):
 		return accent
-	case r >= 0xe00 && (r == 'ー' || r == 'ｰ' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)):
+	case r >= 0xe00 &&
+		(r == 'ー' || r == 'ｰ' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)):
 		return unspaced
 	case unicode.IsUpper(r):
 		return upper
@@ -173,13 +174,15 @@ func indexTerms(text string, emit func(term []byte)) (length int) {
 		}
 	}
 	tokenize(text, func(t *token) {
-		if length++; !t.joined {
+		length++
+		if !t.joined {
 			endIdentifier()
 			whole, tokens, wholeCounts = whole[:0], 0, !t.unspaced
 		}
 		emit(clipped(t.term))
 		start := len(whole)
-		if whole, tokens = append(whole, t.term...), tokens+1; tokens > 1 {
+		whole, tokens = append(whole, t.term...), tokens+1
+		if tokens > 1 {
 			emit(clipped(whole[lastStart:]))
 		}
 		lastStart = start

@@ -30,7 +30,8 @@ func parseWord(piece string) *word {
 	if rest, dashed := strings.CutPrefix(piece, "-"); dashed && !strings.HasSuffix(piece, ":") {
 		// Anything else after a dash is a flag, a number or a shell's name in pasted text.
 		first, _ := utf8.DecodeRuneInString(rest)
-		if w.not = first == '"' || unicode.IsLetter(first); w.not {
+		w.not = first == '"' || unicode.IsLetter(first)
+		if w.not {
 			piece = rest
 		}
 	}

@@ -46,7 +46,10 @@ func run(ctx context.Context, home string) error {
 		return b.err
 	}
 	b.time(exec.CommandContext(ctx, "go", "build", "-o", b.path("cce"), "./cmd/cce"))
-	for _, step := range []func(context.Context){b.measureYardstick, b.measureSync, b.measureHook, b.measureAppend, b.measureFirstPaint, b.measureServer} {
+	steps := []func(context.Context){
+		b.measureYardstick, b.measureSync, b.measureHook, b.measureAppend, b.measureFirstPaint, b.measureServer,
+	}
+	for _, step := range steps {
 		if b.err == nil {
 			step(ctx)
 		}

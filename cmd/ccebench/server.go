@@ -34,7 +34,8 @@ type server struct {
 }
 
 func (b *bench) serve(ctx context.Context, name string, args ...string) *server {
-	s := &server{bench: b, command: b.cce(ctx, b.home, name, append([]string{"serve", "--no-open", "--no-auth", "--addr", "127.0.0.1:0"}, args...)...)}
+	args = append([]string{"serve", "--no-open", "--no-auth", "--addr", "127.0.0.1:0"}, args...)
+	s := &server{bench: b, command: b.cce(ctx, b.home, name, args...)}
 	stdout, err := s.command.StdoutPipe()
 	if err == nil {
 		err = s.command.Start()
@@ -60,16 +61,19 @@ func (s *server) request(ctx context.Context, method, path string) (body []byte,
 		path, form, _ = strings.Cut(path, "?")
 	}
 	request, err := http.NewRequestWithContext(ctx, method, s.url+path, strings.NewReader(form))
-	if s.check(err); s.err != nil {
+	s.check(err)
+	if s.err != nil {
 		return nil, 0
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response, err := http.DefaultClient.Do(request)
-	if s.check(err); err != nil {
+	s.check(err)
+	if err != nil {
 		return nil, 0
 	}
 	body, err = io.ReadAll(response.Body)
-	if s.check(errors.Join(err, response.Body.Close())); response.StatusCode != http.StatusOK {
+	s.check(errors.Join(err, response.Body.Close()))
+	if response.StatusCode != http.StatusOK {
 		s.check(fmt.Errorf("%s: %s: %.200s", path, response.Status, body))
 	}
 	return body, time.Since(began)
@@ -160,7 +164,8 @@ func (s *server) measureSearch(ctx context.Context, session string) {
 		y, _ := search(b)
 		return x.Total - y.Total
 	})
-	for _, query := range [][2]string{{"a rare word", rare}, {"two words", words[99] + " " + words[100]}, {"a very common word", words[0]}} {
+	queries := [][2]string{{"a rare word", rare}, {"two words", words[99] + " " + words[100]}, {"a very common word", words[0]}}
+	for _, query := range queries {
 		found, _ := search(query[1])
 		median, p95 := percentiles(100, func(int) time.Duration { _, took := search(query[1]); return took })
 		s.report("Search: "+query[0], "median %s, p95 %s (%q, %d turns)", ms(median), ms(p95), query[1], found.Total)
@@ -176,7 +181,8 @@ func (s *server) measureWindows(ctx context.Context, active []string) {
 			s.appendTurn(log)
 		}
 		closed, took := call[result.WindowChange](ctx, s, http.MethodPost, "/windows/close")
-		if closes = append(closes, took); closed.Window.SessionCount != len(active) {
+		closes = append(closes, took)
+		if closed.Window.SessionCount != len(active) {
 			s.check(fmt.Errorf("the window has %d sessions, not %d", closed.Window.SessionCount, len(active)))
 		}
 		time.Sleep(time.Second)
@@ -185,7 +191,8 @@ func (s *server) measureWindows(ctx context.Context, active []string) {
 	// The first close replays its sessions from their start, as one from the command line does.
 	first := closes[0]
 	slices.Sort(closes)
-	s.report(fmt.Sprintf("Window on all, %d sessions active", len(active)), "median start %s, close %s; first close %s", ms(starts), ms(closes[rounds/2]), ms(first))
+	s.report(fmt.Sprintf("Window on all, %d sessions active", len(active)),
+		"median start %s, close %s; first close %s", ms(starts), ms(closes[rounds/2]), ms(first))
 }
 
 // idleSpan takes in several full scans, also of a large home.
@@ -196,7 +203,8 @@ func (s *server) measureIdle() {
 	counters := func() (ticks, read int) {
 		stat, statErr := os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.command.Process.Pid))
 		traffic, ioErr := os.ReadFile(fmt.Sprintf("/proc/%d/io", s.command.Process.Pid))
-		if s.check(errors.Join(statErr, ioErr)); s.err != nil {
+		s.check(errors.Join(statErr, ioErr))
+		if s.err != nil {
 			return 0, 0
 		}
 		var user, system int
@@ -210,5 +218,6 @@ func (s *server) measureIdle() {
 	time.Sleep(idleSpan)
 	ticks, read := counters()
 	// A tick is a hundredth of a second, so ticks a second are percent of a core.
-	s.report("Idle server", "%.2f%% of a core, %d bytes read in %s", float64(ticks-ticksBefore)/idleSpan.Seconds(), read-readBefore, idleSpan)
+	s.report("Idle server", "%.2f%% of a core, %d bytes read in %s",
+		float64(ticks-ticksBefore)/idleSpan.Seconds(), read-readBefore, idleSpan)
 }

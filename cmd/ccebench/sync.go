@@ -101,7 +101,8 @@ func (b *bench) logs() []file {
 	logs := slices.DeleteFunc(b.filesIn(filepath.Join(b.home, ".config")), func(f file) bool {
 		return filepath.Base(filepath.Dir(f.path)) != "chatSessions" || !strings.HasSuffix(f.path, ".jsonl") || f.size < 2000
 	})
-	if slices.SortFunc(logs, func(a, b file) int { return cmp.Compare(a.size, b.size) }); len(logs) == 0 {
+	slices.SortFunc(logs, func(a, b file) int { return cmp.Compare(a.size, b.size) })
+	if len(logs) == 0 {
 		b.check(errors.New("the home has no chat log under .config"))
 	}
 	return logs
@@ -113,7 +114,8 @@ func (b *bench) copyInto(storage, path string) string {
 	b.check(os.MkdirAll(filepath.Dir(target), 0o700))
 	from, fromErr := os.Open(path)
 	to, toErr := os.Create(target)
-	if b.check(errors.Join(fromErr, toErr)); b.err == nil {
+	b.check(errors.Join(fromErr, toErr))
+	if b.err == nil {
 		_, err := io.Copy(to, from)
 		b.check(errors.Join(err, from.Close(), to.Sync(), to.Close()))
 	}
@@ -122,10 +124,12 @@ func (b *bench) copyInto(storage, path string) string {
 
 func (b *bench) appendTurn(path string) {
 	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	if b.check(err); err == nil {
+	b.check(err)
+	if err == nil {
 		now := time.Now()
-		_, err = fmt.Fprintf(log, `{"kind":2,"k":["requests"],"v":[{"requestId":"request_%d","timestamp":%d,"message":{"text":"One more question"},`+
-			`"response":[{"value":"One more answer."}],"modelState":{"value":1}}]}`+"\n", now.UnixNano(), now.UnixMilli())
+		_, err = fmt.Fprintf(log,
+			`{"kind":2,"k":["requests"],"v":[{"requestId":"request_%d","timestamp":%d,"message":{"text":"One more question"},`+
+				`"response":[{"value":"One more answer."}],"modelState":{"value":1}}]}`+"\n", now.UnixNano(), now.UnixMilli())
 		b.check(errors.Join(err, log.Close()))
 	}
 }

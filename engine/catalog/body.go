@@ -16,7 +16,8 @@ import (
 // The options below are constant and valid, so there is no error.
 var (
 	bodyEncoder = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1))
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest),
+			zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1))
 		return encoder
 	})
 	bodyDecoder = sync.OnceValue(func() *zstd.Decoder {

@@ -64,5 +64,6 @@ func (t *Tx) markCopies() {
 		}
 	}
 	// Those of removed turns were kept until here, as they lead to relatives.
-	t.exec(`DELETE FROM copies WHERE session IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.row = copies.row)`, asJSON{ids})
+	t.exec(`DELETE FROM copies WHERE session IN (SELECT value FROM json_each(?))
+		AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.row = copies.row)`, asJSON{ids})
 }

@@ -69,7 +69,8 @@ func (t *Tx) refreshDocs(condition string, args ...any) {
 	t.fail(err)
 	for _, session := range sessions {
 		marked := map[int64]bool{}
-		for _, row := range column[int64](t, `SELECT row FROM turns JOIN docs USING (row) WHERE session = ? AND (title, docs.tags, notes) != ('', '', '')`, session.ID) {
+		const query = `SELECT row FROM turns JOIN docs USING (row) WHERE session = ? AND (title, docs.tags, notes) != ('', '', '')`
+		for _, row := range column[int64](t, query, session.ID) {
 			marked[row] = true
 		}
 		for i, turn := range session.Turns {

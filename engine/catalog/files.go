@@ -83,7 +83,10 @@ func (l fileList) updated(ctx context.Context, q querier) (map[string]File, erro
 		query = strings.Replace(query, "seq", "+seq", 1) // all of them: the index would only slow it
 	}
 	changed, err := collect(ctx, q, func(f *File) []any {
-		return []any{&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status), &f.Problem, &f.Exclusion, &f.Listed, &f.Warnings, &f.Unfinished}
+		return []any{
+			&f.Path, &f.Size, &f.ModTime, &f.Workspace, &f.Archive, (*string)(&f.Status),
+			&f.Problem, &f.Exclusion, &f.Listed, &f.Warnings, &f.Unfinished,
+		}
 	}, query, l.state.Seq)
 	if len(changed) == 0 {
 		return l.byPath, err
@@ -99,7 +102,8 @@ func (l fileList) updated(ctx context.Context, q querier) (map[string]File, erro
 // PutFile records a source file.
 func (t *Tx) PutFile(f File) {
 	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem, f.Exclusion, f.Listed, f.Warnings, f.Unfinished, t.nextSeq())
+		f.Path, f.Size, f.ModTime, f.Workspace, f.Archive, string(f.Status), f.Problem,
+		f.Exclusion, f.Listed, f.Warnings, f.Unfinished, t.nextSeq())
 }
 
 // OfferFile records a source file as its archive has it, unless more is known. Either way
@@ -111,7 +115,8 @@ func (t *Tx) OfferFile(f File) {
 	}
 	const outdated = `path = ?1 AND archive = ?2 AND archive != '' AND status = '' AND (problem, warnings) != (?3, ?4)`
 	if len(column[int](t, `SELECT 1 FROM files WHERE `+outdated, f.Path, f.Archive, f.Problem, f.Warnings)) > 0 {
-		t.exec(`UPDATE files SET problem = ?3, warnings = ?4, seq = ?5 WHERE `+outdated, f.Path, f.Archive, f.Problem, f.Warnings, t.nextSeq())
+		t.exec(`UPDATE files SET problem = ?3, warnings = ?4, seq = ?5 WHERE `+outdated,
+			f.Path, f.Archive, f.Problem, f.Warnings, t.nextSeq())
 	}
 }
 
@@ -141,7 +146,8 @@ func (c *Catalog) Revisions(ctx context.Context) (map[string]int64, error) {
 // those that it seeks. It returns the other folders that it has to be merged with.
 func (t *Tx) Link(folder string, offered, sought []string) []string {
 	offers, seeks := asJSON{hashes(offered)}, asJSON{hashes(sought)}
-	t.exec(`INSERT OR IGNORE INTO links SELECT value, 0, ?1 FROM json_each(?2) UNION ALL SELECT value, 1, ?1 FROM json_each(?3)`, folder, offers, seeks)
+	t.exec(`INSERT OR IGNORE INTO links SELECT value, 0, ?1 FROM json_each(?2) UNION ALL SELECT value, 1, ?1 FROM json_each(?3)`,
+		folder, offers, seeks)
 	return column[string](t, `SELECT folder FROM (
 		SELECT folder FROM json_each(?2) AS offer CROSS JOIN links ON links.key = offer.value AND seeks = 1
 		UNION SELECT folder FROM json_each(?3) AS seek CROSS JOIN links ON links.key = seek.value

@@ -8,8 +8,10 @@ import (
 	"cce/engine/chat"
 )
 
+func markFields(m *chat.Mark) []any { return []any{asJSON{m}} }
+
 func marksOfKind(ctx context.Context, q querier, kind chat.MarkKind) ([]chat.Mark, error) {
-	return collect(ctx, q, func(m *chat.Mark) []any { return []any{asJSON{m}} }, `SELECT mark FROM marks WHERE kind = ? ORDER BY at, id`, string(kind))
+	return collect(ctx, q, markFields, `SELECT mark FROM marks WHERE kind = ? ORDER BY at, id`, string(kind))
 }
 
 // Marks returns the marks of one kind, in order.
@@ -26,7 +28,7 @@ func (c *Catalog) LastMarkTime(ctx context.Context) (at chat.Time, err error) {
 
 // SetMarks makes marks the whole set, as of a revision of the marks files.
 func (t *Tx) SetMarks(revision string, marks []chat.Mark) {
-	all, err := collect(t.ctx, t.tx, func(m *chat.Mark) []any { return []any{asJSON{m}} }, `SELECT mark FROM marks`)
+	all, err := collect(t.ctx, t.tx, markFields, `SELECT mark FROM marks`)
 	t.fail(err)
 	stored := make(map[string]chat.Mark, len(all))
 	for _, mark := range all {
@@ -42,12 +44,12 @@ func (t *Tx) SetMarks(revision string, marks []chat.Mark) {
 		}
 	}
 	for id := range stored {
-		gone, err := collect(t.ctx, t.tx, func(m *chat.Mark) []any { return []any{asJSON{m}} }, `DELETE FROM marks WHERE id = ? RETURNING mark`, id)
+		gone, err := collect(t.ctx, t.tx, markFields, `DELETE FROM marks WHERE id = ? RETURNING mark`, id)
 		t.fail(err)
 		removed = append(removed, gone...)
 	}
 	t.AddMarks(revision, added)
-	t.remark(removed)
+	t.refreshMarked(removed)
 }
 
 // AddMarks adds marks, which brings the catalog to a revision of the marks files.
@@ -56,11 +58,11 @@ func (t *Tx) AddMarks(revision string, marks []chat.Mark) {
 	for _, mark := range marks {
 		t.exec(`INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?)`, mark.ID, mark.At, string(mark.Kind), mark.Session, asJSON{mark})
 	}
-	t.remark(marks)
+	t.refreshMarked(marks)
 }
 
-// remark brings up to date the sessions that marks bear on.
-func (t *Tx) remark(marks []chat.Mark) {
+// refreshMarked brings up to date the sessions that marks bear on.
+func (t *Tx) refreshMarked(marks []chat.Mark) {
 	if len(marks) == 0 {
 		return
 	}
@@ -70,11 +72,13 @@ func (t *Tx) remark(marks []chat.Mark) {
 		names, renamed = append(names, mark.Session), renamed || mark.Kind == chat.TagRenameMark
 	}
 	seq := t.nextSeq()
-	t.exec(`UPDATE sessions SET seq = ? WHERE id IN (SELECT session FROM json_each(?) CROSS JOIN names ON name = value)`, seq, asJSON{names})
+	t.exec(`UPDATE sessions SET seq = ? WHERE id IN (SELECT session FROM json_each(?) CROSS JOIN names ON name = value)`,
+		seq, asJSON{names})
 	if renamed {
 		t.exec(`UPDATE sessions SET seq = ? WHERE id IN (SELECT session FROM turns JOIN docs USING (row) WHERE docs.tags != '')`, seq)
 	}
-	t.exec(`UPDATE windows SET stale = stale + 1 WHERE id IN (SELECT window FROM sessions JOIN members ON session = sessions.id WHERE seq = ?)`, seq)
+	t.exec(`UPDATE windows SET stale = stale + 1
+		WHERE id IN (SELECT window FROM sessions JOIN members ON session = sessions.id WHERE seq = ?)`, seq)
 	t.refreshDocs(`seq = ?`, seq)
 	// A project's name is in its sessions' summaries, but in no doc.
 	if slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.Kind == chat.ProjectMark }) {

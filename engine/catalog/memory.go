@@ -40,7 +40,8 @@ func (c *Catalog) FileError() error {
 // isFileError reports whether the file, and not its content, is at fault.
 func isFileError(err error) bool {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		return slices.Contains([]int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM}, failure.Code()&0xff)
+		codes := []int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM}
+		return slices.Contains(codes, failure.Code()&0xff)
 	}
 	_, ok := errors.AsType[*fs.PathError](err)
 	return ok

@@ -18,7 +18,8 @@ func (t *Tx) PutFamily(revisions map[string]int64, sessions []*Prepared) (change
 			owners[source.Archive] = p.session.ID
 		}
 	}
-	for _, id := range column[string](t, `SELECT DISTINCT session FROM json_each(?) CROSS JOIN archives ON folder = value WHERE session != ''`, asJSON{folders}) {
+	const query = `SELECT DISTINCT session FROM json_each(?) CROSS JOIN archives ON folder = value WHERE session != ''`
+	for _, id := range column[string](t, query, asJSON{folders}) {
 		if !slices.ContainsFunc(sessions, func(p *Prepared) bool { return p.session.ID == id }) {
 			t.removeSession(id)
 		}
@@ -46,11 +47,12 @@ func (t *Tx) putSession(p *Prepared) (changed bool) {
 	// The time and the cost change with every turn, and bear on no earlier window.
 	const lasting = `json_remove(stored, '$.updated', '$.usage') = json_remove(?2, '$.updated', '$.usage')`
 	likeness := column[int](t, `SELECT (stored = ?2) + (`+lasting+`) FROM sessions WHERE id = ?1`, s.ID, asJSON{s})
-	same, redescribed := slices.Equal(likeness, []int{2}), len(likeness) == 0 || likeness[0] == 0
+	same, edited := slices.Equal(likeness, []int{2}), len(likeness) == 0 || likeness[0] == 0
 	if !same {
-		t.exec(`REPLACE INTO sessions (id, seq, updated, workspace, named, stored) VALUES (?, 0, ?, ?, ?, ?)`, s.ID, s.Updated, s.Workspace.Key, s.Named, asJSON{s})
+		t.exec(`REPLACE INTO sessions (id, seq, updated, workspace, named, stored) VALUES (?, 0, ?, ?, ?, ?)`,
+			s.ID, s.Updated, s.Workspace.Key, s.Named, asJSON{s})
 	}
-	if redescribed {
+	if edited {
 		t.putPlaces(s)
 		t.outdateWindowsOf(s.ID)
 	}
@@ -64,7 +66,7 @@ func (t *Tx) putSession(p *Prepared) (changed bool) {
 	for _, turn := range p.changed {
 		rows = append(rows, t.putTurn(s.ID, turn))
 	}
-	if redescribed {
+	if edited {
 		rows = append(rows, column[int64](t, `SELECT row FROM turns WHERE session = ?`, s.ID)...)
 	}
 	t.outdateWindowsAt(s.ID, rows)
@@ -89,8 +91,9 @@ func (t *Tx) putPlaces(s chat.Session) {
 	}
 }
 
-func (t *Tx) putTurn(session string, turn preparedTurn) (row int64) {
-	if row = turn.Row; row == 0 {
+func (t *Tx) putTurn(session string, turn preparedTurn) int64 {
+	row := turn.Row
+	if row == 0 {
 		row = t.exec(`INSERT INTO docs (seq) VALUES (?)`, t.nextSeq())
 	} else {
 		t.exec(`UPDATE docs SET seq = ? WHERE row = ?`, t.nextSeq(), row)
@@ -98,8 +101,8 @@ func (t *Tx) putTurn(session string, turn preparedTurn) (row int64) {
 	}
 	t.exec(`REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		row, session, turn.ID, turn.digest, turn.Version, turn.Superseded, turn.Deleted, turn.Number, turn.Follows, turn.Time, turn.seen,
-		turn.Headline, turn.Model, turn.Response, turn.Type, turn.AnswerBytes, turn.Usage.InputTokens, turn.Usage.OutputTokens, turn.Usage.Credits,
-		asJSON{turn.Aliases}, asJSON{turn.Tags})
+		turn.Headline, turn.Model, turn.Response, turn.Type, turn.AnswerBytes,
+		turn.Usage.InputTokens, turn.Usage.OutputTokens, turn.Usage.Credits, asJSON{turn.Aliases}, asJSON{turn.Tags})
 	t.exec(`REPLACE INTO bodies VALUES (?, ?)`, row, turn.body)
 	texts := []any{row}
 	for _, text := range turn.texts[chat.FieldPrompt:] {

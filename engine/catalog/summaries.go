@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unique"
 
 	"cce/engine/chat"
 )
@@ -65,19 +66,20 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 	if err != nil {
 		return err
 	}
-	shared := sharedTexts{}
 	err = each(ctx, q, func(rows *sql.Rows) error {
 		var id string
 		var t chat.TurnSummary
-		err := rows.Scan(&id, &t.Row, &t.ID, &t.Version, &t.Superseded, &t.Deleted, &t.Number, &t.Follows, (*int64)(&t.Time), &t.Headline, &t.Model, &t.Response,
-			&t.Type, &t.AnswerBytes, &t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.Credits, asJSON{&t.Aliases}, asJSON{&t.Tags}, &t.Original)
+		err := rows.Scan(&id, &t.Row, &t.ID, &t.Version, &t.Superseded, &t.Deleted, &t.Number, &t.Follows,
+			(*int64)(&t.Time), &t.Headline, &t.Model, &t.Response, &t.Type, &t.AnswerBytes,
+			&t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.Credits, asJSON{&t.Aliases}, asJSON{&t.Tags}, &t.Original)
 		session := sessions[id]
 		if err != nil || session == nil {
 			return cmp.Or(err, errBadValue)
 		}
 		// A few types and models recur in every turn, and are counted by search and usage.
-		t.Windows, t.Type, t.Model = windows[t.Row], shared.of(t.Type), shared.of(t.Model)
-		if session.Turns = append(session.Turns, t); t.Superseded {
+		t.Windows, t.Type, t.Model = windows[t.Row], unique.Make(t.Type).Value(), unique.Make(t.Model).Value()
+		session.Turns = append(session.Turns, t)
+		if t.Superseded {
 			session.SupersededCount++
 		} else {
 			session.TurnCount++
@@ -90,16 +92,6 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 		slices.SortFunc(session.Turns, compareTurns)
 	}
 	return err
-}
-
-// sharedTexts keeps one copy of each text.
-type sharedTexts map[string]string
-
-func (s sharedTexts) of(text string) string {
-	if _, known := s[text]; !known {
-		s[text] = text
-	}
-	return s[text]
 }
 
 func compareTurns(a, b chat.TurnSummary) int {
@@ -154,7 +146,8 @@ func (c *Catalog) Summary(ctx context.Context, id string) (summary *chat.Session
 // WithPrefix returns up to limit sessions that have or had an id starting with prefix.
 func (c *Catalog) WithPrefix(ctx context.Context, prefix string, limit int) ([]string, error) {
 	pattern := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(prefix) + "%"
-	return list(ctx, c, itself[string], `SELECT DISTINCT session FROM names WHERE name LIKE ? ESCAPE '\' ORDER BY session LIMIT ?`, pattern, limit)
+	return list(ctx, c, itself[string],
+		`SELECT DISTINCT session FROM names WHERE name LIKE ? ESCAPE '\' ORDER BY session LIMIT ?`, pattern, limit)
 }
 
 // Latest returns the id of the session with the latest turn, if there is any.
@@ -164,6 +157,7 @@ func (c *Catalog) Latest(ctx context.Context) ([]string, error) {
 
 // Counts returns how many sessions there are, and how many turns in their conversations.
 func (c *Catalog) Counts(ctx context.Context) (sessions, turns int, err error) {
-	err = c.db().QueryRowContext(ctx, `SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM turns WHERE NOT superseded)`).Scan(&sessions, &turns)
+	err = c.db().QueryRowContext(ctx,
+		`SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM turns WHERE NOT superseded)`).Scan(&sessions, &turns)
 	return sessions, turns, c.checked("read", err)
 }

@@ -20,5 +20,6 @@ func (c *Catalog) Touches(ctx context.Context, contains string) ([]Touch, error)
 
 // Edits returns the files that the turns of rows edited.
 func (c *Catalog) Edits(ctx context.Context, rows []int64) ([]Touch, error) {
-	return list(ctx, c, touchFields, `SELECT row, touches.path, edited FROM json_each(?) CROSS JOIN touches ON row = value WHERE edited`, asJSON{rows})
+	return list(ctx, c, touchFields,
+		`SELECT row, touches.path, edited FROM json_each(?) CROSS JOIN touches ON row = value WHERE edited`, asJSON{rows})
 }

@@ -21,7 +21,7 @@ type querier interface {
 // and Update returns that failure.
 type Tx struct {
 	ctx   context.Context //nolint:containedctx // a Tx lives for one call of Update
-	tx    preparing
+	tx    statementCache
 	state State
 	err   error
 	// changed lists the sessions that were stored or removed.
@@ -47,7 +47,7 @@ func (c *connection) update(ctx context.Context, change func(*Tx)) error {
 	if err != nil {
 		return err
 	}
-	t := &Tx{ctx: ctx, tx: preparing{tx, map[string]*sql.Stmt{}}}
+	t := &Tx{ctx: ctx, tx: statementCache{tx, map[string]*sql.Stmt{}}}
 	t.state, t.err = stateOf(ctx, tx)
 	before := t.state
 	change(t)

@@ -39,7 +39,8 @@ func (s *SessionSummary) Apply(marks []Mark) {
 			target.apply(mark)
 		}
 	}
-	s.Tags, s.Note, s.LastNote, s.Bookmarked, s.BookmarkedAt = whole.TagNames(), whole.Note, whole.LastNote, whole.Bookmarked(), whole.BookmarkedAt
+	s.Tags, s.Note, s.LastNote = whole.TagNames(), whole.Note, whole.LastNote
+	s.Bookmarked, s.BookmarkedAt = whole.Bookmarked(), whole.BookmarkedAt
 	// A bound session goes by its project's name, and keeps the folder that its paths lie in.
 	if s.BoundTo != "" {
 		s.Workspace.Key, s.Workspace.Name = s.BoundTo, boundName

@@ -7,7 +7,10 @@ import (
 )
 
 func TestFingerprintVectors(t *testing.T) {
-	turn := Turn{Prompt: "  Fix\r\n the  bug ", Answer: "Done.", Time: 1770000059999, Attachments: []Attachment{{URI: "file:///b"}, {}, {URI: "file:///a"}}}
+	turn := Turn{
+		Prompt: "  Fix\r\n the  bug ", Answer: "Done.", Time: 1770000059999,
+		Attachments: []Attachment{{URI: "file:///b"}, {}, {URI: "file:///a"}},
+	}
 	for _, c := range [][2]string{
 		{turn.PromptFingerprint(), "86194e0b1d57df9bc256e2e793c2d2a5562ed3d3b551e85d9938d0b6e8d03ed5"},
 		{MessageFingerprint("assistant", "Done.", nil, 0), "2fa39483a717247276c0cf6c52114e09943cbe0d3ea7e3d0db0605d27435a315"},

@@ -16,25 +16,31 @@ const (
 	TypeChange    = "change"
 )
 
-// TurnTypes lists the types. The earlier one wins a tie, and the last has no cues.
+// TurnTypes lists the types. The earlier one wins a tie, and the last has no keywords.
 func TurnTypes() []string {
 	return []string{TypeBugfix, TypeFeature, TypeRefactor, TypeDecision, TypeDiscovery, TypeChange}
 }
 
-// typeCues gives the words, and the pairs of words, that speak for each of TurnTypes.
-var typeCues = [...]string{
-	"fix,fixes,fixed,fixing,bug,bugs,error,errors,crash,crashes,crashed,crashing,broken,regression,regressions,patch,patched,hotfix,defect,defects,fault,fails,failing",
-	"add,adds,added,adding,implement,implements,implemented,implementing,new feature,introduce,introduces,introduced,introducing,support for,wire up,create,creating,enable,enables,enabled,enabling",
-	"refactor,refactors,refactored,refactoring,restructure,restructured,restructuring,reorganize,reorganized,reorganise,reorganised,clean up,cleaned up,rename,renamed,renaming,extract,extracted,split into,move to",
-	"should we,trade off,trade offs,tradeoff,tradeoffs,decision,decisions,decide,decided,chose,choose,approach,approaches,alternative,alternatives,and cons,why did,rationale,design choice,weigh",
-	"how does,how do,how many,what is,what are,what does,why does,why is,why are,show me,where are,explain,explains,explained,understand,investigate,investigated,investigating,look into,find out,where is,search for,discover,discovered,learn",
+// typeKeywords gives the words, and the pairs of words, that speak for each of TurnTypes.
+var typeKeywords = [...]string{
+	"fix,fixes,fixed,fixing,bug,bugs,error,errors,crash,crashes,crashed,crashing,broken," +
+		"regression,regressions,patch,patched,hotfix,defect,defects,fault,fails,failing",
+	"add,adds,added,adding,implement,implements,implemented,implementing,new feature," +
+		"introduce,introduces,introduced,introducing,support for,wire up,create,creating,enable,enables,enabled,enabling",
+	"refactor,refactors,refactored,refactoring,restructure,restructured,restructuring,reorganize,reorganized," +
+		"reorganise,reorganised,clean up,cleaned up,rename,renamed,renaming,extract,extracted,split into,move to",
+	"should we,trade off,trade offs,tradeoff,tradeoffs,decision,decisions,decide,decided,chose,choose," +
+		"approach,approaches,alternative,alternatives,and cons,why did,rationale,design choice,weigh",
+	"how does,how do,how many,what is,what are,what does,why does,why is,why are,show me,where are," +
+		"explain,explains,explained,understand,investigate,investigated,investigating,look into," +
+		"find out,where is,search for,discover,discovered,learn",
 }
 
-var typeOfCue = sync.OnceValue(func() map[string]int {
+var typeOfKeyword = sync.OnceValue(func() map[string]int {
 	types := map[string]int{}
-	for i, cues := range typeCues {
-		for cue := range strings.SplitSeq(cues, ",") {
-			types[cue] = i
+	for i, keywords := range typeKeywords {
+		for keyword := range strings.SplitSeq(keywords, ",") {
+			types[keyword] = i
 		}
 	}
 	return types
@@ -49,9 +55,9 @@ const (
 
 // Type tells what kind of work the turn was, from the words of its prompt and answer.
 func (t Turn) Type() string {
-	var votes [len(typeCues)]int
-	countCues(t.Prompt, promptWeight, &votes)
-	countCues(t.Answer, 1, &votes)
+	var votes [len(typeKeywords)]int
+	countKeywords(t.Prompt, promptWeight, &votes)
+	countKeywords(t.Answer, 1, &votes)
 	if most := slices.Max(votes[:]); most > 0 {
 		return TurnTypes()[slices.Index(votes[:], most)]
 	}
@@ -61,12 +67,12 @@ func (t Turn) Type() string {
 	return TypeChange
 }
 
-func countCues(text string, weight int, votes *[len(typeCues)]int) {
-	types := typeOfCue()
+func countKeywords(text string, weight int, votes *[len(typeKeywords)]int) {
+	types := typeOfKeyword()
 	// pair is the word before, a space and the present word.
 	var pair []byte
-	inWord := func(r rune) bool { return r == '_' || r > '~' || (r >= '0' && r <= '9') || (r >= 'a' && r <= 'z') }
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text[:min(len(text), classifiedBytes)]), func(r rune) bool { return !inWord(r) }) {
+	isGap := func(r rune) bool { return r != '_' && r <= '~' && (r < '0' || r > '9') && (r < 'a' || r > 'z') }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text[:min(len(text), classifiedBytes)]), isGap) {
 		pair = append(append(pair, ' '), word...)
 		if at, ok := types[string(pair)]; ok {
 			votes[at] += weight

@@ -82,7 +82,8 @@ func occurrencesIn(sessions []*SessionSummary) (turns []*occurrence) {
 }
 
 func olderFirst(a, b *occurrence) int {
-	return cmp.Or(cmp.Compare(cmp.Or(a.Time, a.session.Created), cmp.Or(b.Time, b.session.Created)), cmp.Compare(a.session.Created, b.session.Created))
+	return cmp.Or(cmp.Compare(cmp.Or(a.Time, a.session.Created), cmp.Or(b.Time, b.session.Created)),
+		cmp.Compare(a.session.Created, b.session.Created))
 }
 
 func byName(a, b *occurrence) int {
@@ -176,7 +177,9 @@ func uniteNeighbours(queue [][]*occurrence) {
 		candidates := sharing(before, headlineKey)
 		for _, same := range sharing(after, headlineKey) {
 			first := same[0]
-			candidates = append(candidates, slices.DeleteFunc(same, func(turn *occurrence) bool { return turn != first && !turn.copiedAlong(first) }))
+			candidates = append(candidates, slices.DeleteFunc(same, func(turn *occurrence) bool {
+				return turn != first && !turn.copiedAlong(first)
+			}))
 		}
 		for _, same := range candidates {
 			if unite(same) {

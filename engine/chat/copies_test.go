@@ -69,7 +69,8 @@ func TestFindCopies(t *testing.T) {
 				session, follows := &chat.SessionSummary{ID: id, Created: test.sessions[id][0].time * 1000}, ""
 				for _, turn := range test.sessions[id] {
 					session.Turns = append(session.Turns, chat.TurnSummary{
-						Row: int64(len(names)), ID: turn.id, Follows: follows, Headline: turn.prompt, Response: turn.response, Time: turn.time * 1000,
+						Row: int64(len(names)), ID: turn.id, Follows: follows, Headline: turn.prompt,
+						Response: turn.response, Time: turn.time * 1000,
 					})
 					names, follows = append(names, id+"/"+turn.id), turn.id
 				}
@@ -80,7 +81,8 @@ func TestFindCopies(t *testing.T) {
 				for row, original := range chat.FindCopies(sessions) {
 					got = append(got, fmt.Sprintf("%s=%s", names[row], names[original]))
 				}
-				if slices.Sort(got); strings.Join(got, " ") != test.want {
+				slices.Sort(got)
+				if strings.Join(got, " ") != test.want {
 					t.Errorf("copies = %q, want %q", got, test.want)
 				}
 				slices.Reverse(sessions)

@@ -98,7 +98,8 @@ func (t Turn) Texts(whole bool) (texts [FieldCount]string) {
 	}
 	visit(t.Parts, false)
 	for field, pieces := range fields {
-		if texts[field] = strings.Join(pieces, "\n"); !whole {
+		texts[field] = strings.Join(pieces, "\n")
+		if !whole {
 			texts[field] = Ends(texts[field], maxIndexedField)
 		}
 	}

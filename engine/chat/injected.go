@@ -17,7 +17,9 @@ const SkillElement = "skill-context"
 
 // IsInjected reports whether name is that of an element that Copilot adds to prompts.
 func IsInjected(name string) bool {
-	return slices.Contains([]string{SkillElement, "reminder", "system_reminder", "system-reminder", "system_notification", "current_datetime"}, name)
+	return slices.Contains([]string{
+		SkillElement, "reminder", "system_reminder", "system-reminder", "system_notification", "current_datetime",
+	}, name)
 }
 
 var openingTag = regexp.MustCompile(`^<([\w-]+)(\s[^<>]*)?>`)

@@ -73,7 +73,9 @@ func (s *SessionSummary) Conversation() []TurnSummary { return s.Turns[:s.TurnCo
 
 // Asked reports whether the session is a chat with CCE's own assistant.
 func (s *SessionSummary) Asked() bool {
-	return s.Format == FormatRaven && slices.ContainsFunc(s.Stored.Sources, func(source Source) bool { return strings.Contains(NormalPath(source.Path), "/journals/chats/") })
+	return s.Format == FormatRaven && slices.ContainsFunc(s.Stored.Sources, func(source Source) bool {
+		return strings.Contains(NormalPath(source.Path), "/journals/chats/")
+	})
 }
 
 // When returns a turn's time or, if that is unknown, the session's.

@@ -50,7 +50,7 @@ func Save(home string, change Change) error {
 	if err != nil {
 		return reply.Errorf(reply.BadSettings, "%w", err)
 	}
-	change.Roots, change.Exclude, change.Recorders = oneToALine(change.Roots), oneToALine(change.Exclude), oneToALine(change.Recorders)
+	change.Roots, change.Exclude, change.Recorders = splitLines(change.Roots), splitLines(change.Exclude), splitLines(change.Recorders)
 	if change.Capture != "" {
 		change.Capture = changed.Capture
 	}

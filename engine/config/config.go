@@ -101,13 +101,14 @@ func read(home string) ([]byte, error) {
 }
 
 func (s *Settings) tidy() error {
-	s.Roots, s.Exclude, s.Recorders = oneToALine(s.Roots), oneToALine(s.Exclude), oneToALine(s.Recorders)
+	s.Roots, s.Exclude, s.Recorders = splitLines(s.Roots), splitLines(s.Exclude), splitLines(s.Recorders)
 	for _, root := range s.Roots {
 		if !filepath.IsAbs(root) && !strings.HasPrefix(root, "~") {
 			return fmt.Errorf("roots: %q is not a full path", root)
 		}
 	}
-	if s.Capture = cmp.Or(strings.ToLower(strings.TrimSpace(s.Capture)), CaptureAll); s.Capture != CaptureAll && s.Capture != CaptureWindows {
+	s.Capture = cmp.Or(strings.ToLower(strings.TrimSpace(s.Capture)), CaptureAll)
+	if s.Capture != CaptureAll && s.Capture != CaptureWindows {
 		return fmt.Errorf("capture is %q: use %q or %q", s.Capture, CaptureAll, CaptureWindows)
 	}
 	return cmp.Or(
@@ -131,7 +132,8 @@ func within(key string, value, least, most int) error {
 func (m *Model) tidy() error {
 	m.URL, m.Name, m.Key = strings.TrimSpace(m.URL), strings.TrimSpace(m.Name), strings.TrimSpace(m.Key)
 	address, err := url.Parse(m.URL)
-	if m.URL != "" && (err != nil || address.Host == "" || !slices.Contains([]string{"http", "https"}, address.Scheme) || address.User != nil || address.RawQuery != "") {
+	if m.URL != "" && (err != nil || address.Host == "" || !slices.Contains([]string{"http", "https"}, address.Scheme) ||
+		address.User != nil || address.RawQuery != "") {
 		return errors.New("the model's URL must be like http://127.0.0.1:11434/v1, with no user, password or query")
 	}
 	return nil
@@ -153,8 +155,8 @@ func (m Model) Over(getenv func(string) string) (Model, error) {
 	return m, nil
 }
 
-// oneToALine also takes a list as a text area gives it. Nil stays nil.
-func oneToALine(list []string) []string {
+// splitLines also takes a list as a text area gives it. Nil stays nil.
+func splitLines(list []string) []string {
 	kept := list[:0:0]
 	for item := range strings.SplitSeq(strings.Join(list, "\n"), "\n") {
 		if item = strings.TrimSpace(item); item != "" {

@@ -39,7 +39,7 @@ func membersOf(text []byte) (members []member, err error) {
 	for _, key := range slices.Sorted(maps.Keys(top)) {
 		name := fold.Replace(strings.ToLower(key))
 		isGroup := func(name string) bool {
-			return slices.ContainsFunc(groups, func(group string) bool { return edits(name, group) <= 1 })
+			return slices.ContainsFunc(groups, func(group string) bool { return editDistance(name, group) <= 1 })
 		}
 		var inner map[string]jsontext.Value
 		switch group, rest, dotted := strings.Cut(name, "."); {
@@ -67,9 +67,9 @@ func (m member) privacyKey() string {
 	switch name := keySuffix.ReplaceAllString(strings.TrimSpace(m.name), ""); {
 	case keepsNothingOut.Match(m.value) || strings.HasPrefix(name, "incl"):
 		return ""
-	case edits(name, "exclude") <= maxEdits || edits(name, "exclusions") <= maxEdits || name == "excluding":
+	case editDistance(name, "exclude") <= maxEdits || editDistance(name, "exclusions") <= maxEdits || name == "excluding":
 		return "exclude"
-	case edits(name, "capture") <= maxEdits || name == "capturing":
+	case editDistance(name, "capture") <= maxEdits || name == "capturing":
 		return "capture"
 	}
 	return ""
@@ -93,7 +93,8 @@ func CheckProject(text []byte, keyed bool) error {
 		return nil
 	}
 	members, err := membersOf(text)
-	if lower := bytes.ToLower(text); err != nil && (keyed || bytes.Contains(lower, []byte("exclu")) || bytes.Contains(lower, []byte("capture"))) {
+	lower := bytes.ToLower(text)
+	if err != nil && (keyed || bytes.Contains(lower, []byte("exclu")) || bytes.Contains(lower, []byte("capture"))) {
 		return err
 	}
 	for _, m := range members {
@@ -101,7 +102,7 @@ func CheckProject(text []byte, keyed bool) error {
 			return fmt.Errorf("%q has no effect in a project's config: did you mean %q in CCE's own config.json?", m.key, meant)
 		}
 		isID := m.nested && m.group == "journal" && m.name == "workspaceid"
-		if keyed && !isID && edits(m.name, "workspaceid") <= maxEdits {
+		if keyed && !isID && editDistance(m.name, "workspaceid") <= maxEdits {
 			return fmt.Errorf(`%q is not a setting: did you mean "workspaceId" inside "journal"?`, m.key)
 		}
 	}
@@ -111,8 +112,8 @@ func CheckProject(text []byte, keyed bool) error {
 // maxEdits is how far a misspelt key can be from the right one.
 const maxEdits = 2
 
-// edits returns the Levenshtein distance from a typed name to a short one.
-func edits(typed, right string) int {
+// editDistance returns the Levenshtein distance from a typed name to a short one.
+func editDistance(typed, right string) int {
 	row := make([]int, len(right)+1)
 	for j := range row {
 		row[j] = j

@@ -33,7 +33,7 @@ func (s *Settings) salvage(member hujson.ObjectMember) {
 	words := wordsIn(member.Value)
 	switch name := fold.Replace(strings.ToLower(wordsIn(member.Name)[0])); {
 	case lists[name] != nil:
-		*lists[name] = oneToALine(slices.Concat(*lists[name], words))
+		*lists[name] = splitLines(slices.Concat(*lists[name], words))
 	case name == "capture" && len(words) > 0:
 		s.Capture = strings.ToLower(strings.TrimSpace(strings.Join(words, " ")))
 	default:

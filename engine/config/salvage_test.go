@@ -22,7 +22,8 @@ func TestAWrongValueCostsOnlyItself(t *testing.T) {
 			t.Errorf("%s was taken as it is", text)
 		}
 		got, err := Salvage(home)
-		if err != nil || !slices.Equal(got.Exclude, []string{"payroll", "2024"}) || got.Ask.MaxSeconds != 9 || got.Ask.MaxRounds != Defaults().Ask.MaxRounds {
+		if err != nil || !slices.Equal(got.Exclude, []string{"payroll", "2024"}) ||
+			got.Ask.MaxSeconds != 9 || got.Ask.MaxRounds != Defaults().Ask.MaxRounds {
 			t.Errorf("%s gave %+v, %v", text, got, err)
 		}
 	}

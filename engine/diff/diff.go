@@ -96,7 +96,8 @@ func Count(lines []Line, op Op) (count int) {
 func Text(lines []Line) string {
 	var text strings.Builder
 	for _, line := range lines {
-		if text.WriteByte(byte(line.Op)); line.Op == Gap {
+		text.WriteByte(byte(line.Op))
+		if line.Op == Gap {
 			text.WriteByte(byte(Gap))
 		}
 		text.WriteString(line.Text + "\n")

@@ -34,7 +34,8 @@ func Wrote(edit chat.Part, file []string, index int) (score int) {
 		for _, step := range []int{-1, 1} {
 			for offset := step; offset*step <= neighbours; offset += step {
 				i, j := at+offset, index+offset
-				if i < 0 || j < 0 || i >= len(written) || j >= len(file) || chat.CollapseSpace(written[i].Text) != chat.CollapseSpace(file[j]) {
+				if i < 0 || j < 0 || i >= len(written) || j >= len(file) ||
+					chat.CollapseSpace(written[i].Text) != chat.CollapseSpace(file[j]) {
 					break
 				}
 				agreeing, evidence = agreeing+1, evidence || len(chat.CollapseSpace(file[j])) >= distinctive

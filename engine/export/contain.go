@@ -144,12 +144,14 @@ type tag struct {
 
 // markup matches a comment, a whole script, a declaration or a tag. One that never ends lacks the last >.
 var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)<!--(?:-?>|.*?--!?>)?|<script(?:\s[^<>]*)?>.*?</script>|<[?!](?:[^<>]*>)?|<(/?)([a-z][a-z0-9-]*)[^<>]*>?`)
+	return regexp.MustCompile(`(?is)<!--(?:-?>|.*?--!?>)?|<script(?:\s[^<>]*)?>.*?</script>|` +
+		`<[?!](?:[^<>]*>)?|<(/?)([a-z][a-z0-9-]*)[^<>]*>?`)
 })
 
 // enclosing lists the elements that hide or restyle all up to their end tag.
-var enclosing = strings.Fields(`script style pre textarea title xmp iframe noembed noframes noscript plaintext template select details summary dialog
-	div span section form button table svg math object video audio canvas blockquote ul ol h1 h2 h3 h4 h5 h6 a b i s u em strong del code sub sup`)
+var enclosing = strings.Fields(`script style pre textarea title xmp iframe noembed noframes noscript plaintext
+	template select details summary dialog div span section form button table svg math object video audio canvas
+	blockquote ul ol h1 h2 h3 h4 h5 h6 a b i s u em strong del code sub sup`)
 
 // strayTags returns the tags in pieces that lack their other half in the same container, in order.
 func strayTags(pieces []piece) (strays []tag) {

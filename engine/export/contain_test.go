@@ -55,14 +55,17 @@ func TestContainedEscapesOnlyWhatIsLeftOpen(t *testing.T) {
 
 func TestNoTextSwallowsTheNextTurn(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
-		"\n", "\n\n", "\r\n", " ", "    ", "\t", "> ", "- ", "word", "`", "```", "~~~", "<!--", "-->", "<script>", "</script>", "<pre", "<style>", "<textarea>",
+		"\n", "\n\n", "\r\n", " ", "    ", "\t", "> ", "- ", "word", "`", "```", "~~~",
+		"<!--", "-->", "<script>", "</script>", "<pre", "<style>", "<textarea>",
 		"<?", "<![CDATA[", "<!X", "<details>", "</details>", "<div>", "</div>", "<title>",
 	})
 	renderer := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe()))
 	encloses := func(node *dom.Node) bool { return node.DataAtom != 0 && node.Data != "body" && node.Data != "html" }
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(t, "text"), "")
-		first := chat.Turn{Number: 1, Prompt: text, Parts: []chat.Part{{Type: chat.ThinkingPart, Text: text}, {Type: chat.ToolPart, Title: text}}}
+		first := chat.Turn{
+			Number: 1, Prompt: text, Parts: []chat.Part{{Type: chat.ThinkingPart, Text: text}, {Type: chat.ToolPart, Title: text}},
+		}
 		markdown := Markdown(chat.Session{Turns: []chat.Turn{first, {Number: 2}}}, time.UTC)
 		var page bytes.Buffer
 		if err := renderer.Convert([]byte(markdown), &page); err != nil {
@@ -73,7 +76,8 @@ func TestNoTextSwallowsTheNextTurn(t *testing.T) {
 			t.Fatal(err)
 		}
 		for node := range root.Descendants() {
-			if node.Data == "Turn 2" && node.Parent.Data == "h2" && !slices.ContainsFunc(slices.Collect(node.Parent.Ancestors()), encloses) {
+			if node.Data == "Turn 2" && node.Parent.Data == "h2" &&
+				!slices.ContainsFunc(slices.Collect(node.Parent.Ancestors()), encloses) {
 				return
 			}
 		}

@@ -101,7 +101,9 @@ const vscodeCancelled = 2
 func VSCode(w io.Writer, session chat.Session) error {
 	file := vscodeChat{RequesterUsername: "You", ResponderUsername: "GitHub Copilot", InitialLocation: "panel"}
 	for _, turn := range session.Turns {
-		request := vscodeRequest{RequestID: turn.ID, ResponseID: "response_" + turn.ID, Timestamp: int64(turn.Time), Response: vscodeParts(turn.Parts)}
+		request := vscodeRequest{
+			RequestID: turn.ID, ResponseID: "response_" + turn.ID, Timestamp: int64(turn.Time), Response: vscodeParts(turn.Parts),
+		}
 		request.Message.Text, request.Message.Parts = turn.Prompt, []vscodeTextPart{textPartOf(turn.Prompt)}
 		request.ModelState.Value, request.IsCanceled = cmp.Or(vscodeStates[turn.State], vscodeCancelled), !turn.Finished()
 		request.Result.Metadata.ResponseID = turn.Trace.Response
@@ -144,7 +146,8 @@ func vscodeParts(parts []chat.Part) []vscodePart {
 		case chat.ToolPart:
 			title := &vscodeMarkdown{part.Title}
 			converted = append(converted, vscodePart{
-				Kind: "toolInvocationSerialized", ToolID: part.Name, CallID: part.ID, Invoking: title, Invoked: title, Confirmed: true, Complete: true,
+				Kind: "toolInvocationSerialized", ToolID: part.Name, CallID: part.ID,
+				Invoking: title, Invoked: title, Confirmed: true, Complete: true,
 				Details: &vscodeDetails{part.Input, []vscodeOutput{{"embed", true, part.Output}}, part.Failed()},
 			})
 		case chat.EditPart:

@@ -48,7 +48,8 @@ func Merge[P any](text []byte, patch P) ([]byte, error) {
 	if !isObject {
 		return nil, errors.New("it holds no JSON object")
 	}
-	if e.step = "  "; len(root.Members) > 0 {
+	e.step = "  "
+	if len(root.Members) > 0 {
 		e.step = cmp.Or(indentOf(root.Members[0].Name.BeforeExtra), e.step)
 	}
 	document.Value = e.merged(root, changes.Value, "")
@@ -101,7 +102,8 @@ func (e editor) set(object *hujson.Object, change hujson.ObjectMember, indent st
 		member := hujson.ObjectMember{Name: change.Name, Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value}}
 		// A comment after the last member stays on its line, ahead of the new one.
 		comments := bytes.TrimRight(object.AfterExtra, " \t\r\n")
-		member.Name.BeforeExtra, object.AfterExtra = slices.Concat(comments, []byte(e.newline+indent+e.step)), hujson.Extra(e.newline+indent)
+		member.Name.BeforeExtra = slices.Concat(comments, []byte(e.newline+indent+e.step))
+		object.AfterExtra = hujson.Extra(e.newline + indent)
 		if last := len(object.Members) - 1; last >= 0 && object.Members[last].Value.AfterExtra != nil {
 			member.Value.AfterExtra = hujson.Extra{} // the file's trailing comma
 		}
@@ -124,7 +126,8 @@ func remove(object *hujson.Object, at int) {
 		object.Members[at-1].Value.AfterExtra = hujson.Extra{} // the file's trailing comma
 	}
 	*following = after(object.Members[at].Name.BeforeExtra, *following)
-	if object.Members = slices.Delete(object.Members, at, at+1); len(object.Members) == 0 && object.AfterExtra.IsStandard() {
+	object.Members = slices.Delete(object.Members, at, at+1)
+	if len(object.Members) == 0 && object.AfterExtra.IsStandard() {
 		object.AfterExtra = nil
 	}
 }

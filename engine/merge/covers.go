@@ -20,7 +20,8 @@ func Covers(newer, older chat.Reading) bool {
 	}
 	for _, turn := range slices.Concat(older.Turns, older.Dropped) {
 		if !slices.ContainsFunc(byID[turn.ID], func(again chat.Turn) bool {
-			return (again.Trace.Digest == turn.Trace.Digest && again.Model == turn.Model) || (!turn.Finished() && again.Finished() && again.Prompt == turn.Prompt && grewInto(turn, again))
+			return (again.Trace.Digest == turn.Trace.Digest && again.Model == turn.Model) ||
+				(!turn.Finished() && again.Finished() && again.Prompt == turn.Prompt && grewInto(turn, again))
 		}) {
 			return false
 		}
@@ -30,7 +31,8 @@ func Covers(newer, older chat.Reading) bool {
 
 // lostHeader reports whether only older says what the session is called, or where and when it began.
 func lostHeader(newer, older chat.Reading) bool {
-	return (older.Title != "" && newer.Title == "") || (older.Folder != "" && newer.Folder == "") || (older.Created.Known() && !newer.Created.Known())
+	return (older.Title != "" && newer.Title == "") || (older.Folder != "" && newer.Folder == "") ||
+		(older.Created.Known() && !newer.Created.Known())
 }
 
 // SameConversation reports whether two sets of one file's generations give the same

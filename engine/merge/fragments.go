@@ -33,7 +33,8 @@ func (r *rewrite) joinFragments() {
 			at = runningAt(e.Time, len(listed), func(i int) chat.Time { return listed[i].Time })
 		}
 		// A turn that was joined to this fragment before no longer stands at its place.
-		if joined := slices.IndexFunc(listed, func(known entry) bool { return slices.Contains(known.Aliases, e.ID) && holds(*known.Turn, *e.Turn) }); joined >= 0 {
+		absorbs := func(known entry) bool { return slices.Contains(known.Aliases, e.ID) && holds(*known.Turn, *e.Turn) }
+		if joined := slices.IndexFunc(listed, absorbs); joined >= 0 {
 			at = joined
 		}
 		if at < 0 || at >= len(listed) {
@@ -112,7 +113,8 @@ func (m *matcher) byFragments() {
 		}
 		free := func(i int) bool { return i >= 0 && i < len(m.segments) && m.matches[i] < 0 }
 		quotes := func(i int) bool {
-			return free(i) && turn.Answer != "" && m.segments[i].Answer != "" && (answersAgree(*turn, m.segments[i]) || answersAgree(m.segments[i], *turn))
+			return free(i) && turn.Answer != "" && m.segments[i].Answer != "" &&
+				(answersAgree(*turn, m.segments[i]) || answersAgree(m.segments[i], *turn))
 		}
 		found := -1
 		if quotes(likely) || (free(likely) && turn.Trace.Place > 0 && m.segments[likely].Answer == "") {

@@ -60,7 +60,8 @@ func unmasked(turn chat.Turn, copies []chat.Turn) chat.Turn {
 		return turn
 	}
 	original := slices.MaxFunc(copies, func(a, b chat.Turn) int {
-		return cmp.Or(cmp.Compare(len(a.Answer), len(b.Answer)), cmp.Compare(detailOf(a), detailOf(b)), cmp.Compare(a.Version(), b.Version()))
+		return cmp.Or(cmp.Compare(len(a.Answer), len(b.Answer)),
+			cmp.Compare(detailOf(a), detailOf(b)), cmp.Compare(a.Version(), b.Version()))
 	})
 	turn.Prompt, turn.Answer, turn.Parts, turn.Attachments = original.Prompt, original.Answer, original.Parts, original.Attachments
 	turn.State, turn.Error = original.State, original.Error

@@ -29,7 +29,9 @@ type matcher struct {
 
 // matchSegments returns the turn of each segment, or nil.
 func matchSegments(set *turnSet, segments []chat.Turn) []*chat.Turn {
-	m := &matcher{turns: slices.Concat(set.conversation, set.superseded), segments: segments, matches: slices.Repeat([]int{-1}, len(segments))}
+	m := &matcher{
+		turns: slices.Concat(set.conversation, set.superseded), segments: segments, matches: slices.Repeat([]int{-1}, len(segments)),
+	}
 	m.taken = make([]bool, len(m.turns))
 	m.byIDs()
 	candidates := m.promptCandidates()
@@ -86,7 +88,8 @@ func (m *matcher) promptCandidates() [][]int {
 	byPrompt := map[string][]int{}
 	for at, turn := range m.turns {
 		for prompt := promptKey(turn.Prompt); prompt != ""; _, prompt, _ = strings.Cut(prompt, " ") {
-			if byPrompt[prompt] = append(byPrompt[prompt], at); !strings.ContainsAny(prompt[:1], "@/#") {
+			byPrompt[prompt] = append(byPrompt[prompt], at)
+			if !strings.ContainsAny(prompt[:1], "@/#") {
 				break
 			}
 		}

@@ -72,7 +72,8 @@ func groupByID(inputs []Input) []*group {
 	byID := map[string]*group{}
 	for _, in := range inputs {
 		g := cmp.Or(byID[in.Session], &group{id: in.Session})
-		if byID[in.Session] = g; in.Format == chat.FormatTranscript {
+		byID[in.Session] = g
+		if in.Format == chat.FormatTranscript {
 			g.transcripts = append(g.transcripts, in)
 		} else {
 			g.chats = append(g.chats, in)

@@ -25,7 +25,9 @@ func TestMain(m *testing.M) {
 // input has a turn for each letter, asked at that letter's minute. A transcript
 // has ids of its own, and a capital there is a turn whose prompt was not logged.
 func input(format chat.Format, session, path string, generation int, letters string) Input {
-	in := Input{Reading: chat.Reading{Format: format, SessionID: session}, Session: session, Archive: session, Path: path, Generation: generation}
+	in := Input{
+		Reading: chat.Reading{Format: format, SessionID: session}, Session: session, Archive: session, Path: path, Generation: generation,
+	}
 	if format == chat.FormatExport {
 		in.SessionID = ""
 	}
@@ -94,34 +96,45 @@ func TestRules(t *testing.T) {
 		inputs []Input
 		want   string
 	}{
-		"blanked file":              {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "")}, "s: a b"},
-		"edited, then compacted":    {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "ac")}, "s: a c (b)"},
-		"one id in two folders":     {[]Input{logOf("x", 1, "ac"), logOf("y", 1, "ab")}, "s: a c (b)"},
-		"log and snapshot":          {[]Input{logOf("x", 1, "ab"), input(chat.FormatSnapshot, "s", "y", 1, "a")}, "s: a b"},
-		"stub and transcript":       {[]Input{logOf("x", 1, ""), transcriptOf("ab")}, "s: event-a event-b recovered"},
-		"promptless segment":        {[]Input{logOf("x", 1, "ab"), transcriptOf("Ab")}, "s: a=event-a b=event-b"},
-		"transcript is ahead":       {[]Input{logOf("x", 1, "a"), transcriptOf("ab")}, "s: a=event-a event-b"},
-		"abandoned segment":         {[]Input{logOf("x", 1, "ac"), transcriptOf("abc")}, "s: a=event-a c=event-c (event-b)"},
-		"export shares ids":         {[]Input{logOf("x", 1, "ab"), input(chat.FormatExport, derived, "y", 1, "a")}, "s=" + derived + ": a b"},
-		"unrelated export":          {[]Input{logOf("x", 1, "a"), input(chat.FormatExport, derived, "y", 1, "z")}, derived + ": z s: a"},
-		"blanked, then continued":   {[]Input{logOf("x", 1, "ab"), logOf("x", 2, ""), logOf("x", 3, "c")}, "s: a b c"},
-		"blanked, then restored":    {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "c"), logOf("x", 3, "abd")}, "s: a b c d"},
-		"lost its start twice":      {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "cd"), logOf("x", 3, "de")}, "s: a b c d e"},
-		"lost its start, edited":    {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "bc"), logOf("x", 3, "bd")}, "s: a b d (c)"},
-		"lost both of its ends":     {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "b")}, "s: a b c"},
-		"a copy of a CLI session":   {[]Input{cliOf(1, "ab"), input(chat.FormatCLI, "s", "copy", 1, "ac")}, "s: a b c"},
-		"transcript trimmed":        {[]Input{transcriptOf("abc"), input(chat.FormatTranscript, "s", "transcript", 2, "ad")}, "s: event-a event-b event-c event-d recovered"},
+		"blanked file":           {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "")}, "s: a b"},
+		"edited, then compacted": {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "ac")}, "s: a c (b)"},
+		"one id in two folders":  {[]Input{logOf("x", 1, "ac"), logOf("y", 1, "ab")}, "s: a c (b)"},
+		"log and snapshot":       {[]Input{logOf("x", 1, "ab"), input(chat.FormatSnapshot, "s", "y", 1, "a")}, "s: a b"},
+		"stub and transcript":    {[]Input{logOf("x", 1, ""), transcriptOf("ab")}, "s: event-a event-b recovered"},
+		"promptless segment":     {[]Input{logOf("x", 1, "ab"), transcriptOf("Ab")}, "s: a=event-a b=event-b"},
+		"transcript is ahead":    {[]Input{logOf("x", 1, "a"), transcriptOf("ab")}, "s: a=event-a event-b"},
+		"abandoned segment":      {[]Input{logOf("x", 1, "ac"), transcriptOf("abc")}, "s: a=event-a c=event-c (event-b)"},
+		"export shares ids": {
+			[]Input{logOf("x", 1, "ab"), input(chat.FormatExport, derived, "y", 1, "a")}, "s=" + derived + ": a b",
+		},
+		"unrelated export":        {[]Input{logOf("x", 1, "a"), input(chat.FormatExport, derived, "y", 1, "z")}, derived + ": z s: a"},
+		"blanked, then continued": {[]Input{logOf("x", 1, "ab"), logOf("x", 2, ""), logOf("x", 3, "c")}, "s: a b c"},
+		"blanked, then restored":  {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "c"), logOf("x", 3, "abd")}, "s: a b c d"},
+		"lost its start twice":    {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "cd"), logOf("x", 3, "de")}, "s: a b c d e"},
+		"lost its start, edited":  {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "bc"), logOf("x", 3, "bd")}, "s: a b d (c)"},
+		"lost both of its ends":   {[]Input{logOf("x", 1, "abc"), logOf("x", 2, "b")}, "s: a b c"},
+		"a copy of a CLI session": {[]Input{cliOf(1, "ab"), input(chat.FormatCLI, "s", "copy", 1, "ac")}, "s: a b c"},
+		"transcript trimmed": {
+			[]Input{transcriptOf("abc"), input(chat.FormatTranscript, "s", "transcript", 2, "ad")},
+			"s: event-a event-b event-c event-d recovered",
+		},
 		"replaced stays replaced":   {[]Input{logOf("x", 1, "ab"), logOf("x", 2, "ac"), logOf("x", 3, "d")}, "s: a c d (b)"},
 		"rewind":                    {[]Input{cliOf(1, "ab"), cliOf(2, "a")}, "s: a (b)"},
 		"torn is no rewind":         {[]Input{cliOf(1, "ab"), torn(cliOf(2, "a"))}, "s: a b"},
 		"events lost in the middle": {[]Input{cliOf(1, "abc"), cliOf(2, "ac")}, "s: a b c"},
 		"blanked beside a snapshot": {[]Input{logOf("x", 1, "c"), input(chat.FormatSnapshot, "s", "y", 1, "ab")}, "s: a b c"},
 		"transcript has the start":  {[]Input{logOf("x", 1, "e"), transcriptOf("abe")}, "s: event-a event-b e=event-e"},
-		"transcript fills a blank":  {[]Input{logOf("x", 1, "a"), logOf("x", 2, "e"), transcriptOf("abe")}, "s: a=event-a event-b e=event-e"},
-		"edited before any save":    {[]Input{logOf("x", 1, "b"), transcriptOf("ab")}, "s: b=event-b (event-a)"},
-		"transcript lost its start": {[]Input{transcriptOf("ab"), input(chat.FormatTranscript, "s", "transcript", 2, "bc")}, "s: event-a event-b event-c recovered"},
-		"transcript's id differs":   {[]Input{naming("t", logOf("x", 1, "a")), input(chat.FormatTranscript, "t", "y", 1, "a")}, "s=t: a=event-a"},
-		"only empty":                {[]Input{logOf("x", 1, "")}, ""},
+		"transcript fills a blank": {
+			[]Input{logOf("x", 1, "a"), logOf("x", 2, "e"), transcriptOf("abe")}, "s: a=event-a event-b e=event-e",
+		},
+		"edited before any save": {[]Input{logOf("x", 1, "b"), transcriptOf("ab")}, "s: b=event-b (event-a)"},
+		"transcript lost its start": {
+			[]Input{transcriptOf("ab"), input(chat.FormatTranscript, "s", "transcript", 2, "bc")}, "s: event-a event-b event-c recovered",
+		},
+		"transcript's id differs": {
+			[]Input{naming("t", logOf("x", 1, "a")), input(chat.FormatTranscript, "t", "y", 1, "a")}, "s=t: a=event-a",
+		},
+		"only empty": {[]Input{logOf("x", 1, "")}, ""},
 	} {
 		if got := outline(Sessions(c.inputs, nil)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -147,7 +160,9 @@ func TestMergeIgnoresOrderAndRepeatsAndLosesNothing(t *testing.T) {
 		}
 		for _, in := range inputs {
 			for _, turn := range in.Turns {
-				if !slices.ContainsFunc(want[0].AllTurns(), func(kept chat.Turn) bool { return kept.ID == turn.ID || slices.Contains(kept.Aliases, turn.ID) }) {
+				if !slices.ContainsFunc(want[0].AllTurns(), func(kept chat.Turn) bool {
+					return kept.ID == turn.ID || slices.Contains(kept.Aliases, turn.ID)
+				}) {
 					t.Fatalf("%s does not resolve in %s", turn.ID, outline(want))
 				}
 			}

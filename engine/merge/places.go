@@ -70,7 +70,8 @@ func placeSuperseded(conversation, superseded []chat.Turn) {
 	for i := range superseded {
 		turn := &superseded[i]
 		for _, earlier := range conversation {
-			if turn.Number > 1 || !earlier.Time.Known() || earlier.Time >= turn.Time || strings.HasPrefix(turn.ID, chat.VersionID(earlier.ID, "")) {
+			if turn.Number > 1 || !earlier.Time.Known() || earlier.Time >= turn.Time ||
+				strings.HasPrefix(turn.ID, chat.VersionID(earlier.ID, "")) {
 				break
 			}
 			turn.Follows = earlier.ID

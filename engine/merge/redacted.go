@@ -53,10 +53,12 @@ func respelt(turns []chat.Turn, redacted map[string][]*chat.Turn) []chat.Turn {
 			if turn.Prompt != other.Prompt && !hides(other.Prompt, turn.Prompt) {
 				continue
 			}
-			if turn.Prompt != other.Prompt && turn.ID != other.ID && !slices.ContainsFunc(turns, func(t chat.Turn) bool { return t.ID == other.ID }) {
+			if turn.Prompt != other.Prompt && turn.ID != other.ID &&
+				!slices.ContainsFunc(turns, func(t chat.Turn) bool { return t.ID == other.ID }) {
 				renamed[turn.ID], turn.Aliases, turn.ID = other.ID, append(slices.Clip(turn.Aliases), turn.ID), other.ID
 			}
-			if turn.Prompt = other.Prompt; hidesAnswer(other, turn) {
+			turn.Prompt = other.Prompt
+			if hidesAnswer(other, turn) {
 				turn.Parts, turn.Answer = other.Parts, other.Answer
 			}
 		}
@@ -67,7 +69,8 @@ func respelt(turns []chat.Turn, redacted map[string][]*chat.Turn) []chat.Turn {
 // hidesAnswer reports whether redacted has the answer of plain, or what that grew into, with some of it hidden.
 func hidesAnswer(redacted, plain *chat.Turn) bool {
 	start, _, found := strings.Cut(redacted.Answer, private.Placeholder)
-	grew := found && !plain.Finished() && redacted.Finished() && !isRedacted(plain.Answer) && len(plain.Answer) > len(start) && strings.HasPrefix(plain.Answer, start)
+	grew := found && !plain.Finished() && redacted.Finished() && !isRedacted(plain.Answer) &&
+		len(plain.Answer) > len(start) && strings.HasPrefix(plain.Answer, start)
 	return (grew || hides(redacted.Answer, plain.Answer)) && hasCallsOf(*redacted, *plain)
 }
 

@@ -21,7 +21,9 @@ func TestTitle(t *testing.T) {
 		"tag on a line of its own":   {inputs: []Input{asking("*tag: idea*\nUse a queue", logOf("x", 1, "a"))}, want: "Use a queue"},
 		"only a tag":                 {inputs: []Input{asking("*tag: idea*", logOf("x", 1, "ab"))}, want: "ask b"},
 		"the editor's, with the tag": {inputs: []Input{asking(tagged, logOf("x", 1, "a"))}, outside: tagged, want: "Use a queue"},
-		"a summary, with the tag":    {inputs: []Input{asking(tagged, cliOf(1, "a"))}, outside: "Use *tag: idea* a...", want: "Use a...", named: true},
+		"a summary, with the tag": {
+			inputs: []Input{asking(tagged, cliOf(1, "a"))}, outside: "Use *tag: idea* a...", want: "Use a...", named: true,
+		},
 		"cut off within the tag":     {inputs: []Input{asking(tagged, cliOf(1, "a"))}, outside: "Use *tag: id…", want: "Use", named: true},
 		"a summary that is a tag":    {inputs: []Input{asking(tagged, cliOf(1, "a"))}, outside: "*tag: idea*", want: "Use a queue"},
 		"bold is no tag":             {inputs: []Input{named}, outside: "Pin **tag: v2**", want: "Pin **tag: v2**", named: true},

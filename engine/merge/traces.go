@@ -15,7 +15,8 @@ func Traces(inputs []Input, sessionIDs []string) map[string][]string {
 	traces := map[string][]string{}
 	for _, in := range others {
 		for _, segment := range in.Turns {
-			if in.Format == chat.FormatTranscript && without[segment.ID] && !with[segment.ID] && !slices.Contains(traces[in.Session], segment.ID) {
+			if in.Format == chat.FormatTranscript && without[segment.ID] &&
+				!with[segment.ID] && !slices.Contains(traces[in.Session], segment.ID) {
 				traces[in.Session] = append(traces[in.Session], segment.ID)
 			}
 		}

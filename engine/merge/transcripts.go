@@ -141,7 +141,8 @@ func (s *turnSet) lostSegments(segments []chat.Turn, matches []*chat.Turn) []*ch
 			continue
 		}
 		// A prompt that is edited before the first save leaves no cut in the log.
-		unsaved := !s.headless && !first.Trace.Replayed && next.Time.Sub(first.Time) <= sameMoment && !slices.Contains(next.Labels, chat.LabelRecovered)
+		unsaved := !s.headless && !first.Trace.Replayed && next.Time.Sub(first.Time) <= sameMoment &&
+			!slices.Contains(next.Labels, chat.LabelRecovered)
 		for i := start; i < end && !unsaved; i++ {
 			before := end < len(segments) || segments[i].Time < next.Time
 			retried := i+1 == end && samePrompt(segments[i].Prompt, next.Prompt)

@@ -129,7 +129,8 @@ func detailOf(turns ...chat.Turn) (detail int) {
 	for _, turn := range turns {
 		detail += len(turn.Attachments)
 		for part := range turn.AllParts() {
-			if detail += len(part.Parts); part.Type == chat.EditPart {
+			detail += len(part.Parts)
+			if part.Type == chat.EditPart {
 				detail++
 			}
 		}
@@ -187,12 +188,14 @@ func (s *turnSet) finish() (conversation, superseded []chat.Turn) {
 	for _, turn := range slices.Concat(s.conversation, s.superseded) {
 		final := *turn
 		for n := 1; used[final.ID]; n++ {
-			if final.ID = chat.VersionID(turn.ID, turn.Version()); n > 1 {
+			final.ID = chat.VersionID(turn.ID, turn.Version())
+			if n > 1 {
 				final.ID += "-" + strconv.Itoa(n)
 			}
 		}
 		used[final.ID] = true
-		final.Aliases = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(final.Aliases))), func(id string) bool { return id == final.ID })
+		aliases := slices.Compact(slices.Sorted(slices.Values(final.Aliases)))
+		final.Aliases = slices.DeleteFunc(aliases, func(id string) bool { return id == final.ID })
 		if final.Superseded {
 			superseded = append(superseded, final)
 		} else {

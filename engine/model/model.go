@@ -128,12 +128,14 @@ func (c *Client) request(messages []Message, tools []Tool, maxTokens int) openai
 			if !jsontext.Value(arguments).IsValid() {
 				arguments = "{}"
 			}
-			sent.ToolCalls = append(sent.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: call.Name, Arguments: arguments}})
+			function := openai.FunctionCall{Name: call.Name, Arguments: arguments}
+			sent.ToolCalls = append(sent.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function})
 		}
 		request.Messages = append(request.Messages, sent)
 	}
 	for _, tool := range tools {
-		request.Tools = append(request.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}})
+		function := &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}
+		request.Tools = append(request.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
 	}
 	return request
 }
@@ -141,9 +143,11 @@ func (c *Client) request(messages []Message, tools []Tool, maxTokens int) openai
 // Complete returns the whole answer to one prompt, within the settings' timeout.
 func (c *Client) Complete(ctx context.Context, system, prompt string) (string, error) {
 	limit := time.Duration(c.settings.TimeoutSeconds) * time.Second
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, reply.Errorf(reply.ModelFailed, "The model did not answer within %s (the setting model.timeoutSeconds).", limit))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit,
+		reply.Errorf(reply.ModelFailed, "The model did not answer within %s (the setting model.timeoutSeconds).", limit))
 	defer cancel()
-	response, err := c.through(endpoint).CreateChatCompletion(ctx, c.request([]Message{{Role: System, Text: system}, {Role: User, Text: prompt}}, nil, 0))
+	request := c.request([]Message{{Role: System, Text: system}, {Role: User, Text: prompt}}, nil, 0)
+	response, err := c.through(endpoint).CreateChatCompletion(ctx, request)
 	if err != nil {
 		return "", c.explain(ctx, err)
 	}

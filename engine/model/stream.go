@@ -49,7 +49,8 @@ func (c *Client) Stream(ctx context.Context, messages []Message, tools []Tool, m
 		}
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		if err = nil; !a.finished && !end.done() {
+		err = nil
+		if !a.finished && !end.done() {
 			err = errors.New("the stream broke off before the answer was complete")
 		}
 	}
@@ -87,7 +88,7 @@ func (a *assembly) add(chunk openai.ChatCompletionStreamResponse) error {
 		return nil
 	}
 	choice := chunk.Choices[0]
-	a.say(choice.Delta.Content)
+	a.addText(choice.Delta.Content)
 	for _, piece := range choice.Delta.ToolCalls {
 		a.addToCall(piece)
 	}
@@ -100,10 +101,12 @@ func (a *assembly) add(chunk openai.ChatCompletionStreamResponse) error {
 	return nil
 }
 
-func (a *assembly) say(piece string) {
-	if a.size += len(piece); !a.opened {
-		// Past its first tag, only a piece that ends another can settle it.
-		if a.opening.WriteString(piece); a.opening.Len() > maxTagBytes+len(piece) && !strings.Contains(piece, ">") {
+func (a *assembly) addText(piece string) {
+	a.size += len(piece)
+	if !a.opened {
+		// Past its first tag, only a piece that ends another can decide it.
+		a.opening.WriteString(piece)
+		if a.opening.Len() > maxTagBytes+len(piece) && !strings.Contains(piece, ">") {
 			return
 		}
 		if piece, a.opened = pastThinking(a.opening.String()); !a.opened {
@@ -140,7 +143,8 @@ func (a *assembly) addToCall(piece openai.ToolCall) {
 }
 
 func (a *assembly) answer() Answer {
-	if said, _ := pastThinking(a.opening.String()); !a.opened {
+	if !a.opened {
+		said, _ := pastThinking(a.opening.String())
 		a.held = a.client.WithoutKey(said)
 	}
 	a.emit(a.held)

@@ -11,7 +11,8 @@ import (
 func encoded(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
 func parts(texts ...string) string {
-	return `{"message":{"parts":[{"kind":"text","text":"` + strings.Join(texts, `"},{"kind":"text","text":"`) + `"}]},"response":[{"value":"kept"}]}`
+	return `{"message":{"parts":[{"kind":"text","text":"` +
+		strings.Join(texts, `"},{"kind":"text","text":"`) + `"}]},"response":[{"value":"kept"}]}`
 }
 
 const (
@@ -29,15 +30,16 @@ var files = map[string]string{
 	`["<private>x","y</private>"]`:                                       `["<private>x","y</private>"]`,
 
 	// An unclosed tag.
-	`{"inputText":"a <private>x","b":1}`:                                `{"inputText":"a [REDACTED]","b":1}`,
-	`{"kind":1,"k":["customTitle"],"v":"a <private>x"}`:                 `{"kind":1,"k":["customTitle"],"v":"a [REDACTED]"}`,
-	`{"v":{"text":"a <private>x"},"k":["requests",0,"message"]}`:        `{"v":{"text":"a [REDACTED]"},"k":["requests",0,"message"]}`,
-	`{"requests":[{"message":"a <private>x","response":"b"}]}`:          `{"requests":[{"message":"a [REDACTED]","response":"b"}]}`,
-	`{"renderedUserMessage":[{"text":"a <private>x"}]}`:                 `{"renderedUserMessage":[{"text":"a [REDACTED]"}]}`,
-	`{"event_type":"turn","user":{"text":"a <private>x"}}`:              `{"event_type":"turn","user":{"text":"a [REDACTED]"}}`,
-	`{"data":{"content":"a <private>x"},"type":"user.message"}`:         `{"data":{"content":"a [REDACTED]"},"type":"user.message"}`,
-	`{"data":{"content":"a <private> tag"},"type":"assistant.x"}`:       `{"data":{"content":"a <private> tag"},"type":"assistant.x"}`,
-	`{"requests":[{"errorDetails":{"message":"host <private> down"}}]}`: `{"requests":[{"errorDetails":{"message":"host <private> down"}}]}`,
+	`{"inputText":"a <private>x","b":1}`:                          `{"inputText":"a [REDACTED]","b":1}`,
+	`{"kind":1,"k":["customTitle"],"v":"a <private>x"}`:           `{"kind":1,"k":["customTitle"],"v":"a [REDACTED]"}`,
+	`{"v":{"text":"a <private>x"},"k":["requests",0,"message"]}`:  `{"v":{"text":"a [REDACTED]"},"k":["requests",0,"message"]}`,
+	`{"requests":[{"message":"a <private>x","response":"b"}]}`:    `{"requests":[{"message":"a [REDACTED]","response":"b"}]}`,
+	`{"renderedUserMessage":[{"text":"a <private>x"}]}`:           `{"renderedUserMessage":[{"text":"a [REDACTED]"}]}`,
+	`{"event_type":"turn","user":{"text":"a <private>x"}}`:        `{"event_type":"turn","user":{"text":"a [REDACTED]"}}`,
+	`{"data":{"content":"a <private>x"},"type":"user.message"}`:   `{"data":{"content":"a [REDACTED]"},"type":"user.message"}`,
+	`{"data":{"content":"a <private> tag"},"type":"assistant.x"}`: `{"data":{"content":"a <private> tag"},"type":"assistant.x"}`,
+	`{"requests":[{"errorDetails":{"message":"host <private> down"}}]}`: "" +
+		`{"requests":[{"errorDetails":{"message":"host <private> down"}}]}`,
 
 	// Damage.
 	`{"text":"torn <private>x` + "\n":                                `{"text":"torn [REDACTED]` + "\n",
@@ -46,24 +48,33 @@ var files = map[string]string{
 	userSays + "a <private>x" + assistantSays + "kept" + said:        userSays + "a [REDACTED]" + assistantSays + "kept" + said,
 
 	// Pieces.
-	parts("a <private>x", "#file:y", "z</private> b"):                      parts("a [REDACTED]", "", " b"),
-	`{"requests":[` + parts("a <private>x", "y") + "," + parts("b") + "]}": `{"requests":[` + parts("a [REDACTED]", "") + "," + parts("b") + "]}",
+	parts("a <private>x", "#file:y", "z</private> b"): parts("a [REDACTED]", "", " b"),
+	`{"requests":[` + parts("a <private>x", "y") + "," + parts("b") +
+		"]}": `{"requests":[` + parts("a [REDACTED]", "") + "," + parts("b") + "]}",
 
-	`{"message":{"text":"<private>see #file:deal.md</private>"},"variableData":{"path":"/a/deal.md"},"response":"deal.md"}`: `{"message":{"text":"[REDACTED]"},"variableData":{"path":"/a/[REDACTED]"},"response":"deal.md"}`,
+	`{"message":{"text":"<private>see #file:deal.md</private>"},"variableData":{"path":"/a/deal.md"},"response":"deal.md"}`: "" +
+		`{"message":{"text":"[REDACTED]"},"variableData":{"path":"/a/[REDACTED]"},"response":"deal.md"}`,
 
 	// Repeats.
-	userSays + `<private>the \"key\" one</private>` + said + assistantSays + `Is the \"key\" one?` + said: userSays + "[REDACTED]" + said + assistantSays + "Is [REDACTED]?" + said,
-	userSays + "<private>4821</private>" + said + assistantSays + "4821, not 148210" + said:               userSays + "[REDACTED]" + said + assistantSays + "[REDACTED], not 148210" + said,
-	userSays + "<private>test</private>" + said + assistantSays + "a test" + said:                         userSays + "[REDACTED]" + said + assistantSays + "a test" + said,
-	userSays + "<private>lay off the team" + said + assistantSays + "<private>lay off th… ok" + said:      userSays + "[REDACTED]" + said + assistantSays + "[REDACTED]… ok" + said,
+	userSays + `<private>the \"key\" one</private>` + said + assistantSays + `Is the \"key\" one?` +
+		said: userSays + "[REDACTED]" + said + assistantSays + "Is [REDACTED]?" + said,
+	userSays + "<private>4821</private>" + said + assistantSays + "4821, not 148210" + said: userSays +
+		"[REDACTED]" + said + assistantSays + "[REDACTED], not 148210" + said,
+	userSays + "<private>test</private>" + said + assistantSays + "a test" +
+		said: userSays + "[REDACTED]" + said + assistantSays + "a test" + said,
+	userSays + "<private>lay off the team" + said + assistantSays + "<private>lay off th… ok" +
+		said: userSays + "[REDACTED]" + said + assistantSays + "[REDACTED]… ok" + said,
 
-	`{"message":"<private>response</private>"}` + "\n" + `{"k":["requests",0,"response"],"v":1}`: `{"message":"[REDACTED]"}` + "\n" + `{"k":["requests",0,"response"],"v":1}`,
+	`{"message":"<private>response</private>"}` + "\n" + `{"k":["requests",0,"response"],"v":1}`: `{"message":"[REDACTED]"}` +
+		"\n" + `{"k":["requests",0,"response"],"v":1}`,
 
 	// Base64.
-	`{"a":"` + encoded("a <private>x</private> b") + `"}`:                           `{"a":"` + encoded("a [REDACTED] b") + `"}`,
-	`{"a":"` + encoded("ab <Private>x") + `"}`:                                      `{"a":"` + encoded("ab [REDACTED]") + `"}`,
-	`{"resultDetails":"` + encoded("host <private> down") + `"}`:                    `{"resultDetails":"` + encoded("host <private> down") + `"}`,
-	`{"message":"<private>hushhush</private>","a":"` + encoded("a hushhush") + `"}`: `{"message":"[REDACTED]","a":"` + encoded("a [REDACTED]") + `"}`,
+	`{"a":"` + encoded("a <private>x</private> b") + `"}`: `{"a":"` + encoded("a [REDACTED] b") + `"}`,
+	`{"a":"` + encoded("ab <Private>x") + `"}`:            `{"a":"` + encoded("ab [REDACTED]") + `"}`,
+	`{"resultDetails":"` + encoded("host <private> down") +
+		`"}`: `{"resultDetails":"` + encoded("host <private> down") + `"}`,
+	`{"message":"<private>hushhush</private>","a":"` + encoded("a hushhush") +
+		`"}`: `{"message":"[REDACTED]","a":"` + encoded("a [REDACTED]") + `"}`,
 }
 
 func redactFile(r *Redactor, file []byte) (redacted []byte, changed bool) {
@@ -151,7 +162,8 @@ func FuzzRedactor(f *testing.F) {
 }
 
 func BenchmarkLineWithNothingPrivate(b *testing.B) {
-	line := []byte(assistantSays + strings.Repeat(`func (s *List[T]) Less(a, b int) bool { return s.items[a] < s.items[b] }\n`, 1000) + said)
+	line := []byte(assistantSays +
+		strings.Repeat(`func (s *List[T]) Less(a, b int) bool { return s.items[a] < s.items[b] }\n`, 1000) + said)
 	b.SetBytes(int64(len(line)))
 	for b.Loop() {
 		JSONLine(line)

@@ -116,7 +116,8 @@ func (r *Redactor) redact(content []byte, at span, closed map[int]int) []byte {
 		hideUnclosed = inPieces && closed[at.list] > at.start
 	}
 	content, open := removeSpans(content, hideUnclosed)
-	if r.hidingString = open && at.unfinished; open && inPieces {
+	r.hidingString = open && at.unfinished
+	if open && inPieces {
 		r.hidingList = at.list
 	}
 	if holdsName(at.key) {

@@ -49,7 +49,8 @@ func Of(ctx context.Context, outcome Outcome, err error) Reply {
 		answer.Code, answer.Message = outcome.Summary()
 		answer.Data = outcome
 	}
-	if answer.Type = answer.Code.Type(); answer.Type == Fault {
+	answer.Type = answer.Code.Type()
+	if answer.Type == Fault {
 		answer.Message += " (trace " + call.traceID + ")"
 	}
 	return answer

@@ -34,7 +34,8 @@ type ProjectContext struct {
 
 // Summary implements reply.Outcome.
 func (c ProjectContext) Summary() (code reply.Code, message string) {
-	if code, message = reply.Retrieved, "Retrieved"; c.Changed {
+	code, message = reply.Retrieved, "Retrieved"
+	if c.Changed {
 		code, message = reply.KnowledgeSaved, "Saved"
 	}
 	message += " the context of “" + c.Project.Name + "”."

@@ -86,7 +86,8 @@ func (c ProjectChange) Summary() (reply.Code, string) { return reply.Marked, c.M
 // DistinctName adds the parent folder to a name that another of projects has too.
 func DistinctName(w chat.Workspace, projects []Project) string {
 	parent := chat.BaseName(strings.TrimSuffix(w.Path, chat.BaseName(w.Path)))
-	if parent != "" && slices.ContainsFunc(projects, func(other Project) bool { return other.Name == w.Name && other.Key != w.Key && other.Path != w.Path }) {
+	namesake := func(other Project) bool { return other.Name == w.Name && other.Key != w.Key && other.Path != w.Path }
+	if parent != "" && slices.ContainsFunc(projects, namesake) {
 		return w.Name + " · " + parent
 	}
 	return w.Name

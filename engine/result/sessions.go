@@ -67,7 +67,8 @@ type TurnRef struct {
 func RefOf(session *chat.SessionSummary, turn *chat.TurnSummary) TurnRef {
 	ref := TurnRef{SessionID: session.ID, Title: session.Title, Workspace: session.Workspace, Time: session.Updated}
 	if turn != nil {
-		ref.TurnID, ref.Number, ref.Time, ref.Headline, ref.Superseded = turn.ID, turn.Number, session.When(turn), turn.Headline, turn.Superseded
+		ref.TurnID, ref.Number, ref.Time = turn.ID, turn.Number, session.When(turn)
+		ref.Headline, ref.Superseded = turn.Headline, turn.Superseded
 	}
 	return ref
 }
@@ -107,7 +108,8 @@ type Why struct {
 // Summary implements reply.Outcome.
 func (w Why) Summary() (reply.Code, string) {
 	if w.Replayed {
-		return reply.Searched, fmt.Sprintf("%s wrote line %d of %s, going by the stored edits: the file is not on this machine.", Count(len(w.Hits), "turn"), w.Line, w.Path)
+		return reply.Searched, fmt.Sprintf("%s wrote line %d of %s, going by the stored edits: the file is not on this machine.",
+			Count(len(w.Hits), "turn"), w.Line, w.Path)
 	}
 	if w.Line > 0 {
 		return reply.Searched, fmt.Sprintf("%s wrote line %d of %s.", Count(len(w.Hits), "turn"), w.Line, w.Path)

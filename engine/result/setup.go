@@ -70,7 +70,8 @@ func (h Health) Summary() (reply.Code, string) {
 	for _, check := range h.Checks {
 		counts[check.Status]++
 	}
-	message := fmt.Sprintf("%s passed, with %s and %s.", Count(counts[CheckOK], "check"), Count(counts[CheckWarn], "warning"), Count(counts[CheckFail], "failure"))
+	message := fmt.Sprintf("%s passed, with %s and %s.", Count(counts[CheckOK], "check"),
+		Count(counts[CheckWarn], "warning"), Count(counts[CheckFail], "failure"))
 	if counts[CheckFail] > 0 {
 		return reply.Unhealthy, message
 	}

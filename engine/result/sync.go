@@ -126,7 +126,8 @@ type Verify struct {
 // Summary implements reply.Outcome.
 func (v Verify) Summary() (reply.Code, string) {
 	if len(v.Damage) > 0 {
-		return reply.Damaged, fmt.Sprintf("Found %s, the first in %s: %s. Run cce repair.", Count(len(v.Damage), "problem"), v.Damage[0].Path, v.Damage[0].Message)
+		return reply.Damaged, fmt.Sprintf("Found %s, the first in %s: %s. Run cce repair.",
+			Count(len(v.Damage), "problem"), v.Damage[0].Path, v.Damage[0].Message)
 	}
 	return reply.Verified, fmt.Sprintf("The journal is sound: %s in %s, %s and %s.",
 		Count(v.Frames, "frame"), Count(v.Archives, "archive"), Count(v.Windows, "window"), Count(v.Marks, "mark"))

@@ -80,7 +80,8 @@ func oneIfKnown[N int64 | float64](figure *N) int {
 func (r UsageRow) Coverage() []string {
 	notes := make([]string, 0, 4)
 	for _, stated := range []int{r.Turns, r.Stated.InputTokens, r.Stated.OutputTokens, r.Stated.Credits} {
-		if notes = append(notes, ""); stated > 0 && stated < r.Turns {
+		notes = append(notes, "")
+		if stated > 0 && stated < r.Turns {
 			notes[len(notes)-1] = fmt.Sprintf("from %s of %s", Number(int64(stated)), Count(r.Turns, "turn"))
 		}
 	}

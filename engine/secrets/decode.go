@@ -8,7 +8,8 @@ import (
 )
 
 // colourCode matches a terminal's control sequence, raw or as a program or JSON spells it.
-var colourCode = lazy(`^(?:\x1b|\\+(?:u001[bB]|x1[bB]|0?33|e)|%1[bB])(?:(?:\[|%5[bB])[0-?]{0,40}[@-~]|[()][0-B]|\]\d+;[^\x07\x1b\\]{0,40}(?:\x07|\\u0007))`)
+var colourCode = lazy(`^(?:\x1b|\\+(?:u001[bB]|x1[bB]|0?33|e)|%1[bB])` +
+	`(?:(?:\[|%5[bB])[0-?]{0,40}[@-~]|[()][0-B]|\]\d+;[^\x07\x1b\\]{0,40}(?:\x07|\\u0007))`)
 
 // maxEscape is more than the longest escape that is decoded, in bytes.
 const maxEscape = 64

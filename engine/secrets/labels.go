@@ -24,15 +24,18 @@ const (
 var (
 	nameWords = lazy(`[A-Z]?[a-z]+|[A-Z]+`)
 	// qualifiers can follow a label and leave it one, as in API_KEY_PROD.
-	qualifiers = strings.Fields("prod production dev development staging stage test local live old new base value hex b raw plain primary secondary admin root backup v")
+	qualifiers = strings.Fields("prod production dev development staging stage test local live old new " +
+		"base value hex b raw plain primary secondary admin root backup v")
 
 	strongName = lazy(`(?:passw(?:or)?d|passphrase|passcode|secret|_pwd?|_pass|^pwd|` +
-		`(?:api|access|secret|private|account|master|signing|encryption|license|subscription|app|client|auth|service_?role|shared_?access)_?key|` +
+		`(?:api|access|secret|private|account|master|signing|encryption|license|subscription|` +
+		`app|client|auth|service_?role|shared_?access)_?key|` +
 		`(?:api|access|auth|refresh|session|bearer|bot|private|secret|security|github|gitlab|gh|npm|slack|vault)_?token)$`)
 	weakName = lazy(`(?:token|credentials?|(?:^|_)auth|^authorization|^pass|^pw|key_data)$`)
 	// otherName is a name that ends like a label and is none.
-	otherName = lazy(`(?:^|_)(?:is|has|use|show|hide|require|requires|allow|no|ask|public|publishable|page|next|continuation|cancellation|eos|bos|pad|` +
-		`first|second|last|single|multi|render|primary|foreign|partition|sort|cache|storage|idempotency)_(?:pass|password|secret|token|key|auth)$`)
+	otherName = lazy(`(?:^|_)(?:is|has|use|show|hide|require|requires|allow|no|ask|public|publishable|` +
+		`page|next|continuation|cancellation|eos|bos|pad|first|second|last|single|multi|` +
+		`render|primary|foreign|partition|sort|cache|storage|idempotency)_(?:pass|password|secret|token|key|auth)$`)
 )
 
 func strengthOf(name string) strength {

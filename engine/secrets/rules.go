@@ -161,10 +161,12 @@ func matching(pattern string, firstGroup int, accept func(text string, match, se
 // and passwords, which have no shape and are told by what stands around them.
 func ownRules() []rule {
 	shape := func(keywords string, reach int, pattern string) rule {
-		return rule{keywords: strings.Fields(keywords), reach: reach, find: matching(pattern, 0, func(string, span, span) bool { return true })}
+		find := matching(pattern, 0, func(string, span, span) bool { return true })
+		return rule{keywords: strings.Fields(keywords), reach: reach, find: find}
 	}
 	password := func(keywords string, reach int, pattern string) rule {
-		return rule{keywords: strings.Fields(keywords), reach: reach, find: matching(pattern, 0, func(text string, _, secret span) bool { return !standsIn(secret.of(text)) })}
+		find := matching(pattern, 0, func(text string, _, secret span) bool { return !standsIn(secret.of(text)) })
+		return rule{keywords: strings.Fields(keywords), reach: reach, find: find}
 	}
 	const argument = `(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'\x60\\-][^\s"'\x60\\]*))`
 	const keyStart, keyEnd = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`, `-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
@@ -180,18 +182,23 @@ func ownRules() []rule {
 		shape("npm_ hf_ gsk_ xai- dckr_pat_", wordReach, `\b(?:(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,})`),
 		shape("eyj", wordReach, `(?:\b|_)(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`),
 		shape("/api/webhooks/", wordReach, `discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})`),
-		shape("…", wordReach, `\b((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|AKIA|ASIA|AIza|npm_|hf_|eyJ)[\w.-]{4,}…)`),
+		shape("…", wordReach,
+			`\b((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|AKIA|ASIA|AIza|npm_|hf_|eyJ)[\w.-]{4,}…)`),
 
 		password("bearer", labelReach, `\b(?i:bearer) +([\w.~+/=-]{20,})`),
-		password("authorization", labelReach, `(?i:authorization)["']?\]?\s*[:=,]\s*["'\x60]?(?i:basic|bearer|token|bot|apikey|negotiate|ntlm) +([\w.~+/=:-]{8,})`),
+		password("authorization", labelReach,
+			`(?i:authorization)["']?\]?\s*[:=,]\s*["'\x60]?(?i:basic|bearer|token|bot|apikey|negotiate|ntlm) +([\w.~+/=:-]{8,})`),
 		password("cookie:", labelReach, `\b(?i:cookie): *[\w.-]+=([^\s"'\\;]{8,}(?:; *[\w.-]+=[^\s"'\\;]+)*)`),
 		password("://", wordReach, `://[^\s/:"'<>]*:([^\s/"]{3,})@|://[^\s/:@"]*:(\d*[^\s/@"\d…][^\s/@"…]*)…`),
-		password("://", wordReach, `\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?|mssql)://[^\s/:"'@]*:(\d*[^\s/"\d@][^\s"@]*)@[\w.-]+`),
+		password("://", wordReach,
+			`\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?|mssql)://[^\s/:"'@]*:(\d*[^\s/"\d@][^\s"@]*)@[\w.-]+`),
 		password("://", wordReach, `://([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@`),
 		password("@tcp(", wordReach, `\w:([^\s:"]{3,})@tcp\(`),
 		password("sig= signature=", wordReach, `[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=([\w%+/=-]{16,})`),
 		password("mysql mariadb", labelReach, `\b(?:mysql|mariadb)\w* (?:[^\n|;&]* )?-p`+argument),
-		password("sshpass docker podman sqlcmd redis-cli", labelReach, `\b(?:sshpass -p ?|(?:docker|podman) login (?:[^\n|;&]* )?-p |sqlcmd (?:[^\n|;&]* )?-P ?|redis-cli (?:[^\n|;&]* )?-a )`+argument),
+		password("sshpass docker podman sqlcmd redis-cli", labelReach,
+			`\b(?:sshpass -p ?|(?:docker|podman) login (?:[^\n|;&]* )?-p |`+
+				`sqlcmd (?:[^\n|;&]* )?-P ?|redis-cli (?:[^\n|;&]* )?-a )`+argument),
 		password("curl", 4*labelReach, `\bcurl (?:(?:[^\n|]|\\\n)* )?(?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"'\x60]{3,})`),
 		password("identified", labelReach, `(?i:\bidentified(?: with \w+)? by) +'([^'\n]+)'`),
 		password("machine", labelReach, `\bmachine \S+\s+login \S+\s+password (\S+)`),

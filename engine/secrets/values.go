@@ -88,18 +88,22 @@ const (
 
 var (
 	// standIn matches what is written in place of a secret, or is no value at all.
-	standIn = lazy(`^(?:\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_.]*$|\$[{(]|\$env:|\$\d$|\{|<[\w -]*>?$|%\w+%$|%[(\w]\w*\)?s?$|%[sv]\W|#\{|\[(?:MASKED|REDACTED)|[*•.…xX_-]+$|` +
-		`(?i:your[_ -]|(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|text|bool|boolean|number|redacted|hidden|include|omit|same-origin)$))`)
+	standIn = lazy(`^(?:\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_.]*$|\$[{(]|\$env:|\$\d$|\{|<[\w -]*>?$|%\w+%$|%[(\w]\w*\)?s?$|%[sv]\W|` +
+		`#\{|\[(?:MASKED|REDACTED)|[*•.…xX_-]+$|(?i:your[_ -]|` +
+		`(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|` +
+		`string|text|bool|boolean|number|redacted|hidden|include|omit|same-origin)$))`)
 	// path matches where a secret is kept.
 	path = lazy(`^(?:(?:~|\.\.?)/|/(?:[a-z][a-z._-]*|Users|Volumes)(?:/|$)|[A-Za-z]:\\|(?:https?|file|op)://)`)
 	// expression matches code: a call, an index, a member, a type or an operator.
-	expression = lazy(`^(?:[=:>(\[|?]|[!&*@]*\$?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?:[(\[{]|<[A-Za-z&])|[!&*@]+[A-Za-z_.]+$|\$\w+->|(?:u?int|float|[uif])\d+$)`)
+	expression = lazy(`^(?:[=:>(\[|?]|[!&*@]*\$?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?:[(\[{]|<[A-Za-z&])|` +
+		`[!&*@]+[A-Za-z_.]+$|\$\w+->|(?:u?int|float|[uif])\d+$)`)
 	member     = lazy(`^[A-Za-z_$][A-Za-z_$]*\d{0,2}(?:(?:\??\.|::|->)[A-Za-z_]+\d{0,2})+[!?]?$`)
 	identifier = lazy(`^_*(?:(?:[A-Z]{0,3}[a-z]+_*)+[A-Z]{0,4}|[A-Z_]+)[!?]?$`)
 	// mention matches a text that speaks of a secret, as a form's label does.
 	mention        = lazy(`(?i)passw|secret|token|api.?key|credential|_key|[a-z](?-i:Key)`)
 	closingBracket = lazy(`^\s*[})]`)
-	typeName       = lazy(`^(?:Secret\w+|Secure\w+|[A-Z]\w*(?:String|Str|Type|Field|Input|Buffer)|Buffer|Optional|bytes|object|unknown|varchar)$`)
+	typeName       = lazy(`^(?:Secret\w+|Secure\w+|[A-Z]\w*(?:String|Str|Type|Field|Input|Buffer)|` +
+		`Buffer|Optional|bytes|object|unknown|varchar)$`)
 )
 
 // standsIn reports whether text is written in place of a secret, as ${TOKEN} is.
@@ -121,7 +125,8 @@ func (v *value) isSecret(text string, sure strength) bool {
 	case sure == weakLabel:
 		return !isCode && len(written) >= minToken && looksRandom(written)
 	case v.quoted:
-		isWording := strings.Contains(written, " ") || written == "Password" || isName && strings.Contains(written, "_") || isReference(written)
+		isWording := strings.Contains(written, " ") || written == "Password" ||
+			isName && strings.Contains(written, "_") || isReference(written)
 		// That is the gap between two strings, as in "password: " + name + "!".
 		isGap := written[0] == ' ' || strings.HasPrefix(written, ", ") || written[0] == ')'
 		return !isGap && (!isWording || !mention().MatchString(written))
@@ -142,7 +147,8 @@ func (v *value) isSecret(text string, sure strength) bool {
 // namesSecret reports whether code in a literal's place is code after all, as in KEY=os.getenv("KEY").
 func namesSecret(text string, code span) bool {
 	written := code.of(text)
-	return mention().MatchString(written) || strings.ContainsAny(written[len(written)-1:], "([{") || strings.HasPrefix(text[code.end:], ")") || written[0] == '='
+	return mention().MatchString(written) || strings.ContainsAny(written[len(written)-1:], "([{") ||
+		strings.HasPrefix(text[code.end:], ")") || written[0] == '='
 }
 
 // refersToSecret reports whether a name is that of a variable that holds a secret.

@@ -75,7 +75,8 @@ func (s *Server) Requests() []string {
 func (s *Server) next(body string) Step {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.requests = append(s.requests, body); len(s.script) == 0 {
+	s.requests = append(s.requests, body)
+	if len(s.script) == 0 {
 		return Step{Status: http.StatusGone}
 	}
 	step := s.script[0]
@@ -130,7 +131,8 @@ func (step Step) stream(w http.ResponseWriter) {
 		more = false
 		for i, call := range step.Calls {
 			if at == 0 {
-				send(`{"choices":[{"delta":{"tool_calls":[{"index":%d,"id":"call-%[1]d","type":"function","function":{"name":%s}}]}}]}`, i, quote(call.Name))
+				send(`{"choices":[{"delta":{"tool_calls":[{"index":%d,"id":"call-%[1]d","type":"function","function":{"name":%s}}]}}]}`,
+					i, quote(call.Name))
 			}
 			if arguments := pieces(call.Arguments); at < len(arguments) {
 				more = true

@@ -1,6 +1,7 @@
 package exclude
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -26,7 +27,7 @@ type entry struct {
 }
 
 func parseEntry(text, userHome string) entry {
-	folder := config.ExpandHome(text, userHome)
+	folder := config.ExpandHome(withoutContents(homeVariable.ReplaceAllString(text, "~$1")), userHome)
 	if strings.Contains(folder, "://") {
 		folder = chat.ParseURI(folder).FilePath()
 	}
@@ -47,11 +48,24 @@ func parseEntry(text, userHome string) entry {
 	return e
 }
 
+var (
+	homeVariable = regexp.MustCompile(`(?i)^(?:\$HOME|\$\{(?:userHome|(?:env:)?(?:HOME|USERPROFILE))\}|\$env:(?:HOME|USERPROFILE)|%(?:HOME|USERPROFILE)%)([/\\]|$)`)
+	contents     = regexp.MustCompile(`(?:[/\\]\*+)+[/\\]?$`)
+)
+
+// withoutContents turns a pattern for all that is in a folder into the folder.
+func withoutContents(pattern string) string {
+	return cmp.Or(contents.ReplaceAllString(pattern, ""), pattern)
+}
+
+// wildcards translates those of a quoted pattern. Two stars between slashes also stand for no folder at all.
+var wildcards = strings.NewReplacer(`/\*\*/`, "/(?:.*/)?", `\*`, ".*")
+
 // atOrBelow returns a test for the paths that start with any of patterns.
 func atOrBelow(patterns ...string) func(string) bool {
 	var quoted []string
 	for _, pattern := range patterns {
-		quoted = append(quoted, strings.ReplaceAll(regexp.QuoteMeta(normalPath(pattern)), `\*`, ".*"))
+		quoted = append(quoted, wildcards.Replace(regexp.QuoteMeta(normalPath(pattern))))
 	}
 	starts := regexp.MustCompile("(?s)^(" + strings.Join(quoted, "|") + ")/")
 	return func(path string) bool { return starts.MatchString(path + "/") }

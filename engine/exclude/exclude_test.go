@@ -48,6 +48,19 @@ func TestAnEntryCoversAFolderAndThoseBelow(t *testing.T) {
 	want(t, rules("/home/ann", "~/work/*"), chat.Workspace{Key: "1f", Name: "payroll"}, false)
 }
 
+func TestPatternsAndHomeVariablesCoverTheFolderItself(t *testing.T) {
+	t.Parallel()
+	for _, entry := range []string{
+		"~/payroll/**", "~/payroll/*", "~/payroll/**/*", "~/payroll/**/", `~\payroll\*`, "payroll/**", "**/payroll", "**/payroll/**", "~/**/payroll",
+		"$HOME/payroll", "${HOME}/payroll/*", "${userHome}/payroll", `%USERPROFILE%\payroll`, `$env:USERPROFILE\payroll`,
+	} {
+		for path, excluded := range map[string]bool{"/home/ann/payroll": true, "/home/ann/payroll/api": true, "/home/ann/payroll-docs": false, "/home/ann": false} {
+			want(t, rules("/home/ann", entry), chat.Workspace{Path: path}, excluded)
+		}
+	}
+	want(t, rules("/home/ann", "$HOMEWORK"), chat.Workspace{Path: "/home/ann/work"}, false)
+}
+
 func TestADevContainerStandsForItsHostsFolder(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

@@ -9,6 +9,7 @@ package index
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -81,6 +82,16 @@ func Open(cacheDir string) (*Index, error) {
 func (x *Index) openExisting() (err error) {
 	config := runtimeConfig()
 	config["read_only"] = x.medium == inReadOnlyFiles
+	// bleve would wait for ever to open a pipe.
+	err = filepath.WalkDir(x.dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type()&fs.ModeNamedPipe != 0 {
+			return ErrDamaged
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	opened, err := bleve.OpenUsing(x.dir, config)
 	if err != nil {
 		return err

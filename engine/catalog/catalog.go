@@ -85,6 +85,9 @@ func (c *Catalog) openFile(ctx context.Context, discard bool) error {
 	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
 		return wrap("create", err)
 	}
+	if info, err := os.Stat(c.path); err == nil && !info.Mode().IsRegular() {
+		discard = true
+	}
 	if !discard {
 		if usable, err := c.connect(ctx); usable || (err != nil && !isDamage(err)) {
 			return wrap("open", err)

@@ -20,13 +20,14 @@ import (
 
 	"cce/engine/disk"
 	"cce/engine/journal/internal/checksums"
+	"cce/engine/textfile"
 )
 
 const tokenFile = "token"
 
 // Journal is an open journal folder.
 type Journal struct {
-	root *os.Root
+	root textfile.Root
 	// header changes with an upgrade.
 	header atomic.Pointer[header]
 	sums   *checksums.List
@@ -78,7 +79,7 @@ func hasArchives(dir string) bool {
 }
 
 func open(dir string) (*Journal, error) {
-	root, err := os.OpenRoot(dir)
+	root, err := textfile.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}

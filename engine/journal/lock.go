@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -41,7 +42,9 @@ type Lock struct {
 // NewLock returns the lock called name. Its file lies outside the cache, which
 // may be deleted while the lock is held.
 func (j *Journal) NewLock(name string) *Lock {
-	return &Lock{make(chan struct{}, 1), flock.New(j.Path("."+name+".lock"), flock.SetPermissions(fileMode)), j}
+	// Should a pipe have its name, opening that must not wait.
+	file := flock.New(j.Path("."+name+".lock"), flock.SetPermissions(fileMode), flock.SetFlag(os.O_CREATE|os.O_RDONLY|syscall.O_NONBLOCK))
+	return &Lock{make(chan struct{}, 1), file, j}
 }
 
 // Do runs work while holding the lock, unless the journal has become a later release's.

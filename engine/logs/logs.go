@@ -109,6 +109,9 @@ func shape(groups []string, attr slog.Attr) slog.Attr {
 type sharedFile struct{ rotating *lumberjack.Logger }
 
 func (f sharedFile) Write(line []byte) (int, error) {
+	if info, err := os.Stat(f.rotating.Filename); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		return os.Stderr.Write(line)
+	}
 	err := os.MkdirAll(filepath.Dir(f.rotating.Filename), 0o700)
 	if err == nil {
 		var file *os.File

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"cce/engine/textfile"
 )
 
 // File is the list's name in the journal.
@@ -39,7 +41,7 @@ type Header struct {
 
 // List is a view of the file that follows it as other processes add to it.
 type List struct {
-	root *os.Root
+	root textfile.Root
 
 	mu      sync.Mutex
 	header  Header
@@ -57,10 +59,10 @@ type List struct {
 }
 
 // New returns the list of the journal in root. It is read when it is first needed.
-func New(root *os.Root) *List { return &List{root: root, entries: map[string]Entry{}} }
+func New(root textfile.Root) *List { return &List{root: root, entries: map[string]Entry{}} }
 
 // ReadHeader reads the first line alone. The header is zero if that is missing or damaged.
-func ReadHeader(root *os.Root) (Header, error) {
+func ReadHeader(root textfile.Root) (Header, error) {
 	start := make([]byte, 256)
 	file, err := root.Open(File)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -81,7 +81,7 @@ func TestFilePastALimitIsNamedAndCostsOnlyItself(t *testing.T) {
 		refused bool
 	}{
 		"response":      {content: func() string { return pushed(`"response":` + list("{}", 1_000_000)) }, want: "100,000 items in one list"},
-		"huge response": {content: func() string { return pushed(`"response":` + list("{}", 3_000_000)) }, want: "2,000,000 values"},
+		"huge response": {content: func() string { return pushed(`"response":` + list("{}", 3_000_000)) }, want: "in one list"},
 		"variables":     {content: func() string { return pushed(`"variableData":{"variables":` + list("{}", 3_000_000) + "}") }, want: "in one list"},
 		"edits": {content: func() string {
 			return pushed(`"response":[{"kind":"textEditGroup","edits":` + list(list("{}", 1000), 3000) + "}]")

@@ -67,6 +67,10 @@ func readNode(dec *jsontext.Decoder, depth int, b *budget) (*node, error) {
 }
 
 func (n *node) readChild(dec *jsontext.Decoder, depth int, b *budget) error {
+	// One item too many is enough for the list to be refused when it is decoded.
+	if len(n.items) > wire.MaxList {
+		return dec.SkipValue()
+	}
 	if n.kind == '[' {
 		item, err := readNode(dec, depth, b)
 		n.items = append(n.items, item)

@@ -166,6 +166,6 @@ func (r *Redactor) redactRun(run []byte, padded bool, where place, tagged bool) 
 
 // redactDecoded cannot tell what is a prompt, so an unclosed tag hides the rest of anything but a tool's output.
 func (r *Redactor) redactDecoded(decoded []byte, where place) []byte {
-	clean, _ := removeSpans(decoded, !r.ClosedOnly && where != output)
+	clean, _ := r.spellingAt(where).remove(decoded, !r.ClosedOnly && where != output)
 	return []byte(r.secrets.remove(string(clean), false))
 }

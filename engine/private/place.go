@@ -19,6 +19,8 @@ const (
 	promptCopy
 	// reference describes a file or symbol that a prompt names.
 	reference
+	// paste is an attachment that holds what the user pasted.
+	paste
 	// output is what a tool returned.
 	output
 )
@@ -42,6 +44,10 @@ func (p place) child(key string) place {
 		return pieces
 	case p == prompt && key != "text":
 		return promptCopy
+	case p == reference && key == "code", p == paste && (key == "code" || key == "value"):
+		return prompt
+	case p == paste:
+		return reference
 	case p >= prompt:
 		return p
 	case key == "message" && (p == record || p == request), key == "user" && p == record, key == "content" && p == userEvent:

@@ -1,67 +1,24 @@
 // Package private removes what the user wrapped in <private>…</private>.
 package private
 
-import (
-	"bytes"
-	"regexp"
-	"strings"
-)
+import "bytes"
 
 // Placeholder stands where private text was.
 const Placeholder = "[REDACTED]"
 
-var (
-	closedText   = regexp.MustCompile(`(?is)<private>.*?</private>`)
-	unclosedText = regexp.MustCompile(`(?is)<private>.*`)
-)
-
 // Text redacts text that the user did not type, in which an unclosed tag is only a word.
-func Text(text string) string {
-	if !strings.Contains(text, "<") {
-		return text
-	}
-	return closedText.ReplaceAllLiteralString(text, Placeholder)
-}
+func Text(text string) string { return redactText(text, false) }
 
 // Typed redacts what the user typed, or the start of it. An unclosed tag hides the rest.
-func Typed(text string) string {
-	return unclosedText.ReplaceAllLiteralString(Text(text), Placeholder)
-}
+func Typed(text string) string { return redactText(text, true) }
 
-// In JSON the tags' punctuation may be escaped, and more than once in a string
-// that itself holds JSON.
-const (
-	lessThan    = `(?:<|\\+u003c)`
-	greaterThan = `(?:>|\\+u003e)`
-)
-
-var (
-	openingTag = regexp.MustCompile(`(?i)` + lessThan + `private` + greaterThan)
-	closingTag = regexp.MustCompile(`(?i)` + lessThan + `(?:\\*/|\\+u002f)private` + greaterThan)
-)
-
-// removeSpans replaces the private spans of a JSON string's content, as it is spelt.
-// Open means that it hid the rest for want of a closing tag.
-func removeSpans(text []byte, hideUnclosed bool) (out []byte, open bool) {
-	for mayHoldTag(text) {
-		opening := openingTag.FindIndex(text)
-		if opening == nil {
-			break
-		}
-		closing := closingTag.FindIndex(text[opening[1]:])
-		if closing == nil && !hideUnclosed {
-			break
-		}
-		out = append(append(out, text[:opening[0]+literalBackslashes(text[opening[0]:])]...), Placeholder...)
-		if closing == nil {
-			return append(out, lineEnd(text)...), true
-		}
-		text = text[opening[1]+closing[1]:]
+func redactText(text string, hideUnclosed bool) string {
+	var clean []byte
+	copied := 0
+	for _, next := range textTags.spans([]byte(text), hideUnclosed) {
+		clean, copied = append(append(clean, text[copied:next.start]...), Placeholder...), next.end
 	}
-	if out == nil {
-		return text, false
-	}
-	return append(out, text...), false
+	return string(clean) + text[copied:]
 }
 
 func lineEnd(text []byte) []byte { return text[len(bytes.TrimRight(text, "\r\n")):] }
@@ -78,7 +35,7 @@ func literalBackslashes(tag []byte) int {
 // mayHoldTag is a quick test that spares nearly every line the regular expressions.
 func mayHoldTag(text []byte) bool {
 	const name = "private"
-	for _, opener := range []string{"<", `u003c`, `u003C`} {
+	for _, opener := range []string{"<", "3c", "3C", "lt;"} {
 		for rest, found := text, true; found; {
 			_, rest, found = bytes.Cut(rest, []byte(opener))
 			if len(rest) > len(name) && bytes.EqualFold(rest[:len(name)], []byte(name)) {

@@ -142,6 +142,9 @@ func FuzzRedactor(f *testing.F) {
 	for file := range files {
 		f.Add([]byte(file))
 	}
+	for _, pair := range spellings {
+		f.Add([]byte(pair[0]))
+	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		got, changed := redactFile(&Redactor{}, file)
 		if changed == bytes.Equal(got, file) || (json.Valid(file) && !json.Valid(got)) {

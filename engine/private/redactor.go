@@ -2,6 +2,7 @@ package private
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -13,7 +14,8 @@ import (
 // tag hides the rest of what the user typed, or of a string that breaks off.
 // What a prompt hid is also removed where the file repeats it, or has it in Base64.
 type Redactor struct {
-	// ClosedOnly leaves alone unclosed tags and repeats. A span over pieces then has to end on the line that it starts on.
+	// ClosedOnly leaves alone unclosed tags, repeats and all but the plain spelling of the tags, which do not nest.
+	// A span over pieces then has to end on the line that it starts on.
 	ClosedOnly bool
 
 	scanner scanner
@@ -21,6 +23,8 @@ type Redactor struct {
 	// hidingString means that a span goes on in the next line of a string. HidingList names the pieces that one goes on in.
 	hidingString bool
 	hidingList   int
+	// open counts the unclosed tags of that span.
+	open int
 }
 
 // JSONLine redacts one record by itself.
@@ -84,16 +88,29 @@ func (r *Redactor) closedLists(line []byte) map[int]int {
 	}
 	closed, ahead := map[int]int{}, r.scanner.clone()
 	ahead.scan(line, func(next span) {
-		if next.place == pieces && closingTag.Match(line[next.start:next.end]) {
+		closes := func(t tag) bool { return t.closes }
+		if next.place == pieces && slices.ContainsFunc(flatTags.find(line[next.start:next.end]), closes) {
 			closed[next.list] = next.start
 		}
 	})
 	return closed
 }
 
+// spellingAt returns the tags that count at a place.
+func (r *Redactor) spellingAt(where place) spelling {
+	switch {
+	case r.ClosedOnly:
+		return flatTags
+	case where.typed():
+		return typedTags
+	}
+	return bareTags
+}
+
 func (r *Redactor) redact(content []byte, at span, closed map[int]int) []byte {
+	tags := r.spellingAt(at.place)
 	if at.stray || at.isKey {
-		clean, _ := removeSpans(content, at.stray || at.unfinished)
+		clean, _ := tags.remove(content, at.stray || at.unfinished)
 		return clean
 	}
 	inPieces := at.place == pieces
@@ -104,20 +121,23 @@ func (r *Redactor) redact(content []byte, at span, closed map[int]int) []byte {
 		return content
 	}
 	if (at.continued && r.hidingString) || r.hidingList != 0 {
-		closing := closingTag.FindIndex(content)
-		if closing == nil {
+		if content, r.open = tags.skip(content, r.open); r.open > 0 {
 			r.hidingString = at.unfinished
-			return lineEnd(content)
+			return content
 		}
-		content, r.hidingList = content[closing[1]:], 0
+		r.hidingList = 0
 	}
 	hideUnclosed := at.unfinished || at.place.typed()
 	if r.ClosedOnly {
 		hideUnclosed = inPieces && closed[at.list] > at.start
 	}
-	content, open := removeSpans(content, hideUnclosed)
-	if r.hidingString = open && at.unfinished; open && inPieces {
+	content, r.open = tags.remove(content, hideUnclosed)
+	r.hidingString = r.open > 0 && at.unfinished
+	if r.open > 0 && inPieces {
 		r.hidingList = at.list
+	}
+	if !r.ClosedOnly && at.place != output {
+		content, _ = escapedTags.remove(content, false)
 	}
 	if holdsName(at.key) {
 		return content

@@ -124,6 +124,8 @@ func (s *scanner) note(read span, line []byte) {
 	case read.isKey:
 		top.key, top.wantsKey = string(text), false
 		top.member = s.memberPlace(top, line)
+	case top.place == reference && top.key == "kind" && string(text) == "paste":
+		top.place = paste
 	case len(s.open) == 1 && top.key == "type":
 		s.event = string(text)
 	case len(s.open) == 2 && s.open[0].key == "k":
@@ -158,6 +160,9 @@ func (s *scanner) memberPlace(parent *container, line []byte) place {
 		}
 		if s.event == "" || s.event == "user.message" {
 			return userEvent
+		}
+		if s.event == "tool.execution_complete" {
+			return output
 		}
 	}
 	return record.child(parent.key)

@@ -16,73 +16,148 @@ const (
 	minRepeatWithDigit = 4
 )
 
-// maxSecrets bounds the work on each string. A copy follows its prompt closely.
-const maxSecrets = 128
+// These bound the work on each string. A copy follows its prompt closely.
+const (
+	maxSecrets = 128
+	maxLines   = 512
+)
 
 // secret is one spelling of a text that a prompt hid.
 type secret struct {
 	text string
 	// isName marks a file or symbol that the text refers to.
 	isName bool
+	// isLine marks one line of a longer text.
+	isLine bool
 }
 
 // secrets lists the latest ones, oldest first.
 type secrets []secret
 
-var (
-	hiddenText    = regexp.MustCompile(`(?is)<private>(.*?)(?:</private>|$)`)
-	plainOpening  = regexp.MustCompile(`(?i)<private>\s*`)
-	referenceName = regexp.MustCompile(`#\w+:([^\s:]+)`)
-)
+var referenceName = regexp.MustCompile(`#\w+:([^\s:]+)`)
 
 func (s *secrets) learn(prompt string) {
-	for _, match := range hiddenText.FindAllStringSubmatch(prompt, -1) {
-		text := strings.TrimSpace(match[1])
-		s.add(secret{text: text})
-		// This is its spelling in a string that holds JSON, such as a tool's arguments.
-		quoted, _ := jsontext.AppendQuote(nil, text) // the only error is invalid UTF-8, which is replaced
-		s.add(secret{text: string(quoted[1 : len(quoted)-1])})
+	for _, span := range textTags.spans([]byte(prompt), true) {
+		text := strings.TrimSpace(prompt[span.textStart:span.textEnd])
+		s.addSpellings(secret{text: text})
+		if span.textStart-span.start > len("<private>") {
+			// Such a tag marks nothing outside a prompt, so its copy has to be known.
+			s.addSpellings(secret{text: prompt[span.start:span.end]})
+		}
 		for _, name := range referenceName.FindAllStringSubmatch(text, maxSecrets/4) {
 			s.add(secret{text: name[1], isName: true})
+		}
+		s.learnLines(text)
+	}
+}
+
+// learnLines notes the parts of a text that line breaks and inner tags divide it into.
+func (s *secrets) learnLines(text string) {
+	learnt := 0
+	for line := range strings.Lines(textTags.tag.ReplaceAllLiteralString(text, "\n")) {
+		next := secret{text: strings.TrimSpace(line), isLine: true}
+		if next.text != text && next.distinctive() && strings.ContainsFunc(next.text, isWordRune) {
+			s.addSpellings(next)
+			if learnt++; learnt == maxLines/2 {
+				return
+			}
 		}
 	}
 }
 
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// addSpellings also adds its spelling in a string that holds JSON, such as a tool's arguments.
+func (s *secrets) addSpellings(next secret) {
+	s.add(next)
+	quoted, _ := jsontext.AppendQuote(nil, next.text) // the only error is invalid UTF-8, which is replaced
+	next.text = string(quoted[1 : len(quoted)-1])
+	s.add(next)
+}
+
+// add makes room among the secrets of the same sort, so that lines push out no whole text.
 func (s *secrets) add(next secret) {
-	if next.text != "" && !slices.Contains(*s, next) {
-		*s = append((*s)[max(0, len(*s)+1-maxSecrets):], next)
+	if next.text == "" || slices.Contains(*s, next) {
+		return
 	}
+	room := maxSecrets
+	if next.isLine {
+		room = maxLines
+	}
+	alike := func(known secret) bool { return known.isLine == next.isLine }
+	for _, known := range *s {
+		if alike(known) {
+			room--
+		}
+	}
+	if room <= 0 {
+		oldest := slices.IndexFunc(*s, alike)
+		*s = slices.Concat((*s)[:oldest], (*s)[oldest+1:])
+	}
+	*s = append(*s, next)
 }
 
 // remove replaces the repeats of the secrets in text, and those of their names if asked.
 func (s secrets) remove(text string, names bool) string {
-	text = s.removeCutShort(text)
+	if len(s) == 0 {
+		return text
+	}
+	found := s.find(text, names)
+	if strings.ContainsAny(text, "%&") {
+		found = append(found, s.findEscaped(text, names, false)...)
+	}
+	if strings.Contains(text, "+") {
+		found = append(found, s.findEscaped(text, names, true)...)
+	}
+	return replace(text, found)
+}
+
+// repeat is where a text has a secret.
+type repeat struct{ start, end int }
+
+func (s secrets) find(text string, names bool) []repeat {
+	found := s.findCutShort(text)
 	for _, known := range s {
 		if (known.isName && names) || (!known.isName && known.distinctive()) {
-			text = replaceWords(text, known.text)
+			found = append(found, findWords(text, known.text)...)
 		}
 	}
-	return text
+	return found
+}
+
+// replace puts one placeholder for repeats that overlap.
+func replace(text string, found []repeat) string {
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, func(a, b repeat) int { return a.start - b.start })
+	var clean strings.Builder
+	copied := 0
+	for _, next := range found {
+		if next.start >= copied {
+			clean.WriteString(text[copied:next.start] + Placeholder)
+		}
+		copied = max(copied, next.end)
+	}
+	return clean.String() + text[copied:]
 }
 
 func (s secret) distinctive() bool {
 	return len(s.text) >= minRepeat || (len(s.text) >= minRepeatWithDigit && strings.ContainsFunc(s.text, unicode.IsDigit))
 }
 
-// removeCutShort replaces each unclosed tag that a secret, or the start of one, follows.
-func (s secrets) removeCutShort(text string) string {
-	if !strings.Contains(text, "<") {
-		return text
+// findCutShort finds each opening tag that a secret, or the start of one, follows.
+func (s secrets) findCutShort(text string) (found []repeat) {
+	if !strings.Contains(text, "<") || !mayHoldTag([]byte(text)) {
+		return nil
 	}
-	var clean strings.Builder
-	copied := 0
-	for _, tag := range plainOpening.FindAllStringIndex(text, -1) {
-		if size := s.longestStart(text[tag[1]:]); size > 0 && tag[0] >= copied {
-			clean.WriteString(text[copied:tag[0]] + Placeholder)
-			copied = tag[1] + size
+	for _, next := range textTags.find([]byte(text)) {
+		rest := strings.TrimLeftFunc(text[next.end:], unicode.IsSpace)
+		if size := s.longestStart(rest); size > 0 && !next.closes {
+			found = append(found, repeat{next.start, len(text) - len(rest) + size})
 		}
 	}
-	return clean.String() + text[copied:]
+	return found
 }
 
 func (s secrets) longestStart(text string) (longest int) {
@@ -101,27 +176,20 @@ func (s secrets) longestStart(text string) (longest int) {
 	return longest
 }
 
-// replaceWords replaces words where they are not part of a longer word or number.
-func replaceWords(text, words string) string {
-	var clean strings.Builder
-	copied := 0
+// findWords finds words where they are not part of a longer word or number.
+func findWords(text, words string) (found []repeat) {
 	for at := 0; ; {
 		next := strings.Index(text[at:], words)
 		if next < 0 {
-			break
+			return found
 		}
 		start, end := at+next, at+next+len(words)
 		afterEscape := start > 1 && text[start-2] == '\\'
 		if (afterEscape || !inWord(text, start)) && !inWord(text, end) {
-			clean.WriteString(text[copied:start] + Placeholder)
-			copied = end
+			found = append(found, repeat{start, end})
 		}
 		at = end
 	}
-	if copied == 0 {
-		return text
-	}
-	return clean.String() + text[copied:]
 }
 
 // inWord reports whether an offset lies between two ASCII letters or digits. Other scripts may have no spaces.

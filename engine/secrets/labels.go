@@ -119,10 +119,11 @@ func mayBeLabel(name string) bool {
 // link matches what joins a name to its value. Each group is one way of writing that.
 var link = lazy(`^(?:` +
 	`((?:["']?\s*,?\s+|",)["']?[vV]alue["']? *[:=] *)` + // name: X, value: Y
-	`|((?:\\?["']\]?|\x60|\*\*)?[ \t]*(?::[ \t]*&?(?:str|string|String)[ \t]*=|:=|=>|\?=|[:=])(?:\*\*)?[ \t]*)` + // X = Y
+	`|((?:\\?["']\]?|\x60|\*\*)?[ \t]*(?::[ \t]*&?(?:str|string|String)[ \t]*=|:=|=>|\?=|[:=：＝])(?:\*\*)?[ \t\x{3000}]*)` + // X = Y
 	`|(>)` + // <X>Y</X>
 	`|(["'], *)["']` + // set("X", "Y")
-	`|( +(?:is|was|to):? +)` + // my X is Y
+	`|( +(?:is|was|to|ist|lautet|est|es|é|è):? +| *[是为為は]：? *)` + // my X is Y
+	`|((?:\x60|\*\*)? *\| *(?:\*\*)?)` + // | X | Y |
 	`|([ \t]+)` + // --X Y
 	`)`)
 
@@ -133,6 +134,7 @@ const (
 	byElement
 	byArgument
 	byProse
+	byCell
 	bySpace
 )
 
@@ -170,6 +172,14 @@ func valueOf(text string, name span, sure strength) (span, bool) {
 		if !v.quoted || strings.Contains(joint, "to") {
 			v.prose = true
 		}
+	case byCell:
+		v.stopAt(text, "|*")
+		// The next cell may as well be a heading or a type.
+		v.prose = true
+		if !rowStart().MatchString(text[max(name.start-maxName, 0):name.start]) ||
+			!cellEnd().MatchString(text[v.end:min(v.end+maxLink, len(text))]) {
+			return span{}, false
+		}
 	case bySpace:
 		inSQL := strings.EqualFold(label, "password") && v.quoted && text[v.start-1] == '\''
 		if !strings.HasPrefix(label, "--") && !inSQL && !setter().MatchString(before) {
@@ -190,7 +200,7 @@ func (v *value) assigned(text, before, label, joint string, sure strength) stren
 	variable := joint == "=" && isVariable(label)
 	header := strings.Contains(label, "-") && v.endsPhrase(text)
 	v.literal = variable || header || inList || label[0] == '-'
-	v.afterColon = strings.TrimSpace(joint) == ":"
+	v.afterColon = strings.TrimSpace(joint) == ":" || strings.Contains(joint, "：")
 	testResult := label == "PASS" && v.afterColon
 	empty := strings.HasPrefix(joint, "= ") && nextSetting().MatchString(v.of(text))
 	switch {
@@ -203,6 +213,8 @@ func (v *value) assigned(text, before, label, joint string, sure strength) stren
 }
 
 var (
+	rowStart    = lazy(`(?:^|\n|\\n)[ \t>]*\|[^\n]*$`)
+	cellEnd     = lazy(`^[\x60*"']* *\|`)
 	nextSetting = lazy(`^[A-Za-z_]\w*=[^=]`)
 	// setter matches the commands that take a name and then its value.
 	setter = lazy(`\b(?:ENV|setenv|setx|set -\w+|define) $`)

@@ -43,6 +43,11 @@ func TestLabelledValuesAreMaskedAndTheirNeighboursKept(t *testing.T) {
 		"CREATE USER bob IDENTIFIED BY '«swordfish»';", "ALTER ROLE bob WITH PASSWORD '«swordfish»';", "my password is «hunter22», sadly", "**Password:** `«swordfish»`", "API key: «abcd1234efgh»",
 		"postgres://app:«p@ss»@db/x", "postgres://app:«a/b#c»@db/x", "bob:«hunter2»@tcp(db:3306)/shop", "machine x.test login bob password «swordfish»",
 		`{"env": "DB_PASSWORD=«swordfish»\nDB_NAME=orders"}`, `"{\"password\": \"«swordfish»\", \"user\": \"bob\"}"`,
+		"password: «Sommer.Regen»", "password = «blue.horse.7»\n", "password: «sommer.regen24»\nhost: db",
+		"| password | «Qabcdefg7» |", "a\n| db | **API key** | `«abcd1234efgh»` |",
+		"password：«hunter2»", "Passwort: «Sommerregen»", "DB_KENNWORT=«swordfish»",
+		"Mot de passe : «hunter2»", "CONTRASEÑA: «hunter2»", "Пароль: «hunter2»",
+		"数据库密码：«hunter2»，谢谢", "パスワードは «hunter22»", "Das Passwort ist «hunter22», leider", `{"senha": "«swordfish»"}`,
 		"\x1b[1mDB_PASSWORD\x1b[0m=\x1b[32m«swordfish»\x1b[0m", "next=postgres%3A%2F%2Fapp%3A«hunter2»%40db",
 	} {
 		wantMasked(t, example)
@@ -60,6 +65,10 @@ func TestOrdinaryCodeAndProseAreKept(t *testing.T) {
 		"The password is incorrect.", "Password: the one that you chose", "--- PASS: TestLogin2 (0.01s)", "use the --password flag to set it", `credentials: "include"`,
 		"save({\n  password: hashedPassword\n})", "PWD=/tmp", `getpass('Password: ', stream=None)`,
 		`print("password: " + name + "!")`, "docker run -p 8080:80 app", "mysql -u root -p shop", "git@github.com:bob/app.git", "showPassword: false",
+		"password: config.password", "password: Settings.Database", "password = form.value\n",
+		"password: DataTypes.STRING\n", "password: faker.word,", "password = forms.CharField\n",
+		"| password | description |", "| password | VARCHAR(255) |", "cat a | grep password | base64 | less",
+		"senha: req.body.senha", "self.senha = senha", "Das Passwort ist falsch.", "密码：请输入密码",
 		"commit 3f786850e387550fdab836ed7e6dc881de23001b", "id 123e4567-e89b-12d3-a456-426614174000", `["password", "username"]`,
 	} {
 		wantMasked(t, example)

@@ -197,5 +197,6 @@ func ownRules() []rule {
 		password("machine", labelReach, `\bmachine \S+\s+login \S+\s+password (\S+)`),
 		password("securestring", labelReach, `ConvertTo-SecureString (?:-String )?`+argument),
 		{keywords: labelKeywords, reach: wordReach, find: findLabelled},
+		translatedRule(),
 	}
 }

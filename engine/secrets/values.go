@@ -28,6 +28,9 @@ func readValue(text string, start int) value {
 		size++
 	}
 	bare := rest[:size]
+	if end := strings.IndexAny(bare, "，。；、）"); end >= 0 {
+		bare = bare[:end]
+	}
 	if next := nextParameter().FindStringIndex(bare); next != nil {
 		bare = bare[:next[0]]
 	}
@@ -97,7 +100,7 @@ var (
 	member     = lazy(`^[A-Za-z_$][A-Za-z_$]*\d{0,2}(?:(?:\??\.|::|->)[A-Za-z_]+\d{0,2})+[!?]?$`)
 	identifier = lazy(`^_*(?:(?:[A-Z]{0,3}[a-z]+_*)+[A-Z]{0,4}|[A-Z_]+)[!?]?$`)
 	// mention matches a text that speaks of a secret, as a form's label does.
-	mention        = lazy(`(?i)passw|secret|token|api.?key|credential|_key|[a-z](?-i:Key)`)
+	mention        = lazy(`(?i)passw|secret|token|api.?key|credential|_key|[a-z](?-i:Key)|` + anyPasswordWord)
 	closingBracket = lazy(`^\s*[})]`)
 	typeName       = lazy(`^(?:Secret\w+|Secure\w+|[A-Z]\w*(?:String|Str|Type|Field|Input|Buffer)|Buffer|Optional|bytes|object|unknown|varchar)$`)
 )
@@ -128,7 +131,7 @@ func (v *value) isSecret(text string, sure strength) bool {
 	case v.literal:
 		return !isCode || !namesSecret(text, v.span)
 	case isCode:
-		return false
+		return v.isDottedWords(text)
 	case isName && (!v.endsPhrase(text) || typeName().MatchString(written)):
 		return false
 	case isName && v.afterColon:
@@ -137,6 +140,25 @@ func (v *value) isSecret(text string, sure strength) bool {
 		return len(written) >= minWord && !refersToSecret(written)
 	}
 	return strings.ContainsFunc(written, isAlphanumeric)
+}
+
+var (
+	dottedWords = lazy(`^[A-Za-z]+\d{0,2}(?:\.[A-Za-z]+\d{0,2})+!?$`)
+	// codeWord matches the objects that code takes a password from, and the members and types that hold one.
+	codeWord = lazy(`(?i)^(?:.|this|self|cls|req|request|res|ctx|cfg|conf|\w*config|\w*settings|env|process|os|sys|` +
+		`args|opts|options|params|props|state|` +
+		`form|\w*data|body|input|user|account|creds|auth|db|dto|var|local|values|module|\w*types?)\.|` +
+		`\.(?:\w*(?:pass|pwd?|hash|value|text|str|string|field|type)|data|current|empty|none|required|key)\d*!?$`)
+	// camelCase is how code joins words.
+	camelCase = lazy(`[a-z][A-Z]`)
+)
+
+// isDottedWords reports whether a value that is shaped like a member of an object is words with dots between.
+func (v *value) isDottedWords(text string) bool {
+	written := v.of(text)
+	return dottedWords().MatchString(written) && !mention().MatchString(written) &&
+		!codeWord().MatchString(written) && !camelCase().MatchString(written) &&
+		v.endsPhrase(text) && !closingBracket().MatchString(text[v.end:min(v.end+maxLink, len(text))])
 }
 
 // namesSecret reports whether code in a literal's place is code after all, as in KEY=os.getenv("KEY").
@@ -154,7 +176,7 @@ func refersToSecret(name string) bool {
 	return mention().MatchString(name) || strings.Contains(name, "_")
 }
 
-var labelWord = lazy(`^(?i:password|passwd|passphrase|secret|token|(?:api|auth)key|credentials?|hashed|value)$`)
+var labelWord = lazy(`^(?i:password|passwd|passphrase|secret|token|(?:api|auth)key|credentials?|hashed|value|` + anyPasswordWord + `)$`)
 
 // looksRandom reports whether text is one word that no one would take for a name.
 func looksRandom(text string) bool {

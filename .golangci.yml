@@ -53,7 +53,7 @@ linters:
             - "**/engine/{discover,merge,journal,catalog,export}/*.go"
             - "**/index/*.go"
             - "!$test"
-          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a lower layer imports only the model and small leaf packages}]
         backends-know-only-the-model:
           list-mode: lax
@@ -78,7 +78,7 @@ linters:
         leaves-know-only-leaves:
           list-mode: lax
           files: ["**/engine/{config,diff,jsonc,logs,model,peer,private,reply,result,secrets,textfile}/*.go", "!$test"]
-          allow: [cce/engine/chat, cce/engine/config, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/secrets, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/config, cce/engine/disk, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a leaf imports only the model and other leaves}]
         a-hook-opens-no-cache:
           list-mode: lax

@@ -60,6 +60,9 @@ func (e *Engine) CatchUp(ctx context.Context) error {
 	if err := e.upgrade(ctx); unlessRefused(err) != nil {
 		return err
 	}
+	if err := e.putOff(ctx, e.journal.FinishWrites()); err != nil {
+		return err
+	}
 	if err := e.catalog.RetryFaults(ctx, e.config.Version); err != nil {
 		return err
 	}
@@ -69,7 +72,7 @@ func (e *Engine) CatchUp(ctx context.Context) error {
 		}
 	}
 	for _, err := range []error{
-		e.journal.FinishWrites(), e.withholdForkedTurns(ctx), e.finishPurges(ctx), e.finishCloses(ctx), e.settleWindows(ctx),
+		e.withholdForkedTurns(ctx), e.finishPurges(ctx), e.finishCloses(ctx), e.settleWindows(ctx),
 		e.journal.ClearScratch(staleScratch), e.journal.ClearOtherVersions(cacheVersion, staleCache),
 	} {
 		if err := e.putOff(ctx, err); err != nil {

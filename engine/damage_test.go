@@ -169,10 +169,9 @@ func TestRebuildRescuesTheLastCopyOfASession(t *testing.T) {
 	w.ok(os.Remove(w.log("s")))
 	w.sync()
 	w.write(file, "?"+read(file)[1:])
-	w.contains("warnings", line(must(w.Rebuild(t.Context())).Warnings), "rescued.chat.json")
-	w.contains("the rescue", read(w.journal("archive", "s", "rescued.json")), "banana")
-	must(w.Import(t.Context(), []string{w.journal("archive", "s", "rescued.chat.json")}, false))
-	w.wantHits("about", "r-apple", "r-banana")
+	w.contains("warnings", line(must(w.Rebuild(t.Context())).Warnings), "rescued.json")
+	w.wantTurns("s", "apple", "banana")
+	w.contains("the rescue for VS Code", read(w.journal("archive", "s", "rescued.chat.json")), "banana")
 }
 
 func TestASyncRescuesWhatOnlyTheCacheHas(t *testing.T) {
@@ -184,9 +183,10 @@ func TestASyncRescuesWhatOnlyTheCacheHas(t *testing.T) {
 	w.ok(os.Truncate(file, first+5))
 	w.extend(w.log("s"), push(w.turn("damson")))
 	w.sync()
-	w.contains("the rescue", read(w.journal("archive", "s", "rescued.json")), "banana")
-	w.contains("the remedy", line(must(w.Rebuild(t.Context())).Warnings), "restore it", "rescued.chat.json")
-	w.contains("the rescue after a rebuild", read(w.journal("archive", "s", "rescued.json")), "banana")
+	w.wantTurns("s", "apple", "banana", "cherry", "damson")
+	w.contains("the remedy", line(must(w.Rebuild(t.Context())).Warnings), "restore it", "rescued.json")
+	w.repair(engine.RepairOptions{})
+	w.always(func() { w.wantTurns("s", "apple", "banana", "cherry", "damson") })
 }
 
 func TestAWindowKeepsTheExportOfADamagedSession(t *testing.T) {

@@ -183,6 +183,9 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 		if broken {
 			// The fault may pass, as when a restore is still copying, so the folder is read again when any of its files changes.
 			loaded.Revision = d.engine.journal.DamagedRevision(folder)
+			if err == nil {
+				err = d.engine.putOff(ctx, d.engine.saveRescue(ctx, archive.Session, folder))
+			}
 			loaded.inputs = append(loaded.inputs, d.engine.salvage(archive, i, read.err)...)
 		} else {
 			loaded.inputs = append(loaded.inputs, inputOf(archive, i, read))
@@ -194,8 +197,8 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 			last.Warnings = append(slices.Clip(last.Warnings), fmt.Sprintf("%s is damaged: %s", damage.Path, damage.Message))
 		}
 	}
-	if err == nil && slices.ContainsFunc(loaded.inputs, func(in merge.Input) bool { return in.Damaged }) {
-		err = d.engine.putOff(ctx, d.engine.saveRescue(ctx, archive.Session, folder))
+	if err == nil && len(d.files)+len(d.imported) > 0 {
+		err = d.engine.putOff(ctx, d.engine.noteRepeats(archive))
 	}
 	return loaded, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/disk"
@@ -30,7 +31,9 @@ func (e *Engine) Forget(ctx context.Context, id string, confirmed bool) (result.
 	}
 	forgot := result.Forget{SessionID: session.ID}
 	for _, source := range session.Stored.Sources {
-		forgot.Sources = append(forgot.Sources, source.Path)
+		if !strings.HasPrefix(source.Path, e.JournalPath()) {
+			forgot.Sources = append(forgot.Sources, source.Path)
+		}
 	}
 	ids := append([]string{session.ID}, session.Stored.Aliases...)
 	if forgot.CitedBy, forgot.SharedWith, err = e.forget(ctx, ids); err != nil {

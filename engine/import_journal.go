@@ -61,7 +61,7 @@ func (e *Engine) takeArchive(other *journal.Journal, folder string) (in intake, 
 	}
 	ours, err := e.journal.Archive(chat.FileName(theirs.Session))
 	for _, generation := range theirs.Generations {
-		if err != nil || ours.Has(generation.Last().Hash) {
+		if err != nil || e.journal.Holds(ours, generation.Last().Hash) {
 			continue
 		}
 		entry := &journal.Entry{Record: generation.Last()}

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -70,6 +71,30 @@ func TestAnAnswerThatIsSavedLaterDoesNotRepeatWhatWasHidden(t *testing.T) {
 	w.sync()
 	w.wantNowhere("hushhush")
 	w.wantHits("\"You said\"", "r-cherry")
+}
+
+func TestRepeatsLeaveATitleAndATranscriptInEitherOrder(t *testing.T) {
+	t.Parallel()
+	for _, chatFirst := range []bool{true, false} {
+		w := newWorld(t)
+		if chatFirst {
+			w.extend(w.save("s", "fig"), set("apple hushhush", "inputState", "inputText"))
+			w.sync()
+			w.extend(w.log("s"), push(w.turn("apple "+secret)))
+			w.sync()
+		}
+		w.write(w.transcript("s"), w.events("s", "", "I have reset hushhush."))
+		w.stateDB(titled("s", "Resetting hushhush"))
+		w.sync()
+		w.save("s", "apple "+secret)
+		w.sync()
+		w.wantNowhere("hushhush")
+		w.ok(os.Remove(w.log("s")))
+		w.stateDB(obj{"another.key": 1})
+		w.sync()
+		w.wantNowhere("hushhush")
+		w.always(func() { w.equal("the title", w.show("s").Title, "Resetting [REDACTED]") })
+	}
 }
 
 func TestDraftIsNeverShown(t *testing.T) {

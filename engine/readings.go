@@ -50,7 +50,7 @@ func (e *Engine) parse(folder string, generation journal.Generation, options sou
 	return reading, brokenFirst(err)
 }
 
-// salvage returns an input for each run of sound frames of a broken generation, or one that is empty.
+// salvage returns an input for each run of sound frames of a broken generation, or one that is empty, and one for its rescue.
 func (e *Engine) salvage(archive journal.Archive, place int, fault error) (inputs []merge.Input) {
 	for i, run := range e.journal.Inspect(archive.Folder, archive.Generations[place]).Runs {
 		if reading, err := e.parse(archive.Folder, run, source.Options{}); err == nil {
@@ -66,7 +66,13 @@ func (e *Engine) salvage(archive journal.Archive, place int, fault error) (input
 		inputs = append(inputs, inputOf(archive, place, parsed{err: fault}))
 	}
 	for i := range inputs {
-		inputs[i].Damaged = true
+		inputs[i].Damaged = !e.rescueCovers(archive.Folder, archive.Generations[place])
+	}
+	if reading, found := e.readRescue(archive.Folder); found {
+		// It is what the file held before the damage, so it comes before what is left of that.
+		in := inputOf(archive, place, parsed{reading: reading})
+		in.Part = -1
+		inputs = slices.Insert(inputs, 0, in)
 	}
 	return inputs
 }

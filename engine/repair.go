@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
+	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/reply"
 	"cce/engine/result"
@@ -23,7 +25,7 @@ type RepairOptions struct {
 }
 
 // Repair recovers what is damaged from the spare copies, the archive's own bytes, another journal,
-// the sources and the catalog, in that order. Every damaged file that it replaces is kept.
+// the sources, the catalog and the windows' exports, in that order. Every damaged file that it replaces is kept.
 func (e *Engine) Repair(ctx context.Context, options RepairOptions) (report result.Repair, err error) {
 	r := &repair{engine: e, Repair: journal.Repair{Journal: e.journal}}
 	if options.From != "" {
@@ -39,9 +41,9 @@ func (e *Engine) Repair(ctx context.Context, options RepairOptions) (report resu
 		}
 		defer func() { err = errors.Join(err, r.Other.Close()) }()
 	}
-	steps := []func(context.Context) error{r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromSources, r.fromRescues, r.readAgain}
+	steps := []func(context.Context) error{r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromSources, r.fromRescues, r.fromWindows, r.readAgain}
 	if options.AcceptLoss {
-		steps = append(steps, r.giveUpFiles, r.readAgain, r.giveUpReferences)
+		steps = append(steps, r.giveUp)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -73,7 +75,12 @@ func (r *repair) saveCatalog(ctx context.Context) error {
 		return err
 	}
 	r.found = before.Damage
-	r.folders = slices.DeleteFunc(folders, func(folder string) bool { return !r.foundIn(e.journal.Path(journal.ArchivePath(folder))) })
+	// A backup may yet have the frames that were given up.
+	accepted, _ := e.journal.AcceptedLosses() // the check has named a list that cannot be read
+	r.folders = slices.DeleteFunc(folders, func(folder string) bool {
+		dir := journal.ArchivePath(folder)
+		return !r.foundIn(e.journal.Path(dir)) && !slices.ContainsFunc(accepted, func(key string) bool { return strings.HasPrefix(key, dir+"/") })
+	})
 	if len(r.folders) == 0 {
 		return nil
 	}
@@ -132,7 +139,7 @@ func (r *repair) eachBroken(visit func(folder string, generation journal.Generat
 // readAgain brings the catalog and the windows' files up to the journal as it now is.
 func (r *repair) readAgain(ctx context.Context) error {
 	e := r.engine
-	if len(r.found) == 0 {
+	if len(r.found)+len(r.folders) == 0 {
 		return nil
 	}
 	if err := e.CatchUp(ctx); err != nil {
@@ -203,11 +210,17 @@ func (r *repair) fromSources(ctx context.Context) error {
 	if len(r.folders) == 0 {
 		return nil
 	}
-	var broken []string
+	var broken, imported []string
 	err := r.eachBroken(func(folder string, generation journal.Generation) error {
 		broken = append(broken, e.journal.Path(journal.ArchivePath(folder), generation.File))
+		if _, err := discover.StampOf(generation.Path); err == nil && generation.Machine == "" && (generation.Imported || generation.Embedded) {
+			imported = append(imported, generation.Path)
+		}
 		return nil
 	})
+	if err == nil && imported != nil {
+		_, err = e.Import(ctx, imported, false)
+	}
 	if err == nil {
 		_, err = e.Sync(ctx)
 	}
@@ -234,50 +247,56 @@ func (r *repair) fromSources(ctx context.Context) error {
 	})
 }
 
-// fromRescues imports what the catalog had of the sessions that are still damaged.
+// fromRescues settles for what the catalog had of the sessions that are still damaged.
 func (r *repair) fromRescues(ctx context.Context) error {
 	e := r.engine
-	return r.eachBroken(func(folder string, generation journal.Generation) error {
-		shelf := e.journal.Beside(folder)
-		if !shelf.Sound(rescuedJSON) {
-			return nil
-		}
-		imported, err := e.Import(ctx, []string{shelf.Path(rescuedJSON)}, false)
-		if err != nil || imported.Good == 0 || !e.rescueCovers(folder, generation) {
-			return err
-		}
-		return e.exclusively(ctx, func() error {
-			return r.Retire(folder, generation, "its turns were restored from the cache; the source's own bytes, with any images, are lost where it was damaged", e.Now())
-		})
-	})
-}
-
-func (r *repair) giveUpFiles(ctx context.Context) error {
-	r.AcceptLoss = true
-	return r.engine.exclusively(ctx, func() error {
-		if err := r.Files(); err != nil {
-			return err
-		}
-		return r.eachBroken(func(folder string, generation journal.Generation) error {
-			return r.Retire(folder, generation, "its sound frames are kept, and the rest given up", r.engine.Now())
-		})
-	})
-}
-
-func (r *repair) giveUpReferences(ctx context.Context) error {
-	e := r.engine
-	return e.exclusively(ctx, func() error {
-		dangling, err := e.danglingReferences(ctx)
-		accepted, acceptedErr := e.journal.AcceptedLosses()
-		if err = errors.Join(err, acceptedErr); err != nil || len(dangling) == 0 {
-			return err
-		}
-		for _, reference := range dangling {
-			if !slices.Contains(accepted, reference.ref()) {
-				accepted = append(accepted, reference.ref())
-				r.Done = append(r.Done, journal.Damage{Path: reference.Path, Message: strings.TrimSuffix(reference.ref(), "/") + " is given up; what names it stays"})
+	for _, folder := range r.emptyFolders() {
+		if shelf := e.journal.Beside(folder); shelf.Sound(rescuedJSON) {
+			if _, err := e.Import(ctx, []string{shelf.Path(rescuedJSON)}, false); err != nil {
+				return err
 			}
 		}
-		return e.journal.AcceptLosses(accepted)
+	}
+	return e.exclusively(ctx, func() error {
+		return errors.Join(r.Files(), r.acceptFrames(e.rescueCovers, "its turns are read from the cache's copy; only a backup has the source's own bytes and images"))
+	})
+}
+
+func (r *repair) acceptFrames(wanted func(folder string, generation journal.Generation) bool, why string) error {
+	return r.eachBroken(func(folder string, generation journal.Generation) error {
+		if !wanted(folder, generation) {
+			return nil
+		}
+		path := r.Journal.Path(journal.ArchivePath(folder), generation.File)
+		return r.accept(r.engine.lossKey(path, r.Journal.Inspect(folder, generation).Fault.Error()), path, why)
+	})
+}
+
+func (r *repair) accept(key, path, why string) error {
+	accepted, err := r.Journal.AcceptedLosses()
+	if err != nil || slices.Contains(accepted, key) {
+		return err
+	}
+	r.Done = append(r.Done, journal.Damage{Path: path, Message: why})
+	return r.Journal.AcceptLosses(append(accepted, key))
+}
+
+// giveUp makes the journal count as sound with what it has.
+func (r *repair) giveUp(ctx context.Context) error {
+	r.AcceptLoss = true
+	e := r.engine
+	err := e.exclusively(ctx, func() error {
+		all := func(string, journal.Generation) bool { return true }
+		return errors.Join(r.Files(), r.acceptFrames(all, "its damaged frames are given up; the others are still read"))
+	})
+	if err = cmp.Or(err, r.readAgain(ctx)); err != nil {
+		return err
+	}
+	return e.exclusively(ctx, func() error {
+		dangling, err := e.danglingReferences(ctx)
+		for _, reference := range dangling {
+			err = errors.Join(err, r.accept(reference.ref(), reference.Path, strings.TrimSuffix(reference.ref(), "/")+" is given up; what names it stays"))
+		}
+		return err
 	})
 }

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -105,6 +106,83 @@ func TestMarksMadeAfterALossOutlastItsRepair(t *testing.T) {
 	w.repair(engine.RepairOptions{From: backup})
 	w.wantNowhere("regretword")
 	w.always(func() { w.sameSet("tags", w.show("s").Tags, []string{"early", "late"}) })
+}
+
+func TestABackupRestoresTheFramesThatARescueStoodFor(t *testing.T) {
+	t.Parallel()
+	w, backup := newWorld(t), t.TempDir()
+	file, ends := w.sixFrames()
+	raw := w.export(engine.ExportRequest{Session: "s", Format: "raw"})
+	w.ok(os.CopyFS(backup, os.DirFS(w.journal())))
+	w.flip(file, ends[1]+40)
+	w.repair(engine.RepairOptions{})
+	w.always(func() { w.wantTurns("s", sixPrompts...) })
+	w.repair(engine.RepairOptions{From: backup})
+	w.equal("the raw export", w.export(engine.ExportRequest{Session: "s", Format: "raw"}), raw)
+}
+
+func TestAnOlderBackupCopiedOverTheJournalLosesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.save("s", "apple")
+	w.sync()
+	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "early", false))
+	older := filesIn(w.journal())
+	w.extend(w.log("s"), push(w.turn("banana")))
+	w.sync()
+	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "late", false))
+	w.ok(os.Remove(w.log("s")))
+	for name, content := range older {
+		w.write(w.journal(name), string(content))
+	}
+	w.restart()
+	w.contains("damage", line(must(w.Verify(t.Context())).Damage), "desk.jsonl", "seen.jsonl")
+	w.repair(engine.RepairOptions{})
+	w.always(func() {
+		w.wantTurns("s", "apple", "banana")
+		w.sameSet("tags", w.show("s").Tags, []string{"early", "late"})
+	})
+}
+
+func TestAWindowsExportsGiveBackMarksAndTurns(t *testing.T) {
+	t.Parallel()
+	for _, format1 := range []bool{false, true} {
+		w := newWorld(t)
+		w.startWindow("")
+		w.save("s", "apple")
+		w.save("lost", "banana")
+		w.closeWindow()
+		ref := engine.Ref{Session: "s", Turn: "1"}
+		must(w.Tag(t.Context(), ref, "ripe", false))
+		must(w.Bookmark(t.Context(), ref, new("my note"), false))
+		marks := w.journal("marks", "desk.jsonl")
+		w.write(marks, strings.Repeat("\x00", len(read(marks))))
+		w.ok(errors.Join(os.Remove(w.log("lost")), os.RemoveAll(w.journal("archive", "lost"))))
+		if format1 {
+			w.restartAsFormat1()
+		} else {
+			w.dropCache()
+		}
+		w.contains("what a repair leaves", w.repair(engine.RepairOptions{}), "desk.jsonl")
+		w.repair(engine.RepairOptions{AcceptLoss: true})
+		w.always(func() {
+			w.wantTurns("lost", "banana")
+			w.equal("marks", fmt.Sprint(w.show("s").Turns[0].Tags, " ", w.show("s").Turns[0].Note), "[ripe] my note")
+		})
+	}
+}
+
+func TestAnImportedFileMendsItsOwnCopy(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	path := filepath.Join(w.user, "saved.json")
+	w.write(path, line(snapshot("sample", w.turn("apple"))))
+	must(w.Import(t.Context(), []string{path}, false))
+	w.flip(w.generations("sample")[0], 40)
+	w.dropCache()
+	w.refused(reply.Damaged, errOf(w.Show(t.Context(), "sam")))
+	w.repair(engine.RepairOptions{})
+	w.always(func() { w.wantTurns("sample", "apple") })
 }
 
 func TestALostManifestIsMadeFromItsExports(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/export"
 	"cce/engine/journal"
@@ -54,8 +55,8 @@ func (e *Engine) remedy(archive journal.Archive, damaged []journal.Generation) s
 	switch {
 	case !lost:
 		return "cce sync stores its source anew"
-	case e.journal.Beside(archive.Folder).Has(rescuedChat):
-		return "restore it from a backup, or let cce repair import " + rescuedChat + " from that folder"
+	case e.journal.Beside(archive.Folder).Has(rescuedJSON):
+		return "its turns are read from " + rescuedJSON + " in that folder until you restore it from a backup"
 	}
 	return "restore it from a backup, with cce repair --from FOLDER"
 }
@@ -68,8 +69,15 @@ func (e *Engine) saveRescue(ctx context.Context, id, folder string) error {
 		return err
 	}
 	session, err := e.withTurns(ctx, summary, summary.Turns)
+	if err != nil {
+		return err
+	}
+	return e.writeRescue(session, folder)
+}
+
+func (e *Engine) writeRescue(session chat.Session, folder string) error {
 	var whole, importable bytes.Buffer
-	if err = errors.Join(err, export.JSON(&whole, session), export.VSCode(&importable, session)); err != nil {
+	if err := errors.Join(export.JSON(&whole, session), export.VSCode(&importable, session)); err != nil {
 		return err
 	}
 	archive, archiveErr := e.journal.Archive(folder)
@@ -89,5 +97,24 @@ func (e *Engine) saveRescue(ctx context.Context, id, folder string) error {
 // rescueCovers reports whether a folder's rescued exports were made when it had all of a generation.
 func (e *Engine) rescueCovers(folder string, generation journal.Generation) bool {
 	var hashes []string
-	return e.journal.Beside(folder).ReadJSON(rescuedFrames, &hashes) == nil && slices.Contains(hashes, generation.Last().SHA256)
+	return e.journal.Beside(folder).Sound(rescuedJSON) && e.journal.Beside(folder).ReadJSON(rescuedFrames, &hashes) == nil &&
+		slices.Contains(hashes, generation.Last().SHA256)
+}
+
+// readRescue returns the rescued session of a folder as a source would give it.
+func (e *Engine) readRescue(folder string) (reading chat.Reading, found bool) {
+	var session chat.Session
+	if shelf := e.journal.Beside(folder); !shelf.Sound(rescuedJSON) || shelf.ReadJSON(rescuedJSON, &session) != nil {
+		return reading, false
+	}
+	for _, turns := range [][]chat.Turn{session.Turns, session.Superseded} {
+		for i := range turns {
+			turns[i].Tags, turns[i].Bookmarked, turns[i].Note, turns[i].Superseded = nil, false, "", false
+		}
+	}
+	reading = chat.Reading{Format: session.Format, SessionID: session.ID, Created: session.Created, Turns: session.Turns, Dropped: session.Superseded}
+	if session.Title != chat.TitleFrom(session.Turns) {
+		reading.Title = session.Title
+	}
+	return reading, true
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,10 +77,14 @@ func (e *Engine) session(ctx context.Context, id string) (*chat.SessionSummary, 
 
 // whyAbsent tells a session whose only file is damaged or cannot be parsed from one that does not exist.
 func (e *Engine) whyAbsent(ctx context.Context, id string) error {
-	if !e.journal.HasArchive(chat.FileName(id)) {
-		return Unknown("Session", id)
-	}
 	folder := chat.FileName(id)
+	if !e.journal.HasArchive(folder) {
+		folders, _ := e.journal.ArchiveFolders() // if they cannot be listed, the session is unknown
+		if folders = slices.DeleteFunc(folders, func(name string) bool { return !strings.HasPrefix(name, folder) }); len(folders) != 1 {
+			return Unknown("Session", id)
+		}
+		folder = folders[0]
+	}
 	archive, _ := e.journal.Archive(folder) // verify names one that cannot be read
 	if broken, _ := e.journal.Broken(folder); len(broken)+len(archive.Damage) > 0 {
 		return reply.Errorf(reply.Damaged, "Session '%s' cannot be read, as %s is damaged. Run cce repair.", id, e.journal.Path(journal.ArchivePath(folder)))

@@ -59,7 +59,9 @@ func (e *Engine) Status(ctx context.Context) (result.Status, error) {
 		}
 	}
 	status.Warnings, err = e.addFaults(ctx, status.Warnings, status.Errors)
-	status.Warnings = append(status.Warnings, e.scrubOffered()...)
+	for _, offer := range e.scrubOffered() {
+		status.Offer = offer.Message
+	}
 	return status, err
 }
 

@@ -67,7 +67,7 @@ func (e *Engine) sync(ctx context.Context, wanted func(discover.File) bool) (res
 
 // finishReading amends the windows, and makes what changed searchable.
 func (e *Engine) finishReading(ctx context.Context, report *result.Sync) error {
-	if err := e.putOff(ctx, errors.Join(e.withholdForkedTurns(ctx), e.finishPurges(ctx))); err != nil {
+	if err := e.putOff(ctx, errors.Join(e.removeRepeats(ctx), e.withholdForkedTurns(ctx), e.finishPurges(ctx))); err != nil {
 		return err
 	}
 	unsettled := e.settleWindows(ctx)

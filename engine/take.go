@@ -168,7 +168,7 @@ func (e *Engine) takeWhole(o offer, from capture.Source, guess journal.Archive, 
 		in.file.Status = catalog.Passed
 		return nil
 	}
-	if known && head.Last().Hash == copied.Frame.Hash && o.before.Status != catalog.Broken {
+	if known && head.Last().Hash == copied.Frame.Hash && o.before.Status != catalog.Broken && (!o.imported || e.journal.Holds(archive, copied.Frame.Hash)) {
 		if err := copied.Staged.Discard(); err != nil {
 			return err
 		}

@@ -63,6 +63,14 @@ func (e *Engine) takeTitle(ctx context.Context, o offer, id string, bundle sourc
 		return nil
 	}
 	title, modTime := private.Typed(bundle.Titles[id]), o.ModTime
+	if slices.ContainsFunc(archive.Generations, hidesText) && archive.Title() != title {
+		known := capture.Hidden(archive, hidesText)
+		// With the chat's file gone, there is no telling what a new title repeats.
+		if known.Empty() && len(archive.Titles) > 0 {
+			return nil
+		}
+		title = known.Remove(title)
+	}
 	if bundle.Damage != nil {
 		// A backup's title only fills a gap, and yields to any other.
 		session, err := e.catalog.Summary(ctx, id)
@@ -135,7 +143,7 @@ func (e *Engine) takeEmbedded(o offer, document []byte, in *intake) error {
 		id = chat.DerivedID(reading.Turns[0])
 	}
 	archive, err := e.journal.Archive(chat.FileName(id))
-	if err != nil || archive.Has(copied.Frame.Hash) {
+	if err != nil || e.journal.Holds(archive, copied.Frame.Hash) {
 		in.folders = append(in.folders, archive.Folder)
 		return errors.Join(err, copied.Staged.Discard())
 	}

@@ -3,11 +3,15 @@ package engine_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"cce/engine"
+	"cce/engine/chat"
 	"cce/engine/config"
 	"cce/engine/journal"
 	"cce/engine/result"
@@ -19,7 +23,11 @@ func (w *world) restartAsFormat1() {
 	w.shut()
 	w.write(w.journal("journal.json"), strings.Replace(read(w.journal("journal.json")), `"format_version": 2`, `"format_version": 1`, 1))
 	w.ok(os.Remove(w.journal("checksums.txt")))
-	w.ok(os.RemoveAll(w.journal("cache")))
+	for _, cached := range must(filepath.Glob(w.journal("cache", "*"))) {
+		if filepath.Base(cached) != "derived-3.1" {
+			w.ok(os.RemoveAll(cached))
+		}
+	}
 	w.open()
 }
 
@@ -60,9 +68,10 @@ func TestAnUpgradeRemovesStrayCopiesAndOffersToRemoveMore(t *testing.T) {
 	w.wantTurns("doc", "apple [REDACTED] pie")
 	w.wantHits("openword", "r-banana")
 	w.contains("the offer", line(must(w.Sync(ctx)).Warnings), "2 sessions", "cce scrub")
-	w.contains("the status", line(must(w.Status(ctx)).Warnings), "cce scrub")
+	w.contains("the status", must(w.Status(ctx)).Offer, "cce scrub")
 	listed := must(w.Scrub(ctx, nil, false)).Sessions
 	w.sameSet("what is offered", each(listed, func(s result.Scrubbable) string { return fmt.Sprint(s.ID, " ", s.Private, s.Excluded) }), []string{"open true false", "diary false true"})
+	w.contains("what would go", line(listed), "turn 1: the last 17 characters", "diary")
 	w.equal("warnings once it has been seen", len(must(w.Sync(ctx)).Warnings), 0)
 	w.wantHits("diaryword", "r-diaryword")
 
@@ -77,6 +86,25 @@ func TestAnUpgradeRemovesStrayCopiesAndOffersToRemoveMore(t *testing.T) {
 	})
 }
 
+func TestScrubFindsRepeatsAndNotesAndSparesASessionThatMoved(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t), t.Context()
+	turn := answered(w.turn("apple [REDACTED]"), "I used hushhush.")
+	w.storeAsIs("s", w.log("s"), opening("s", turn))
+	w.ok(w.Journal().AddMarks("desk", chat.Mark{ID: "m", At: 1, Kind: chat.BookmarkMark, Session: "s", Note: "see <private>noteword"}))
+	w.write(w.log("s"), opening("s", with(turn, "message", obj{"text": "apple " + secret})))
+	w.ok(w.SaveSettings(config.Change{Exclude: []string{"diary"}}))
+	w.saveCLI("moved", w.project("shop"))
+	w.restartAsFormat1()
+	must(w.Import(ctx, []string{filepath.Join(w.user, ".copilot")}, false))
+	w.ok(w.Journal().AddExcluded(journal.SessionFolders{"moved": {w.project("diary")}}))
+
+	w.equal("sessions", len(must(w.Scrub(ctx, nil, true)).Sessions), 1)
+	w.wantNowhere("hushhush")
+	w.wantNowhere("noteword")
+	w.always(func() { w.wantSessions("s", "moved") })
+}
+
 func TestAnUpgradeFindsTheTurnsThatCutRecordsHid(t *testing.T) {
 	t.Parallel()
 	for _, lines := range []int{0, 1} {
@@ -88,6 +116,29 @@ func TestAnUpgradeFindsTheTurnsThatCutRecordsHid(t *testing.T) {
 		w.restartAsFormat1()
 		w.always(func() { w.wantTurns("s", "apple", "banana") })
 	}
+}
+
+func TestAnUpgradeRescuesWhatOnlyTheEarlierCatalogHas(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	window := w.startWindow("")
+	file, _ := w.sixFrames()
+	w.save("gone", "grape")
+	w.closeWindow()
+	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "ripe", false))
+	manifest := w.windowFile(window, "manifest.json")
+	w.shut()
+	w.flip(file, 40)
+	w.write(w.journal("marks", "desk.jsonl"))
+	w.ok(errors.Join(os.Remove(w.log("gone")), os.RemoveAll(w.journal("archive", "gone")), os.Remove(manifest)))
+	w.ok(os.Rename(must(filepath.Glob(w.journal("cache", "derived-*")))[0], w.journal("cache", "derived-3.1")))
+	w.restartAsFormat1()
+
+	w.wantTurns("s", sixPrompts...)
+	w.equal("tags", w.show("s").Tags, []string{"ripe"})
+	w.contains("damage", line(must(w.Verify(t.Context())).Damage), "manifest.json", "0001.jsonl.zst", "seen.jsonl")
+	w.repair(engine.RepairOptions{})
+	w.wantTurns("gone", "grape")
 }
 
 func TestAnUpgradeFinishesAForgetThatWasKilled(t *testing.T) {

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"cce/engine/chat"
@@ -39,9 +41,13 @@ func (e *Engine) verify(ctx context.Context, between func() error) (report resul
 		return report, err
 	}
 	report.Archives, report.Frames, report.Windows, report.Marks, report.At = audit.Archives, audit.Frames, audit.Windows, audit.Marks, e.Now()
+	accepted, _ := e.journal.AcceptedLosses() // the audit names a list that cannot be read
 	for _, damage := range audit.Damage {
-		report.Damage = append(report.Damage, result.Problem(damage))
+		if !slices.Contains(accepted, e.lossKey(damage.Path, damage.Message)) {
+			report.Damage = append(report.Damage, result.Problem{Path: damage.Path, Message: damage.Message + e.whoseFile(ctx, damage.Path)})
+		}
 	}
+	slices.SortStableFunc(report.Damage, func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
 	dangling, err := e.danglingReferences(ctx)
 	if err == nil && len(dangling) > 0 {
 		err = e.exclusively(ctx, func() (err error) {
@@ -61,10 +67,32 @@ func (e *Engine) verify(ctx context.Context, between func() error) (report resul
 			report.Damage = append(report.Damage, problem)
 		}
 	}
-	// A file that is damaged comes before those that name what it held.
-	slices.SortStableFunc(report.Damage[:min(len(audit.Damage), len(report.Damage))], func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
+	if !slices.Equal(report.Damage, e.lastVerified().Damage) {
+		defer e.Touch()
+	}
 	return report, e.putOff(ctx, errors.Join(e.journal.Notes().WriteJSON(verifiedNote, report), e.journal.RefreshSpares()))
 }
+
+// lossKey names a file's damage among the accepted losses. Further damage has another message.
+func (e *Engine) lossKey(path, message string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, e.JournalPath()+string(filepath.Separator))) + ": " + message
+}
+
+// whoseFile names the chat that a file of the archive belongs to.
+func (e *Engine) whoseFile(ctx context.Context, path string) string {
+	folder := filepath.Base(filepath.Dir(path))
+	if filepath.Dir(path) != e.journal.Path(journal.ArchivePath(folder)) {
+		return ""
+	}
+	archive, _ := e.journal.Archive(folder) // without it, the chat goes unnamed
+	if session, _ := e.catalog.Summary(ctx, cmp.Or(archive.Session, folder)); session != nil {
+		return fmt.Sprintf(" (the chat “%s”, which shows %s)", session.Title, result.Count(session.TurnCount, "turn"))
+	}
+	return ""
+}
+
+// Damaged reports whether the last check found damage.
+func (e *Engine) Damaged() bool { return len(e.lastVerified().Damage) > 0 }
 
 // lastVerified returns the result of the last check by any process. It has no time if there was none.
 func (e *Engine) lastVerified() (report result.Verify) {
@@ -147,8 +175,7 @@ func (e *Engine) verifySlowly(ctx context.Context) {
 	for rest := firstVerify; sleep(ctx, rest) == nil; {
 		var busy time.Duration
 		resumed := time.Now()
-		before := e.lastVerified()
-		report, err := e.verify(ctx, func() error {
+		_, err := e.verify(ctx, func() error {
 			worked := time.Since(resumed)
 			if worked*pauseFactor < leastPause {
 				return ctx.Err()
@@ -156,9 +183,7 @@ func (e *Engine) verifySlowly(ctx context.Context) {
 			defer func() { busy, resumed = busy+worked, time.Now() }()
 			return sleep(ctx, min(worked*pauseFactor, leastRest))
 		})
-		if e.logFault(ctx, err); !slices.Equal(report.Damage, before.Damage) {
-			e.activity.notify()
-		}
+		e.logFault(ctx, err)
 		rest = min(max(busy*restFactor, leastRest), longestRest)
 	}
 }

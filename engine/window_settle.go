@@ -42,9 +42,10 @@ func (e *Engine) settleStale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	marksIntact := e.journal.MarksAreIntact()
 	for _, window := range slices.Backward(stale) {
 		if !isClosing(window) {
-			err = errors.Join(err, e.resettle(ctx, window))
+			err = errors.Join(err, e.resettle(ctx, window, marksIntact))
 		}
 	}
 	return err
@@ -78,7 +79,7 @@ func (e *Engine) restoreListed(ctx context.Context, windows []catalog.Window) er
 
 // resettle settles a window from its own files. If those cannot be read, it goes
 // by what can; verify names the damage.
-func (e *Engine) resettle(ctx context.Context, window catalog.Window) error {
+func (e *Engine) resettle(ctx context.Context, window catalog.Window, marksIntact bool) error {
 	if window.Open() {
 		since, _ := e.baseline(window.Window)
 		return e.settle(ctx, window, journal.Manifest{}, since)
@@ -87,6 +88,17 @@ func (e *Engine) resettle(ctx context.Context, window catalog.Window) error {
 	if err != nil {
 		window.Stale = -window.Stale
 		return e.update(ctx, func(tx *catalog.Tx) { tx.PutWindow(window) })
+	}
+	if !marksIntact {
+		// Its files may have the last copy of some marks, so they stay as they are until a repair.
+		turns, err := e.membersOf(ctx, window.Window, manifest.Exports, nil)
+		if window.Stale = -window.Stale; err != nil {
+			return err
+		}
+		return e.update(ctx, func(tx *catalog.Tx) {
+			tx.PutWindow(window)
+			tx.SetMembers(window.ID, turns.members())
+		})
 	}
 	return e.settle(ctx, window, manifest, nil)
 }

@@ -25,6 +25,15 @@ const (
 	busyPulseGap = 500 * time.Millisecond
 )
 
+// progress returns the running task, and what every page has to warn of.
+func (s *server) progress() (task result.Progress, failure string) {
+	task, failure = s.engine.Progress()
+	if failure == "" && s.engine.Damaged() {
+		failure = "Part of the journal is damaged. Sources says which, and offers a repair."
+	}
+	return task, failure
+}
+
 // events streams pulses as server-sent events.
 func (s *server) events(c echo.Context) error {
 	ctx, response := c.Request().Context(), c.Response()
@@ -38,7 +47,7 @@ func (s *server) events(c echo.Context) error {
 		case <-changes:
 		}
 		now := last
-		now.Progress, now.Failure = s.engine.Progress()
+		now.Progress, now.Failure = s.progress()
 		// While the cache is being replaced there is no revision; another pulse follows.
 		if revision, err := s.engine.Revision(ctx); err == nil {
 			now.Revision = revision

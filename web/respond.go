@@ -200,7 +200,7 @@ func (s *server) frame(c echo.Context) (frame views.Frame, err error) {
 	ctx := c.Request().Context()
 	frame = s.bareFrame()
 	frame.Project = c.QueryParam("project")
-	frame.Task, frame.Failure = s.engine.Progress()
+	frame.Task, frame.Failure = s.progress()
 	if frame.Revision, err = s.engine.Revision(ctx); err != nil {
 		return frame, err
 	}

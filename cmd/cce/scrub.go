@@ -15,11 +15,10 @@ type scrubCommand struct {
 func (c scrubCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.Scrub, error) { return e.Scrub(ctx, c.Sessions, c.Yes) }, func(p *printer, report result.Scrub) {
 		for _, session := range report.Sessions {
-			reason := "private text"
-			if session.Excluded {
-				reason = "excluded"
+			p.line("%s  %s", session.ID, session.Title)
+			for _, goes := range session.Goes {
+				p.line("    - %s", goes)
 			}
-			p.line("%-12s  %s  %s", reason, session.ID, session.Title)
 		}
 		p.summary(report)
 	})

@@ -9,34 +9,63 @@ import (
 	"cce/engine/textfile"
 )
 
-// Redaction returns the filter that removes what is private from a generation that is already stored.
-func Redaction(generation journal.Generation, closedOnly bool) journal.Filter {
-	redactor := &private.Redactor{ClosedOnly: closedOnly}
-	return func(to io.Writer, from io.Reader) (changed bool, err error) {
+// Redaction returns a filter that removes what is private, and the repeats of what is known, from a generation that is already stored.
+func Redaction(known private.Known) journal.Filter {
+	redactor := known.Redactor()
+	return func(to io.Writer, from io.Reader) (bool, error) {
+		return redactAll(redactor, to, textfile.NewLines(textfile.Decode(from)).Next)
+	}
+}
+
+// StrayCopies returns a filter that removes only the copies of closed spans from a generation.
+func StrayCopies(generation journal.Generation) journal.Filter {
+	redactor := &private.Redactor{ClosedOnly: true}
+	return func(to io.Writer, from io.Reader) (bool, error) {
 		text := textfile.Decode(from)
-		next := textfile.NewLines(text).Next
-		// An indented document has the pieces of a prompt on many lines, and it takes them all to know that a span is closed.
-		if closedOnly && !generation.Last().Appends {
-			next = func() ([]byte, error) {
-				all, err := io.ReadAll(text)
-				if err == nil && len(all) == 0 {
-					err = io.EOF
-				}
-				return all, err
-			}
+		if generation.Last().Appends {
+			return redactAll(redactor, to, textfile.NewLines(text).Next)
 		}
-		for {
-			line, err := next()
-			if errors.Is(err, io.EOF) {
-				return changed, nil
-			} else if err != nil {
-				return changed, err
+		// An indented document has the pieces of a prompt on many lines, and it takes them all to know that a span is closed.
+		return redactAll(redactor, to, func() ([]byte, error) {
+			all, err := io.ReadAll(text)
+			if err == nil && len(all) == 0 {
+				err = io.EOF
 			}
-			line, redacted := redactor.Line(line)
-			if _, err := to.Write(line); err != nil {
-				return changed, err
-			}
-			changed = changed || redacted
+			return all, err
+		})
+	}
+}
+
+func redactAll(redactor *private.Redactor, to io.Writer, next func() ([]byte, error)) (changed bool, err error) {
+	for {
+		line, err := next()
+		if errors.Is(err, io.EOF) {
+			return changed, nil
+		} else if err != nil {
+			return changed, err
+		}
+		line, redacted := redactor.Line(line)
+		if _, err := to.Write(line); err != nil {
+			return changed, err
+		}
+		changed = changed || redacted
+	}
+}
+
+// Hidden reads what the prompts hid from the sources of some generations. A source that cannot be read tells nothing.
+func Hidden(archive journal.Archive, wanted func(journal.Generation) bool) (known private.Known) {
+	read := map[string]bool{}
+	for _, generation := range archive.Generations {
+		if generation.Machine != "" || generation.Embedded || read[generation.Path] || !wanted(generation) {
+			continue
+		}
+		read[generation.Path] = true
+		if file, err := textfile.Open(generation.Path); err == nil {
+			var redactor private.Redactor
+			_, _ = redactAll(&redactor, io.Discard, textfile.NewLines(textfile.Decode(file)).Next)
+			_ = file.Close()
+			known.Add(&redactor)
 		}
 	}
+	return known
 }

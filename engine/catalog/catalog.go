@@ -151,6 +151,7 @@ func isCurrent(ctx context.Context, db *sql.DB) (bool, error) {
 
 func create(ctx context.Context, db *sql.DB) error {
 	//nolint:gosec // no part of it is input
+	//nolint:gosec // a pragma takes no parameters, and these values are our own
 	script := fmt.Sprintf(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; %s
 		INSERT INTO state (epoch) VALUES ('%s'); PRAGMA user_version = %d; COMMIT`, schema, rand.Text(), Version)
 	_, err := db.ExecContext(ctx, script)

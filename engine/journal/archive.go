@@ -134,8 +134,14 @@ func (a Archive) Head(path string) (Generation, bool) {
 	return Generation{}, false
 }
 
-// Has reports whether content with this hash has ever been archived here.
-func (a Archive) Has(hash string) bool { return hash != "" && a.hashes[hash] }
+// Holds reports whether content with this hash has ever been archived in a folder, unless only in generations that are damaged.
+func (j *Journal) Holds(a Archive, hash string) bool {
+	holders := slices.DeleteFunc(slices.Clone(a.Generations), func(g Generation) bool {
+		return !slices.ContainsFunc(g.Frames, func(frame Record) bool { return frame.Hash == hash })
+	})
+	isSound := func(g Generation) bool { return j.Inspect(a.Folder, g).Fault == nil }
+	return hash != "" && a.hashes[hash] && (len(holders) == 0 || slices.ContainsFunc(holders, isSound))
+}
 
 // Title returns the latest outside title, or "".
 func (a Archive) Title() string {

@@ -92,7 +92,7 @@ func (j *Journal) storeFrames(folder string, entries []*Entry) error {
 		return err
 	}
 	for _, entry := range entries {
-		if entry.Stale = archive.outdates(entry); entry.Stale {
+		if entry.Stale = j.outdates(archive, entry); entry.Stale {
 			entry.Again = !entry.Imported && !entry.Embedded
 			continue
 		}
@@ -128,12 +128,12 @@ func (j *Journal) lastNumber(archive Archive) (number int, err error) {
 	return number, err
 }
 
-func (a Archive) outdates(entry *Entry) bool {
+func (j *Journal) outdates(a Archive, entry *Entry) bool {
 	if entry.Event != FrameEvent {
 		return false
 	}
 	if entry.Imported || entry.Embedded {
-		return a.Has(entry.Hash)
+		return j.Holds(a, entry.Hash)
 	}
 	head, ok := a.Head(entry.Path)
 	if !ok {

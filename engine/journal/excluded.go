@@ -22,13 +22,17 @@ func (s SessionFolders) Add(id string, folders ...string) (added bool) {
 }
 
 // Excluded returns the folders for which sessions were kept out. It needs no lock.
+// If the file is damaged the settings alone decide, and verify names it.
 func (j *Journal) Excluded() (SessionFolders, error) {
-	sessions := SessionFolders{}
+	var sessions SessionFolders
 	err := j.readJSON(excludedFile, &sessions)
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && sessions == nil) {
-		return SessionFolders{}, nil
+	if _, unopened := errors.AsType[*fs.PathError](err); unopened && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
-	return sessions, err
+	if err != nil || sessions == nil {
+		sessions = SessionFolders{}
+	}
+	return sessions, nil
 }
 
 // AddExcluded records more folders for which sessions were kept out.

@@ -25,6 +25,8 @@ type Inspection struct {
 func (j *Journal) Inspect(folder string, generation Generation) (found Inspection) {
 	size, err := j.checkFrames(path.Join(ArchivePath(folder), generation.File), generation.Frames, &found.bad)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		found.Fault = errors.New("the file is missing")
 	case err != nil:
 		found.Fault = err
 	case size < generation.Last().End:

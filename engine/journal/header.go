@@ -33,7 +33,7 @@ func (j *Journal) readHeader() (header, error) {
 	if text, err := decode(raw); err != nil || json.Unmarshal(text, &stored, encoding) != nil {
 		stored = header{}
 	}
-	listed, err := checksums.ReadHeader(j.root)
+	listed, err := checksums.Stat(j.root, checksums.File)
 	switch {
 	case stored.FormatVersion > FormatVersion:
 		return stored, j.newerError(headerFile, stored.FormatVersion)

@@ -104,3 +104,19 @@ func withoutLines(text []byte, match func(line []byte) bool) []byte {
 }
 
 func isJSON(text []byte) bool { return jsontext.Value(text).IsValid(encoding) }
+
+// revising is the edit that writes anew the lines whose values change reports that it has changed.
+func revising[T any](change func(*T) bool) edit {
+	return func(text []byte) (revised []byte, err error) {
+		for line := range bytes.Lines(text) {
+			var value T
+			if json.Unmarshal(line, &value, encoding) == nil && change(&value) {
+				if line, err = encodeLines([]T{value}); err != nil {
+					return nil, err
+				}
+			}
+			revised = append(revised, line...)
+		}
+		return revised, nil
+	}
+}

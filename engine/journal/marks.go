@@ -80,3 +80,25 @@ func (j *Journal) RemoveMarks(match func(chat.Mark) bool, sessionIDs ...string) 
 	}
 	return j.update(edits)
 }
+
+// ReviseMarks writes anew the marks that change reports that it has changed.
+func (j *Journal) ReviseMarks(change func(*chat.Mark) bool) error {
+	byMachine, _, err := j.MarksByMachine()
+	edits := map[string]edit{}
+	for machine := range byMachine {
+		edits[marksFile(machine)] = revising(change)
+	}
+	if err != nil {
+		return err
+	}
+	return j.update(edits)
+}
+
+// MarksAreIntact reports whether no marks file lacks anything.
+func (j *Journal) MarksAreIntact() bool {
+	names, err := j.names(marksDir)
+	return err == nil && !slices.ContainsFunc(names, func(name string) bool {
+		file, err := j.load(path.Join(marksDir, name))
+		return err == nil && !file.intact()
+	})
+}

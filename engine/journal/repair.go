@@ -54,8 +54,12 @@ func (r *Repair) checksums() error {
 	if err != nil || (len(bad) == 0 && header != checksums.Header{}) {
 		return err
 	}
-	r.note(checksums.File, "written anew")
 	return j.sumsLock.Do(background, func() error {
+		if err := j.restoreChecksums(); err != nil || j.stamp(spareOf(checksums.File)) != "" {
+			r.note(checksums.File, "restored from the cache's spare copy")
+			return err
+		}
+		r.note(checksums.File, "written anew from the files as they are, so it cannot tell of any that were lost with it")
 		raw, err := j.readFile(checksums.File)
 		if err == nil {
 			err = j.keep(checksums.File, raw)
@@ -92,8 +96,8 @@ func (r *Repair) file(name string) error {
 	switch {
 	case err != nil:
 		return err
-	case whole:
-		return r.mend(file, content, true, "restored from another copy that has its checksum")
+	case whole || (file.entry.Is == checksums.Unknown && r.otherIsSound(name)):
+		return r.mend(file, content, true, "restored from another copy")
 	case isSeen:
 		return r.records(file)
 	case name == headerFile:
@@ -114,6 +118,15 @@ func (r *Repair) file(name string) error {
 		return nil
 	}
 	return r.mend(file, content, false, "restored in part")
+}
+
+func (r *Repair) otherIsSound(name string) bool {
+	if r.Other == nil || path.Base(name) == seenFile {
+		return false
+	}
+	theirs, err := r.Other.load(name)
+	_, bad := r.Other.badLines(theirs)
+	return err == nil && len(theirs.content) > 0 && theirs.intact() && len(bad) == 0
 }
 
 // isNewerThanItsChecksum reports whether the other journal has a file as it is here, and has had it as the checksum says.
@@ -209,12 +222,19 @@ func (r *Repair) records(file storedFile) error {
 			return err
 		}
 	}
-	if len(archive.Generations) == 0 && (!r.AcceptLoss || file.intact()) {
+	// What came from a window's exports need not be all that the session had.
+	hasOwn := slices.ContainsFunc(archive.Generations, func(g Generation) bool {
+		return !strings.HasPrefix(g.Path, r.Journal.Path()) || strings.HasPrefix(g.Path, r.Journal.Path(archiveDir))
+	})
+	if !hasOwn && (!r.AcceptLoss || file.intact()) {
 		return nil
 	}
 	content, err := encodeLines(append(archive.frameRecords(), archive.Titles...))
 	if err != nil {
 		return err
+	}
+	if !hasOwn {
+		return r.mend(file, content, true, "the rest of its session is given up")
 	}
 	return r.mend(file, content, true, "written anew from the archive's frames, which do not hold a title from outside the chat's file")
 }
@@ -244,7 +264,8 @@ func (r *Repair) mend(file storedFile, content []byte, whole bool, how string) e
 
 const acceptedFile = "accepted-losses.json"
 
-// AcceptedLosses returns the sessions and turns that marks or manifests name, and that the user has given up.
+// AcceptedLosses returns what no longer counts as damage: frames that were rescued or given up,
+// and sessions and turns that marks or manifests name.
 func (j *Journal) AcceptedLosses() (refs []string, err error) {
 	if err = j.readJSON(acceptedFile, &refs); errors.Is(err, fs.ErrNotExist) {
 		err = nil

@@ -38,7 +38,10 @@ func (r *Repair) Restore(folder string, generation Generation, now chat.Time) er
 	if len(left) > 0 {
 		if same, found := r.Other.sameText(theirs, generation); found {
 			r.note(name, "stored anew from "+r.Other.Path())
-			return r.replace(folder, generation, []packed{same}, now)
+			if err := j.keepGeneration(folder, generation); err != nil {
+				return err
+			}
+			return j.replaceGeneration(folder, generation, same, now)
 		}
 	}
 	if len(left) == len(bad) {
@@ -92,31 +95,6 @@ func (j *Journal) sameText(archive Archive, wanted Generation) (same packed, fou
 		}
 	}
 	return packed{}, false
-}
-
-// Retire replaces a broken generation with its runs of sound frames. Why says what became of the rest.
-func (r *Repair) Retire(folder string, generation Generation, why string, now chat.Time) error {
-	var parts []packed
-	for _, run := range r.Journal.Inspect(folder, generation).Runs {
-		// Its source is no longer known to be stored whole, so it is taken again if it is met.
-		for i := range run.Frames {
-			run.Frames[i].Hash, run.Frames[i].ModTime = "", run.Frames[i].ModTime-1
-		}
-		part, err := r.Journal.recompress(folder, run, unfiltered)
-		if err != nil {
-			return err
-		}
-		parts = append(parts, part)
-	}
-	r.note(path.Join(ArchivePath(folder), generation.File), why)
-	return r.replace(folder, generation, parts, now)
-}
-
-func (r *Repair) replace(folder string, generation Generation, parts []packed, now chat.Time) error {
-	if err := r.Journal.keepGeneration(folder, generation); err != nil {
-		return err
-	}
-	return r.Journal.replaceGeneration(folder, generation, parts, now)
 }
 
 func (j *Journal) keepGeneration(folder string, generation Generation) error {

@@ -19,11 +19,6 @@ import (
 // It is given a generation's frames in order.
 type Filter func(to io.Writer, from io.Reader) (changed bool, err error)
 
-func unfiltered(to io.Writer, from io.Reader) (bool, error) {
-	_, err := io.Copy(to, from)
-	return false, err
-}
-
 // Affects reports whether a filter would change a generation. It needs no lock.
 func (j *Journal) Affects(folder string, generation Generation, filter Filter) (changed bool, err error) {
 	for i := 0; i < len(generation.Frames) && !changed && err == nil; i++ {
@@ -41,7 +36,16 @@ func (j *Journal) Revise(folder string, generation Generation, filter Filter, no
 	if err != nil {
 		return err
 	}
-	return j.replaceGeneration(folder, generation, []packed{revised}, now)
+	return j.replaceGeneration(folder, generation, revised, now)
+}
+
+// ReviseTitles replaces each of an archive's outside titles with what revise makes of it.
+func (j *Journal) ReviseTitles(folder string, revise func(string) string) error {
+	return j.update(map[string]edit{seenOf(folder): revising(func(record *Record) bool {
+		before := record.Title
+		record.Title = revise(before)
+		return record.Title != before
+	})})
 }
 
 // RemoveCopies removes what an archive's folder holds beside its generations: the files that no
@@ -90,9 +94,6 @@ func (p *packed) add(frame Record, write func(io.Writer) error) error {
 
 func (j *Journal) recompress(folder string, generation Generation, filter Filter) (revised packed, err error) {
 	for i, frame := range generation.Frames {
-		if generation.cut && i == len(generation.Frames)-1 {
-			frame.Hash = "" // it has less than its source had, so nothing continues it
-		}
 		err = revised.add(frame, func(to io.Writer) error {
 			return j.Read(folder, generation.slice(i, i+1), func(text io.Reader) error {
 				_, err := filter(to, text)
@@ -106,8 +107,8 @@ func (j *Journal) recompress(folder string, generation Generation, filter Filter
 	return revised, err
 }
 
-// replaceGeneration puts new files in a generation's place among the records, and then removes its own.
-func (j *Journal) replaceGeneration(folder string, old Generation, parts []packed, now chat.Time) error {
+// replaceGeneration puts a new file in a generation's place among the records, and then removes its own.
+func (j *Journal) replaceGeneration(folder string, old Generation, revised packed, now chat.Time) error {
 	archive, err := j.Archive(folder)
 	if err != nil {
 		return err
@@ -116,17 +117,15 @@ func (j *Journal) replaceGeneration(folder string, old Generation, parts []packe
 	if err != nil {
 		return err
 	}
-	var records []Record
 	_, extension, _ := strings.Cut(old.File, ".")
-	for i, part := range parts {
-		file := fmt.Sprintf("%04d.%s", number+1+i, extension)
-		if err := j.replace(path.Join(ArchivePath(folder), file), part.data); err != nil {
-			return err
-		}
-		for _, frame := range part.frames {
-			frame.Session, frame.File, frame.Workspace = archive.Session, file, old.Workspace
-			records = append(records, frame)
-		}
+	file := fmt.Sprintf("%04d.%s", number+1, extension)
+	if err := j.replace(path.Join(ArchivePath(folder), file), revised.data); err != nil {
+		return err
+	}
+	var records []Record
+	for _, frame := range revised.frames {
+		frame.Session, frame.File, frame.Workspace = archive.Session, file, old.Workspace
+		records = append(records, frame)
 	}
 	if err := j.syncFoldersOf([]string{seenOf(folder)}); err != nil {
 		return err

@@ -194,6 +194,12 @@ func (j *Journal) holdingChecksums(work func() error) error {
 		if err := j.beginUpgrade(); err != nil {
 			return fmt.Errorf("upgrade the journal: %w", err)
 		}
+		if j.checksumsAreBehind() {
+			if err := j.restoreChecksums(); err != nil {
+				return fmt.Errorf("restore %s: %w", j.Path(checksums.File), err)
+			}
+		}
+		defer func() { _ = j.saveSpareChecksums() }() // the next write makes up for a failure
 		pending, err := j.sums.Pending()
 		var ended []checksums.Line
 		for name := range pending {
@@ -231,9 +237,9 @@ func (j *Journal) rewriteChecksums(more ...checksums.Line) error {
 	return j.syncFoldersOf([]string{checksums.File})
 }
 
-// FinishWrites records how the writes ended that a crash cut short. It needs no lock.
+// FinishWrites records how the writes ended that a crash cut short, and restores checksums that were lost. It needs no lock.
 func (j *Journal) FinishWrites() error {
-	if pending, err := j.sums.Pending(); err != nil || len(pending) == 0 {
+	if pending, err := j.sums.Pending(); err != nil || (len(pending) == 0 && !j.checksumsAreBehind()) {
 		return err
 	}
 	return j.holdingChecksums(func() error { return nil })
@@ -247,7 +253,7 @@ func (j *Journal) RefreshSpares() error {
 		if err = errors.Join(err, listedErr); err != nil {
 			return err
 		}
-		wanted := map[string]bool{}
+		wanted := map[string]bool{path.Base(spareOf(checksums.File)): true}
 		for name, entry := range listed {
 			wanted[path.Base(spareOf(name))] = true
 			if spare, readErr := j.readFile(spareOf(name)); readErr != nil || !entry.Is.Matches(spare) {

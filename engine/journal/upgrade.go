@@ -1,8 +1,12 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
+	"io/fs"
+	"path"
 	"slices"
+	"strings"
 
 	"cce/engine/journal/internal/checksums"
 )
@@ -56,14 +60,56 @@ func (j *Journal) listUnlisted() error {
 		for _, name := range names {
 			// Verify names a file that cannot be read.
 			if file, err := j.load(name); err == nil && name != headerFile && file.entry.Is.Size == 0 && !file.entry.Pending {
-				lines = append(lines, checksums.Line{Verb: checksums.Is, Name: name, Sum: checksums.Of(file.content)})
+				sum := checksums.Of(file.content)
+				if text, _ := decode(file.raw); bytes.Contains(text, []byte("\x00\x00")) {
+					sum = checksums.Unknown
+				}
+				lines = append(lines, checksums.Line{Verb: checksums.Is, Name: name, Sum: sum})
 			}
+		}
+		for _, name := range j.lostManifests() {
+			lines = append(lines, checksums.Line{Verb: checksums.Is, Name: name, Sum: checksums.Unknown})
 		}
 		if err != nil {
 			return err
 		}
 		return j.sums.Add(lines, true)
 	})
+}
+
+// lostManifests returns those that are missing beside a window's exports.
+func (j *Journal) lostManifests() (names []string) {
+	exports, _ := fs.Glob(j.root.FS(), "*/windows/*/*.md") // the pattern is valid
+	for _, export := range exports {
+		var own struct {
+			WindowID string `json:"window_id"`
+		}
+		dir := path.Dir(export)
+		name := path.Join(dir, manifestFile)
+		if slices.Contains(names, name) || j.stamp(name)+j.stamp(path.Join(dir, openFile)) != "" {
+			continue
+		}
+		if j.readJSON(strings.TrimSuffix(export, ".md")+".json", &own) == nil && own.WindowID == path.Base(dir) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// NoteLostArchive records that a folder of a journal of format 1 should have been there.
+func (j *Journal) NoteLostArchive(folder string) error {
+	return j.holdingChecksums(func() error {
+		return j.sums.Add([]checksums.Line{{Verb: checksums.Is, Name: seenOf(folder), Sum: checksums.Unknown}}, true)
+	})
+}
+
+// EarlierCatalogs returns the folders of the catalogs that were made while the journal had format 1.
+func (j *Journal) EarlierCatalogs() (dirs []string) {
+	found, _ := fs.Glob(j.root.FS(), path.Join(cacheDir, derivedPrefix+"3.*")) // the pattern is valid
+	for _, dir := range found {
+		dirs = append(dirs, j.Path(dir))
+	}
+	return dirs
 }
 
 func (j *Journal) recordAllFrames() error {

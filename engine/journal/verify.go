@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"cce/engine/disk"
 	"cce/engine/journal/internal/checksums"
 )
 
@@ -31,6 +32,10 @@ type Verifier struct {
 
 // Verify checks that every file is there and has its checksum. Uncommitted tails and files are not damage. It needs no lock.
 func (j *Journal) Verify(v Verifier) (Audit, error) {
+	// On a disk that takes no writes, the files are checked as they are.
+	if err := j.FinishWrites(); err != nil && !disk.Refuses(err) {
+		return Audit{}, err
+	}
 	checks := []func() Audit{j.verifyChecksums}
 	names, namesErr := j.coveredFiles()
 	for _, name := range names {
@@ -107,7 +112,7 @@ func (j *Journal) lossOf(file storedFile) []Damage {
 	case file.condition == damaged:
 		return j.damageOf(file.name, file.fault())
 	case len(file.entry.Lost) > 0:
-		return j.damageOf(file.name, errors.New("it was damaged when CCE added to it, and may lack some of what it held"))
+		return j.damageOf(file.name, errors.New("it has been damaged, and may lack some of what it held"))
 	}
 	return nil
 }
@@ -116,6 +121,8 @@ func (f storedFile) fault() error {
 	switch {
 	case !f.exists:
 		return fs.ErrNotExist
+	case f.entry.Is == checksums.Unknown:
+		return errors.New("it was damaged before it had a checksum")
 	case len(f.raw) < f.entry.Is.Size:
 		return fmt.Errorf("it has %d of its %d bytes", len(f.raw), f.entry.Is.Size)
 	}

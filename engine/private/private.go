@@ -7,15 +7,18 @@ import "bytes"
 const Placeholder = "[REDACTED]"
 
 // Text redacts text that the user did not type, in which an unclosed tag is only a word.
-func Text(text string) string { return redactText(text, false) }
+func Text(text string) string { return redactText(textTags, text, false) }
+
+// Output redacts a tool's output, in which a tag with attributes is XML.
+func Output(text string) string { return redactText(bareTags, text, false) }
 
 // Typed redacts what the user typed, or the start of it. An unclosed tag hides the rest.
-func Typed(text string) string { return redactText(text, true) }
+func Typed(text string) string { return redactText(textTags, text, true) }
 
-func redactText(text string, hideUnclosed bool) string {
+func redactText(tags spelling, text string, hideUnclosed bool) string {
 	var clean []byte
 	copied := 0
-	for _, next := range textTags.spans([]byte(text), hideUnclosed) {
+	for _, next := range tags.spans([]byte(text), hideUnclosed) {
 		clean, copied = append(append(clean, text[copied:next.start]...), Placeholder...), next.end
 	}
 	return string(clean) + text[copied:]

@@ -94,6 +94,8 @@ type Status struct {
 	Errors     []Problem `json:"errors"`
 	Warnings   []Problem `json:"warnings"`
 	Unreadable []Problem `json:"unreadable"`
+	// Offer reminds the user, after an upgrade, of what a scrub would remove.
+	Offer string `json:"offer,omitempty"`
 	// Damage is what the last check of the journal found, at the time Verified.
 	Damage   []Problem `json:"damage"`
 	Verified chat.Time `json:"verified_at,omitzero"`
@@ -169,11 +171,15 @@ func (f Forget) Summary() (reply.Code, string) {
 	for _, id := range f.SharedWith {
 		message += fmt.Sprintf(" Its turns were also taken out of the stored transcript of session %s.", id)
 	}
-	for _, citing := range f.CitedBy {
+	return reply.Forgotten, message + keptCitations(f.CitedBy)
+}
+
+func keptCitations(all []Citing) (message string) {
+	for _, citing := range all {
 		message += fmt.Sprintf(" The %s %s cites it, and is kept.", citing.Kind, citing.ID)
 		if citing.Title != "" {
 			message = fmt.Sprintf("%s: “%s”.", message[:len(message)-1], citing.Title)
 		}
 	}
-	return reply.Forgotten, message
+	return message
 }

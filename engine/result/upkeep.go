@@ -2,6 +2,8 @@ package result
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"cce/engine/reply"
 )
@@ -22,7 +24,14 @@ func (r Repair) Summary() (reply.Code, string) {
 	case len(r.Repaired) == 0:
 		return reply.Repaired, "The journal is sound."
 	}
-	return reply.Repaired, fmt.Sprintf("Made %s, and the journal is sound. The damaged files are kept in its lost+found folder.", Count(len(r.Repaired), "repair"))
+	var how []string
+	for _, repaired := range r.Repaired {
+		if !slices.Contains(how, repaired.Message) {
+			how = append(how, repaired.Message)
+		}
+	}
+	return reply.Repaired, fmt.Sprintf("Made %s (%s). The journal is sound, and any damaged file that was replaced is in its lost+found folder.",
+		Count(len(r.Repaired), "repair"), strings.Join(how, "; "))
 }
 
 // Scrub lists the sessions that hold what today's rules keep out.
@@ -30,6 +39,8 @@ type Scrub struct {
 	Sessions []Scrubbable `json:"sessions"`
 	// Removed means that they hold it no longer.
 	Removed bool `json:"removed"`
+	// CitedBy lists what the user made from them, which may quote it and is kept.
+	CitedBy []Citing `json:"cited_by"`
 }
 
 // Scrubbable is one such session.
@@ -39,6 +50,8 @@ type Scrubbable struct {
 	// Private means that it has private text, and Excluded that it is from an excluded folder.
 	Private  bool `json:"private"`
 	Excluded bool `json:"excluded"`
+	// Goes says what a scrub removes.
+	Goes []string `json:"goes"`
 }
 
 // Summary implements reply.Outcome.
@@ -54,7 +67,7 @@ func (s Scrub) Summary() (reply.Code, string) {
 	case len(s.Sessions) == 0:
 		return reply.Retrieved, "Nothing is stored that today's rules would keep out."
 	case s.Removed:
-		return reply.Scrubbed, fmt.Sprintf("Redacted %s, and forgot %s.", redacted, forgotten)
+		return reply.Scrubbed, fmt.Sprintf("Redacted %s, and forgot %s.", redacted, forgotten) + keptCitations(s.CitedBy)
 	}
 	return reply.Retrieved, fmt.Sprintf("With --yes, cce scrub redacts %s and forgets %s. That cannot be undone; name sessions to take only those.", redacted, forgotten)
 }

@@ -151,6 +151,8 @@ func (d *doctor) journal(ctx context.Context) (finding, error) {
 	// Another check names a status that cannot be had.
 	if status, _ := d.engine.Status(ctx); len(status.Damage) > 0 {
 		return fail(status.Damage[0].Path+" was damaged when it was last checked: "+status.Damage[0].Message+".", "Run cce repair."), nil
+	} else if status.Offer != "" {
+		return warn(status.Offer, "It removes nothing without --yes."), nil
 	}
 	return ok("A file could be written to %s.", d.engine.JournalPath()), nil
 }

@@ -153,7 +153,7 @@ func (o outputItem) text() string {
 	}
 	if strings.HasPrefix(o.MimeType, "text/") || o.MimeType == "application/json" {
 		if text, err := base64.StdEncoding.DecodeString(o.Value); err == nil && len(text) > 0 {
-			return private.Text(strings.ToValidUTF8(string(text), "\uFFFD")) // an archive of 1.0.0 may hold it unredacted
+			return private.Output(strings.ToValidUTF8(string(text), "\uFFFD")) // an archive of 1.0.0 may hold it unredacted
 		}
 	}
 	return cmp.Or(o.URI.place(), "["+cmp.Or(o.MimeType, "data")+"]")

@@ -15,6 +15,9 @@ type Sum struct {
 	SHA256 string
 }
 
+// Unknown stands for the content of a file that was damaged before it had a checksum. Nothing matches it.
+var Unknown = Sum{1, "unknown"}
+
 // Of returns the sum of content.
 func Of(content []byte) Sum {
 	if len(content) == 0 {

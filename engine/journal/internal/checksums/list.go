@@ -6,11 +6,13 @@ import (
 	"bytes"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -37,6 +39,8 @@ func (e Entry) Expected() bool { return e.Is != Sum{} && (!e.Pending || e.Next !
 type Header struct {
 	Format int
 	ID     string
+	// Epoch rises each time that the file is written anew.
+	Epoch string
 }
 
 // List is a view of the file that follows it as other processes add to it.
@@ -60,24 +64,6 @@ type List struct {
 
 // New returns the list of the journal in root. It is read when it is first needed.
 func New(root textfile.Root) *List { return &List{root: root, entries: map[string]Entry{}} }
-
-// ReadHeader reads the first line alone. The header is zero if that is missing or damaged.
-func ReadHeader(root textfile.Root) (Header, error) {
-	start := make([]byte, 256)
-	file, err := root.Open(File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Header{}, nil
-	} else if err != nil {
-		return Header{}, err
-	}
-	size, err := file.ReadAt(start, 0)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	first := New(root)
-	first.take(start[:size])
-	return first.header, errors.Join(err, file.Close())
-}
 
 // view calls use with the list up to date.
 func (l *List) view(use func()) error {
@@ -148,7 +134,7 @@ func (l *List) apply(line Line) {
 	entry := l.entries[line.Name]
 	switch line.Verb {
 	case begins:
-		l.header = Header{line.Sum.Size, line.Name}
+		l.header = Header{line.Sum.Size, line.Name, line.Sum.SHA256}
 		return
 	case Next:
 		entry.Pending, entry.Next = true, line.Sum
@@ -213,8 +199,10 @@ func (l *List) WantsRewrite() (wanted bool, err error) {
 
 // Text returns a new file that says the same in the fewest lines, and then more.
 func (l *List) Text(header Header, more ...Line) (text []byte, err error) {
-	text = Line{begins, header.ID, Sum{header.Format, strings.ToLower(rand.Text()[:16])}}.appendTo(nil)
 	err = l.view(func() {
+		count, _ := strconv.Atoi(l.header.Epoch[:min(len(l.header.Epoch), 8)]) // a list with no header counts from 0
+		epoch := fmt.Sprintf("%08d-%s", count+1, strings.ToLower(rand.Text()[:8]))
+		text = Line{begins, header.ID, Sum{header.Format, epoch}}.appendTo(nil)
 		for _, name := range slices.Sorted(maps.Keys(l.entries)) {
 			entry := l.entries[name]
 			text = Line{Is, name, entry.Is}.appendTo(text)

@@ -1,0 +1,20 @@
+package private
+
+// Known is what the prompts of some files hid, so that its repeats can be removed from a chat's other files. It is never stored.
+type Known struct{ secrets secrets }
+
+// Add adds what a redactor has seen.
+func (k *Known) Add(r *Redactor) {
+	for _, next := range r.secrets {
+		k.secrets.add(next)
+	}
+}
+
+// Empty reports whether nothing is known.
+func (k Known) Empty() bool { return len(k.secrets) == 0 }
+
+// Redactor returns one that starts out knowing the same.
+func (k Known) Redactor() *Redactor { return &Redactor{secrets: append(secrets(nil), k.secrets...)} }
+
+// Remove redacts the repeats in plain text.
+func (k Known) Remove(text string) string { return k.secrets.remove(text, false) }

@@ -85,6 +85,9 @@ func (c *Catalog) openFile(ctx context.Context, discard bool) error {
 	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
 		return wrap("create", err)
 	}
+	if info, err := os.Stat(c.path); err == nil && !info.Mode().IsRegular() {
+		discard = true
+	}
 	if !discard {
 		if usable, err := c.connect(ctx); usable || (err != nil && !isDamage(err)) {
 			return wrap("open", err)
@@ -148,6 +151,7 @@ func isCurrent(ctx context.Context, db *sql.DB) (bool, error) {
 
 func create(ctx context.Context, db *sql.DB) error {
 	//nolint:gosec // no part of it is input
+	//nolint:gosec // a pragma takes no parameters, and these values are our own
 	script := fmt.Sprintf(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; %s
 		INSERT INTO state (epoch) VALUES ('%s'); PRAGMA user_version = %d; COMMIT`, schema, rand.Text(), Version)
 	_, err := db.ExecContext(ctx, script)

@@ -2,6 +2,8 @@ package result
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"cce/engine/reply"
 )
@@ -17,14 +19,19 @@ type Repair struct {
 func (r Repair) Summary() (reply.Code, string) {
 	switch {
 	case len(r.Damage) > 0:
-		return reply.Damaged, fmt.Sprintf("Could not mend %s, the first in %s: %s. "+
-			"Name a backup with cce repair --from FOLDER, or go on without what is lost with --accept-loss.",
+		return reply.Damaged, fmt.Sprintf("Could not mend %s, the first in %s: %s. Name a backup with cce repair --from FOLDER, or go on without what is lost with --accept-loss.",
 			Count(len(r.Damage), "problem"), r.Damage[0].Path, r.Damage[0].Message)
 	case len(r.Repaired) == 0:
 		return reply.Repaired, "The journal is sound."
 	}
-	return reply.Repaired, fmt.Sprintf("Made %s, and the journal is sound. The damaged files are kept in its lost+found folder.",
-		Count(len(r.Repaired), "repair"))
+	var how []string
+	for _, repaired := range r.Repaired {
+		if !slices.Contains(how, repaired.Message) {
+			how = append(how, repaired.Message)
+		}
+	}
+	return reply.Repaired, fmt.Sprintf("Made %s (%s). The journal is sound, and any damaged file that was replaced is in its lost+found folder.",
+		Count(len(r.Repaired), "repair"), strings.Join(how, "; "))
 }
 
 // Scrub lists the sessions that hold what today's rules keep out.
@@ -32,6 +39,8 @@ type Scrub struct {
 	Sessions []Scrubbable `json:"sessions"`
 	// Removed means that they hold it no longer.
 	Removed bool `json:"removed"`
+	// CitedBy lists what the user made from them, which may quote it and is kept.
+	CitedBy []Citing `json:"cited_by"`
 }
 
 // Scrubbable is one such session.
@@ -41,6 +50,8 @@ type Scrubbable struct {
 	// Private means that it has private text, and Excluded that it is from an excluded folder.
 	Private  bool `json:"private"`
 	Excluded bool `json:"excluded"`
+	// Goes says what a scrub removes.
+	Goes []string `json:"goes"`
 }
 
 // Summary implements reply.Outcome.
@@ -56,8 +67,7 @@ func (s Scrub) Summary() (reply.Code, string) {
 	case len(s.Sessions) == 0:
 		return reply.Retrieved, "Nothing is stored that today's rules would keep out."
 	case s.Removed:
-		return reply.Scrubbed, fmt.Sprintf("Redacted %s, and forgot %s.", redacted, forgotten)
+		return reply.Scrubbed, fmt.Sprintf("Redacted %s, and forgot %s.", redacted, forgotten) + keptCitations(s.CitedBy)
 	}
-	return reply.Retrieved, fmt.Sprintf("With --yes, cce scrub redacts %s and forgets %s. "+
-		"That cannot be undone; name sessions to take only those.", redacted, forgotten)
+	return reply.Retrieved, fmt.Sprintf("With --yes, cce scrub redacts %s and forgets %s. That cannot be undone; name sessions to take only those.", redacted, forgotten)
 }

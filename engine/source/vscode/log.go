@@ -116,7 +116,7 @@ func (l *Log) reading() (chat.Reading, error) {
 	}
 	root := &node{kind: '{', fields: maps.Clone(log.root.fields)}
 	delete(root.fields, requestsKey)
-	return b.finish(decoded[header](root)), nil
+	return b.finish(decoded[header](root)), nil //nolint:nilerr // a limit that stopped the reading is among its warnings
 }
 
 // converter returns a function for one reading, which decodes only the requests

@@ -109,7 +109,7 @@ func (s *splitter) apply(line int, record []byte) error {
 		s.stopped = Stop(maxRecords, "records")
 	}
 	if s.stopped != nil {
-		return nil
+		return nil //nolint:nilerr // the reason is reported once, at the end
 	}
 	err := s.use(line, record)
 	if errors.Is(err, ErrStop) {

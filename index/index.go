@@ -25,7 +25,7 @@ import (
 )
 
 // Version covers the tokens and the fields. Raising it rebuilds every index.
-const Version = 2
+const Version = 3
 
 // ErrDamaged means that the index has to be Reset.
 var ErrDamaged = errors.New("the search index is damaged")
@@ -130,7 +130,8 @@ func (x *Index) Reset(epoch string) error {
 
 func (x *Index) closeBleve() error {
 	opened := x.bleve
-	if x.bleve, x.inner = nil, nil; opened == nil {
+	x.bleve, x.inner = nil, nil
+	if opened == nil {
 		return nil
 	}
 	return opened.Close()

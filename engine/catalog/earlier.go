@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/url"
-	"path/filepath"
 	"slices"
 
 	"cce/engine/chat"
@@ -16,7 +14,7 @@ type Earlier struct{ db *sql.DB }
 
 // OpenEarlier opens the one in a folder, to read.
 func OpenEarlier(dir string) (Earlier, error) {
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join("/", dir, "catalog.db")), RawQuery: "mode=ro"}).String())
+	db, err := sql.Open("sqlite", New(dir).fileURL("mode=ro"))
 	return Earlier{db}, err
 }
 
@@ -32,10 +30,11 @@ func (e Earlier) Contents(ctx context.Context) ([]chat.Mark, []chat.Session, err
 
 // AddTurns gives a session its turns.
 func (e Earlier) AddTurns(ctx context.Context, session *chat.Session) error {
-	bodies, err := collect(ctx, e.db, func(body *[]byte) []any { return []any{body} }, `SELECT turn FROM turns JOIN bodies USING (row) WHERE session = ?`, session.ID)
+	bodies, err := collect(ctx, e.db, itself[[]byte], `SELECT turn FROM turns JOIN bodies USING (row) WHERE session = ?`, session.ID)
 	for _, body := range bodies {
 		turn, decodeErr := decodeBody(body)
-		if err = errors.Join(err, decodeErr); turn.Superseded {
+		err = errors.Join(err, decodeErr)
+		if turn.Superseded {
 			session.Superseded = append(session.Superseded, turn)
 		} else {
 			session.Turns = append(session.Turns, turn)

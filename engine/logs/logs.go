@@ -75,7 +75,9 @@ func (l *Log) Write(ctx context.Context, level slog.Level, category, message str
 // user typed, so only that of a fault is kept.
 func (l *Log) Reply(ctx context.Context, category string, answer reply.Reply) {
 	level := slog.LevelWarn
-	data := []any{"tool", answer.Meta.Tool, "reply_type", string(answer.Type), "code", string(answer.Code), "duration_ms", answer.Meta.DurationMS}
+	data := []any{
+		"tool", answer.Meta.Tool, "reply_type", string(answer.Type), "code", string(answer.Code), "duration_ms", answer.Meta.DurationMS,
+	}
 	switch answer.Type {
 	case reply.Success:
 		level = slog.LevelInfo

@@ -19,7 +19,8 @@ type Repair struct {
 func (r Repair) Summary() (reply.Code, string) {
 	switch {
 	case len(r.Damage) > 0:
-		return reply.Damaged, fmt.Sprintf("Could not mend %s, the first in %s: %s. Name a backup with cce repair --from FOLDER, or go on without what is lost with --accept-loss.",
+		return reply.Damaged, fmt.Sprintf("Could not mend %s, the first in %s: %s. "+
+			"Name a backup with cce repair --from FOLDER, or go on without what is lost with --accept-loss.",
 			Count(len(r.Damage), "problem"), r.Damage[0].Path, r.Damage[0].Message)
 	case len(r.Repaired) == 0:
 		return reply.Repaired, "The journal is sound."
@@ -30,7 +31,8 @@ func (r Repair) Summary() (reply.Code, string) {
 			how = append(how, repaired.Message)
 		}
 	}
-	return reply.Repaired, fmt.Sprintf("Made %s (%s). The journal is sound, and any damaged file that was replaced is in its lost+found folder.",
+	return reply.Repaired, fmt.Sprintf("Made %s (%s). "+
+		"The journal is sound, and any damaged file that was replaced is in its lost+found folder.",
 		Count(len(r.Repaired), "repair"), strings.Join(how, "; "))
 }
 
@@ -69,5 +71,6 @@ func (s Scrub) Summary() (reply.Code, string) {
 	case s.Removed:
 		return reply.Scrubbed, fmt.Sprintf("Redacted %s, and forgot %s.", redacted, forgotten) + keptCitations(s.CitedBy)
 	}
-	return reply.Retrieved, fmt.Sprintf("With --yes, cce scrub redacts %s and forgets %s. That cannot be undone; name sessions to take only those.", redacted, forgotten)
+	return reply.Retrieved, fmt.Sprintf("With --yes, cce scrub redacts %s and forgets %s. "+
+		"That cannot be undone; name sessions to take only those.", redacted, forgotten)
 }

@@ -28,20 +28,30 @@ func wantMasked(t *testing.T, example string) {
 func TestLabelledValuesAreMaskedAndTheirNeighboursKept(t *testing.T) {
 	for _, example := range []string{
 		"DB_PASSWORD=«swordfish»\r\nDB_NAME=orders", "PGPASSWORD=«p@ss(w0rd» psql -h db", "export SMTP_PASS='«two words»'",
-		"POSTGRES_PASSWORD=«mysecretpassword»", "AWS_SECRET_ACCESS_KEY=«/Jal+rXUt/K7MDENG» AWS_REGION=eu", "aws_secret_access_key = «wJalrXUtnFEMI/K7MDENG»",
+		"POSTGRES_PASSWORD=«mysecretpassword»", "AWS_SECRET_ACCESS_KEY=«/Jal+rXUt/K7MDENG» AWS_REGION=eu",
+		"aws_secret_access_key = «wJalrXUtnFEMI/K7MDENG»",
 		"SECRET_KEY_BASE=«abcdefabcdef»", "STRIPE_KEY=«madeUP0madeUP0»", "DEPLOY_TOKEN=«plainletters»", "API_KEY_PROD=«abcd1234»",
-		"DB_PASSWORD=«abc&def»", "UID=sa;PWD=«swordfish»", "PASS=«swordfish»", `"password": "«SuperSecret»"`, "password: «mySecretPassword»\nhost: db",
+		"DB_PASSWORD=«abc&def»", "UID=sa;PWD=«swordfish»", "PASS=«swordfish»",
+		`"password": "«SuperSecret»"`, "password: «mySecretPassword»\nhost: db",
 		"db:\n  password: «swordfish»\n  host: db", "password: «hunter2» # change it", "spring.datasource.password=«s3cr3t!»",
 		`{"user":"bob","password":"«a \" b»","port":5}`, `{"clientSecret": "«abcdefgh»"}`, `{"token": "«madeUP0madeUP0»"}`,
-		`const apiKey: string = "«abcdefgh»";`, `password := "«hunter2»"`, `'password' => '«hunter2»',`, `os.environ["API_KEY"] = "«abcdefgh»"`,
+		`const apiKey: string = "«abcdefgh»";`, `password := "«hunter2»"`,
+		`'password' => '«hunter2»',`, `os.environ["API_KEY"] = "«abcdefgh»"`,
 		`define('DB_PASSWORD', '«hunter2hunter2»');`, `connect(user="bob", password="«hunter»")`, `$env:API_KEY = "«abcdefgh»"`,
-		"Server=db;User Id=sa;Password=«swordfish»;Database=shop", "Uid=sa;Pwd=«sw0rd»;Port=1", "AccountName=a;AccountKey=«abc+def/ghi==»;EndpointSuffix=net",
-		"https://x.test/?api_key=«abcdefgh»&page=2", "https://x.test/a?b=1&token=«abc123def456»&c=2", "//registry.test/:_authToken=«abc-123-def»",
-		`curl -H "X-Api-Key: «abcdefgh»" https://x.test`, "Authorization: Basic «Ym9iOmh1bnRlcg==»", "curl -u bob:«hunter2» https://x.test", "Cookie: sid=«abcdefgh12»",
-		"tool --password «swordfish» --user bob", "tool --token=«abc123def456» run", "mysql -u root -p«hunter2» shop", "sshpass -p «hunter2» ssh host",
-		"<password>«swordfish»</password>", `<add key="ApiKey" value="«abcdefgh»" />`, "- name: DB_PASSWORD\n  value: «swordfish»", "ENV DB_PASSWORD «swordfish»",
-		"CREATE USER bob IDENTIFIED BY '«swordfish»';", "ALTER ROLE bob WITH PASSWORD '«swordfish»';", "my password is «hunter22», sadly", "**Password:** `«swordfish»`", "API key: «abcd1234efgh»",
-		"postgres://app:«p@ss»@db/x", "postgres://app:«a/b#c»@db/x", "bob:«hunter2»@tcp(db:3306)/shop", "machine x.test login bob password «swordfish»",
+		"Server=db;User Id=sa;Password=«swordfish»;Database=shop", "Uid=sa;Pwd=«sw0rd»;Port=1",
+		"AccountName=a;AccountKey=«abc+def/ghi==»;EndpointSuffix=net",
+		"https://x.test/?api_key=«abcdefgh»&page=2", "https://x.test/a?b=1&token=«abc123def456»&c=2",
+		"//registry.test/:_authToken=«abc-123-def»",
+		`curl -H "X-Api-Key: «abcdefgh»" https://x.test`, "Authorization: Basic «Ym9iOmh1bnRlcg==»",
+		"curl -u bob:«hunter2» https://x.test", "Cookie: sid=«abcdefgh12»",
+		"tool --password «swordfish» --user bob", "tool --token=«abc123def456» run",
+		"mysql -u root -p«hunter2» shop", "sshpass -p «hunter2» ssh host",
+		"<password>«swordfish»</password>", `<add key="ApiKey" value="«abcdefgh»" />`,
+		"- name: DB_PASSWORD\n  value: «swordfish»", "ENV DB_PASSWORD «swordfish»",
+		"CREATE USER bob IDENTIFIED BY '«swordfish»';", "ALTER ROLE bob WITH PASSWORD '«swordfish»';",
+		"my password is «hunter22», sadly", "**Password:** `«swordfish»`", "API key: «abcd1234efgh»",
+		"postgres://app:«p@ss»@db/x", "postgres://app:«a/b#c»@db/x",
+		"bob:«hunter2»@tcp(db:3306)/shop", "machine x.test login bob password «swordfish»",
 		`{"env": "DB_PASSWORD=«swordfish»\nDB_NAME=orders"}`, `"{\"password\": \"«swordfish»\", \"user\": \"bob\"}"`,
 		"password: «Sommer.Regen»", "password = «blue.horse.7»\n", "password: «sommer.regen24»\nhost: db",
 		"| password | «Qabcdefg7» |", "a\n| db | **API key** | `«abcd1234efgh»` |",
@@ -56,15 +66,23 @@ func TestLabelledValuesAreMaskedAndTheirNeighboursKept(t *testing.T) {
 
 func TestOrdinaryCodeAndProseAreKept(t *testing.T) {
 	for _, example := range []string{
-		"password: string;", "password: str", "password: Option<String>,", "password []byte", "self.password = password", "password = new_password\n",
-		`password = request.form["password"]`, "const token = await getToken();", "apiKey: process.env.API_KEY,", "login(user, password=password)",
-		`API_KEY=os.getenv("API_KEY")`, "API_KEY=settings.API_KEY", "if password == expected {", "password === confirm", "Token::Identifier", "secret: SecretStr\n",
-		"DB_PASSWORD=${DB_PASSWORD}", "DB_PASSWORD=$DB_PASSWORD", "password: ${{ secrets.DB }}", "API_KEY=<your key>", "API_KEY=your_key_here", "PASSWORD=\nUSER=bob", "PASSWORD= USER=bob",
-		"max_tokens: 40960000", "TOKEN_URL=https://x.test/v2/token", "PASSWORD_MIN_LENGTH=12345", "PASSWORD_FILE=/run/secrets/db", "PWD=/home/bob2", "OLDPWD=/tmp",
-		`<input type="password" name="password">`, `"password": "Enter your password"`, `token = "identifier"`, `key: "user-12345"`, "PRIMARY_KEY=order_id2",
-		"The password is incorrect.", "Password: the one that you chose", "--- PASS: TestLogin2 (0.01s)", "use the --password flag to set it", `credentials: "include"`,
+		"password: string;", "password: str", "password: Option<String>,", "password []byte",
+		"self.password = password", "password = new_password\n",
+		`password = request.form["password"]`, "const token = await getToken();",
+		"apiKey: process.env.API_KEY,", "login(user, password=password)",
+		`API_KEY=os.getenv("API_KEY")`, "API_KEY=settings.API_KEY", "if password == expected {",
+		"password === confirm", "Token::Identifier", "secret: SecretStr\n",
+		"DB_PASSWORD=${DB_PASSWORD}", "DB_PASSWORD=$DB_PASSWORD", "password: ${{ secrets.DB }}",
+		"API_KEY=<your key>", "API_KEY=your_key_here", "PASSWORD=\nUSER=bob", "PASSWORD= USER=bob",
+		"max_tokens: 40960000", "TOKEN_URL=https://x.test/v2/token", "PASSWORD_MIN_LENGTH=12345",
+		"PASSWORD_FILE=/run/secrets/db", "PWD=/home/bob2", "OLDPWD=/tmp",
+		`<input type="password" name="password">`, `"password": "Enter your password"`,
+		`token = "identifier"`, `key: "user-12345"`, "PRIMARY_KEY=order_id2",
+		"The password is incorrect.", "Password: the one that you chose", "--- PASS: TestLogin2 (0.01s)",
+		"use the --password flag to set it", `credentials: "include"`,
 		"save({\n  password: hashedPassword\n})", "PWD=/tmp", `getpass('Password: ', stream=None)`,
-		`print("password: " + name + "!")`, "docker run -p 8080:80 app", "mysql -u root -p shop", "git@github.com:bob/app.git", "showPassword: false",
+		`print("password: " + name + "!")`, "docker run -p 8080:80 app",
+		"mysql -u root -p shop", "git@github.com:bob/app.git", "showPassword: false",
 		"password: config.password", "password: Settings.Database", "password = form.value\n",
 		"password: DataTypes.STRING\n", "password: faker.word,", "password = forms.CharField\n",
 		"| password | description |", "| password | VARCHAR(255) |", "cat a | grep password | base64 | less",
@@ -77,9 +95,12 @@ func TestOrdinaryCodeAndProseAreKept(t *testing.T) {
 
 func TestTokensAreMaskedAfterAndWithinEscapes(t *testing.T) {
 	body := strings.Repeat("a1", 16)
-	for _, token := range []string{"ghp_" + body + "abcd", "sk-" + body, "AKIA" + strings.Repeat("Q7", 8), "dapi" + body, "shpat_" + body, "dop_v1_" + body + body} {
+	for _, token := range []string{
+		"ghp_" + body + "abcd", "sk-" + body, "AKIA" + strings.Repeat("Q7", 8), "dapi" + body, "shpat_" + body, "dop_v1_" + body + body,
+	} {
 		for _, around := range [][2]string{
-			{"", ""}, {"(", "), and"}, {`a\n`, `\nb`}, {`a\\n`, ""}, {`a\t`, ""}, {`a\u000a`, ""}, {"x\x1b[1;32m", "\x1b[0m"}, {`\u001b[32m`, `\u001b[0m`},
+			{"", ""}, {"(", "), and"}, {`a\n`, `\nb`}, {`a\\n`, ""}, {`a\t`, ""},
+			{`a\u000a`, ""}, {"x\x1b[1;32m", "\x1b[0m"}, {`\u001b[32m`, `\u001b[0m`},
 			{`\033[32m`, ""}, {"\x1b(B", ""}, {"q%3D", "%26page"}, {"q%253D", ""}, {"&quot;", "&quot;"}, {"鍵は", "です"},
 		} {
 			wantMasked(t, around[0]+"«"+token+"»"+around[1])
@@ -101,7 +122,9 @@ func TestEveryRuleCompilesAndMatchesNothingEmpty(t *testing.T) {
 }
 
 func TestATokenIsMaskedInAnyTextAndEncoding(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"password", "=", ":", `"`, `\`, "%", "%4", "&", ";", "\x1b", "\x1b[0m", " ", "\n", "é", "\xff", "key", "://", "@", "x1"})
+	pieces := rapid.SampledFrom([]string{
+		"password", "=", ":", `"`, `\`, "%", "%4", "&", ";", "\x1b", "\x1b[0m", " ", "\n", "é", "\xff", "key", "://", "@", "x1",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		body := rapid.StringMatching(`[A-Za-z0-9]{36}`).Draw(t, "body")
 		noise := func() string { return strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "noise"), "") }

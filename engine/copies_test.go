@@ -5,8 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"cce/engine"
+	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/search"
+	"cce/engine/window"
 )
 
 // paid is a turn with a response id, which cost ten tokens.
@@ -27,13 +29,13 @@ func (w *world) forked(prefix string, requests ...obj) (copies []obj) {
 
 func (w *world) wantTagged(want ...string) {
 	w.t.Helper()
-	moments := must(w.Moments(w.t.Context(), nil, engine.Page{})).Moments
+	moments := must(w.Timeline.Moments(w.t.Context(), nil, query.Page{})).Moments
 	w.sameSet("moments", each(moments, func(m result.Moment) string { return m.SessionID + " " + m.Tag }), want)
 }
 
 func (w *world) wantUsage(turns int, tokens int64) {
 	w.t.Helper()
-	total := must(w.Usage(w.t.Context(), "", 0)).Total
+	total := must(w.Timeline.Usage(w.t.Context(), "", 0)).Total
 	w.equal("turns and tokens", []any{total.Turns, *total.OutputTokens}, []any{turns, tokens})
 }
 
@@ -52,7 +54,7 @@ func TestCopiedTurnCountsOnceWhicheverFileComesFirst(t *testing.T) {
 				"fork":     append(w.forked("f", apple, cancelled), w.paid("cherry")),
 				"import":   {with(with(apple, "result", obj{}), "completionTokens", nil), w.paid("damson")},
 			}
-			window := must(w.AddWindow(ctx, engine.PastWindow{From: from})).Window.ID
+			window := must(w.Windows.Add(ctx, window.PastWindow{From: from})).Window.ID
 			for _, id := range order {
 				w.write(w.log(id), opening(id, logs[id]...))
 				w.sync()
@@ -62,17 +64,17 @@ func TestCopiedTurnCountsOnceWhicheverFileComesFirst(t *testing.T) {
 				w.wantTagged("original fruit")
 				w.wantUsage(4, 30)
 				w.wantHits("window:"+window, "r-apple", "r-banana", "r-cherry", "r-damson")
-				w.equal("turns of the window", must(w.WorkLog(ctx, window)).Window.TurnCount, 4)
-				w.equal("turns by day", must(w.Timeline(ctx, engine.TimelineFilter{})).Heat, map[string]int{"2026-03-10": 2, "2026-03-11": 2})
+				w.equal("turns of the window", must(w.Windows.WorkLog(ctx, window)).Window.TurnCount, 4)
+				w.equal("turns by day", must(w.Timeline.List(ctx, query.TimelineFilter{})).Heat, map[string]int{"2026-03-10": 2, "2026-03-11": 2})
 				for _, query := range []string{"apple", "tag:fruit", "/app.e/", "file:cart.go"} {
-					found := must(w.Search(ctx, query, engine.SearchOptions{}))
+					found := must(w.Search.Find(ctx, query, search.Options{}))
 					w.equal(query, each(found.Hits, func(hit result.Hit) string { return hit.SessionID }), []string{"original"})
 					w.equal("tag facet", found.Facets.Tags, []result.Tally{{Value: "fruit", Label: "fruit", Count: 1}})
 				}
 				w.wantHits("apple session:fork", "fr-apple")
-				w.equal("why", each(must(w.Why(ctx, file)).Hits, func(hit result.TurnRef) string { return hit.SessionID }), []string{"original"})
-				w.equal("edits", must(w.Files(ctx, "", "", engine.Page{})).Files[0].Edits, 1)
-				w.equal("observations", len(must(w.Observations(ctx, ""))), 4)
+				w.equal("why", each(must(w.Files.Why(ctx, file)).Hits, func(hit result.TurnRef) string { return hit.SessionID }), []string{"original"})
+				w.equal("edits", must(w.Files.List(ctx, "", "", query.Page{})).Files[0].Edits, 1)
+				w.equal("observations", len(must(w.Sessions.Observations(ctx, ""))), 4)
 			})
 		})
 	}
@@ -86,7 +88,7 @@ func TestWindowOfAForkHoldsOnlyItsNewTurns(t *testing.T) {
 	id := w.startWindow("")
 	w.write(w.log("fork"), opening("fork", append(w.forked("f", apple), w.paid("cherry"))...))
 	w.write(w.log("import"), opening("import", apple, w.paid("damson")))
-	w.equal("turns", must(w.CloseWindow(t.Context(), "")).Window.TurnCount, 2)
+	w.equal("turns", must(w.Windows.Close(t.Context(), "")).Window.TurnCount, 2)
 	w.always(func() { w.wantMembers(id, "r-cherry", "r-damson") })
 }
 
@@ -99,7 +101,7 @@ func TestCopyCountsForWhatItsOriginalNoLongerDoes(t *testing.T) {
 		w.write(w.log(id), opening(id, w.forked(id, apple, banana)...))
 	}
 	w.sync()
-	must(w.Tag(ctx, engine.Ref{Session: "second", Turn: "1"}, "ripe", false))
+	must(w.Marks.Tag(ctx, query.Ref{Session: "second", Turn: "1"}, "ripe", false))
 	w.extend(w.log("s"), resend(1, w.paid("cherry")))
 	w.sync()
 	w.always(func() {
@@ -107,7 +109,7 @@ func TestCopyCountsForWhatItsOriginalNoLongerDoes(t *testing.T) {
 		w.wantHits("tag:ripe", "secondr-apple")
 		w.wantUsage(3, 30)
 	})
-	must(w.Forget(ctx, "s", true))
+	must(w.Forget.Session(ctx, "s", true))
 	w.always(func() {
 		w.wantTagged("first fruit", "second ripe")
 		w.wantHits("banana", "firstr-banana")

@@ -40,7 +40,7 @@ func TestCorpus(t *testing.T) {
 		t.Run(want.File, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
-			report := must(w.Import(w.t.Context(), []string{filepath.Join(dir, want.File)}, false))
+			report := must(w.Importer.Import(w.t.Context(), []string{filepath.Join(dir, want.File)}, false))
 			w.equal("errors", len(report.Errors), 0)
 			if want.Turns == 0 {
 				w.wantSessions()

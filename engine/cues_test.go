@@ -17,7 +17,7 @@ func TestAnEventBringsItsTranscriptAndFolder(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	queue, elsewhere := w.journal("hook-queue.jsonl"), func(name string) string { return filepath.Join(w.user, "elsewhere", "transcripts", name) }
-	w.ok(w.SaveSettings(config.Change{Exclude: []string{"diary"}}))
+	w.ok(w.Home.SaveSettings(config.Change{Exclude: []string{"diary"}}))
 	w.save("known", "one")
 	w.write(elsewhere("known.jsonl"), w.events("known", "one", "Answer to one"))
 	w.write(elsewhere("far.jsonl"), w.events("far", "two", "Yes"))
@@ -27,7 +27,7 @@ func TestAnEventBringsItsTranscriptAndFolder(t *testing.T) {
 	half := w.cue("far", elsewhere("far.jsonl"), w.project("blog"))
 	w.write(queue, "not an event\n", w.cue("known", elsewhere("known.jsonl"), w.project("other")), w.cue("remote", "", w.project("blog")),
 		w.cue("secret", elsewhere("secret.jsonl"), w.project("diary")), w.cue("keys", elsewhere("keys.json"), ""), w.cue("gone", elsewhere("gone.jsonl"), ""), half[:40])
-	must(w.Sync(t.Context()))
+	must(w.Syncer.Sync(t.Context()))
 	w.wantProject("", "known", "remote")
 
 	w.extend(queue, half[40:])
@@ -54,7 +54,7 @@ func TestTheQueueIsTrimmedOnceWorkedOff(t *testing.T) {
 	w.sync()
 	w.equal("what is left", read(queue), `{"event":"Sto`)
 	w.extend(queue, "p\"}\n")
-	backlog := must(w.Journal().Backlog(t.Context()))
-	w.equal("the backlog", len(backlog.Cues), 1)
+	backlog := must(w.Journal.HookQueue.Backlog(t.Context()))
+	w.equal("the backlog", len(backlog.Events), 1)
 	w.equal("last seen", backlog.LastSeen.String(), "2026-03-10T12:00:00.000Z")
 }

@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"cce/engine"
 	"cce/engine/config"
+	"cce/engine/exporter"
+	"cce/engine/query"
+	"cce/engine/repair"
 	"cce/engine/reply"
 )
 
@@ -70,7 +72,7 @@ func TestADamagedRecordCostsNoFurtherCopy(t *testing.T) {
 	w.equal("generations", len(w.generations("s")), 1)
 	w.dropCache()
 	w.wantTurns("s", "apple", "banana", "cherry", "damson", "elder")
-	w.contains("what an import of it says", line(must(newWorld(t).Import(t.Context(), []string{w.home}, false)).Errors), "seen.jsonl", "line 3")
+	w.contains("what an import of it says", line(must(newWorld(t).Importer.Import(t.Context(), []string{w.home}, false)).Errors), "seen.jsonl", "line 3")
 }
 
 func TestAWindowThatCannotBeWrittenStopsNothingElse(t *testing.T) {
@@ -80,10 +82,10 @@ func TestAWindowThatCannotBeWrittenStopsNothingElse(t *testing.T) {
 	w.save("s", "apple")
 	index := w.journal(w.closeWindow().Window.WorkspaceKey, "index", "tags.jsonl")
 	w.ok(os.MkdirAll(index, 0o700))
-	must(w.Tag(t.Context(), engine.Ref{Session: "s", Turn: "1"}, "keep", false))
+	must(w.Marks.Tag(t.Context(), query.Ref{Session: "s", Turn: "1"}, "keep", false))
 	w.restart()
 	w.save("later", "banana")
-	w.contains("warnings", line(must(w.Sync(t.Context())).Warnings), "could not be amended", "tags.jsonl")
+	w.contains("warnings", line(must(w.Syncer.Sync(t.Context())).Warnings), "could not be amended", "tags.jsonl")
 	w.wantHits("banana", "r-banana")
 	w.ok(os.Remove(index))
 	w.restart()
@@ -98,7 +100,7 @@ func TestForgetPassesADamagedManifest(t *testing.T) {
 	w.save("kept", "apple")
 	w.closeWindow()
 	w.write(w.windowFile(window, "manifest.json"), `{"manifest_version":"2.0", "wind`)
-	must(w.Forget(t.Context(), "s", true))
+	must(w.Forget.Session(t.Context(), "s", true))
 	w.wantNowhere("regretword")
 	w.wantSessions("kept")
 }
@@ -117,7 +119,7 @@ func TestAnOlderCopyOfAJournalRollsNothingBack(t *testing.T) {
 	w.importTwice(backup)
 	w.always(func() {
 		w.wantTurns("s", "apple", "banana")
-		w.contains("the raw export", w.export(engine.ExportRequest{Session: "s", Format: "raw"}), "banana")
+		w.contains("the raw export", w.export(exporter.Request{Session: "s", Format: "raw"}), "banana")
 	})
 }
 
@@ -129,8 +131,8 @@ func TestAJournalThatBecomesNewerIsLeftAlone(t *testing.T) {
 	before := read(w.generations("s")[0])
 	w.write(w.journal("journal.json"), strings.Replace(read(w.journal("journal.json")), `"format_version": 2`, `"format_version": 3`, 1))
 	w.extend(path, push(w.turn("banana")))
-	w.refused(reply.NewerJournal, errOf(w.Sync(t.Context())))
-	w.refused(reply.NewerJournal, errOf(w.Tag(t.Context(), engine.Ref{Session: "s"}, "keep", false)))
+	w.refused(reply.NewerJournal, errOf(w.Syncer.Sync(t.Context())))
+	w.refused(reply.NewerJournal, errOf(w.Marks.Tag(t.Context(), query.Ref{Session: "s"}, "keep", false)))
 	w.equal("the archive", read(w.generations("s")[0]), before)
 }
 
@@ -143,21 +145,21 @@ func TestAnotherReleasesCacheStaysUntilAForget(t *testing.T) {
 	w.restart()
 	w.sync()
 	w.equal("their catalog", read(theirs), "regretword")
-	must(w.Forget(t.Context(), "s", true))
+	must(w.Forget.Session(t.Context(), "s", true))
 	w.wantNowhere("regretword")
 }
 
 func TestAnExcludedSessionIsReadOnce(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.ok(w.SaveSettings(config.Change{Exclude: []string{"diary"}}))
+	w.ok(w.Home.SaveSettings(config.Change{Exclude: []string{"diary"}}))
 	w.saveCLI("s", w.project("diary"))
 	w.sync()
-	unread, _, err := w.Lag(t.Context())
+	unread, _, err := w.Status.Lag(t.Context())
 	w.ok(err)
 	w.equal("files left to read", unread, 0)
 	w.wantSessions()
-	w.ok(w.SaveSettings(config.Change{Exclude: []string{"other"}}))
+	w.ok(w.Home.SaveSettings(config.Change{Exclude: []string{"other"}}))
 	w.sync()
 	w.wantSessions("s")
 }
@@ -169,7 +171,7 @@ func TestRebuildRescuesTheLastCopyOfASession(t *testing.T) {
 	w.ok(os.Remove(w.log("s")))
 	w.sync()
 	w.write(file, "?"+read(file)[1:])
-	w.contains("warnings", line(must(w.Rebuild(t.Context())).Warnings), "rescued.json")
+	w.contains("warnings", line(must(w.Repair.Rebuild(t.Context())).Warnings), "rescued.json")
 	w.wantTurns("s", "apple", "banana")
 	w.contains("the rescue for VS Code", read(w.journal("archive", "s", "rescued.chat.json")), "banana")
 }
@@ -184,8 +186,8 @@ func TestASyncRescuesWhatOnlyTheCacheHas(t *testing.T) {
 	w.extend(w.log("s"), push(w.turn("damson")))
 	w.sync()
 	w.wantTurns("s", "apple", "banana", "cherry", "damson")
-	w.contains("the remedy", line(must(w.Rebuild(t.Context())).Warnings), "restore it", "rescued.json")
-	w.repair(engine.RepairOptions{})
+	w.contains("the remedy", line(must(w.Repair.Rebuild(t.Context())).Warnings), "restore it", "rescued.json")
+	w.repair(repair.Options{})
 	w.always(func() { w.wantTurns("s", "apple", "banana", "cherry", "damson") })
 }
 
@@ -221,13 +223,13 @@ func TestADamagedLogWithPrivateTextIsStoredAnew(t *testing.T) {
 func TestASessionOutsideEveryWindowIsStoredOnceAllAreWanted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.ok(w.SaveSettings(config.Change{Capture: config.CaptureWindows, Exclude: []string{"diary"}}))
+	w.ok(w.Home.SaveSettings(config.Change{Capture: config.CaptureWindows, Exclude: []string{"diary"}}))
 	w.startWindow("")
 	w.closeWindow()
 	w.save("s", "apple")
 	w.sync()
 	w.wantSessions()
-	w.ok(w.SaveSettings(config.Change{Capture: config.CaptureAll}))
+	w.ok(w.Home.SaveSettings(config.Change{Capture: config.CaptureAll}))
 	w.sync()
 	w.wantSessions("s")
 }

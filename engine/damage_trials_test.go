@@ -18,6 +18,8 @@ import (
 	"cce/engine/chat"
 	"cce/engine/config"
 	"cce/engine/knowledge"
+	"cce/engine/query"
+	"cce/engine/repair"
 	"cce/engine/result"
 	"cce/engine/source/raven"
 )
@@ -46,9 +48,9 @@ const askID = "ck3raven-20260310-0badcafe"
 // busyWorld has a journal with every kind of file. It returns an older state of that too.
 func busyWorld(t *testing.T) (w *world, older map[string][]byte) {
 	w, ctx := newWorld(t), t.Context()
-	base := knowledge.Open(w.Engine)
-	must(w.Journal().Token(ctx))
-	w.ok(w.SaveSettings(config.Change{Exclude: []string{"diary", "payroll"}}))
+	base := w.Engine.Knowledge
+	must(w.Journal.Token(ctx))
+	w.ok(w.Home.SaveSettings(config.Change{Exclude: []string{"diary", "payroll"}}))
 	w.save("other", "olive")
 	w.sync()
 	window := w.startWindow("")
@@ -65,16 +67,16 @@ func busyWorld(t *testing.T) (w *world, older map[string][]byte) {
 			continue
 		}
 		w.saveCLI("hidden"+fruit, w.project([]string{"diary", "payroll"}[i/3]))
-		must(w.Tag(ctx, engine.Ref{Session: "other", Turn: "1"}, fruit, false))
-		must(w.Bookmark(ctx, engine.Ref{Session: "kept", Turn: fmt.Sprint(i)}, new("note on "+fruit), false))
-		must(base.SetContext(ctx, "shop", knowledge.ContextChange{Goals: new("sell " + fruit)}))
-		w.ok(w.RecordChat(ctx, askID, chat.Workspace{}, raven.TurnEvent(chat.Turn{ID: "t" + fruit, Prompt: "ask " + fruit}, 0)))
-		w.ok(w.Journal().Enqueue(ctx, chat.Cue{Event: "Stop", Session: "kept", At: w.Now()}))
+		must(w.Marks.Tag(ctx, query.Ref{Session: "other", Turn: "1"}, fruit, false))
+		must(w.Marks.Bookmark(ctx, query.Ref{Session: "kept", Turn: fmt.Sprint(i)}, new("note on "+fruit), false))
+		must(base.Contexts.Set(ctx, "shop", knowledge.ContextChange{Goals: new("sell " + fruit)}))
+		w.ok(w.OwnChats.Record(ctx, askID, chat.Workspace{}, raven.TurnEvent(chat.Turn{ID: "t" + fruit, Prompt: "ask " + fruit}, 0)))
+		w.ok(w.Journal.HookQueue.Enqueue(ctx, chat.HookEvent{Event: "Stop", Session: "kept", At: w.Home.Now()}))
 		if w.sync(); older == nil {
 			w.closeWindow()
 			older = filesIn(w.journal())
-			must(w.EditWindow(ctx, window, new("Fruit"), nil))
-			must(w.Rename(ctx, "kept", "Still there"))
+			must(w.Windows.Edit(ctx, window, new("Fruit"), nil))
+			must(w.Marks.Rename(ctx, "kept", "Still there"))
 			w.pass(time.Hour)
 			w.startWindow("")
 		}
@@ -98,20 +100,20 @@ func filesIn(dir string) map[string][]byte {
 // holdings is all that the user has in the journal, by what it belongs to.
 func (w *world) holdings(base *knowledge.Base) map[string]string {
 	ctx, all := w.t.Context(), map[string]string{}
-	for _, session := range must(w.Sessions(ctx, engine.SessionFilter{}, engine.Page{})).Sessions {
+	for _, session := range must(w.Sessions.List(ctx, query.SessionFilter{}, query.Page{})).Sessions {
 		all["title of "+session.ID] = session.Title
 		for _, turn := range w.show(session.ID).AllTurns() {
 			all["turns of "+session.ID] += line([]any{turn.Number, turn.Prompt, turn.Answer, turn.Superseded})
 			all["marks of "+session.ID] += line([]any{turn.Tags, turn.Note})
 		}
 	}
-	for _, window := range must(w.Windows(ctx)).Windows {
+	for _, window := range must(w.Windows.List(ctx)).Windows {
 		all["window "+window.ID] = line([]any{window.Name, window.Started, window.Closed, window.TurnCount})
 	}
-	if context, err := base.Context(ctx, "shop"); err == nil {
+	if context, err := base.Contexts.Get(ctx, "shop"); err == nil {
 		all["context"] = context.Context.Goals
 	}
-	if excluded, err := w.Journal().Excluded(); err == nil {
+	if excluded, err := w.Journal.Excluded(); err == nil {
 		all["excluded"] = line(excluded)
 	}
 	return all
@@ -125,7 +127,7 @@ func lost(want, got map[string]string) []string {
 func TestEveryDamageIsFoundOrCostsNothing(t *testing.T) {
 	t.Parallel()
 	original, older := busyWorld(t)
-	want := original.holdings(knowledge.Open(original.Engine))
+	want := original.holdings(original.Engine.Knowledge)
 	original.shut()
 	files, trials := filesIn(original.journal()), 0
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -177,13 +179,13 @@ func (d damageTrial) run(t *testing.T) {
 	}
 	w.ok(err)
 	t.Cleanup(w.shut)
-	w.ok(w.CatchUp(ctx))
-	base := knowledge.Open(w.Engine)
+	w.ok(w.Store.CatchUp(ctx))
+	base := w.Engine.Knowledge
 
-	damage := must(w.Verify(ctx)).Damage
+	damage := must(w.Repair.Verify(ctx)).Damage
 	named := slices.ContainsFunc(damage, func(found result.Problem) bool { return found.Path == path })
-	w.equal("the damage in the status", fmt.Sprint(must(w.Status(ctx)).Damage), fmt.Sprint(damage))
-	must(w.Rebuild(ctx))
+	w.equal("the damage in the status", fmt.Sprint(must(w.Status.Get(ctx)).Damage), fmt.Sprint(damage))
+	must(w.Repair.Rebuild(ctx))
 	missing := lost(d.want, w.holdings(base))
 	if !named && (len(missing) > 0 || !remade.MatchString(d.name)) {
 		t.Fatalf("verify says %v, and %v changed", damage, missing)
@@ -198,7 +200,7 @@ func (d damageTrial) run(t *testing.T) {
 	}
 
 	// Without a backup, only the cache or the source can make up for a loss.
-	report := must(w.Repair(ctx, engine.RepairOptions{}))
+	report := must(w.Repair.Run(ctx, repair.Options{}))
 	if missing = lost(d.want, w.holdings(base)); d.keepCache || strings.HasPrefix(d.name, "archive/kept/0") {
 		w.equal("lost after a repair", strings.Join(missing, ", "), "")
 		w.equal("left after a repair", fmt.Sprint(report.Damage), "[]")
@@ -206,9 +208,9 @@ func (d damageTrial) run(t *testing.T) {
 		t.Errorf("a repair calls the journal sound without %v", missing)
 	}
 	if len(report.Damage) > 0 && d.random.IntN(3) == 0 {
-		w.equal("left after the loss is accepted", fmt.Sprint(must(w.Repair(ctx, engine.RepairOptions{AcceptLoss: true})).Damage), "[]")
+		w.equal("left after the loss is accepted", fmt.Sprint(must(w.Repair.Run(ctx, repair.Options{AcceptLoss: true})).Damage), "[]")
 	} else if len(report.Damage) > 0 {
-		w.equal("left after a repair from a backup", fmt.Sprint(must(w.Repair(ctx, engine.RepairOptions{From: d.original.home})).Damage), "[]")
+		w.equal("left after a repair from a backup", fmt.Sprint(must(w.Repair.Run(ctx, repair.Options{From: d.original.home})).Damage), "[]")
 		w.equal("lost after a repair from a backup", strings.Join(lost(d.want, w.holdings(base)), ", "), "")
 	}
 	kept := slices.ContainsFunc(slices.Collect(maps.Values(filesIn(w.journal()))), func(file []byte) bool { return bytes.HasPrefix(file, d.content) })

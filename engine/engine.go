@@ -1,101 +1,86 @@
-// Package engine holds CCE's operations, one to a file. The CLI, the dashboard
-// and the API each parse a request, make one call here and show the result.
-//
-// Several processes can use one journal at once. They take these locks, in this
-// order: derive, to change the archive or a window together with the catalog;
-// then the journal's own, for the write itself. Marks need only the second.
+// Package engine opens a home and wires its services. The CLI, the dashboard, the API and the
+// MCP tools each parse a request, make one call to a service and show the result.
 package engine
 
 import (
 	"context"
 	"errors"
-	"io"
-	"log/slog"
 	"path/filepath"
-	"sync"
 	"time"
 
+	"cce/engine/activity"
 	"cce/engine/catalog"
-	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/disk"
+	"cce/engine/exporter"
+	"cce/engine/forget"
+	"cce/engine/home"
+	"cce/engine/indexer"
+	"cce/engine/ingest"
 	"cce/engine/journal"
+	"cce/engine/knowledge"
 	"cce/engine/logs"
-	"cce/engine/reply"
+	"cce/engine/marks"
+	"cce/engine/query"
+	"cce/engine/repair"
+	"cce/engine/search"
+	"cce/engine/status"
+	"cce/engine/store"
+	"cce/engine/window"
 )
 
-// Config is the world that an engine runs in.
-type Config struct {
-	// Home holds the settings, the logs and the journal.
-	Home string
-	// Roots are folders to look for chats in, besides those of Env and the settings.
-	Roots []string
-	Env   discover.Env
-	// Dir is the current folder.
-	Dir string
-	// Machine names this machine's marks file.
-	Machine string
-	Version string
-	// Confined keeps every feature from files and hosts outside the journal, as a demo must.
-	Confined bool
-	// Now is the clock; nil means the system's.
-	Now func() time.Time
-	// RenderHTML writes sessions as one self-contained page.
-	RenderHTML func(ctx context.Context, w io.Writer, title string, sessions []chat.Session, images map[string][]byte) error
-}
-
-// Engine is one process's handle on a journal. It is safe for concurrent use.
+// Engine is one process's handle on a journal. Its services are safe for concurrent use, and listed from the bottom up.
 type Engine struct {
-	config  Config
-	log     *logs.Log
-	journal *journal.Journal
-	catalog *catalog.Catalog
-	scanner *discover.Scanner
-
-	// deriving is the derive lock, and opening is held to open the catalog.
-	deriving, opening *journal.Lock
-	indexing          indexHolder
-	serving           serverClaim
-	activity          activity
-	recent            recentReadings
-	returning         returnSchedule
-	extension         Extension
-
-	// mu guards what is remembered between calls.
-	mu       sync.Mutex
-	settings cachedSettings
-	ledger   *ledger
-	// baselines holds those of the windows that are not closed yet, which never change.
-	baselines map[string]*baseline
-	lastScan  *discover.Scan
-	// unopened holds the errors of the last sync, by path. Those of files that
-	// could not be opened are stored nowhere else.
-	unopened map[string]string
-	// caughtUp is when the catalog was last compared with the whole journal.
-	caughtUp time.Time
+	Home          *home.Home
+	Activity      *activity.Tracker
+	Journal       *journal.Journal
+	Catalog       *catalog.Catalog
+	Scanner       *discover.Scanner
+	Store         *store.Store
+	Archives      *store.Archives
+	Server        *store.Server
+	Indexer       *indexer.Indexer
+	Snapshots     *query.Snapshots
+	Projects      *query.Projects
+	Sessions      *query.Sessions
+	Timeline      *query.Timeline
+	Files         *query.Files
+	Search        *search.Service
+	Rules         *ingest.Rules
+	Reader        *ingest.Reader
+	Pipeline      *ingest.Pipeline
+	Syncer        *ingest.Syncer
+	Importer      *ingest.Importer
+	OwnChats      *ingest.OwnChats
+	WindowUpdater *window.Updater
+	Windows       *window.Service
+	Marks         *marks.Service
+	Exporter      *exporter.Service
+	Forget        *forget.Service
+	Scrubber      *forget.Scrubber
+	Repair        *repair.Service
+	Status        *status.Service
+	Knowledge     *knowledge.Base
 }
 
 // Open opens the journal under config.Home, and makes one if there is none. It
-// returns at once; CatchUp, Sync or Watch brings the cache up to date.
-func Open(ctx context.Context, config Config) (*Engine, error) {
+// returns at once; Store.CatchUp, Syncer.Sync or Syncer.Watch brings the cache up to date.
+func Open(ctx context.Context, config home.Config) (*Engine, error) {
 	if config.Now == nil {
 		config.Now = time.Now
 	}
-	store, err := journal.Open(ctx, filepath.Join(config.Home, "journals"))
+	opened, err := journal.Open(ctx, filepath.Join(config.Home, "journals"))
 	if disk.IsFull(err) {
 		return nil, &disk.Refusal{Folder: config.Home, Err: err}
 	}
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{
-		config: config, extension: noExtension{}, journal: store, scanner: discover.NewScanner(config.Env),
-		log:      logs.Open(config.Home, logs.MainFile, config.Env.Getenv),
-		deriving: store.NewLock("derive"), opening: store.NewLock("open"),
-	}
-	e.indexing.lock, e.serving.lock = store.NewLock("index"), store.NewLock(journal.ServerLock)
-	e.catalog = catalog.New(e.derivedDir())
-	if err := e.openCatalog(ctx, false); err != nil {
+	dir, _ := opened.Cache.DerivedDir(store.CacheVersion) // the catalog meets, and gets round, a failure to make it
+	e := &Engine{Activity: &activity.Tracker{}, Journal: opened, Catalog: catalog.New(dir), Scanner: discover.NewScanner(config.Env)}
+	e.makeServices(config)
+	e.linkUpwards()
+	if err := e.Store.OpenCatalog(ctx, false); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
@@ -103,45 +88,102 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 
 // Close releases the journal. No other call may be running.
 func (e *Engine) Close() error {
-	return errors.Join(e.stopServing(), e.indexing.closeIfUnused(), e.catalog.Close(), e.journal.Close())
+	return errors.Join(e.Server.StopServing(), e.Indexer.Close(), e.Catalog.Close(), e.Journal.Close())
 }
 
-// Config returns the world that the engine runs in.
-func (e *Engine) Config() Config { return e.config }
-
-// Journal returns the store of durable files, for a feature that keeps its own there.
-func (e *Engine) Journal() *journal.Journal { return e.journal }
-
-// Log returns the main log.
-func (e *Engine) Log() *logs.Log { return e.log }
-
-// Now returns the engine's time.
-func (e *Engine) Now() chat.Time { return chat.TimeOf(e.config.Now()) }
-
-// Reply turns the result of an operation into its reply, and logs it.
-func (e *Engine) Reply(ctx context.Context, outcome reply.Outcome, err error) reply.Reply {
-	e.LogFailure(ctx, err)
-	answer := reply.Of(ctx, outcome, err)
-	e.log.Reply(ctx, logs.Call, answer)
-	return answer
-}
-
-// LogFailure logs the failures that have an event of their own.
-func (e *Engine) LogFailure(ctx context.Context, err error) {
-	if locked, ok := errors.AsType[*journal.LockedError](err); ok {
-		e.logLocked(ctx, locked.Path, "file lock")
+func (e *Engine) makeServices(config home.Config) {
+	e.Home = &home.Home{
+		Activity: e.Activity, Config: config, Log: logs.Open(config.Home, logs.MainFile, config.Env.Getenv),
 	}
-	if denied, ok := errors.AsType[*reply.Error](err); ok && denied.Code.Type() == reply.Denied {
-		e.log.Write(ctx, slog.LevelWarn, logs.AccessDenied, "access denied", "path", denied.Path, "rule", string(denied.Code))
+	e.Store = &store.Store{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Deriving: e.Journal.NewLock("derive"),
+		Opening: e.Journal.NewLock("open"),
 	}
+	e.Archives = &store.Archives{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store}
+	e.Server = &store.Server{Journal: e.Journal, Store: e.Store, Lock: e.Journal.NewLock(journal.ServerLock)}
+	e.Indexer = &indexer.Indexer{
+		Journal: e.Journal, Home: e.Home, Catalog: e.Catalog, Store: e.Store, Server: e.Server, Lock: e.Journal.NewLock("index"),
+	}
+	e.Snapshots = &query.Snapshots{Home: e.Home, Catalog: e.Catalog}
+	e.Projects = &query.Projects{Home: e.Home, Catalog: e.Catalog, Scanner: e.Scanner, Snapshots: e.Snapshots}
+	e.Sessions = &query.Sessions{
+		Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives, Snapshots: e.Snapshots,
+		Projects: e.Projects,
+	}
+	e.Timeline = &query.Timeline{Home: e.Home, Snapshots: e.Snapshots, Sessions: e.Sessions}
+	e.Files = &query.Files{Home: e.Home, Catalog: e.Catalog, Server: e.Server, Snapshots: e.Snapshots}
+	e.Search = &search.Service{
+		Indexer: e.Indexer, Home: e.Home, Activity: e.Activity, Catalog: e.Catalog, Snapshots: e.Snapshots, Sessions: e.Sessions,
+	}
+	e.Rules = &ingest.Rules{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store}
+	e.Reader = &ingest.Reader{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Archives: e.Archives}
+	e.Pipeline = &ingest.Pipeline{
+		Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives,
+		Indexer: e.Indexer,
+	}
+	e.Syncer = &ingest.Syncer{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store,
+		Server: e.Server, Indexer: e.Indexer, Rules: e.Rules, Reader: e.Reader, Pipeline: e.Pipeline,
+	}
+	e.Importer = &ingest.Importer{
+		Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store, Rules: e.Rules,
+		Reader: e.Reader, Pipeline: e.Pipeline, Syncer: e.Syncer,
+	}
+	e.OwnChats = &ingest.OwnChats{
+		Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Reader: e.Reader, Pipeline: e.Pipeline, Syncer: e.Syncer,
+	}
+	e.WindowUpdater = &window.Updater{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store}
+	e.Windows = &window.Service{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store,
+		Snapshots: e.Snapshots, Projects: e.Projects, Timeline: e.Timeline, Syncer: e.Syncer, Updater: e.WindowUpdater,
+	}
+	e.Marks = &marks.Service{
+		Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Snapshots: e.Snapshots, Projects: e.Projects,
+		Sessions: e.Sessions, OwnChats: e.OwnChats, Updater: e.WindowUpdater,
+	}
+	e.Exporter = &exporter.Service{
+		Home: e.Home, Journal: e.Journal, Store: e.Store, Archives: e.Archives, Snapshots: e.Snapshots,
+		Sessions: e.Sessions, Search: e.Search, Windows: e.Windows,
+	}
+	e.Forget = &forget.Service{
+		Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives, Indexer: e.Indexer,
+		Sessions: e.Sessions, Pipeline: e.Pipeline, Updater: e.WindowUpdater,
+	}
+	e.Scrubber = &forget.Scrubber{
+		Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives, Sessions: e.Sessions, Rules: e.Rules,
+		OwnChats: e.OwnChats, Forget: e.Forget,
+	}
+	e.Repair = &repair.Service{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives,
+		Indexer: e.Indexer, Files: e.Files, Pipeline: e.Pipeline, Syncer: e.Syncer, Importer: e.Importer,
+		Updater: e.WindowUpdater, Forget: e.Forget,
+	}
+	e.Status = &status.Service{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Server: e.Server,
+		Indexer: e.Indexer, Rules: e.Rules, Syncer: e.Syncer, OwnChats: e.OwnChats, Scrubber: e.Scrubber, Repair: e.Repair,
+	}
+	e.Knowledge = knowledge.Open(knowledge.Services{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Store: e.Store,
+		Projects: e.Projects, Sessions: e.Sessions, Files: e.Files, Windows: e.Windows, Marks: e.Marks,
+	})
 }
 
-func (e *Engine) logLocked(ctx context.Context, path, mechanism string) {
-	e.log.Write(ctx, slog.LevelError, logs.StorageLocked, "storage locked", "db_path", path, "mechanism", mechanism)
-}
-
-// update changes the catalog and tells those who are watching.
-func (e *Engine) update(ctx context.Context, change func(*catalog.Tx)) error {
-	defer e.activity.notify()
-	return e.catalog.Update(ctx, change)
+// linkUpwards gives a service the few things that it needs of those made after it.
+func (e *Engine) linkUpwards() {
+	e.Store.Steps = store.Steps{
+		Upgrade: e.Scrubber.Upgrade, FinishForgets: e.Forget.FinishForgets, MergeArchives: e.Pipeline.CatchUpArchives,
+		Upkeep: []store.Step{e.Forget.WithholdForkedTurns, e.Forget.FinishPurges, e.Windows.FinishCloses, e.WindowUpdater.UpdateAll},
+	}
+	e.Search.Knowledge = e.Knowledge
+	e.Reader.OwnChats = e.OwnChats
+	e.Syncer.Updater = e.WindowUpdater
+	e.Syncer.Forget = e.Forget
+	e.Syncer.Scrubber = e.Scrubber
+	e.Syncer.Knowledge = e.Knowledge
+	e.Importer.Forget = e.Forget
+	e.Importer.Knowledge = e.Knowledge
+	e.Marks.Knowledge = e.Knowledge
+	e.Forget.Knowledge = e.Knowledge
+	e.Scrubber.Knowledge = e.Knowledge
+	e.Repair.Knowledge = e.Knowledge
 }

@@ -11,7 +11,7 @@ import (
 
 func (w *world) exclude(entries ...string) {
 	w.t.Helper()
-	w.ok(w.SaveSettings(config.Change{Exclude: entries}))
+	w.ok(w.Home.SaveSettings(config.Change{Exclude: entries}))
 }
 
 func TestAChatOfAnExcludedMemberStaysOutOnceTheMemberIsGone(t *testing.T) {
@@ -54,7 +54,7 @@ func TestAHeadlessLogIsExcludedByWhatIsLeftOfItsNote(t *testing.T) {
 		w.write(w.cliFile(id, "events.jsonl"), said("walrus"))
 		w.write(w.cliFile(id, "workspace.yaml"), note)
 	}
-	must(w.Sync(t.Context()))
+	must(w.Syncer.Sync(t.Context()))
 	w.wantNowhere("walrus")
 }
 
@@ -94,7 +94,7 @@ func TestAnImportLeavesOutWhatIsExcludedAndSaysSo(t *testing.T) {
 	from.sync()
 	w.exclude("payroll")
 	for _, paths := range [][]string{{from.home}, {filepath.Join(from.user, ".config"), filepath.Join(from.user, ".copilot")}} {
-		report := must(w.Import(t.Context(), paths, false))
+		report := must(w.Importer.Import(t.Context(), paths, false))
 		w.equal("warnings", len(report.Warnings), 2)
 		w.wantSessions("kept")
 	}
@@ -107,14 +107,14 @@ func TestAMisspeltExcludeStoresNothingThatItMayMean(t *testing.T) {
 	w.save("s", "walrus")
 	w.saveCLI("cli", w.project("shop"))
 	w.write(w.storage("blog", "chatSessions", "b.jsonl"), opening("b", w.turn("apple")))
-	w.write(w.SettingsPath(), `{"exlude": ["shop"]}`)
-	w.refused(reply.BadSettings, errOf(w.Sync(t.Context())))
+	w.write(w.Home.SettingsPath(), `{"exlude": ["shop"]}`)
+	w.refused(reply.BadSettings, errOf(w.Syncer.Sync(t.Context())))
 	w.wantSessions()
 
 	own := filepath.Join(w.project("shop"), ".ck3raven", "config.json")
-	w.ok(os.Remove(w.SettingsPath()))
+	w.ok(os.Remove(w.Home.SettingsPath()))
 	w.write(own, `{"exlude": true}`)
-	w.contains("the error", must(w.Sync(t.Context())).Errors[0].Message, `"exlude"`, `"exclude"`)
+	w.contains("the error", must(w.Syncer.Sync(t.Context())).Errors[0].Message, `"exlude"`, `"exclude"`)
 	w.wantSessions("b")
 	w.ok(os.Remove(own))
 	w.sync()

@@ -7,15 +7,17 @@ import (
 	"strings"
 	"testing"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/exporter"
+	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/search"
 )
 
-func (w *world) export(request engine.ExportRequest) string {
+func (w *world) export(request exporter.Request) string {
 	w.t.Helper()
 	var document strings.Builder
-	w.ok(must(w.Export(w.t.Context(), request)).Write(&document))
+	w.ok(must(w.Exporter.Export(w.t.Context(), request)).Write(&document))
 	return document.String()
 }
 
@@ -27,16 +29,16 @@ func TestExportFormatsAndMasking(t *testing.T) {
 	w.save("other", "cherry")
 	w.closeWindow()
 	for format, masks := range map[string]bool{"md": true, "html": true, "json": true, "vscode": true, "raw": false} {
-		document := w.export(engine.ExportRequest{Session: "s", Format: format})
+		document := w.export(exporter.Request{Session: "s", Format: format})
 		w.contains(format, document, "About apple.", "About banana.")
 		w.equal(format+" is masked", !strings.Contains(document, token), masks)
-		w.contains(format+" with secrets", w.export(engine.ExportRequest{Session: "s", Format: format, KeepSecrets: true}), token)
+		w.contains(format+" with secrets", w.export(exporter.Request{Session: "s", Format: format, KeepSecrets: true}), token)
 	}
-	w.equal("raw", w.export(engine.ExportRequest{Session: "s", Format: "raw"}), read(path))
-	w.refused(reply.BadRequest, errOf(w.Export(t.Context(), engine.ExportRequest{Session: "s/1", Format: "raw"})))
-	found := w.export(engine.ExportRequest{Search: "banana", Format: "md"})
+	w.equal("raw", w.export(exporter.Request{Session: "s", Format: "raw"}), read(path))
+	w.refused(reply.BadRequest, errOf(w.Exporter.Export(t.Context(), exporter.Request{Session: "s/1", Format: "raw"})))
+	found := w.export(exporter.Request{Search: "banana", Format: "md"})
 	w.equal("a search holds just its hits", strings.Contains(found, "About banana.") && !strings.Contains(found, "About apple."), true)
-	zipped := w.export(engine.ExportRequest{Window: window, Format: "raw"})
+	zipped := w.export(exporter.Request{Window: window, Format: "raw"})
 	files := must(zip.NewReader(strings.NewReader(zipped), int64(len(zipped)))).File
 	w.sameSet("zipped", each(files, func(file *zip.File) string { return file.Name }), []string{"s.jsonl", "other.jsonl"})
 }
@@ -51,8 +53,8 @@ func TestVSCodeExportImportsAsTheSameChat(t *testing.T) {
 	for _, id := range []string{"log", "events"} {
 		fresh := newWorld(t)
 		path := filepath.Join(fresh.user, "chat.json")
-		fresh.write(path, w.export(engine.ExportRequest{Session: id, Format: "vscode"}))
-		must(fresh.Import(w.t.Context(), []string{path}, false))
+		fresh.write(path, w.export(exporter.Request{Session: id, Format: "vscode"}))
+		must(fresh.Importer.Import(w.t.Context(), []string{path}, false))
 		w.equal(id, each(fresh.show("last").Turns, exchange), each(w.show(id).Turns, exchange))
 	}
 }
@@ -68,8 +70,8 @@ func TestVSCodeExportJoinsTheSessionThatItCameFrom(t *testing.T) {
 			w := newWorld(t)
 			create(w)
 			w.sync()
-			w.write(filepath.Join(w.user, "chat.json"), w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
-			must(w.Import(w.t.Context(), []string{"chat.json"}, false))
+			w.write(filepath.Join(w.user, "chat.json"), w.export(exporter.Request{Session: "s", Format: "vscode"}))
+			must(w.Importer.Import(w.t.Context(), []string{"chat.json"}, false))
 			w.always(func() { w.wantSessions("s"); w.wantTurns("s", "apple"); w.wantSuperseded() })
 		})
 	}
@@ -81,14 +83,14 @@ func TestImportingAnExportBackLosesNoEdit(t *testing.T) {
 	edit := obj{"kind": "textEditGroup", "uri": obj{"scheme": "file", "path": "/a.go"}, "edits": [][]obj{{{"text": "quokka"}}}}
 	original := filepath.Join(w.user, "original.json")
 	w.write(original, line(obj{"requests": []obj{with(w.turn("apple"), "response", []obj{{"value": "Editing."}, edit})}}))
-	must(w.Import(t.Context(), []string{original}, false))
-	exported := must(must(w.Export(t.Context(), engine.ExportRequest{Session: engine.Last, Format: "vscode"})).Inline()).Document
+	must(w.Importer.Import(t.Context(), []string{original}, false))
+	exported := must(must(w.Exporter.Export(t.Context(), exporter.Request{Session: query.Last, Format: "vscode"})).Inline()).Document
 	// The second is the chat after it was continued in the editor and exported there.
 	for i, text := range []string{exported, strings.TrimSuffix(strings.TrimSpace(exported), "]\n}") + "," + line(w.turn("banana")) + "]}"} {
 		again := filepath.Join(w.user, "again"+strconv.Itoa(i)+".json")
 		w.write(again, text)
-		must(w.Import(t.Context(), []string{again}, false))
-		w.equal("turns", len(w.show(engine.Last).AllTurns()), i+1)
-		w.equal("edits found", must(w.Search(t.Context(), "in:edit quokka", engine.SearchOptions{})).Total, 1)
+		must(w.Importer.Import(t.Context(), []string{again}, false))
+		w.equal("turns", len(w.show(query.Last).AllTurns()), i+1)
+		w.equal("edits found", must(w.Search.Find(t.Context(), "in:edit quokka", search.Options{})).Total, 1)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"cce/engine"
+	"cce/engine/ingest"
 	"cce/engine/result"
 )
 
@@ -18,7 +18,7 @@ func names(problems []result.Problem, path, text string) bool {
 // wantNamed checks a sync, an idle one and the status. With no text, they must name nothing.
 func (w *world) wantNamed(path, text string) {
 	w.t.Helper()
-	first, idle, status := must(w.Sync(w.t.Context())), must(w.Sync(w.t.Context())), must(w.Status(w.t.Context()))
+	first, idle, status := must(w.Syncer.Sync(w.t.Context())), must(w.Syncer.Sync(w.t.Context())), must(w.Status.Get(w.t.Context()))
 	for surface, problems := range map[string][]result.Problem{
 		"sync": slices.Concat(first.Errors, first.Warnings), "idle sync": slices.Concat(idle.Errors, idle.Warnings), "status": slices.Concat(status.Errors, status.Warnings),
 	} {
@@ -85,7 +85,7 @@ func TestSaveInProgressAndUnusedChatRaiseNoAlarm(t *testing.T) {
 	w.wantNamed(path, "")
 	w.pass(time.Minute)
 	w.extend(path, `"v":"Coupons"}`+"\n")
-	w.equal("warnings before the next sync", len(must(w.Status(t.Context())).Warnings), 0)
+	w.equal("warnings before the next sync", len(must(w.Status.Get(t.Context())).Warnings), 0)
 	w.pass(time.Minute)
 	w.wantNamed(path, "")
 }
@@ -107,14 +107,14 @@ func TestImportSaysWhatItCouldNotRead(t *testing.T) {
 		path := filepath.Join(w.user, "saved", name)
 		w.write(path, file.content)
 		for range 2 {
-			if report := must(w.Import(t.Context(), []string{path}, false)); !names(slices.Concat(report.Errors, report.Warnings), path, file.want) {
+			if report := must(w.Importer.Import(t.Context(), []string{path}, false)); !names(slices.Concat(report.Errors, report.Warnings), path, file.want) {
 				t.Errorf("import of %s: %v, %v; want %q", name, report.Errors, report.Warnings, file.want)
 			}
 		}
 	}
 	w.wantSessions("cut", "s")
-	upload := engine.Upload{Name: "blank.jsonl", Content: strings.NewReader("")}
-	if _, message := must(w.ImportUploads(t.Context(), []engine.Upload{upload})).Summary(); !strings.Contains(message, "blank.jsonl: the file is empty") {
+	upload := ingest.Upload{Name: "blank.jsonl", Content: strings.NewReader("")}
+	if _, message := must(w.Importer.ImportUploads(t.Context(), []ingest.Upload{upload})).Summary(); !strings.Contains(message, "blank.jsonl: the file is empty") {
 		t.Errorf("an upload's reply is %q", message)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"cce/engine"
+	"cce/engine/query"
 )
 
 // forked is a session "s" and its fork, which both write to the transcript of "s".
@@ -50,7 +50,7 @@ func TestAForgottenForkLeavesItsOriginalsTranscript(t *testing.T) {
 	f.extend(f.log("s"), push(f.ask("banana")))
 	f.extend(f.log("fork"), push(f.ask("regretwords")))
 	f.closeWindow()
-	f.equal("transcripts", must(f.Forget(t.Context(), "fork", true)).SharedWith, []string{"s"})
+	f.equal("transcripts", must(f.Forget.Session(t.Context(), "fork", true)).SharedWith, []string{"s"})
 	f.wantNowhere("regretword")
 
 	// The answer goes on, and then the transcript is stored anew with the fork's own file gone.
@@ -73,12 +73,12 @@ func TestAForgottenForkThatGoesOnLeavesNoTurn(t *testing.T) {
 	f := newForked(t)
 	f.extend(f.log("fork"), push(f.ask("regretword")))
 	f.sync()
-	must(f.Forget(t.Context(), "fork", true))
+	must(f.Forget.Session(t.Context(), "fork", true))
 	f.startWindow("")
 	// The transcript is written first, so until the fork's log is saved the turn passes for the original's.
 	later := f.ask("regretwords")
 	f.closeWindow()
-	must(f.Bookmark(t.Context(), engine.Ref{Session: "s", Turn: "2"}, new("regretword"), false))
+	must(f.Marks.Bookmark(t.Context(), query.Ref{Session: "s", Turn: "2"}, new("regretword"), false))
 	f.extend(f.log("fork"), push(later))
 	f.sync()
 	f.wantNowhere("regretword")
@@ -90,9 +90,9 @@ func TestAForkForgottenOnAnotherMachineLeavesTheTranscript(t *testing.T) {
 	f, laptop := newForked(t), newWorld(t)
 	f.extend(f.log("fork"), push(f.ask("regretword")))
 	f.sync()
-	must(laptop.Import(t.Context(), []string{f.home}, false))
-	must(f.Forget(t.Context(), "fork", true))
-	must(laptop.Import(t.Context(), []string{f.home}, true))
+	must(laptop.Importer.Import(t.Context(), []string{f.home}, false))
+	must(f.Forget.Session(t.Context(), "fork", true))
+	must(laptop.Importer.Import(t.Context(), []string{f.home}, true))
 	laptop.wantNowhere("regretword")
 	laptop.always(func() { laptop.wantTurns("s", "apple") })
 }

@@ -5,14 +5,16 @@ import (
 	"path/filepath"
 	"testing"
 
-	"cce/engine"
+	"cce/engine/exporter"
+	"cce/engine/marks"
+	"cce/engine/query"
 	"cce/engine/reply"
 )
 
 // exportFile saves the session "s" as VS Code would export it, and returns the path.
 func (w *world) exportFile() string {
 	path := filepath.Join(w.user, "chat.json")
-	w.write(path, w.export(engine.ExportRequest{Session: "s", Format: "vscode"}))
+	w.write(path, w.export(exporter.Request{Session: "s", Format: "vscode"}))
 	return path
 }
 
@@ -25,13 +27,13 @@ func TestForgetLeavesNoByte(t *testing.T) {
 	w.write(w.transcript("s"), w.events("s", "regretword *tag: regretword*", "regretword"))
 	w.stateDB(titled("s", "regretword"))
 	w.closeWindow()
-	ref := engine.Ref{Session: "s", Turn: "1"}
-	must(w.Bookmark(w.t.Context(), ref, new("regretword"), false))
-	must(w.AddAction(w.t.Context(), ref, engine.ActionChange{Title: new("regretword")}))
+	ref := query.Ref{Session: "s", Turn: "1"}
+	must(w.Marks.Bookmark(w.t.Context(), ref, new("regretword"), false))
+	must(w.Marks.AddAction(w.t.Context(), ref, marks.ActionChange{Title: new("regretword")}))
 	w.wantHits("regretword", "r-regretword")
 
-	w.refused(reply.Unconfirmed, errOf(w.Forget(w.t.Context(), "s", false)))
-	must(w.Forget(w.t.Context(), "s", true))
+	w.refused(reply.Unconfirmed, errOf(w.Forget.Session(w.t.Context(), "s", false)))
+	must(w.Forget.Session(w.t.Context(), "s", true))
 	w.wantNowhere("regretword")
 	w.always(func() {
 		w.extend(path, push(w.turn("more regretword")))
@@ -49,9 +51,9 @@ func TestForgetTakesTheExportsThatJoinedTheSession(t *testing.T) {
 	w.save("s", "regretword")
 	w.sync()
 	path := w.exportFile()
-	must(w.Import(w.t.Context(), []string{path}, false))
-	must(w.Forget(w.t.Context(), "s", true))
-	must(w.Import(w.t.Context(), []string{path}, false))
+	must(w.Importer.Import(w.t.Context(), []string{path}, false))
+	must(w.Forget.Session(w.t.Context(), "s", true))
+	must(w.Importer.Import(w.t.Context(), []string{path}, false))
 	w.always(func() { w.wantSessions() })
 	w.wantNowhere("regretword")
 }
@@ -65,9 +67,9 @@ func TestForgetTakesATranscriptUnderAnotherID(t *testing.T) {
 	w.write(w.transcript("conversation"), w.events("conversation", "regretword", "About regretword."))
 	w.sync()
 	w.wantSessions("s", "fork")
-	must(w.Forget(w.t.Context(), "s", true))
+	must(w.Forget.Session(w.t.Context(), "s", true))
 	w.always(func() { w.sync(); w.wantSessions("fork") })
-	must(w.Forget(w.t.Context(), "fork", true))
+	must(w.Forget.Session(w.t.Context(), "fork", true))
 	w.always(func() { w.sync(); w.wantSessions() })
 	w.wantNowhere("regretword")
 }
@@ -80,7 +82,7 @@ func TestForgettingAForkLeavesTheOriginal(t *testing.T) {
 	w.write(w.log("fork"), opening("fork", with(first, "requestId", "r-copy"), w.turn("regretword")))
 	w.write(w.transcript("s"), w.events("s", "apple", "About apple."))
 	w.sync()
-	must(w.Forget(w.t.Context(), "fork", true))
+	must(w.Forget.Session(w.t.Context(), "fork", true))
 	w.always(func() { w.wantSessions("s"); w.equal("sources", len(w.show("s").Sources), 2) })
 	w.wantNowhere("regretword")
 }
@@ -93,7 +95,7 @@ func TestForgettingTheOriginalLeavesItsFork(t *testing.T) {
 	w.write(w.log("fork"), opening("fork", with(first, "requestId", "r-copy")))
 	w.write(w.transcript("s"), w.events("s", "apple", "About apple.", "regretword", "About regretword."))
 	w.sync()
-	must(w.Forget(w.t.Context(), "s", true))
+	must(w.Forget.Session(w.t.Context(), "s", true))
 	w.always(func() { w.wantSessions("fork"); w.equal("sources", len(w.show("fork").Sources), 1) })
 	w.wantNowhere("regretword")
 }
@@ -104,8 +106,8 @@ func TestAForgottenSessionDoesNotReturnAsItsExport(t *testing.T) {
 	w.save("s", "regretword")
 	w.sync()
 	path := w.exportFile()
-	must(w.Forget(t.Context(), "s", true))
-	w.contains("the import's errors", line(must(w.Import(t.Context(), []string{path}, false)).Errors), "was forgotten")
+	must(w.Forget.Session(t.Context(), "s", true))
+	w.contains("the import's errors", line(must(w.Importer.Import(t.Context(), []string{path}, false)).Errors), "was forgotten")
 	w.wantNowhere("regretword")
 }
 
@@ -113,9 +115,9 @@ func TestAFileThatCannotBeParsedCanBeForgotten(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.write(w.storage("shop", "chatSessions", "bad.json"), `{"version":3,"requests":({"message":{"text":"regretword"}}]}`)
-	w.equal("errors", len(must(w.Sync(t.Context())).Errors), 1)
-	must(w.Forget(t.Context(), "bad", true))
-	unread, _, err := w.Lag(t.Context())
+	w.equal("errors", len(must(w.Syncer.Sync(t.Context())).Errors), 1)
+	must(w.Forget.Session(t.Context(), "bad", true))
+	unread, _, err := w.Status.Lag(t.Context())
 	w.ok(err)
 	w.equal("files left to read", unread, 0)
 	w.sync()
@@ -130,15 +132,15 @@ func TestForgettingAForkLeavesTheOriginalsExportAlone(t *testing.T) {
 	w.write(w.log("fork"), opening("fork", first, w.turn("regretword")))
 	w.sync()
 	path := w.exportFile()
-	must(w.Forget(t.Context(), "fork", true))
-	w.equal("errors", len(must(w.Import(t.Context(), []string{path}, false)).Errors), 0)
+	must(w.Forget.Session(t.Context(), "fork", true))
+	w.equal("errors", len(must(w.Importer.Import(t.Context(), []string{path}, false)).Errors), 0)
 
-	must(laptop.Import(t.Context(), []string{path}, false))
+	must(laptop.Importer.Import(t.Context(), []string{path}, false))
 	other := newWorld(t)
 	other.write(other.log("fork"), read(w.log("fork")))
 	other.sync()
-	must(other.Forget(t.Context(), "fork", true))
-	must(laptop.Import(t.Context(), []string{other.home}, true))
+	must(other.Forget.Session(t.Context(), "fork", true))
+	must(laptop.Importer.Import(t.Context(), []string{other.home}, true))
 	laptop.wantHits("banana", "r-banana")
 }
 
@@ -152,8 +154,8 @@ func TestVerifyNamesAForgetThatCouldNotFinish(t *testing.T) {
 	whole := read(manifest)
 	w.ok(os.Remove(manifest))
 	w.ok(os.Mkdir(manifest, 0o700))
-	w.equal("forget failed", errOf(w.Forget(t.Context(), "s", true)) != nil, true)
-	w.contains("damage", line(must(w.Verify(t.Context())).Damage), "forgotten but still stored")
+	w.equal("forget failed", errOf(w.Forget.Session(t.Context(), "s", true)) != nil, true)
+	w.contains("damage", line(must(w.Repair.Verify(t.Context())).Damage), "forgotten but still stored")
 	w.ok(os.Remove(manifest))
 	w.write(manifest, whole)
 	w.restart()

@@ -37,7 +37,7 @@ func TestDamageToAGrowingLogsArchiveIsMended(t *testing.T) {
 	damaged[40] ^= 0xff
 	w.ok(os.WriteFile(stored, damaged, 0o600))
 	w.extend(path, push(w.turn("cherry")))
-	must(w.Sync(t.Context()))
+	must(w.Syncer.Sync(t.Context()))
 
 	w.ok(os.Remove(path))
 	w.dropCache()

@@ -5,14 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/exporter"
+	"cce/engine/query"
 )
 
 func (w *world) importDocument(name, document string) {
 	w.t.Helper()
 	w.write(filepath.Join(w.user, name), document)
-	w.equal("problems", len(must(w.Import(w.t.Context(), []string{name}, false)).Errors), 0)
+	w.equal("problems", len(must(w.Importer.Import(w.t.Context(), []string{name}, false)).Errors), 0)
 }
 
 func TestJSONExportImportsAsTheSameChat(t *testing.T) {
@@ -23,12 +24,12 @@ func TestJSONExportImportsAsTheSameChat(t *testing.T) {
 	w.write(w.log("s"), opening("s", first, ran(w.turn("banana"), "make test", 2)))
 	w.save("other", "cherry")
 	w.closeWindow()
-	for name, request := range map[string]engine.ExportRequest{
+	for name, request := range map[string]exporter.Request{
 		"session": {Session: "s", Format: "json"}, "window": {Window: window, Format: "json"}, "vscode": {Session: "s", Format: "vscode"},
 	} {
 		fresh := newWorld(t)
 		fresh.importDocument("saved.json", "\ufeff"+strings.ReplaceAll(w.export(request), "\n", "\r\n"))
-		id := map[bool]string{true: "s", false: engine.Last}[request.Format == "json"]
+		id := map[bool]string{true: "s", false: query.Last}[request.Format == "json"]
 		identity := func(turn chat.Turn) string {
 			return turn.ID + turn.Time.String() + turn.Trace.Response + turn.Prompt + turn.Answer
 		}
@@ -53,7 +54,7 @@ func TestAPartialExportTakesNothingFromItsSession(t *testing.T) {
 	prompts := []string{"apple " + madeUpToken, "banana " + madeUpToken, "cherry"}
 	w.write(w.log("s"), opening("s", w.turns(prompts...)...))
 	w.sync()
-	for name, request := range map[string]engine.ExportRequest{"first": {Session: "s/1"}, "last": {Session: "s/3"}, "found": {Search: "banana"}} {
+	for name, request := range map[string]exporter.Request{"first": {Session: "s/1"}, "last": {Session: "s/3"}, "found": {Search: "banana"}} {
 		request.Format = "json"
 		w.importDocument(name+".json", w.export(request))
 	}
@@ -74,7 +75,7 @@ func TestAMaskedExportJoinsTheSessionThatItCameFrom(t *testing.T) {
 				w := newWorld(t)
 				create(w)
 				w.sync()
-				w.importDocument("saved.json", w.export(engine.ExportRequest{Session: "s", Format: format}))
+				w.importDocument("saved.json", w.export(exporter.Request{Session: "s", Format: format}))
 				w.always(func() { w.wantSessions("s"); w.wantTurns("s", prompt); w.wantSuperseded() })
 			})
 		}

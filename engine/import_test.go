@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"cce/engine"
+	"cce/engine/ingest"
+	"cce/engine/query"
 	"cce/engine/reply"
 )
 
@@ -24,9 +25,9 @@ func (w *world) durable() map[string]string {
 
 func (w *world) importTwice(path string) {
 	w.t.Helper()
-	w.equal("errors", len(must(w.Import(w.t.Context(), []string{path}, false)).Errors), 0)
+	w.equal("errors", len(must(w.Importer.Import(w.t.Context(), []string{path}, false)).Errors), 0)
 	before := w.durable()
-	again := must(w.Import(w.t.Context(), []string{path}, false))
+	again := must(w.Importer.Import(w.t.Context(), []string{path}, false))
 	w.equal("changes the second time", len(again.Sessions)+again.Marks+again.Windows, 0)
 	w.equal("the journal is unchanged", maps.Equal(w.durable(), before), true)
 }
@@ -40,7 +41,7 @@ func TestImportOfAFolder(t *testing.T) {
 	w.write(filepath.Join(dir, "package.json"), `{"name":"shop"}`)
 	w.importTwice(dir)
 	w.always(func() { w.wantSessions("a", "b") })
-	w.refused(reply.NotFound, errOf(w.Import(w.t.Context(), []string{"absent"}, false)))
+	w.refused(reply.NotFound, errOf(w.Importer.Import(w.t.Context(), []string{"absent"}, false)))
 }
 
 func TestImportOfAnotherJournal(t *testing.T) {
@@ -50,14 +51,14 @@ func TestImportOfAnotherJournal(t *testing.T) {
 	laptop.save("s", "apple")
 	laptop.save("regret", "regretword")
 	laptop.closeWindow()
-	must(laptop.Tag(w.t.Context(), engine.Ref{Session: "s", Turn: "1"}, "keep", false))
+	must(laptop.Marks.Tag(w.t.Context(), query.Ref{Session: "s", Turn: "1"}, "keep", false))
 	w.importTwice(laptop.home)
 	w.always(func() { w.wantMembers(window, "r-apple", "r-regretword"); w.wantHits("tag:keep", "r-apple") })
 
-	must(laptop.Forget(w.t.Context(), "regret", true))
-	w.equal("pending", must(w.Import(w.t.Context(), []string{laptop.home}, false)).PendingForgets, []string{"regret"})
+	must(laptop.Forget.Session(w.t.Context(), "regret", true))
+	w.equal("pending", must(w.Importer.Import(w.t.Context(), []string{laptop.home}, false)).PendingForgets, []string{"regret"})
 	w.wantSessions("s", "regret")
-	w.equal("forgotten", must(w.Import(w.t.Context(), []string{laptop.home}, true)).Forgotten, 1)
+	w.equal("forgotten", must(w.Importer.Import(w.t.Context(), []string{laptop.home}, true)).Forgotten, 1)
 	w.always(func() { w.wantSessions("s") })
 	w.wantNowhere("regretword")
 }
@@ -78,10 +79,10 @@ func TestImportBringsWhatTheOtherJournalGainedSince(t *testing.T) {
 func TestExportsIDBecomesAnAliasOfTheSessionThatArrivesLater(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	window, turns := must(w.StartWindow(w.t.Context(), "", "all")).Window.ID, w.turns("apple", "banana")
+	window, turns := must(w.Windows.Start(w.t.Context(), "", "all")).Window.ID, w.turns("apple", "banana")
 	content := line(obj{"responderUsername": "GitHub Copilot", "requests": turns[:1]})
-	former := must(w.ImportUploads(w.t.Context(), []engine.Upload{{Name: "chat.json", Content: strings.NewReader(content), Size: int64(len(content))}})).Sessions[0].ID
-	must(w.Tag(w.t.Context(), engine.Ref{Session: former, Turn: "1"}, "keep", false))
+	former := must(w.Importer.ImportUploads(w.t.Context(), []ingest.Upload{{Name: "chat.json", Content: strings.NewReader(content), Size: int64(len(content))}})).Sessions[0].ID
+	must(w.Marks.Tag(w.t.Context(), query.Ref{Session: former, Turn: "1"}, "keep", false))
 	w.closeWindow()
 	w.write(w.log("s"), opening("s", turns...))
 	w.sync()
@@ -91,7 +92,7 @@ func TestExportsIDBecomesAnAliasOfTheSessionThatArrivesLater(t *testing.T) {
 		w.wantHits("tag:keep", "r-apple")
 		w.wantMembers(window, "r-apple", "r-banana")
 	})
-	must(w.Forget(w.t.Context(), "s", true))
+	must(w.Forget.Session(w.t.Context(), "s", true))
 	w.wantNowhere("apple")
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cce/engine"
+	"cce/engine/query"
 )
 
 func TestBlankedLogKeepsItsTurns(t *testing.T) {
@@ -21,7 +21,7 @@ func TestBlankedLogKeepsItsTurns(t *testing.T) {
 			path := w.save("s", "apple", "banana")
 			w.sync()
 			w.write(path, blank)
-			must(w.Sync(w.t.Context()))
+			must(w.Syncer.Sync(w.t.Context()))
 			w.always(func() {
 				w.wantTurns("s", "apple", "banana")
 				w.equal("archive only", w.show("s").ArchiveOnly, true)
@@ -37,7 +37,7 @@ func TestDeletedSourceStaysInTheArchive(t *testing.T) {
 	path := w.save("s", "apple")
 	w.save("other", "banana")
 	w.sync()
-	must(w.Bookmark(w.t.Context(), engine.Ref{Session: "s"}, nil, false))
+	must(w.Marks.Bookmark(w.t.Context(), query.Ref{Session: "s"}, nil, false))
 	for _, gone := range []string{path, filepath.Join(w.user, ".config")} {
 		w.ok(os.RemoveAll(gone))
 		w.sync()
@@ -60,7 +60,7 @@ func TestEditAndResendThenCompaction(t *testing.T) {
 			w.write(path, opening("s"), push(turns[:2]...))
 			if seen {
 				w.sync()
-				must(w.Tag(w.t.Context(), engine.Ref{Session: "s", Turn: "2"}, "keep", false))
+				must(w.Marks.Tag(w.t.Context(), query.Ref{Session: "s", Turn: "2"}, "keep", false))
 			}
 			w.extend(path, resend(1, turns[2]))
 			w.sync()
@@ -157,11 +157,11 @@ func TestIDsAreNeverPaths(t *testing.T) {
 	w := newWorld(t)
 	ids := []string{"../../x", "CON", "a:b", "..", "Case", "case", strings.Repeat("long", 100)}
 	w.storage("shop")
-	must(w.StartWindow(w.t.Context(), "", "all"))
+	must(w.Windows.Start(w.t.Context(), "", "all"))
 	for i, id := range ids {
 		w.write(w.log(fmt.Sprint("file", i)), opening(id, w.turn(fmt.Sprint("word", i))))
 	}
-	w.equal("errors", len(must(w.CloseWindow(w.t.Context(), "")).Errors), 0)
+	w.equal("errors", len(must(w.Windows.Close(w.t.Context(), "")).Errors), 0)
 	w.always(func() { w.wantSessions(ids...) })
 	folders := each(must(os.ReadDir(w.journal("archive"))), func(entry os.DirEntry) string { return strings.ToLower(entry.Name()) })
 	w.equal("folders, ignoring case", len(slices.Compact(slices.Sorted(slices.Values(folders)))), len(ids))

@@ -98,7 +98,7 @@ func TestCodeServersWorkspacesAreToldByNameAndByTheirFiles(t *testing.T) {
 	inBlog := w.config()
 	inBlog.Dir = filepath.Join(w.project("blog"), "posts")
 	w.Engine = must(engine.Open(t.Context(), inBlog))
-	w.equal("the window's workspace", must(w.StartWindow(t.Context(), "", "")).Window.Workspace.Key, "12345678")
+	w.equal("the window's workspace", must(w.Windows.Start(t.Context(), "", "")).Window.Workspace.Key, "12345678")
 	w.equal("editors", discover.UserFolders(inBlog.Env), []string{filepath.Join(w.user, ".local", "share", "code-server", "User")})
 }
 
@@ -115,7 +115,7 @@ func TestStatusNamesEveryPlaceTriedAndTheChatsThatHaveNoFile(t *testing.T) {
 	w.ok(os.Remove(deleted))
 	w.always(func() {
 		w.sync()
-		status := must(w.Status(t.Context()))
+		status := must(w.Status.Get(t.Context()))
 		w.equal("notes", each(status.Unreadable, func(p result.Problem) string { return p.Message }),
 			[]string{`the editor lists the chat "Refunds" (lost), but no file holds it`})
 		tried := result.Root{Path: filepath.Join(w.user, ".vscode-remote", "data", "User"), Label: "Codespaces"}
@@ -135,7 +135,7 @@ func TestABackupOnlyGivesTitlesThatAreLacking(t *testing.T) {
 	w.stateDB(titled("s", "New"))
 	w.sync()
 	w.write(database, "not a database")
-	w.contains("the warning", must(w.Sync(t.Context())).Warnings[0].Message, "backup")
+	w.contains("the warning", must(w.Syncer.Sync(t.Context())).Warnings[0].Message, "backup")
 	w.always(func() {
 		w.sync()
 		for id, title := range map[string]string{"s": "New", "own": "In the log", "bare": "Only"} {
@@ -159,7 +159,7 @@ func TestKeysThatDifferOnlyInCaseShareNoFolder(t *testing.T) {
 	var ids []string
 	for _, c := range [][2]string{{"one", "Shop"}, {"two", "shop"}, {"one", "Shop"}, {"two", "shop"}} {
 		w.write(filepath.Join(w.project(c[0]), ".ck3raven", "config.json"), line(obj{"journal": obj{"workspaceId": c[1]}}))
-		must(w.StartWindow(t.Context(), "", w.project(c[0])))
+		must(w.Windows.Start(t.Context(), "", w.project(c[0])))
 		ids = append(ids, w.closeWindow().Window.ID)
 	}
 	folders := each(ids, func(id string) string { return filepath.Base(filepath.Dir(filepath.Dir(w.windowFile(id, "")))) })
@@ -170,7 +170,7 @@ func TestKeysThatDifferOnlyInCaseShareNoFolder(t *testing.T) {
 	w.ok(os.Rename(w.windowFile(ids[1], ""), w.journal("Shop", "windows", ids[1])))
 	w.restartAsFormat1()
 	w.always(func() {
-		windows := must(w.Windows(t.Context())).Windows
+		windows := must(w.Windows.List(t.Context())).Windows
 		w.sameSet("windows", each(windows, func(window result.Window) string { return window.ID + window.WorkspaceKey }),
 			[]string{ids[0] + "Shop", ids[1] + "shop", ids[2] + "Shop", ids[3] + "shop"})
 	})

@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"cce/engine"
+	"cce/engine/marks"
+	"cce/engine/query"
 )
 
 const secret = "<private>hushhush</private>"
@@ -14,7 +15,7 @@ func TestPrivateTextReachesNoByte(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.storage("shop")
-	must(w.StartWindow(w.t.Context(), "name "+secret, ""))
+	must(w.Windows.Start(w.t.Context(), "name "+secret, ""))
 	path := w.save("s", "apple "+secret+" pie")
 	w.sync()
 	next := push(answered(w.turn("banana"), secret))
@@ -30,13 +31,13 @@ func TestPrivateTextReachesNoByte(t *testing.T) {
 	w.write(w.transcript("t"), w.events("t", "fig "+secret, secret))
 	w.stateDB(titled("wide", secret))
 	w.stateDB(obj{"interactive.sessions": []obj{snapshot("old", w.turn("grape "+secret))}})
-	must(w.CloseWindow(w.t.Context(), ""))
-	ref := engine.Ref{Session: "s", Turn: "1"}
-	must(w.Bookmark(w.t.Context(), ref, new(secret), false))
-	must(w.Tag(w.t.Context(), ref, secret, false))
-	must(w.Rename(w.t.Context(), "s", secret))
-	must(w.AddAction(w.t.Context(), ref, engine.ActionChange{Title: new(secret), Details: new(secret), Tags: new(secret)}))
-	must(w.EditWindow(w.t.Context(), "last", nil, new(secret)))
+	must(w.Windows.Close(w.t.Context(), ""))
+	ref := query.Ref{Session: "s", Turn: "1"}
+	must(w.Marks.Bookmark(w.t.Context(), ref, new(secret), false))
+	must(w.Marks.Tag(w.t.Context(), ref, secret, false))
+	must(w.Marks.Rename(w.t.Context(), "s", secret))
+	must(w.Marks.AddAction(w.t.Context(), ref, marks.ActionChange{Title: new(secret), Details: new(secret), Tags: new(secret)}))
+	must(w.Windows.Edit(w.t.Context(), "last", nil, new(secret)))
 	w.wantNowhere("hushhush")
 	w.always(func() { w.wantTurns("s", "apple [REDACTED] pie", "banana") })
 }
@@ -48,9 +49,9 @@ func TestAnUnclosedTagHidesTheRestOfWhatWasTyped(t *testing.T) {
 	w.save("s", "apple "+unclosed)
 	w.write(w.transcript("t"), w.events("t", "fig "+unclosed, "done"))
 	w.sync()
-	ref := engine.Ref{Session: "s", Turn: "1"}
-	must(w.Bookmark(w.t.Context(), ref, new("a note\n"+unclosed), false))
-	must(w.AddAction(w.t.Context(), ref, engine.ActionChange{Title: new("do"), Details: new(unclosed)}))
+	ref := query.Ref{Session: "s", Turn: "1"}
+	must(w.Marks.Bookmark(w.t.Context(), ref, new("a note\n"+unclosed), false))
+	must(w.Marks.AddAction(w.t.Context(), ref, marks.ActionChange{Title: new("do"), Details: new(unclosed)}))
 	w.wantNowhere("hushhush")
 	w.always(func() {
 		w.wantTurns("s", "apple [REDACTED]")

@@ -5,11 +5,13 @@ import (
 	"path/filepath"
 	"testing"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/config"
+	"cce/engine/marks"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
+	"cce/engine/search"
 )
 
 func (w *world) saveIn(project, id string) {
@@ -25,7 +27,7 @@ func (w *world) saveCLI(id, folder string) {
 
 func (w *world) wantProject(project string, want ...string) {
 	w.t.Helper()
-	list := must(w.Sessions(w.t.Context(), engine.SessionFilter{Project: project}, engine.Page{}))
+	list := must(w.Sessions.List(w.t.Context(), query.SessionFilter{Project: project}, query.Page{}))
 	w.sameSet("the sessions of "+project, each(list.Sessions, func(s *chat.SessionSummary) string { return s.ID }), want)
 }
 
@@ -39,21 +41,21 @@ func TestSessionsGoToTheProjectOfTheirFolder(t *testing.T) {
 	w.write(filepath.Join(w.user, ".config", "Code", "User", "globalStorage", "emptyWindowChatSessions", "loose.jsonl"), opening("loose", w.turns("about loose")...))
 	w.sync()
 	w.wantProject("shop", "editor", "below")
-	unassigned := func() int { return len(must(w.Projects(ctx)).Unassigned) }
+	unassigned := func() int { return len(must(w.Projects.List(ctx)).Unassigned) }
 	w.equal("unassigned", unassigned(), 1)
-	must(w.Bind(ctx, "loose", "", true))
+	must(w.Marks.Bind(ctx, "loose", "", true))
 	w.equal("unassigned once dismissed", unassigned(), 0)
 
-	must(w.Bind(ctx, "loose", "shopping", false))
-	must(w.Bind(ctx, "editor", w.project("shopping"), false))
+	must(w.Marks.Bind(ctx, "loose", "shopping", false))
+	must(w.Marks.Bind(ctx, "editor", w.project("shopping"), false))
 	w.always(func() {
 		w.wantProject("shop", "below")
 		w.equal("a bound session's name and folder", []string{w.show("editor").Workspace.Name, w.show("editor").Workspace.Path}, []string{"shopping", w.project("shop")})
 		w.wantProject("shopping", "neighbour", "loose", "editor")
 	})
-	must(w.Bind(ctx, "editor", "", false))
+	must(w.Marks.Bind(ctx, "editor", "", false))
 	w.wantProject("shop", "editor", "below")
-	w.refused(reply.NotFound, errOf(w.Bind(ctx, "loose", "nowhere", false)))
+	w.refused(reply.NotFound, errOf(w.Marks.Bind(ctx, "loose", "nowhere", false)))
 }
 
 func TestProjectsMergeAndSplit(t *testing.T) {
@@ -65,19 +67,19 @@ func TestProjectsMergeAndSplit(t *testing.T) {
 	w.saveIn("feature", "branch")
 	w.write(filepath.Join(w.project("feature"), ".git"), "gitdir: "+filepath.ToSlash(w.project("shop"))+"/.git/worktrees/feature\n")
 	w.sync()
-	merges := must(w.SuggestMerges(ctx)).Merges
+	merges := must(w.Projects.SuggestMerges(ctx)).Merges
 	w.sameSet("merges", each(merges, func(m result.Merge) string { return m.From.Path + " " + m.Into.Path }),
 		[]string{w.project("feature") + " " + w.project("shop"), filepath.Join(w.user, "old", "shop") + " " + w.project("shop")})
-	w.refused(reply.Ambiguous, errOf(w.Project(ctx, "shop")))
+	w.refused(reply.Ambiguous, errOf(w.Projects.Find(ctx, "shop")))
 	for _, merge := range merges {
-		must(w.ChangeProject(ctx, merge.Into.Key, engine.ProjectChange{Merge: merge.From.Key, Name: "Tea shop"}))
+		must(w.Marks.ChangeProject(ctx, merge.Into.Key, marks.ProjectChange{Merge: merge.From.Key, Name: "Tea shop"}))
 	}
 	w.always(func() {
 		w.wantProject("tea shop", "before", "main", "branch")
-		w.equal("projects", len(must(w.Totals(ctx)).Projects), 1)
-		w.equal("hits", must(w.Search(ctx, "about project:feature", engine.SearchOptions{})).Total, 3)
+		w.equal("projects", len(must(w.Timeline.Totals(ctx)).Projects), 1)
+		w.equal("hits", must(w.Search.Find(ctx, "about project:feature", search.Options{})).Total, 3)
 	})
-	must(w.ChangeProject(ctx, "Tea shop", engine.ProjectChange{Split: w.project("shop")}))
+	must(w.Marks.ChangeProject(ctx, "Tea shop", marks.ProjectChange{Split: w.project("shop")}))
 	w.wantProject("Tea shop", "before", "branch")
 	w.wantProject(w.project("shop"), "main")
 }
@@ -91,15 +93,15 @@ func TestAWorkspacesParticipantChatsAreRead(t *testing.T) {
 	w.write(path, read(filepath.Join("..", "testdata", "formats", "ck3raven.jsonl")))
 	w.sync()
 	before := read(path)
-	must(w.ChangeAction(ctx, engine.Last, engine.ActionChange{Status: new("done")}))
-	must(w.Tag(ctx, engine.Ref{Session: engine.Last}, "mine", false))
+	must(w.Marks.ChangeAction(ctx, query.Last, marks.ActionChange{Status: new("done")}))
+	must(w.Marks.Tag(ctx, query.Ref{Session: query.Last}, "mine", false))
 	w.equal("the source", read(path), before)
 	w.ok(os.Remove(path))
 	w.always(func() {
 		w.wantProject("shop", id)
-		w.sameSet("moments", each(must(w.Moments(ctx, nil, engine.Page{})).Moments, func(m result.Moment) string { return m.Tag + " " + m.TurnID }), []string{"modding ", "conflict t0001", "mine t0002"})
-		w.equal("actions", each(must(w.Actions(ctx, true)).Actions, func(a chat.Action) string { return a.Title + " " + a.Status + " " + a.TurnID }), []string{"Write a patch done t0001"})
-		w.equal("hits", must(w.Search(ctx, "brave patch", engine.SearchOptions{})).Mode, "all")
+		w.sameSet("moments", each(must(w.Timeline.Moments(ctx, nil, query.Page{})).Moments, func(m result.Moment) string { return m.Tag + " " + m.TurnID }), []string{"modding ", "conflict t0001", "mine t0002"})
+		w.equal("actions", each(must(w.Marks.Actions(ctx, true)).Actions, func(a chat.Action) string { return a.Title + " " + a.Status + " " + a.TurnID }), []string{"Write a patch done t0001"})
+		w.equal("hits", must(w.Search.Find(ctx, "brave patch", search.Options{})).Mode, "all")
 	})
 }
 
@@ -109,15 +111,15 @@ func TestARenamedProjectGoesByItsNewName(t *testing.T) {
 	w.saveIn("shop", "early")
 	w.saveIn("blog", "other")
 	w.sync()
-	must(w.ChangeProject(ctx, "shop", engine.ProjectChange{Name: "Store"}))
-	w.refused(reply.BadRequest, errOf(w.ChangeProject(ctx, "blog", engine.ProjectChange{Name: "store"})))
+	must(w.Marks.ChangeProject(ctx, "shop", marks.ProjectChange{Name: "Store"}))
+	w.refused(reply.BadRequest, errOf(w.Marks.ChangeProject(ctx, "blog", marks.ProjectChange{Name: "store"})))
 	w.always(func() { w.equal("the name", w.show("early").Workspace.Name, "Store") })
-	w.equal("a window's folder", must(w.StartWindow(ctx, "Sale", "Store")).Window.Workspace.Path, w.show("early").Workspace.Path)
-	_, said := must(w.EditWindow(ctx, "sale", new("Clearance"), nil)).Summary()
+	w.equal("a window's folder", must(w.Windows.Start(ctx, "Sale", "Store")).Window.Workspace.Path, w.show("early").Workspace.Path)
+	_, said := must(w.Windows.Edit(ctx, "sale", new("Clearance"), nil)).Summary()
 	w.equal("renaming a window by its name", said, "Renamed “Sale” to “Clearance”.")
 
-	w.ok(w.SaveSettings(config.Change{Exclude: []string{"store"}}))
-	must(w.ChangeProject(ctx, "Store", engine.ProjectChange{Name: "Market"}))
+	w.ok(w.Home.SaveSettings(config.Change{Exclude: []string{"store"}}))
+	must(w.Marks.ChangeProject(ctx, "Store", marks.ProjectChange{Name: "Market"}))
 	w.saveIn("shop", "late")
 	w.sync()
 	w.wantSessions("early", "other")

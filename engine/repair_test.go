@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"cce/engine"
+	"cce/engine/exporter"
+	"cce/engine/query"
+	"cce/engine/repair"
 	"cce/engine/reply"
 )
 
@@ -37,13 +40,13 @@ func (w *world) flip(file string, at int) {
 	w.write(file, string(data))
 }
 
-func (w *world) repair(options engine.RepairOptions) (left string) {
-	return line(must(w.Repair(w.t.Context(), options)).Damage)
+func (w *world) repair(options repair.Options) (left string) {
+	return line(must(w.Repair.Run(w.t.Context(), options)).Damage)
 }
 
 func (w *world) wantSound() {
 	w.t.Helper()
-	w.equal("damage", fmt.Sprint(must(w.Verify(w.t.Context())).Damage), "[]")
+	w.equal("damage", fmt.Sprint(must(w.Repair.Verify(w.t.Context())).Damage), "[]")
 }
 
 func TestADamagedFrameCostsOnlyItself(t *testing.T) {
@@ -56,12 +59,12 @@ func TestADamagedFrameCostsOnlyItself(t *testing.T) {
 		rest := strings.Fields(strings.Replace(strings.Join(sixPrompts, " "), prompt, "", 1))
 		w.wantTurns("s", rest...)
 
-		merged := must(w.Revision(t.Context()))
-		w.ok(w.CatchUp(t.Context()))
-		w.equal("the revision after another catch-up", must(w.Revision(t.Context())), merged)
+		merged := must(w.Store.Revision(t.Context()))
+		w.ok(w.Store.CatchUp(t.Context()))
+		w.equal("the revision after another catch-up", must(w.Store.Revision(t.Context())), merged)
 
-		w.contains("what a repair leaves", w.repair(engine.RepairOptions{}), fmt.Sprintf("frame %d", frame+1))
-		w.repair(engine.RepairOptions{AcceptLoss: true})
+		w.contains("what a repair leaves", w.repair(repair.Options{}), fmt.Sprintf("frame %d", frame+1))
+		w.repair(repair.Options{AcceptLoss: true})
 		w.always(func() { w.wantTurns("s", rest...) })
 	}
 }
@@ -72,7 +75,7 @@ func TestASessionWithNoSoundFrameIsCalledDamaged(t *testing.T) {
 	file, _ := w.sixFrames()
 	w.write(file)
 	w.dropCache()
-	w.refused(reply.Damaged, errOf(w.Show(t.Context(), "s")))
+	w.refused(reply.Damaged, errOf(w.Sessions.Show(t.Context(), "s")))
 }
 
 func TestTheStartOfAFrameThatIsCutIsRead(t *testing.T) {
@@ -90,20 +93,20 @@ func TestTheStartOfAFrameThatIsCutIsRead(t *testing.T) {
 
 func TestMarksMadeAfterALossOutlastItsRepair(t *testing.T) {
 	t.Parallel()
-	w, backup, ref := newWorld(t), t.TempDir(), engine.Ref{Session: "s"}
+	w, backup, ref := newWorld(t), t.TempDir(), query.Ref{Session: "s"}
 	w.save("s", "apple")
 	w.save("gone", "regretword")
 	w.sync()
-	must(w.Tag(t.Context(), ref, "early", false))
-	must(w.Tag(t.Context(), engine.Ref{Session: "gone"}, "regretword", false))
+	must(w.Marks.Tag(t.Context(), ref, "early", false))
+	must(w.Marks.Tag(t.Context(), query.Ref{Session: "gone"}, "regretword", false))
 	w.ok(os.CopyFS(backup, os.DirFS(w.journal())))
 	marks := w.journal("marks", "desk.jsonl")
 	w.write(marks, strings.Replace(read(marks), "early", "earlx", 1))
 	w.dropCache()
-	must(w.Tag(t.Context(), ref, "late", false))
-	must(w.Forget(t.Context(), "gone", true))
-	w.contains("what a repair leaves", w.repair(engine.RepairOptions{}), "desk.jsonl")
-	w.repair(engine.RepairOptions{From: backup})
+	must(w.Marks.Tag(t.Context(), ref, "late", false))
+	must(w.Forget.Session(t.Context(), "gone", true))
+	w.contains("what a repair leaves", w.repair(repair.Options{}), "desk.jsonl")
+	w.repair(repair.Options{From: backup})
 	w.wantNowhere("regretword")
 	w.always(func() { w.sameSet("tags", w.show("s").Tags, []string{"early", "late"}) })
 }
@@ -112,13 +115,13 @@ func TestABackupRestoresTheFramesThatARescueStoodFor(t *testing.T) {
 	t.Parallel()
 	w, backup := newWorld(t), t.TempDir()
 	file, ends := w.sixFrames()
-	raw := w.export(engine.ExportRequest{Session: "s", Format: "raw"})
+	raw := w.export(exporter.Request{Session: "s", Format: "raw"})
 	w.ok(os.CopyFS(backup, os.DirFS(w.journal())))
 	w.flip(file, ends[1]+40)
-	w.repair(engine.RepairOptions{})
+	w.repair(repair.Options{})
 	w.always(func() { w.wantTurns("s", sixPrompts...) })
-	w.repair(engine.RepairOptions{From: backup})
-	w.equal("the raw export", w.export(engine.ExportRequest{Session: "s", Format: "raw"}), raw)
+	w.repair(repair.Options{From: backup})
+	w.equal("the raw export", w.export(exporter.Request{Session: "s", Format: "raw"}), raw)
 }
 
 func TestAnOlderBackupCopiedOverTheJournalLosesNothing(t *testing.T) {
@@ -126,18 +129,18 @@ func TestAnOlderBackupCopiedOverTheJournalLosesNothing(t *testing.T) {
 	w := newWorld(t)
 	w.save("s", "apple")
 	w.sync()
-	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "early", false))
+	must(w.Marks.Tag(t.Context(), query.Ref{Session: "s"}, "early", false))
 	older := filesIn(w.journal())
 	w.extend(w.log("s"), push(w.turn("banana")))
 	w.sync()
-	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "late", false))
+	must(w.Marks.Tag(t.Context(), query.Ref{Session: "s"}, "late", false))
 	w.ok(os.Remove(w.log("s")))
 	for name, content := range older {
 		w.write(w.journal(name), string(content))
 	}
 	w.restart()
-	w.contains("damage", line(must(w.Verify(t.Context())).Damage), "desk.jsonl", "seen.jsonl")
-	w.repair(engine.RepairOptions{})
+	w.contains("damage", line(must(w.Repair.Verify(t.Context())).Damage), "desk.jsonl", "seen.jsonl")
+	w.repair(repair.Options{})
 	w.always(func() {
 		w.wantTurns("s", "apple", "banana")
 		w.sameSet("tags", w.show("s").Tags, []string{"early", "late"})
@@ -152,9 +155,9 @@ func TestAWindowsExportsGiveBackMarksAndTurns(t *testing.T) {
 		w.save("s", "apple")
 		w.save("lost", "banana")
 		w.closeWindow()
-		ref := engine.Ref{Session: "s", Turn: "1"}
-		must(w.Tag(t.Context(), ref, "ripe", false))
-		must(w.Bookmark(t.Context(), ref, new("my note"), false))
+		ref := query.Ref{Session: "s", Turn: "1"}
+		must(w.Marks.Tag(t.Context(), ref, "ripe", false))
+		must(w.Marks.Bookmark(t.Context(), ref, new("my note"), false))
 		marks := w.journal("marks", "desk.jsonl")
 		w.write(marks, strings.Repeat("\x00", len(read(marks))))
 		w.ok(errors.Join(os.Remove(w.log("lost")), os.RemoveAll(w.journal("archive", "lost"))))
@@ -163,8 +166,8 @@ func TestAWindowsExportsGiveBackMarksAndTurns(t *testing.T) {
 		} else {
 			w.dropCache()
 		}
-		w.contains("what a repair leaves", w.repair(engine.RepairOptions{}), "desk.jsonl")
-		w.repair(engine.RepairOptions{AcceptLoss: true})
+		w.contains("what a repair leaves", w.repair(repair.Options{}), "desk.jsonl")
+		w.repair(repair.Options{AcceptLoss: true})
 		w.always(func() {
 			w.wantTurns("lost", "banana")
 			w.equal("marks", fmt.Sprint(w.show("s").Turns[0].Tags, " ", w.show("s").Turns[0].Note), "[ripe] my note")
@@ -177,11 +180,11 @@ func TestAnImportedFileMendsItsOwnCopy(t *testing.T) {
 	w := newWorld(t)
 	path := filepath.Join(w.user, "saved.json")
 	w.write(path, line(snapshot("sample", w.turn("apple"))))
-	must(w.Import(t.Context(), []string{path}, false))
+	must(w.Importer.Import(t.Context(), []string{path}, false))
 	w.flip(w.generations("sample")[0], 40)
 	w.dropCache()
-	w.refused(reply.Damaged, errOf(w.Show(t.Context(), "sam")))
-	w.repair(engine.RepairOptions{})
+	w.refused(reply.Damaged, errOf(w.Sessions.Show(t.Context(), "sam")))
+	w.repair(repair.Options{})
 	w.always(func() { w.wantTurns("sample", "apple") })
 }
 
@@ -193,7 +196,7 @@ func TestALostManifestIsMadeFromItsExports(t *testing.T) {
 	w.closeWindow()
 	w.ok(os.Remove(w.windowFile(window, "manifest.json")))
 	w.dropCache()
-	w.contains("what a repair leaves", w.repair(engine.RepairOptions{}), "manifest.json")
+	w.contains("what a repair leaves", w.repair(repair.Options{}), "manifest.json")
 	w.wantMembers(window, "r-apple", "r-banana")
 }
 
@@ -203,7 +206,7 @@ func TestFilesSavedByAnEditorAreSound(t *testing.T) {
 	w.startWindow("")
 	w.save("s", "apple")
 	w.closeWindow()
-	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "early", false))
+	must(w.Marks.Tag(t.Context(), query.Ref{Session: "s"}, "early", false))
 	for name, content := range filesIn(w.journal()) {
 		if base := filepath.Base(name); base != "s.json" && base != "s.md" && !strings.HasSuffix(name, ".zst") {
 			w.write(w.journal(name), "\ufeff", strings.ReplaceAll(string(content), "\n", "\r\n"), "\r\n")
@@ -211,7 +214,7 @@ func TestFilesSavedByAnEditorAreSound(t *testing.T) {
 	}
 	w.dropCache()
 	w.wantSound()
-	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "late", false))
+	must(w.Marks.Tag(t.Context(), query.Ref{Session: "s"}, "late", false))
 	w.always(func() { w.sameSet("tags", w.show("s").Tags, []string{"early", "late"}) })
 }
 
@@ -230,8 +233,8 @@ func TestVerifyBesideForgetsFindsNoDamage(t *testing.T) {
 	go func() {
 		defer done()
 		for i := range sessions {
-			must(other.Tag(t.Context(), engine.Ref{Session: fmt.Sprint("s", i)}, "ripe", false))
-			must(other.Forget(t.Context(), fmt.Sprint("s", i), true))
+			must(other.Marks.Tag(t.Context(), query.Ref{Session: fmt.Sprint("s", i)}, "ripe", false))
+			must(other.Forget.Session(t.Context(), fmt.Sprint("s", i), true))
 		}
 	}()
 	for forgetting.Err() == nil {
@@ -246,11 +249,11 @@ func TestTheServerFindsDamageByItself(t *testing.T) {
 	w.flip(file, 40)
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	var watching sync.WaitGroup
-	watching.Go(func() { w.Watch(ctx) })
-	for ctx.Err() == nil && len(must(w.Status(t.Context())).Damage) == 0 {
+	watching.Go(func() { w.Repair.VerifySlowly(ctx) })
+	for ctx.Err() == nil && len(must(w.Status.Get(t.Context())).Damage) == 0 {
 		time.Sleep(50 * time.Millisecond)
 	}
 	stop()
 	watching.Wait()
-	w.contains("the status", line(must(w.Status(t.Context())).Damage), filepath.Base(file))
+	w.contains("the status", line(must(w.Status.Get(t.Context())).Damage), filepath.Base(file))
 }

@@ -5,9 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"cce/engine"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
+	"cce/engine/search"
 )
 
 // editing gives a request an answer that writes text into a file.
@@ -34,7 +35,7 @@ func TestSearchFilters(t *testing.T) {
 	} {
 		w.wantHits(query, want...)
 	}
-	w.refused(reply.BadQuery, errOf(w.Search(w.t.Context(), " ", engine.SearchOptions{})))
+	w.refused(reply.BadQuery, errOf(w.Search.Find(w.t.Context(), " ", search.Options{})))
 }
 
 func TestSessionIsOnEachOfItsDays(t *testing.T) {
@@ -46,13 +47,13 @@ func TestSessionIsOnEachOfItsDays(t *testing.T) {
 		w.extend(path, push(w.turn(prompt)))
 	}
 	w.sync()
-	days := func(filter engine.TimelineFilter) []string {
-		return each(must(w.Timeline(w.t.Context(), filter)).Days, func(day result.Day) string { return day.Date + " " + day.Entries[0].Loose.Turns[0].TurnID })
+	days := func(filter query.TimelineFilter) []string {
+		return each(must(w.Timeline.List(w.t.Context(), filter)).Days, func(day result.Day) string { return day.Date + " " + day.Entries[0].Loose.Turns[0].TurnID })
 	}
 	w.always(func() {
-		w.equal("days", days(engine.TimelineFilter{}), []string{"2026-03-12 r-cherry", "2026-03-11 r-banana", "2026-03-10 r-apple"})
-		w.equal("one day", days(engine.TimelineFilter{Day: "2026-03-11"}), []string{"2026-03-11 r-banana"})
-		w.equal("usage of two days", must(w.Usage(w.t.Context(), "shop", 2)).Total.Figures(), []string{"2", "unknown", "unknown", "unknown"})
+		w.equal("days", days(query.TimelineFilter{}), []string{"2026-03-12 r-cherry", "2026-03-11 r-banana", "2026-03-10 r-apple"})
+		w.equal("one day", days(query.TimelineFilter{Day: "2026-03-11"}), []string{"2026-03-11 r-banana"})
+		w.equal("usage of two days", must(w.Timeline.Usage(w.t.Context(), "shop", 2)).Total.Figures(), []string{"2", "unknown", "unknown", "unknown"})
 	})
 }
 
@@ -64,7 +65,7 @@ func TestWhyFollowsALineThatMoved(t *testing.T) {
 	w.write(code, "// by hand\n\n\ttotal := price * count\n\treturn rounded(total)\n")
 	w.sync()
 	for place, want := range map[string][]string{"": {"r-banana", "r-apple"}, ":1": nil, ":3": {"r-apple"}, ":4:2": {"r-banana"}} {
-		w.equal("why"+place, each(must(w.Why(w.t.Context(), code+place)).Hits, func(hit result.TurnRef) string { return hit.TurnID }), want)
+		w.equal("why"+place, each(must(w.Files.Why(w.t.Context(), code+place)).Hits, func(hit result.TurnRef) string { return hit.TurnID }), want)
 	}
-	w.refused(reply.BadRequest, errOf(w.Why(w.t.Context(), code+":5")))
+	w.refused(reply.BadRequest, errOf(w.Files.Why(w.t.Context(), code+":5")))
 }

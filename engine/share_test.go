@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"cce/engine"
+	"cce/engine/exporter"
+	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/search"
 )
 
 var (
@@ -36,20 +38,20 @@ func TestExportsHoldOnlyTheConversation(t *testing.T) {
 	window := w.startWindow("work")
 	w.write(w.log("s"), opening("s", w.turns("apple fruit", "regretted fruit *tag: withdrawn*")...)+resend(1, w.turn("cherry fruit *tag: kept*")))
 	w.sync()
-	for _, ref := range []engine.Ref{{Session: "s"}, {Session: "s", Turn: "1"}} {
-		must(w.Bookmark(t.Context(), ref, new("my own aside"), false))
+	for _, ref := range []query.Ref{{Session: "s"}, {Session: "s", Turn: "1"}} {
+		must(w.Marks.Bookmark(t.Context(), ref, new("my own aside"), false))
 	}
 	w.closeWindow()
 	for _, format := range sharedFormats {
-		for _, request := range []engine.ExportRequest{{Session: "s"}, {Session: "s", KeepSecrets: true}, {Window: window}, {Search: "fruit"}} {
+		for _, request := range []exporter.Request{{Session: "s"}, {Session: "s", KeepSecrets: true}, {Window: window}, {Search: "fruit"}} {
 			request.Format = format
 			document := w.export(request)
 			w.contains(format, document, "About apple.", "About cherry.")
 			w.lacksAll(format, document, "regretted", "withdrawn", "aside")
 		}
 	}
-	w.refused(reply.NotFound, errOf(w.Export(t.Context(), engine.ExportRequest{Search: "regretted", Format: "md"})))
-	log := must(w.WorkLog(t.Context(), window))
+	w.refused(reply.NotFound, errOf(w.Exporter.Export(t.Context(), exporter.Request{Search: "regretted", Format: "md"})))
+	log := must(w.Windows.WorkLog(t.Context(), window))
 	w.contains("the log", log.Markdown, "**kept**")
 	w.lacksAll("the log", log.Markdown, "regretted", "withdrawn")
 	for _, name := range []string{"s.json", "s.md"} {
@@ -67,11 +69,11 @@ func TestNoCutLeavesHalfASecret(t *testing.T) {
 	half := madeUpToken[:12]
 	for _, format := range sharedFormats {
 		for _, ref := range []string{"s", "s/2"} {
-			document := must(w.Export(t.Context(), engine.ExportRequest{Session: ref, Format: format}))
+			document := must(w.Exporter.Export(t.Context(), exporter.Request{Session: ref, Format: format}))
 			w.lacksAll(format, must(document.Inline()).Document, half)
 		}
 	}
-	log := must(w.WorkLog(t.Context(), window)).Markdown
+	log := must(w.Windows.WorkLog(t.Context(), window)).Markdown
 	w.contains("the log", log, "headline x", "**key**: moment x", "echo x")
 	w.lacksAll("the log", log, half[len("dop_v1_"):])
 }
@@ -82,10 +84,10 @@ func TestColourCodesAreNeitherExportedNorIndexed(t *testing.T) {
 	terminal := obj{"kind": "terminalCommand", "command": "make", "output": "a \x1b[31mmismatch\x1b[0m here"}
 	w.write(w.log("s"), opening("s", with(w.turn("why \x1b[1mtimeout\x1b[0m"), "variableData", obj{"variables": []obj{terminal}})))
 	w.sync()
-	document := w.export(engine.ExportRequest{Session: "s", Format: "md"})
+	document := w.export(exporter.Request{Session: "s", Format: "md"})
 	w.contains("md", document, "a mismatch here", "why timeout")
 	w.lacksAll("md", document, "\x1b", "[1m")
-	w.equal("hits", must(w.Search(t.Context(), `"mismatch" "timeout"`, engine.SearchOptions{})).Total, 1)
+	w.equal("hits", must(w.Search.Find(t.Context(), `"mismatch" "timeout"`, search.Options{})).Total, 1)
 	shown := w.show("s")
 	w.equal("title and headline", []string{shown.Title, shown.Turns[0].Headline()}, []string{"why timeout", "why timeout"})
 }

@@ -62,7 +62,7 @@ func TestALogLosesTurnsOnlyToTheUser(t *testing.T) {
 			w := newWorld(t)
 			for _, text := range test.texts {
 				w.write(w.log("s"), text)
-				must(w.Sync(t.Context()))
+				must(w.Syncer.Sync(t.Context()))
 			}
 			w.always(func() {
 				session := w.show("s")
@@ -111,7 +111,7 @@ func TestEventLogCutAtAnyLineKeepsItsTurns(t *testing.T) {
 			w := newWorld(t)
 			for _, version := range []string{whole, text} {
 				w.write(filepath.Join(w.user, ".copilot", "session-state", "s", "events.jsonl"), version)
-				must(w.Sync(t.Context()))
+				must(w.Syncer.Sync(t.Context()))
 			}
 			w.always(func() {
 				session := w.show("s")

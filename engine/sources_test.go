@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"cce/engine"
+	"cce/engine/query"
 )
 
 func (w *world) stateDB(values obj) {
@@ -62,14 +62,14 @@ func TestTranscriptRecoversAStubAndKeepsItsMarks(t *testing.T) {
 	w.write(w.transcript("s"), w.events("s", "apple", "About apple."))
 	w.sync()
 	w.always(func() { w.wantTurns("s", "apple"); w.equal("recovered", w.show("s").Recovered, true) })
-	former := must(w.Tag(w.t.Context(), engine.Ref{Session: "s", Turn: "1"}, "keep", false)).TurnID
+	former := must(w.Marks.Tag(w.t.Context(), query.Ref{Session: "s", Turn: "1"}, "keep", false)).TurnID
 	w.extend(w.log("s"), push(first))
 	w.sync()
 	w.always(func() {
 		w.wantTurns("s", "apple")
 		w.wantHits("tag:keep", "r-apple")
 		w.equal("recovered", w.show("s").Recovered, false)
-		w.equal("the former id's turn", must(w.Passage(w.t.Context(), engine.Ref{Session: "s", Turn: former}, 1)).Target, "r-apple")
+		w.equal("the former id's turn", must(w.Sessions.Passage(w.t.Context(), query.Ref{Session: "s", Turn: former}, 1)).Target, "r-apple")
 	})
 }
 
@@ -94,6 +94,6 @@ func TestForkStaysSeparateAndCostsOnce(t *testing.T) {
 	w.sync()
 	w.always(func() {
 		w.wantSessions("s", "fork")
-		w.equal("usage", must(w.Usage(w.t.Context(), "", 0)).Total.Figures(), []string{"2", "unknown", "100", "unknown"})
+		w.equal("usage", must(w.Timeline.Usage(w.t.Context(), "", 0)).Total.Figures(), []string{"2", "unknown", "100", "unknown"})
 	})
 }

@@ -14,7 +14,9 @@ import (
 	"cce/engine"
 	"cce/engine/config"
 	"cce/engine/journal"
+	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/search"
 )
 
 func TestGrownLogGainsAFrame(t *testing.T) {
@@ -24,11 +26,11 @@ func TestGrownLogGainsAFrame(t *testing.T) {
 	w.sync()
 	archive := w.generations("s")[0]
 	before := read(archive)
-	w.equal("changed by an idle sync", len(must(w.Sync(w.t.Context())).Sessions), 0)
+	w.equal("changed by an idle sync", len(must(w.Syncer.Sync(w.t.Context())).Sessions), 0)
 	w.extend(path, push(w.turn("banana")))
-	w.equal("changed", len(must(w.Sync(w.t.Context())).Sessions), 1)
+	w.equal("changed", len(must(w.Syncer.Sync(w.t.Context())).Sessions), 1)
 	w.equal("the first frame stays", strings.HasPrefix(read(archive), before), true)
-	w.equal("frames", must(w.Verify(w.t.Context())).Frames, 2)
+	w.equal("frames", must(w.Repair.Verify(w.t.Context())).Frames, 2)
 	w.shut()
 	w.equal("decompressed", w.stored()[archive], read(path))
 }
@@ -52,10 +54,10 @@ func TestCorruptFileIsNamedAndCostsNoOther(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	bad := w.storage("shop", "chatSessions", "bad.json")
-	must(w.StartWindow(w.t.Context(), "", ""))
+	must(w.Windows.Start(w.t.Context(), "", ""))
 	w.write(bad, `{"version":3,"requests":[{"mess`)
 	w.save("s", "apple")
-	w.always(func() { w.contains("errors", line(must(w.Sync(w.t.Context())).Errors), "bad.json") })
+	w.always(func() { w.contains("errors", line(must(w.Syncer.Sync(w.t.Context())).Errors), "bad.json") })
 	manifest := w.closeWindow()
 	w.contains("the manifest's errors", line(manifest.Errors), "bad.json")
 	w.wantMembers(manifest.Window.ID, "r-apple")
@@ -64,13 +66,13 @@ func TestCorruptFileIsNamedAndCostsNoOther(t *testing.T) {
 func TestCaptureSettings(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.ok(w.SaveSettings(config.Change{Capture: config.CaptureWindows, Exclude: []string{"diary"}}))
+	w.ok(w.Home.SaveSettings(config.Change{Capture: config.CaptureWindows, Exclude: []string{"diary"}}))
 	w.save("idle", "idleword")
 	w.stateDB(titled("idle", "idleword"))
 	path := w.save("s", "apple")
 	w.sync()
 	w.wantSessions()
-	id := must(w.StartWindow(w.t.Context(), "", "all")).Window.ID
+	id := must(w.Windows.Start(w.t.Context(), "", "all")).Window.ID
 	w.extend(path, push(w.turn("banana")))
 	w.write(w.storage("diary", "chatSessions", "d.jsonl"), opening("d", w.turn("diaryword")))
 	w.closeWindow()
@@ -79,7 +81,7 @@ func TestCaptureSettings(t *testing.T) {
 	w.always(func() { w.sync(); w.wantSessions("s"); w.wantMembers(id, "r-banana") })
 	w.wantNowhere("idleword")
 	w.wantNowhere("diaryword")
-	w.ok(w.SaveSettings(config.Change{Capture: config.CaptureAll, Exclude: []string{}}))
+	w.ok(w.Home.SaveSettings(config.Change{Capture: config.CaptureAll, Exclude: []string{}}))
 	w.sync()
 	w.wantSessions("s", "idle", "after", "d")
 }
@@ -88,13 +90,13 @@ func TestHomeIsTheUsersAloneAndLogsHoldNoChat(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.storage("shop")
-	must(w.StartWindow(w.t.Context(), "", ""))
+	must(w.Windows.Start(w.t.Context(), "", ""))
 	w.save("s", "apple *tag: fruit*")
 	w.closeWindow()
-	marked, err := w.Tag(w.t.Context(), engine.Ref{Session: "s"}, "ripe", false)
-	w.Reply(w.t.Context(), marked, err)
-	w.equal("reply", w.Reply(w.t.Context(), nil, errOf(w.Show(w.t.Context(), "../x"))).Type, reply.Denied)
-	w.Reply(w.t.Context(), nil, &journal.LockedError{Path: w.journal()})
+	marked, err := w.Marks.Tag(w.t.Context(), query.Ref{Session: "s"}, "ripe", false)
+	w.Home.Reply(w.t.Context(), marked, err)
+	w.equal("reply", w.Home.Reply(w.t.Context(), nil, errOf(w.Sessions.Show(w.t.Context(), "../x"))).Type, reply.Denied)
+	w.Home.Reply(w.t.Context(), nil, &journal.LockedError{Path: w.journal()})
 	log := read(filepath.Join(w.home, "logs", "ck3raven-ext.log"))
 	w.contains("the log", log, "ext.journal.window_start", "ext.journal.window_end", "ext.journal.discovery", "ext.journal.access_denied", "ext.journal.storage_locked")
 	w.equal("chat text in the log", strings.Contains(log, "apple"), false)
@@ -136,7 +138,7 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 		w.open()
 		w.wantHits("apple", "r-apple")
 	}
-	w.equal("rebuilt turns", must(w.Rebuild(w.t.Context())).Turns, 1)
+	w.equal("rebuilt turns", must(w.Repair.Rebuild(w.t.Context())).Turns, 1)
 	w.wantHits("apple", "r-apple")
 }
 
@@ -145,11 +147,11 @@ func TestWatchSeesNewWorkspacesAndSavedTurns(t *testing.T) {
 	w := newWorld(t)
 	ctx, stop := context.WithCancel(w.t.Context())
 	var watching sync.WaitGroup
-	watching.Go(func() { w.Watch(ctx) })
+	watching.Go(func() { w.Syncer.Watch(ctx) })
 	defer watching.Wait()
 	defer stop()
 	arrives := func(word string) {
-		for deadline := time.Now().Add(3 * time.Minute); must(w.Search(ctx, word, engine.SearchOptions{})).Total == 0; time.Sleep(50 * time.Millisecond) {
+		for deadline := time.Now().Add(3 * time.Minute); must(w.Search.Find(ctx, word, search.Options{})).Total == 0; time.Sleep(50 * time.Millisecond) {
 			if time.Now().After(deadline) {
 				t.Fatalf("%s never arrived", word)
 			}

@@ -34,7 +34,7 @@ func TestForgettingAForkNamesTheTranscriptThatItShares(t *testing.T) {
 	w.write(w.transcript("s"), w.events("s", "apple", "ok", "banana", "ok"))
 	w.sync()
 	w.wantTurns("s", "apple")
-	w.equal("shared with", must(w.Forget(t.Context(), "fork", true)).SharedWith, []string{"s"})
-	w.equal("shared with", must(w.Forget(t.Context(), "s", true)).SharedWith, []string(nil))
+	w.equal("shared with", must(w.Forget.Session(t.Context(), "fork", true)).SharedWith, []string{"s"})
+	w.equal("shared with", must(w.Forget.Session(t.Context(), "s", true)).SharedWith, []string(nil))
 	w.wantNowhere("banana")
 }

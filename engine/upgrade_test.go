@@ -10,10 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/config"
 	"cce/engine/journal"
+	"cce/engine/query"
+	"cce/engine/repair"
 	"cce/engine/result"
 )
 
@@ -34,12 +35,12 @@ func (w *world) restartAsFormat1() {
 // storeAsIs archives a file with nothing removed, as release 1.0.0 did with all but closed tags in one text.
 func (w *world) storeAsIs(id, path, content string) {
 	w.t.Helper()
-	staged := must(w.Journal().Stage())
+	staged := must(w.Journal.Stage())
 	must(staged.Write([]byte(content)))
 	w.ok(staged.Close())
 	size := int64(len(content))
-	w.ok(w.Journal().Commit([]*journal.Entry{{Staged: staged, Record: journal.Record{
-		Event: journal.FrameEvent, At: w.Now(), Session: id, Origin: journal.Origin{Path: path},
+	w.ok(w.Journal.Frames.Commit([]*journal.Entry{{Staged: staged, Record: journal.Record{
+		Event: journal.FrameEvent, At: w.Home.Now(), Session: id, Origin: journal.Origin{Path: path},
 		Frame: journal.Frame{To: size, Size: size, Lines: strings.Count(content, "\n"), Hash: "0123456789abcdef", Appends: strings.HasSuffix(path, ".jsonl")},
 	}}}))
 }
@@ -60,25 +61,25 @@ func TestAnUpgradeRemovesStrayCopiesAndOffersToRemoveMore(t *testing.T) {
 	w.storeAsIs("open", w.log("open"), opening("open", w.turn("banana <private>openword")))
 	w.write(w.storage("diary", "chatSessions", "diary.jsonl"), opening("diary", w.turn("diaryword")))
 	w.sync()
-	w.ok(w.SaveSettings(config.Change{Exclude: []string{"diary"}}))
+	w.ok(w.Home.SaveSettings(config.Change{Exclude: []string{"diary"}}))
 	w.restartAsFormat1()
 
 	w.wantNowhere("hushhush")
 	w.wantNowhere(encoded)
 	w.wantTurns("doc", "apple [REDACTED] pie")
 	w.wantHits("openword", "r-banana")
-	w.contains("the offer", line(must(w.Sync(ctx)).Warnings), "2 sessions", "cce scrub")
-	w.contains("the status", must(w.Status(ctx)).Offer, "cce scrub")
-	listed := must(w.Scrub(ctx, nil, false)).Sessions
+	w.contains("the offer", line(must(w.Syncer.Sync(ctx)).Warnings), "2 sessions", "cce scrub")
+	w.contains("the status", must(w.Status.Get(ctx)).Offer, "cce scrub")
+	listed := must(w.Scrubber.Run(ctx, nil, false)).Sessions
 	w.sameSet("what is offered", each(listed, func(s result.Scrubbable) string { return fmt.Sprint(s.ID, " ", s.Private, s.Excluded) }), []string{"open true false", "diary false true"})
 	w.contains("what would go", line(listed), "turn 1: the last 17 characters", "diary")
-	w.equal("warnings once it has been seen", len(must(w.Sync(ctx)).Warnings), 0)
+	w.equal("warnings once it has been seen", len(must(w.Syncer.Sync(ctx)).Warnings), 0)
 	w.wantHits("diaryword", "r-diaryword")
 
-	must(w.Scrub(ctx, []string{"open"}, true))
+	must(w.Scrubber.Run(ctx, []string{"open"}, true))
 	w.wantNowhere("openword")
 	w.wantHits("diaryword", "r-diaryword")
-	must(w.Scrub(ctx, nil, true))
+	must(w.Scrubber.Run(ctx, nil, true))
 	w.wantNowhere("diaryword")
 	w.always(func() {
 		w.wantSessions("log", "doc", "coded", "open")
@@ -91,15 +92,15 @@ func TestScrubFindsRepeatsAndNotesAndSparesASessionThatMoved(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	turn := answered(w.turn("apple [REDACTED]"), "I used hushhush.")
 	w.storeAsIs("s", w.log("s"), opening("s", turn))
-	w.ok(w.Journal().AddMarks("desk", chat.Mark{ID: "m", At: 1, Kind: chat.BookmarkMark, Session: "s", Note: "see <private>noteword"}))
+	w.ok(w.Journal.Marks.Add("desk", chat.Mark{ID: "m", At: 1, Kind: chat.BookmarkMark, Session: "s", Note: "see <private>noteword"}))
 	w.write(w.log("s"), opening("s", with(turn, "message", obj{"text": "apple " + secret})))
-	w.ok(w.SaveSettings(config.Change{Exclude: []string{"diary"}}))
+	w.ok(w.Home.SaveSettings(config.Change{Exclude: []string{"diary"}}))
 	w.saveCLI("moved", w.project("shop"))
 	w.restartAsFormat1()
-	must(w.Import(ctx, []string{filepath.Join(w.user, ".copilot")}, false))
-	w.ok(w.Journal().AddExcluded(journal.SessionFolders{"moved": {w.project("diary")}}))
+	must(w.Importer.Import(ctx, []string{filepath.Join(w.user, ".copilot")}, false))
+	w.ok(w.Journal.AddExcluded(journal.SessionFolders{"moved": {w.project("diary")}}))
 
-	w.equal("sessions", len(must(w.Scrub(ctx, nil, true)).Sessions), 1)
+	w.equal("sessions", len(must(w.Scrubber.Run(ctx, nil, true)).Sessions), 1)
 	w.wantNowhere("hushhush")
 	w.wantNowhere("noteword")
 	w.always(func() { w.wantSessions("s", "moved") })
@@ -125,7 +126,7 @@ func TestAnUpgradeRescuesWhatOnlyTheEarlierCatalogHas(t *testing.T) {
 	file, _ := w.sixFrames()
 	w.save("gone", "grape")
 	w.closeWindow()
-	must(w.Tag(t.Context(), engine.Ref{Session: "s"}, "ripe", false))
+	must(w.Marks.Tag(t.Context(), query.Ref{Session: "s"}, "ripe", false))
 	manifest := w.windowFile(window, "manifest.json")
 	w.shut()
 	w.flip(file, 40)
@@ -136,8 +137,8 @@ func TestAnUpgradeRescuesWhatOnlyTheEarlierCatalogHas(t *testing.T) {
 
 	w.wantTurns("s", sixPrompts...)
 	w.equal("tags", w.show("s").Tags, []string{"ripe"})
-	w.contains("damage", line(must(w.Verify(t.Context())).Damage), "manifest.json", "0001.jsonl.zst", "seen.jsonl")
-	w.repair(engine.RepairOptions{})
+	w.contains("damage", line(must(w.Repair.Verify(t.Context())).Damage), "manifest.json", "0001.jsonl.zst", "seen.jsonl")
+	w.repair(repair.Options{})
 	w.wantTurns("gone", "grape")
 }
 
@@ -148,7 +149,7 @@ func TestAnUpgradeFinishesAForgetThatWasKilled(t *testing.T) {
 	w.sync()
 	file := w.generations("s")[0]
 	stored := read(file)
-	must(w.Forget(t.Context(), "s", true))
+	must(w.Forget.Session(t.Context(), "s", true))
 	w.write(file, stored)
 	w.restartAsFormat1()
 	w.wantNowhere("regretword")

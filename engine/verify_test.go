@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"cce/engine"
+	"cce/engine/query"
 )
 
 func TestVerifyNamesWhatIsDamaged(t *testing.T) {
@@ -21,10 +21,10 @@ func TestVerifyNamesWhatIsDamaged(t *testing.T) {
 			w.save("s", "apple")
 			w.save("sound", "banana")
 			w.closeWindow()
-			must(w.Tag(w.t.Context(), engine.Ref{Session: "s"}, "keep", false))
+			must(w.Marks.Tag(w.t.Context(), query.Ref{Session: "s"}, "keep", false))
 			path := must(filepath.Glob(w.journal(pattern)))[0]
 			w.ok(os.WriteFile(path, []byte("?"+read(path)[1:]), 0o600))
-			w.contains("damage", line(must(w.Verify(w.t.Context())).Damage), filepath.Base(path))
+			w.contains("damage", line(must(w.Repair.Verify(w.t.Context())).Damage), filepath.Base(path))
 			w.dropCache()
 			w.wantTurns("sound", "banana")
 		})

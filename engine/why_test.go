@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"cce/engine"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -17,7 +18,7 @@ func (w *world) wantWhy(folder, place string, want ...string) {
 	config.Dir = folder
 	e := must(engine.Open(w.t.Context(), config))
 	defer func() { w.ok(e.Close()) }()
-	w.equal("why "+place+" in "+folder, each(must(e.Why(w.t.Context(), place)).Hits, func(hit result.TurnRef) string { return hit.TurnID }), want)
+	w.equal("why "+place+" in "+folder, each(must(e.Files.Why(w.t.Context(), place)).Hits, func(hit result.TurnRef) string { return hit.TurnID }), want)
 }
 
 func TestWhyKeepsToTheFilesOwnProject(t *testing.T) {
@@ -81,9 +82,9 @@ func TestWhyReplaysAFileThatIsNotHere(t *testing.T) {
 	} {
 		w.wantWhy(w.user, "/srv/far/"+place, want...)
 	}
-	why := must(w.Why(t.Context(), "new.go:4"))
+	why := must(w.Files.Why(t.Context(), "new.go:4"))
 	w.equal("the line, and that it was worked out", []any{why.Text, why.Replayed}, []any{"const second = 33", true})
-	w.refused(reply.NotFound, errOf(w.Why(t.Context(), "/srv/far/unknown.go:1")))
+	w.refused(reply.NotFound, errOf(w.Files.Why(t.Context(), "/srv/far/unknown.go:1")))
 }
 
 func TestFilesOfOnePathOnTwoRemotesStayApart(t *testing.T) {
@@ -95,10 +96,10 @@ func TestFilesOfOnePathOnTwoRemotesStayApart(t *testing.T) {
 		w.write(log, opening(host, editing(w.turn(prompt), "/app/main.go", "package main\n")))
 	}
 	w.sync()
-	files := must(w.Files(t.Context(), "main.go", "", engine.Page{})).Files
+	files := must(w.Files.List(t.Context(), "main.go", "", query.Page{})).Files
 	byRemote := map[string][]string{}
 	for _, file := range files {
-		why := must(w.WhyIn(t.Context(), file.Path, file.Workspace.Key))
+		why := must(w.Files.WhyIn(t.Context(), file.Path, file.Workspace.Key))
 		byRemote[file.Workspace.Remote] = each(why.Hits, func(hit result.TurnRef) string { return hit.TurnID })
 	}
 	w.equal("each file's turns", byRemote, map[string][]string{"ssh-remote+shop": {"r-apple"}, "ssh-remote+blog": {"r-banana"}})

@@ -12,18 +12,20 @@ import (
 	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/journal"
+	"cce/engine/query"
+	"cce/engine/search"
 )
 
 // interruptClose leaves the open window as a close does that is killed once it has stored
 // the closing time, and returns its id.
 func (w *world) interruptClose() string {
 	w.t.Helper()
-	window := must(w.Windows(w.t.Context())).Windows[0].Window
+	window := must(w.Windows.List(w.t.Context())).Windows[0].Window
 	w.shut()
 	store := must(journal.Open(w.t.Context(), w.journal()))
-	open := must(store.OpenWindow(journal.RefOf(window)))
+	open := must(store.Windows.OpenWindow(journal.RefOf(window)))
 	open.Closed, open.Reason = chat.TimeOf(w.pass(time.Second)), chat.ClosedByUser
-	w.ok(store.SaveOpenWindow(open))
+	w.ok(store.Windows.SaveOpenWindow(open))
 	w.ok(store.Close())
 	return window.ID
 }
@@ -32,9 +34,9 @@ func (w *world) interruptClose() string {
 func (w *world) holders() map[string][]string {
 	w.t.Helper()
 	holders := map[string][]string{}
-	for _, window := range must(w.Windows(w.t.Context())).Windows {
+	for _, window := range must(w.Windows.List(w.t.Context())).Windows {
 		var turns []string
-		for _, hit := range must(w.Search(w.t.Context(), "window:"+window.ID, engine.SearchOptions{Page: engine.Page{Limit: 1000}})).Hits {
+		for _, hit := range must(w.Search.Find(w.t.Context(), "window:"+window.ID, search.Options{Page: query.Page{Limit: 1000}})).Hits {
 			turns, holders[hit.TurnID] = append(turns, hit.TurnID), append(holders[hit.TurnID], window.ID)
 		}
 		if !window.IsOpen {
@@ -111,7 +113,7 @@ func TestWindowsThatFollowEachOtherShareNoTurnAndMissNone(t *testing.T) {
 		w.extend(logs["late"], push(unsaved...))
 		w.sync()
 
-		windows, holders := must(w.Windows(t.Context())).Windows, w.holders()
+		windows, holders := must(w.Windows.List(t.Context())).Windows, w.holders()
 		for id, turn := range turns {
 			saidIn, got := "", holders[id]
 			for _, window := range windows {
@@ -142,12 +144,12 @@ func TestWindowStartsAfterOneThatClosedInTheSameMoment(t *testing.T) {
 	config, now := w.config(), w.pass(0)
 	config.Now = func() time.Time { return now }
 	w.Engine = must(engine.Open(t.Context(), config))
-	w.ok(w.CatchUp(t.Context()))
+	w.ok(w.Store.CatchUp(t.Context()))
 	w.startWindow("")
 	w.closeWindow()
 	w.startWindow("")
 	w.startWindow("")
-	windows := must(w.Windows(t.Context())).Windows
+	windows := must(w.Windows.List(t.Context())).Windows
 	w.equal("starts", []chat.Time{windows[1].Started, windows[0].Started}, []chat.Time{windows[2].Closed + 1, windows[1].Closed + 1})
 }
 
@@ -166,6 +168,6 @@ func TestTurnWhoseTimeIsCorrectedStaysInItsWindow(t *testing.T) {
 		w.wantMembers(first)
 		w.wantMembers(second, "r-apple")
 	})
-	must(w.DeleteWindow(t.Context(), second))
+	must(w.Windows.Delete(t.Context(), second))
 	w.always(func() { w.wantMembers(first, "r-apple") })
 }

@@ -10,7 +10,9 @@ import (
 	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/journal"
+	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/window"
 )
 
 func (w *world) windowFile(id, name string) string {
@@ -30,12 +32,12 @@ func (w *world) manifest(id string) (manifest journal.Manifest) {
 
 func (w *world) startWindow(name string) string {
 	w.storage("shop")
-	return must(w.StartWindow(w.t.Context(), name, "shop")).Window.ID
+	return must(w.Windows.Start(w.t.Context(), name, "shop")).Window.ID
 }
 
 func (w *world) closeWindow() journal.Manifest {
 	w.t.Helper()
-	return w.manifest(must(w.CloseWindow(w.t.Context(), "")).Window.ID)
+	return w.manifest(must(w.Windows.Close(w.t.Context(), "")).Window.ID)
 }
 
 // wantMembers checks a closed window's turns, in its manifest and by search.
@@ -58,7 +60,7 @@ func TestWindowHoldsTurnsByTimeAndByAppearance(t *testing.T) {
 	w.extend(path, push(unsaved, w.turn("inside *tag: Big Idea*"), with(w.turn("timeless"), "timestamp", 0)))
 	w.write(w.storage("other", "chatSessions", "o.jsonl"), opening("o", w.turn("elsewhere")))
 	w.write(filepath.Join(w.user, "i.jsonl"), opening("i", history[0]))
-	must(w.Import(w.t.Context(), []string{"i.jsonl"}, false))
+	must(w.Importer.Import(w.t.Context(), []string{"i.jsonl"}, false))
 	added := filepath.Join(w.user, ".config", "VSCodium", "User", "workspaceStorage", "x")
 	w.write(filepath.Join(added, "workspace.json"), read(w.storage("shop", "workspace.json")))
 	w.write(filepath.Join(added, "chatSessions", "n.jsonl"), opening("n", history[1]))
@@ -89,7 +91,7 @@ func TestSecondWindowClosesTheFirstWhichGetsItsLateTurns(t *testing.T) {
 		w.wantMembers(second, "r-banana")
 		w.contains("export", read(w.windowFile(first, "s.md")), "Half and whole", "About late.")
 	})
-	w.refused(reply.NoOpenWindow, errOf(w.CloseWindow(w.t.Context(), "")))
+	w.refused(reply.NoOpenWindow, errOf(w.Windows.Close(w.t.Context(), "")))
 }
 
 func TestWindowKeepsBothVersionsOfARetriedTurn(t *testing.T) {
@@ -137,17 +139,17 @@ func TestPastWindowIsMadeEditedAndDeleted(t *testing.T) {
 	w.extend(path, push(w.turn("apple *tag: fruit*")))
 	to := w.pass(time.Hour).Format(time.RFC3339)
 	w.extend(path, push(w.turn("after")))
-	w.refused(reply.BadRequest, errOf(w.AddWindow(w.t.Context(), engine.PastWindow{From: to, To: from})))
-	id := must(w.AddWindow(w.t.Context(), engine.PastWindow{From: from, To: to})).Window.ID
-	must(w.EditWindow(w.t.Context(), id, new("Harvest"), new("went well")))
+	w.refused(reply.BadRequest, errOf(w.Windows.Add(w.t.Context(), window.PastWindow{From: to, To: from})))
+	id := must(w.Windows.Add(w.t.Context(), window.PastWindow{From: from, To: to})).Window.ID
+	must(w.Windows.Edit(w.t.Context(), id, new("Harvest"), new("went well")))
 	w.always(func() {
 		w.wantMembers(id, "r-apple")
 		w.wantHits("window:harvest", "r-apple")
-		w.equal("note", must(w.Windows(w.t.Context())).Windows[0].Note, "went well")
+		w.equal("note", must(w.Windows.List(w.t.Context())).Windows[0].Note, "went well")
 	})
-	must(w.DeleteWindow(w.t.Context(), id))
+	must(w.Windows.Delete(w.t.Context(), id))
 	w.always(func() {
-		w.equal("windows", len(must(w.Windows(w.t.Context())).Windows), 0)
+		w.equal("windows", len(must(w.Windows.List(w.t.Context())).Windows), 0)
 		w.wantHits("tag:fruit", "r-apple")
 	})
 	w.wantNowhere(`"window_id":"` + id)
@@ -159,12 +161,12 @@ func TestMarksAmendAClosedWindow(t *testing.T) {
 	id := w.startWindow("")
 	w.save("s", "apple")
 	index := w.journal(w.closeWindow().Window.WorkspaceKey, "index", "tags.jsonl")
-	must(w.Tag(w.t.Context(), engine.Ref{Session: "last"}, "ripe", false))
+	must(w.Marks.Tag(w.t.Context(), query.Ref{Session: "last"}, "ripe", false))
 	w.always(func() {
 		w.equal("tags", w.manifest(id).Exports[0].Tags, []string{"ripe"})
 		w.contains("tag index", read(index), "ripe")
 	})
-	must(w.Tag(w.t.Context(), engine.Ref{Session: "last"}, "ripe", true))
+	must(w.Marks.Tag(w.t.Context(), query.Ref{Session: "last"}, "ripe", true))
 	w.equal("tags", len(w.manifest(id).Exports[0].Tags), 0)
 	w.wantNowhere(`"tag":"ripe"`)
 }
@@ -187,12 +189,12 @@ func TestWindowStartsInTheWorkspaceOfTheCurrentFolder(t *testing.T) {
 	w := newWorld(t)
 	w.storage("quiet")
 	w.save("s", "apple")
-	w.equal("the best ranked", must(w.StartWindow(w.t.Context(), "", "")).Window.Workspace.Name, "shop")
+	w.equal("the best ranked", must(w.Windows.Start(w.t.Context(), "", "")).Window.Workspace.Name, "shop")
 	w.shut()
 	config := w.config()
 	config.Dir = filepath.Join(w.project("quiet"), "docs")
 	w.Engine = must(engine.Open(w.t.Context(), config))
-	started := must(w.StartWindow(w.t.Context(), "", ""))
+	started := must(w.Windows.Start(w.t.Context(), "", ""))
 	w.equal("the current folder's", started.Window.Workspace.Name, "quiet")
 	w.equal("closed", w.closeWindow().Window.ID, started.Window.ID)
 }

@@ -20,7 +20,10 @@ import (
 	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/home"
+	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/search"
 )
 
 // world is a user's machine: a home with an editor's storage, a clock and an engine.
@@ -44,9 +47,9 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-func (w *world) config() engine.Config {
+func (w *world) config() home.Config {
 	env := map[string]string{"HOME": w.user, "CK3LENS_LOG_LEVEL": "DEBUG"}
-	return engine.Config{
+	return home.Config{
 		Home: w.home, Dir: w.user, Machine: "desk", Version: "test",
 		Env: discover.Env{OS: "linux", Top: filepath.Join(w.user, "top"), Getenv: func(name string) string { return env[name] }},
 		Now: func() time.Time { return time.UnixMilli(w.millis.Add(1)) },
@@ -59,7 +62,7 @@ func (w *world) config() engine.Config {
 func (w *world) open() {
 	w.t.Helper()
 	w.Engine = must(engine.Open(w.t.Context(), w.config()))
-	w.ok(w.CatchUp(w.t.Context()))
+	w.ok(w.Store.CatchUp(w.t.Context()))
 }
 
 func (w *world) shut() {
@@ -86,7 +89,7 @@ func (w *world) always(check func()) {
 	w.t.Log("after deleting the cache:")
 	w.dropCache()
 	check()
-	w.equal("damage", len(must(w.Verify(w.t.Context())).Damage), 0)
+	w.equal("damage", len(must(w.Repair.Verify(w.t.Context())).Damage), 0)
 }
 
 // pass moves the clock on, and returns the new time.
@@ -140,21 +143,21 @@ func (w *world) save(id string, prompts ...string) string {
 
 func (w *world) sync() {
 	w.t.Helper()
-	if report := must(w.Sync(w.t.Context())); len(report.Errors) > 0 {
+	if report := must(w.Syncer.Sync(w.t.Context())); len(report.Errors) > 0 {
 		w.t.Fatalf("sync: %v", report.Errors)
 	}
 }
 
 func (w *world) show(id string) chat.Session {
 	w.t.Helper()
-	shown, err := w.Show(w.t.Context(), id)
+	shown, err := w.Sessions.Show(w.t.Context(), id)
 	w.ok(err)
 	return shown.Session
 }
 
 func (w *world) wantSessions(want ...string) {
 	w.t.Helper()
-	got := each(must(w.Sessions(w.t.Context(), engine.SessionFilter{}, engine.Page{})).Sessions, func(s *chat.SessionSummary) string { return s.ID })
+	got := each(must(w.Sessions.List(w.t.Context(), query.SessionFilter{}, query.Page{})).Sessions, func(s *chat.SessionSummary) string { return s.ID })
 	w.sameSet("sessions", got, want)
 }
 
@@ -177,7 +180,7 @@ func (w *world) wantSuperseded(want ...string) {
 func (w *world) wantHits(query string, want ...string) {
 	w.t.Helper()
 	var got []string
-	for _, hit := range must(w.Search(w.t.Context(), query, engine.SearchOptions{})).Hits {
+	for _, hit := range must(w.Search.Find(w.t.Context(), query, search.Options{})).Hits {
 		got = append(got, hit.TurnID)
 	}
 	w.sameSet("hits of "+query, got, want)

@@ -10,7 +10,10 @@ import (
 
 	"cce/engine"
 	"cce/engine/discover"
+	"cce/engine/home"
+	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/search"
 )
 
 func check(t *testing.T, err error) {
@@ -99,18 +102,18 @@ func journalOf(t *testing.T, chats []sampleChat) *engine.Engine {
 		check(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("s%d.json", i)), text, 0o600))
 	}
 	env := discover.Env{OS: "linux", Top: t.TempDir(), Getenv: func(string) string { return "" }}
-	e, err := engine.Open(t.Context(), engine.Config{Home: t.TempDir(), Dir: dir, Machine: "test", Env: env})
+	e, err := engine.Open(t.Context(), home.Config{Home: t.TempDir(), Dir: dir, Machine: "test", Env: env})
 	check(t, err)
 	t.Cleanup(func() { check(t, e.Close()) })
-	check(t, e.CatchUp(t.Context()))
-	_, err = e.Import(t.Context(), []string{dir}, false)
+	check(t, e.Store.CatchUp(t.Context()))
+	_, err = e.Importer.Import(t.Context(), []string{dir}, false)
 	check(t, err)
 	return e
 }
 
-func search(t *testing.T, e *engine.Engine, query string) (found result.Search, ids []string) {
+func find(t *testing.T, e *engine.Engine, text string) (found result.Search, ids []string) {
 	t.Helper()
-	found, err := e.Search(t.Context(), query, engine.SearchOptions{Page: engine.Page{Limit: 100}})
+	found, err := e.Search.Find(t.Context(), text, search.Options{Page: query.Page{Limit: 100}})
 	check(t, err)
 	for _, hit := range found.Hits {
 		ids = append(ids, hit.TurnID)
@@ -127,7 +130,7 @@ func TestRelevance(t *testing.T) {
 		chats = append(chats, readLongChat(t, path))
 	}
 	e := journalOf(t, chats)
-	_, turns := search(t, e, "after:2020-01-01")
+	_, turns := find(t, e, "after:2020-01-01")
 	queries := slices.DeleteFunc(fixtureLines(t, "queries.txt"), func(line string) bool { return line[0] == '#' })
 	first, firstFive := 0, 0
 	for _, line := range queries {
@@ -135,7 +138,7 @@ func TestRelevance(t *testing.T) {
 		if !slices.Contains(turns, want) {
 			t.Fatalf("%q is labelled with %q, which is no turn", query, want)
 		}
-		found, ids := search(t, e, query)
+		found, ids := find(t, e, query)
 		rank := slices.Index(ids, want)
 		if rank >= 0 && rank < 5 {
 			firstFive++

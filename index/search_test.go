@@ -32,7 +32,7 @@ func TestSyntax(t *testing.T) {
 		{"in:prompt overflow", "12.3", "all", "overflow"},
 		{"https://example.invalid/nginx?q=(", "11.1", "any", "nginx"},
 	} {
-		found, ids := search(t, e, c.query)
+		found, ids := find(t, e, c.query)
 		slices.Sort(ids)
 		if strings.Join(ids, " ") != c.turns || found.Mode != c.mode {
 			t.Errorf("%s: got %v (%s), want %s (%s)", c.query, ids, found.Mode, c.turns, c.mode)

@@ -44,7 +44,7 @@ func TestEverySpellingOfAWordFindsTheOthers(t *testing.T) {
 		}
 		slices.Sort(want)
 		for _, spelling := range group {
-			found, ids := search(t, e, `"`+spelling+`"`)
+			found, ids := find(t, e, `"`+spelling+`"`)
 			slices.Sort(ids)
 			if !slices.Equal(ids, want) {
 				t.Errorf("%+q finds %v, want %v", spelling, ids, want)
@@ -61,7 +61,7 @@ func TestEverySpellingOfAWordFindsTheOthers(t *testing.T) {
 func wantOrders(t *testing.T, e *engine.Engine, orders map[string]string) {
 	t.Helper()
 	for query, want := range orders {
-		if _, ids := search(t, e, query); strings.Join(ids, " ") != want {
+		if _, ids := find(t, e, query); strings.Join(ids, " ") != want {
 			t.Errorf("%s finds %v, want %s", query, ids, want)
 		}
 	}

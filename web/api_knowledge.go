@@ -3,8 +3,8 @@ package web
 import (
 	"context"
 
-	"cce/engine"
 	"cce/engine/knowledge"
+	"cce/engine/marks"
 	"cce/engine/result"
 	"cce/views"
 )
@@ -69,16 +69,16 @@ func (s *server) knowledgeReads() map[string]operation {
 	k := s.knowledge
 	return map[string]operation{
 		"/cards": bound(func(ctx context.Context, p cardsParams) (result.Cards, error) {
-			return k.Cards(ctx, p.filter(), p.page())
+			return k.Cards.List(ctx, p.filter(), p.page())
 		}),
-		"/cards/:id": ofID(k.Card),
-		"/queue":     ofProject(k.Queue),
-		"/learnings": ofProject(k.Learnings),
-		"/context":   ofProject(k.Context),
-		"/projects":  plain(s.engine.SuggestMerges),
-		"/tasks":     plain(k.Tasks),
+		"/cards/:id": ofID(k.Cards.Get),
+		"/queue":     ofProject(k.Queue.List),
+		"/learnings": ofProject(k.Learnings.List),
+		"/context":   ofProject(k.Contexts.Get),
+		"/projects":  plain(s.engine.Projects.SuggestMerges),
+		"/tasks":     plain(k.Tasks.List),
 		"/observations": bound(func(ctx context.Context, p observationsParams) (result.Observations, error) {
-			return k.Observations(ctx, p.Project, p.Type, p.page())
+			return k.Learnings.Observations(ctx, p.Project, p.Type, p.page())
 		}),
 	}
 }
@@ -90,48 +90,50 @@ func (s *server) knowledgeWrites() map[string]operation {
 	return map[string]operation{
 		"/cards": opening(func(ctx context.Context, change knowledge.CardChange) (result.CardDetail, error) {
 			change.NewID = writeIDIn(ctx)
-			return k.AddCard(ctx, change)
+			return k.Cards.Add(ctx, change)
 		}, cardPage),
 		"/cards/:id": bound(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
-			return k.EditCard(ctx, p.ID, p.CardChange)
+			return k.Cards.Edit(ctx, p.ID, p.CardChange)
 		}),
-		"/cards/:id/delete": ofID(k.DeleteCard),
+		"/cards/:id/delete": ofID(k.Cards.Delete),
 		"/cards/:id/merge": opening(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
-			return k.MergeCard(ctx, p.ID, p.Into)
+			return k.Cards.Merge(ctx, p.ID, p.Into)
 		}, cardPage),
 		"/folders": bound(func(ctx context.Context, p folderParams) (result.Done, error) {
-			return k.AddFolder(ctx, p.Project, p.Folder)
+			return k.Cards.AddFolder(ctx, p.Project, p.Folder)
 		}),
-		"/folders/organize": ofProject(k.Organize),
+		"/folders/organize": ofProject(k.Cards.Organize),
 
 		"/queue/:id/approve": bound(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
-			return k.Approve(ctx, p.ID, p.CardChange, p.Into)
+			return k.Queue.Approve(ctx, p.ID, p.CardChange, p.Into)
 		}),
-		"/queue/:id/reject": ofID(k.Reject),
+		"/queue/:id/reject": ofID(k.Queue.Reject),
 		"/queue/clear": bound(func(ctx context.Context, p clearParams) (result.Done, error) {
-			return k.ClearQueue(ctx, p.Project, p.IDs...)
+			return k.Queue.Clear(ctx, p.Project, p.IDs...)
 		}),
 
 		"/learnings": bound(func(ctx context.Context, p knowledge.Lesson) (result.Learned, error) {
-			return k.Learn(ctx, p, result.Confirmed)
+			return k.Learnings.Learn(ctx, p, result.Confirmed)
 		}),
 		"/learnings/:id/confirm": bound(func(ctx context.Context, p learningParams) (result.Learned, error) {
-			return k.Confirm(ctx, p.ID, p.Text)
+			return k.Learnings.Confirm(ctx, p.ID, p.Text)
 		}),
-		"/learnings/:id/discard": ofID(k.Discard),
-		"/learnings/unmute":      bound(func(ctx context.Context, p knowledge.Lesson) (result.Done, error) { return k.Unmute(ctx, p.Kind) }),
+		"/learnings/:id/discard": ofID(k.Learnings.Discard),
+		"/learnings/unmute": bound(func(ctx context.Context, p knowledge.Lesson) (result.Done, error) {
+			return k.Learnings.Unmute(ctx, p.Kind)
+		}),
 
 		"/projects": bound(func(ctx context.Context, p projectParams) (result.ProjectChange, error) {
-			return s.engine.ChangeProject(ctx, p.Project, engine.ProjectChange{Name: p.Name, Merge: p.Merge, Split: p.Split})
+			return s.engine.Marks.ChangeProject(ctx, p.Project, marks.ProjectChange{Name: p.Name, Merge: p.Merge, Split: p.Split})
 		}),
 		"/bind": bound(func(ctx context.Context, p bindParams) (result.Mark, error) {
-			return s.engine.Bind(ctx, p.Session, p.Project, p.Dismiss)
+			return s.engine.Marks.Bind(ctx, p.Session, p.Project, p.Dismiss)
 		}),
 		"/context": bound(func(ctx context.Context, p contextParams) (result.ProjectContext, error) {
-			return k.SetContext(ctx, p.Project, p.ContextChange)
+			return k.Contexts.Set(ctx, p.Project, p.ContextChange)
 		}),
 
-		"/tasks":            bound(k.Start),
-		"/tasks/:id/cancel": ofID(func(_ context.Context, id string) (result.TaskChange, error) { return k.CancelTask(id) }),
+		"/tasks":            bound(k.Tasks.Start),
+		"/tasks/:id/cancel": ofID(func(_ context.Context, id string) (result.TaskChange, error) { return k.Tasks.Cancel(id) }),
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"cce/engine"
+	"cce/engine/exporter"
+	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/search"
 )
 
 // The parameters of reads. Pages take the same ones.
@@ -61,16 +63,16 @@ type (
 
 const defaultLimit uint32 = 50
 
-func (p Paging) page() engine.Page {
-	return engine.Page{Offset: int(p.Offset), Limit: int(*cmp.Or(p.Limit, new(defaultLimit)))}
+func (p Paging) page() query.Page {
+	return query.Page{Offset: int(p.Offset), Limit: int(*cmp.Or(p.Limit, new(defaultLimit)))}
 }
 
-func (p sessionsParams) filter() engine.SessionFilter {
-	return engine.SessionFilter{Project: p.Project, ArchiveOnly: p.Archived}
+func (p sessionsParams) filter() query.SessionFilter {
+	return query.SessionFilter{Project: p.Project, ArchiveOnly: p.Archived}
 }
 
-func (p searchParams) options() engine.SearchOptions {
-	return engine.SearchOptions{Page: p.page(), Newest: p.Sort == "newest", PerSession: int(p.PerSession)}
+func (p searchParams) options() search.Options {
+	return search.Options{Page: p.page(), Newest: p.Sort == "newest", PerSession: int(p.PerSession)}
 }
 
 func (s *server) why(ctx context.Context, p filesParams) (result.Why, error) {
@@ -78,42 +80,42 @@ func (s *server) why(ctx context.Context, p filesParams) (result.Why, error) {
 	if p.Line != "" {
 		place += ":" + p.Line
 	}
-	return s.engine.WhyIn(ctx, place, p.Project)
+	return s.engine.Files.WhyIn(ctx, place, p.Project)
 }
 
-func (p exportParams) request() engine.ExportRequest {
-	return engine.ExportRequest{Session: p.Session, Window: p.Window, Search: p.Search, Format: cmp.Or(p.Format, "md"), KeepSecrets: p.KeepSecrets}
+func (p exportParams) request() exporter.Request {
+	return exporter.Request{Session: p.Session, Window: p.Window, Search: p.Search, Format: cmp.Or(p.Format, "md"), KeepSecrets: p.KeepSecrets}
 }
 
 // reads are the API's GET routes.
 func (s *server) reads() map[string]operation {
 	e := s.engine
 	return map[string]operation{
-		"/status":    plain(e.Status),
-		"/windows":   plain(e.Windows),
-		"/bookmarks": plain(e.Bookmarks),
+		"/status":    plain(e.Status.Get),
+		"/windows":   plain(e.Windows.List),
+		"/bookmarks": plain(e.Timeline.Bookmarks),
 		"/sessions": bound(func(ctx context.Context, p sessionsParams) (result.Sessions, error) {
-			return e.Sessions(ctx, p.filter(), p.page())
+			return e.Sessions.List(ctx, p.filter(), p.page())
 		}),
-		"/sessions/:id": ofID(e.Show),
-		"/windows/:id":  ofID(e.WorkLog),
+		"/sessions/:id": ofID(e.Sessions.Show),
+		"/windows/:id":  ofID(e.Windows.WorkLog),
 		"/search": bound(func(ctx context.Context, p searchParams) (result.Search, error) {
-			return e.Search(ctx, p.Query, p.options())
+			return e.Search.Find(ctx, p.Query, p.options())
 		}),
 		"/moments": bound(func(ctx context.Context, p momentsParams) (result.Moments, error) {
 			p.Limit = cmp.Or(p.Limit, new(uint32))
-			return e.Moments(ctx, p.Tags, p.page())
+			return e.Timeline.Moments(ctx, p.Tags, p.page())
 		}),
-		"/actions": bound(func(ctx context.Context, p actionsParams) (result.Actions, error) { return e.Actions(ctx, p.All) }),
+		"/actions": bound(func(ctx context.Context, p actionsParams) (result.Actions, error) { return e.Marks.Actions(ctx, p.All) }),
 		"/files": bound(func(ctx context.Context, p filesParams) (result.Files, error) {
-			return e.Files(ctx, p.Contains, p.Project, p.page())
+			return e.Files.List(ctx, p.Contains, p.Project, p.page())
 		}),
 		"/why": bound(s.why),
 		"/usage": bound(func(ctx context.Context, p usageParams) (result.Usage, error) {
-			return e.Usage(ctx, p.Project, int(*cmp.Or(p.Days, new(uint16))))
+			return e.Timeline.Usage(ctx, p.Project, int(*cmp.Or(p.Days, new(uint16))))
 		}),
 		"/export": bound(func(ctx context.Context, p exportParams) (result.Export, error) {
-			document, err := e.Export(ctx, p.request())
+			document, err := e.Exporter.Export(ctx, p.request())
 			if err != nil {
 				return result.Export{}, err
 			}

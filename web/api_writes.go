@@ -7,11 +7,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"cce/engine"
 	"cce/engine/config"
+	"cce/engine/ingest"
+	"cce/engine/marks"
+	"cce/engine/query"
+	"cce/engine/repair"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/setup"
+	"cce/engine/window"
 )
 
 // The parameters of writes, as JSON or as a form.
@@ -74,68 +78,76 @@ func (p windowParams) name() string {
 	return *p.Name
 }
 
-func (p markParams) ref() engine.Ref { return engine.Ref{Session: p.Session, Turn: p.Turn} }
+func (p markParams) ref() query.Ref { return query.Ref{Session: p.Session, Turn: p.Turn} }
 
-func (p actionParams) change() engine.ActionChange {
-	return engine.ActionChange{Title: p.Title, Details: p.Details, Priority: p.Priority, Status: p.Status, Tags: p.Tags}
+func (p actionParams) change() marks.ActionChange {
+	return marks.ActionChange{Title: p.Title, Details: p.Details, Priority: p.Priority, Status: p.Status, Tags: p.Tags}
 }
 
 // writes are the POST routes, of the API and of the pages' forms alike.
 func (s *server) writes() map[string]operation {
 	e := s.engine
-	closeWindow := ofID(e.CloseWindow)
+	closeWindow := ofID(e.Windows.Close)
 	return map[string]operation{
-		"/sync":   plain(e.Sync),
-		"/verify": plain(e.Verify),
+		"/sync":   plain(e.Syncer.Sync),
+		"/verify": plain(e.Repair.Verify),
 		"/repair": bound(func(ctx context.Context, p repairParams) (result.Repair, error) {
-			return e.Repair(ctx, engine.RepairOptions(p))
+			return e.Repair.Run(ctx, repair.Options(p))
 		}),
-		"/scrub":    bound(func(ctx context.Context, p scrubParams) (result.Scrub, error) { return e.Scrub(ctx, p.Sessions, p.Yes) }),
-		"/rebuild":  plain(e.Rebuild),
+		"/scrub": bound(func(ctx context.Context, p scrubParams) (result.Scrub, error) {
+			return e.Scrubber.Run(ctx, p.Sessions, p.Yes)
+		}),
+		"/rebuild":  plain(e.Repair.Rebuild),
 		"/index":    plain(s.refreshIndex),
 		"/import":   s.importFiles,
 		"/settings": s.saveSettings,
 		"/setup":    bound(s.setUp),
 		"/doctor":   plain(func(ctx context.Context) (result.Health, error) { return setup.Doctor(ctx, e) }),
-		"/forget":   bound(func(ctx context.Context, p markParams) (result.Forget, error) { return e.Forget(ctx, p.Session, p.Yes) }),
+		"/forget": bound(func(ctx context.Context, p markParams) (result.Forget, error) {
+			return e.Forget.Session(ctx, p.Session, p.Yes)
+		}),
 
 		"/windows": bound(func(ctx context.Context, p windowParams) (result.WindowChange, error) {
-			return e.StartWindow(ctx, p.name(), p.Workspace)
+			return e.Windows.Start(ctx, p.name(), p.Workspace)
 		}),
 		"/windows/past": bound(func(ctx context.Context, p windowParams) (result.WindowChange, error) {
-			return e.AddWindow(ctx, engine.PastWindow{Name: p.name(), Workspace: p.Workspace, From: p.From, To: p.To})
+			return e.Windows.Add(ctx, window.PastWindow{Name: p.name(), Workspace: p.Workspace, From: p.From, To: p.To})
 		}),
 		"/windows/close":     closeWindow,
 		"/windows/:id/close": closeWindow,
 		"/windows/:id": bound(func(ctx context.Context, p windowParams) (result.WindowChange, error) {
-			return e.EditWindow(ctx, p.ID, p.Name, p.Note)
+			return e.Windows.Edit(ctx, p.ID, p.Name, p.Note)
 		}),
-		"/windows/:id/delete": ofID(e.DeleteWindow),
+		"/windows/:id/delete": ofID(e.Windows.Delete),
 
 		"/tag": bound(func(ctx context.Context, p markParams) (result.Mark, error) {
-			return e.Tag(ctx, p.ref(), p.Name, p.Remove)
+			return e.Marks.Tag(ctx, p.ref(), p.Name, p.Remove)
 		}),
 		"/bookmark": bound(func(ctx context.Context, p markParams) (result.Mark, error) {
-			return e.Bookmark(ctx, p.ref(), p.Note, p.Remove)
+			return e.Marks.Bookmark(ctx, p.ref(), p.Note, p.Remove)
 		}),
-		"/rename": bound(func(ctx context.Context, p markParams) (result.Mark, error) { return e.Rename(ctx, p.Session, p.Title) }),
-		"/retag":  bound(func(ctx context.Context, p retagParams) (result.Done, error) { return e.RenameTag(ctx, p.From, p.To) }),
+		"/rename": bound(func(ctx context.Context, p markParams) (result.Mark, error) {
+			return e.Marks.Rename(ctx, p.Session, p.Title)
+		}),
+		"/retag": bound(func(ctx context.Context, p retagParams) (result.Done, error) {
+			return e.Marks.RenameTag(ctx, p.From, p.To)
+		}),
 
 		"/actions": bound(func(ctx context.Context, p actionParams) (result.Action, error) {
 			change := p.change()
 			change.NewID = writeIDIn(ctx)
-			return e.AddAction(ctx, engine.Ref{Session: p.Session, Turn: p.Turn}, change)
+			return e.Marks.AddAction(ctx, query.Ref{Session: p.Session, Turn: p.Turn}, change)
 		}),
 		"/actions/:id": bound(func(ctx context.Context, p actionParams) (result.Action, error) {
-			return e.ChangeAction(ctx, p.ID, p.change())
+			return e.Marks.ChangeAction(ctx, p.ID, p.change())
 		}),
-		"/actions/:id/delete": ofID(e.DeleteAction),
+		"/actions/:id/delete": ofID(e.Marks.DeleteAction),
 	}
 }
 
 // refreshIndex is how another process has the index, which this one holds, brought up to date.
 func (s *server) refreshIndex(ctx context.Context) (result.Done, error) {
-	return result.Done{Code: reply.Rebuilt, Message: "The search index is up to date."}, s.engine.RefreshIndex(ctx)
+	return result.Done{Code: reply.Rebuilt, Message: "The search index is up to date."}, s.engine.Indexer.Refresh(ctx)
 }
 
 func (s *server) saveSettings(c echo.Context) (reply.Outcome, error) {
@@ -147,15 +159,15 @@ func (s *server) saveSettings(c echo.Context) (reply.Outcome, error) {
 	if !isAPI(c) && c.FormValue("model.key") == "" && c.FormValue("forget_key") == "" {
 		change.Model.Key = nil
 	}
-	return result.Done{Code: reply.SettingsSaved, Message: "Saved the settings."}, s.engine.SaveSettings(change)
+	return result.Done{Code: reply.SettingsSaved, Message: "Saved the settings."}, s.engine.Home.SaveSettings(change)
 }
 
 // setUp only lists the changes, unless they are confirmed.
 func (s *server) setUp(_ context.Context, p setupParams) (result.Setup, error) {
-	if err := s.engine.Confine("the editor's settings"); err != nil {
+	if err := s.engine.Home.Confine("the editor's settings"); err != nil {
 		return result.Setup{}, err
 	}
-	plan, err := setup.Plan(s.engine.Config(), p.Request)
+	plan, err := setup.Plan(s.engine.Home.Config, p.Request)
 	if err != nil {
 		return plan, err
 	}
@@ -163,10 +175,10 @@ func (s *server) setUp(_ context.Context, p setupParams) (result.Setup, error) {
 }
 
 func (s *server) importPaths(ctx context.Context, p importParams) (result.Sync, error) {
-	if err := s.engine.Confine(strings.Join(p.Paths, ", ")); err != nil {
+	if err := s.engine.Home.Confine(strings.Join(p.Paths, ", ")); err != nil {
 		return result.Sync{}, err
 	}
-	return s.engine.Import(ctx, p.Paths, p.AcceptForgets)
+	return s.engine.Importer.Import(ctx, p.Paths, p.AcceptForgets)
 }
 
 // importFiles takes uploads, or paths on this machine.
@@ -179,20 +191,20 @@ func (s *server) importFiles(c echo.Context) (_ reply.Outcome, err error) {
 	if err := request.ParseMultipartForm(maxUpload); err != nil {
 		return nil, reply.Errorf(reply.BadRequest, "The upload cannot be read: %w.", err)
 	}
-	var uploads []engine.Upload
+	var uploads []ingest.Upload
 	for _, header := range request.MultipartForm.File["files"] {
 		file, openErr := header.Open()
 		if openErr != nil {
 			return nil, openErr
 		}
 		defer func() { err = errors.Join(err, file.Close()) }()
-		uploads = append(uploads, engine.Upload{Name: header.Filename, Content: file, Size: header.Size})
+		uploads = append(uploads, ingest.Upload{Name: header.Filename, Content: file, Size: header.Size})
 	}
-	return s.engine.ImportUploads(ctx, uploads)
+	return s.engine.Importer.ImportUploads(ctx, uploads)
 }
 
 func (s *server) openJournal(echo.Context) (reply.Outcome, error) {
-	path := s.engine.JournalPath()
+	path := s.engine.Store.JournalPath()
 	if err := s.config.OpenFolder(path); err != nil {
 		return nil, reply.Errorf(reply.SystemFailed, "This machine could not show %s: %w", path, err)
 	}

@@ -7,9 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"cce/engine"
 	"cce/engine/demo"
 	"cce/engine/knowledge"
+	"cce/engine/marks"
+	"cce/engine/query"
+	"cce/engine/window"
 )
 
 // markup would plant an element, run a script and make a request if it ever became HTML.
@@ -49,19 +51,19 @@ func (b *tab) inert() {
 func TestBrowserKeepsHostileTextInert(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, hostileChat())
-	ctx, turn := t.Context(), engine.Ref{Session: "hostile", Turn: "1"}
-	_, err := s.engine.AddWindow(ctx, engine.PastWindow{Name: "refund " + markup, From: "2h"})
+	ctx, turn := t.Context(), query.Ref{Session: "hostile", Turn: "1"}
+	_, err := s.engine.Windows.Add(ctx, window.PastWindow{Name: "refund " + markup, From: "2h"})
 	must(t, err)
-	_, err = s.engine.EditWindow(ctx, engine.Last, nil, new(markup))
+	_, err = s.engine.Windows.Edit(ctx, query.Last, nil, new(markup))
 	must(t, err)
-	_, err = s.engine.Bookmark(ctx, turn, new(markup), false)
+	_, err = s.engine.Marks.Bookmark(ctx, turn, new(markup), false)
 	must(t, err)
-	_, err = s.engine.AddAction(ctx, turn, engine.ActionChange{Title: new(markup), Details: new(markup), Tags: new(markup)})
+	_, err = s.engine.Marks.AddAction(ctx, turn, marks.ActionChange{Title: new(markup), Details: new(markup), Tags: new(markup)})
 	must(t, err)
 
-	_, err = s.knowledge.AddCard(ctx, knowledge.CardChange{From: []string{"hostile/1"}, Folder: new(markup), Tags: []string{markup}, Pinned: new(true)})
+	_, err = s.knowledge.Cards.Add(ctx, knowledge.CardChange{From: []string{"hostile/1"}, Folder: new(markup), Tags: []string{markup}, Pinned: new(true)})
 	must(t, err)
-	_, err = s.knowledge.Learn(ctx, knowledge.Lesson{Kind: "convention", Text: markup, Files: []string{markup}}, "confirmed")
+	_, err = s.knowledge.Learnings.Learn(ctx, knowledge.Lesson{Kind: "convention", Text: markup, Files: []string{markup}}, "confirmed")
 	must(t, err)
 
 	b := s.open("/")
@@ -89,7 +91,7 @@ func TestBrowserKeepsHostileTextInert(t *testing.T) {
 	b.inert()
 	b.sees(".diff .added", "onerror")
 	b.until(`getComputedStyle(document.querySelector(".prompt")).borderRadius === "10px"`)
-	if windows, err := s.engine.Windows(ctx); err != nil || len(windows.Windows) != 1 {
+	if windows, err := s.engine.Windows.List(ctx); err != nil || len(windows.Windows) != 1 {
 		t.Errorf("a planted hx-post ran: %v, %v", windows, err)
 	}
 }

@@ -63,7 +63,7 @@ func TestBrowserGoesFromATurnToAPinnedCardThatComesBack(t *testing.T) {
 	b.sees(".card mark", "faster")
 	s.callTool("ck3_ctx", `{"action":"search","params":{"query":"faster"}}`).is(t, http.StatusOK, `"title":"Why are refunds slow?"`)
 	var told strings.Builder
-	must(t, hook.Run(t.Context(), hook.Call{Home: s.engine.Config().Home, Event: "SessionStart", Dir: folder, Stdin: strings.NewReader("{}"), Stdout: &told}))
+	must(t, hook.Run(t.Context(), hook.Call{Home: s.engine.Home.Config.Home, Event: "SessionStart", Dir: folder, Stdin: strings.NewReader("{}"), Stdout: &told}))
 	block, err := os.ReadFile(filepath.Join(folder, ".github", "copilot-instructions.md"))
 	must(t, err)
 	for where, text := range map[string]string{"the hook": told.String(), "the block": string(block)} {
@@ -73,7 +73,7 @@ func TestBrowserGoesFromATurnToAPinnedCardThatComesBack(t *testing.T) {
 	}
 
 	b.visit("/knowledge/cards/last/edit")
-	_, err = s.knowledge.EditCard(t.Context(), "last", knowledge.CardChange{Content: new("Changed elsewhere")})
+	_, err = s.knowledge.Cards.Edit(t.Context(), "last", knowledge.CardChange{Content: new("Changed elsewhere")})
 	must(t, err)
 	b.click("textarea", "")
 	b.write("Typed meanwhile")
@@ -183,7 +183,7 @@ func TestAskWithNoModelExplainsAndSearches(t *testing.T) {
 func TestTheKeyIsOnNoPageAndSurvivesASave(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	key := func() string { settings, err := s.engine.Settings(); must(t, err); return settings.Model.Key }
+	key := func() string { settings, err := s.engine.Home.Settings(); must(t, err); return settings.Model.Key }
 	s.send(http.MethodPost, "/api/v1/settings", `{"model":{"url":"http://127.0.0.1:1/v1","key":"`+modeltest.Key+`"}}`).is(t, http.StatusOK)
 	for _, path := range []string{"/settings", "/knowledge/settings", "/api/v1/status", "/sources/checks"} {
 		if got := s.get(path); got.status != http.StatusOK || strings.Contains(got.body, modeltest.Key) {

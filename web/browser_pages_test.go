@@ -88,7 +88,7 @@ func TestBrowserSourcesAndSettings(t *testing.T) {
 	b.click("button", "Import")
 	b.sees(".listed", "An uploaded chat")
 	b.click("button", "Open folder")
-	if got := <-s.opened; got != s.engine.JournalPath() {
+	if got := <-s.opened; got != s.engine.Store.JournalPath() {
 		t.Errorf("opened %s", got)
 	}
 
@@ -102,7 +102,7 @@ func TestBrowserSourcesAndSettings(t *testing.T) {
 	b.click("label", "Only the sessions")
 	b.click("button", "Save settings")
 	b.sees("#toasts", "Saved the settings")
-	if settings, err := s.engine.Settings(); err != nil || settings.Capture != "windows" || len(settings.Roots) != 1 {
+	if settings, err := s.engine.Home.Settings(); err != nil || settings.Capture != "windows" || len(settings.Roots) != 1 {
 		t.Errorf("settings = %+v, %v", settings, err)
 	}
 	b.expectComplaints("400")

@@ -75,7 +75,7 @@ func TestBrowserRefusesAStaleEditAndKeepsIt(t *testing.T) {
 	b.write("payroll\ndiary\ntaxes")
 	b.click("button", "Save settings")
 	b.until(`document.querySelector("[name=exclude]").defaultValue.includes("taxes")`)
-	if got, err := s.engine.Settings(); err != nil || len(got.Exclude) != 3 || got.Capture != "windows" {
+	if got, err := s.engine.Home.Settings(); err != nil || len(got.Exclude) != 3 || got.Capture != "windows" {
 		t.Errorf("settings = %+v, %v", got, err)
 	}
 

@@ -12,7 +12,7 @@ func (s *server) download(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	document, err := s.engine.Export(c.Request().Context(), p.request())
+	document, err := s.engine.Exporter.Export(c.Request().Context(), p.request())
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 // forgotten tells a page which of the sessions that it has drafts about have been forgotten.
 func (s *server) forgotten(c echo.Context) error {
-	ids, err := s.engine.Forgotten(c.Request().Context(), c.QueryParams()["session"])
+	ids, err := s.engine.Sessions.Forgotten(c.Request().Context(), c.QueryParams()["session"])
 	if err != nil {
 		return err
 	}

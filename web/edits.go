@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/views/form"
@@ -52,9 +52,9 @@ const editCard = "/cards/:id"
 // edits are the writes that could undo a change which their sender has not seen.
 func (s *server) edits() map[string]stored {
 	e, k := s.engine, s.knowledge
-	action, window := fieldsOf(e.Action, form.OfAction), fieldsOf(e.Window, form.OfWindow)
-	card := fieldsOf(k.Card, func(detail result.CardDetail) form.Fields { return form.OfCard(detail.Card) })
-	learning := fieldsOf(k.Learning, func(l result.Learning) form.Fields { return form.One("text", l.Text) })
+	action, window := fieldsOf(e.Marks.Action, form.OfAction), fieldsOf(e.Windows.Get, form.OfWindow)
+	card := fieldsOf(k.Cards.Get, func(detail result.CardDetail) form.Fields { return form.OfCard(detail.Card) })
+	learning := fieldsOf(k.Learnings.Get, func(l result.Learning) form.Fields { return form.One("text", l.Text) })
 	return map[string]stored{
 		"/actions/:id": action, "/actions/:id/delete": action,
 		"/windows/:id": window, "/windows/:id/delete": window,
@@ -67,23 +67,23 @@ func (s *server) edits() map[string]stored {
 			return form.OfSettings(shown.Settings), err
 		},
 		"/bookmark": func(ctx context.Context, t target) (form.Fields, error) {
-			marks, err := e.MarksOn(ctx, engine.Ref{Session: t.Session, Turn: t.Turn})
+			marks, err := e.Sessions.MarksOn(ctx, query.Ref{Session: t.Session, Turn: t.Turn})
 			return form.One("note", marks.Note), err
 		},
 		"/rename": func(ctx context.Context, t target) (form.Fields, error) {
-			marks, err := e.MarksOn(ctx, engine.Ref{Session: t.Session})
+			marks, err := e.Sessions.MarksOn(ctx, query.Ref{Session: t.Session})
 			return form.One("title", marks.Title), err
 		},
 		"/bind": func(ctx context.Context, t target) (form.Fields, error) {
-			key, err := e.BoundTo(ctx, t.Session)
+			key, err := e.Sessions.BoundTo(ctx, t.Session)
 			return form.One("project", key), err
 		},
 		"/projects": func(ctx context.Context, t target) (form.Fields, error) {
-			project, err := e.Project(ctx, t.Project)
+			project, err := e.Projects.Find(ctx, t.Project)
 			return form.One("name", project.Name), err
 		},
 		"/context": func(ctx context.Context, t target) (form.Fields, error) {
-			shown, err := k.Context(ctx, t.Project)
+			shown, err := k.Contexts.Get(ctx, t.Project)
 			return form.OfContext(shown), err
 		},
 	}
@@ -91,7 +91,7 @@ func (s *server) edits() map[string]stored {
 
 // windowsAtStake has no fields unless the new window would close one.
 func (s *server) windowsAtStake(ctx context.Context, t target) (form.Fields, error) {
-	totals, err := s.engine.Totals(ctx)
+	totals, err := s.engine.Timeline.Totals(ctx)
 	if !slices.ContainsFunc(totals.Open, func(w result.Window) bool { return w.Workspace.Key == t.Workspace }) {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (s *server) windowsAtStake(ctx context.Context, t target) (form.Fields, err
 
 // tagsAtStake has no fields unless the renaming would be a merge.
 func (s *server) tagsAtStake(ctx context.Context, t target) (form.Fields, error) {
-	totals, err := s.engine.Totals(ctx)
+	totals, err := s.engine.Timeline.Totals(ctx)
 	if !slices.ContainsFunc(totals.Tags, func(tag result.Tally) bool { return tag.Value == chat.TagName(t.To) }) {
 		return nil, err
 	}

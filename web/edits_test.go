@@ -11,7 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"cce/engine"
+	"cce/engine/marks"
+	"cce/engine/query"
 	"cce/web"
 )
 
@@ -130,7 +131,7 @@ func TestAnEditKeepsWhatWasChangedInOtherFields(t *testing.T) {
 	settings.send("ask.maxRounds", "4").is(t, http.StatusSeeOther)
 	s.get("/api/v1/actions?all=true").is(t, http.StatusOK, `"title":"Second"`, `"status":"done"`)
 	s.get("/api/v1/cards").is(t, http.StatusOK, `"title":"Second"`, `"pinned":true`)
-	if got, err := s.engine.Settings(); err != nil || len(got.Exclude) != 1 || got.Capture != "windows" || got.Ask.MaxRounds != 4 {
+	if got, err := s.engine.Home.Settings(); err != nil || len(got.Exclude) != 1 || got.Capture != "windows" || got.Ask.MaxRounds != 4 {
 		t.Errorf("settings = %+v, %v", got, err)
 	}
 }
@@ -149,7 +150,7 @@ func TestSavingWrongSettingsErasesNoExclusion(t *testing.T) {
 		s.formIn(s.get("/settings"), "Save settings").send("capture", "windows").is(t, status)
 		saved, err := os.ReadFile(path)
 		must(t, err)
-		if got, err := s.engine.Settings(); !strings.Contains(string(saved), `"payroll"`) || (status == http.StatusSeeOther && (err != nil || len(got.Exclude) != 1)) {
+		if got, err := s.engine.Home.Settings(); !strings.Contains(string(saved), `"payroll"`) || (status == http.StatusSeeOther && (err != nil || len(got.Exclude) != 1)) {
 			t.Errorf("%s became %s: %v", text, saved, err)
 		}
 	}
@@ -178,7 +179,7 @@ func TestAButtonActsOnlyOnWhatItsPageShowed(t *testing.T) {
 	remove.send().is(t, http.StatusConflict, "Typed elsewhere")
 	retag.send("from", "slow", "to", "Fast").is(t, http.StatusConflict)
 	rejectAll.send().is(t, http.StatusSeeOther)
-	if queue, err := s.knowledge.Queue(t.Context(), ""); err != nil || len(queue.Proposals) != 1 || !strings.Contains(queue.Proposals[0].Title, "payouts") {
+	if queue, err := s.knowledge.Queue.List(t.Context(), ""); err != nil || len(queue.Proposals) != 1 || !strings.Contains(queue.Proposals[0].Title, "payouts") {
 		t.Errorf("the queue is %+v, %v", queue, err)
 	}
 }
@@ -202,7 +203,7 @@ func TestAFormSentTwiceActsOnce(t *testing.T) {
 	twice(s.formIn(s.get("/"), "Start window"))
 	twice(s.formIn(s.get("/"), "Close window"))
 	twice(s.formIn(s.get("/"), "Add window"), "from", "5h", "to", "4h")
-	if windows, err := s.engine.Windows(t.Context()); err != nil || len(windows.Windows) != 2 {
+	if windows, err := s.engine.Windows.List(t.Context()); err != nil || len(windows.Windows) != 2 {
 		t.Errorf("windows = %+v, %v", windows, err)
 	}
 
@@ -215,7 +216,7 @@ func TestAFormSentTwiceActsOnce(t *testing.T) {
 	card.send().is(t, http.StatusSeeOther)
 	action.send("title", "Another").is(t, http.StatusSeeOther)
 	s.get("/api/v1/cards").is(t, http.StatusOK, `"total":1`)
-	if actions, err := s.engine.Actions(t.Context(), true); err != nil || len(actions.Actions) != 2 {
+	if actions, err := s.engine.Marks.Actions(t.Context(), true); err != nil || len(actions.Actions) != 2 {
 		t.Errorf("actions = %+v, %v", actions, err)
 	}
 }
@@ -224,13 +225,13 @@ func TestAScriptCanAskForBothChecks(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	for _, title := range []string{"A", "A", "B"} {
-		_, err := s.engine.AddAction(t.Context(), engine.Ref{}, engine.ActionChange{Title: &title, Tags: new("x, y")})
+		_, err := s.engine.Marks.AddAction(t.Context(), query.Ref{}, marks.ActionChange{Title: &title, Tags: new("x, y")})
 		must(t, err)
 	}
 	for range 2 {
 		s.send(http.MethodPost, "/api/v1/actions/last/delete", "", "Idempotency-Key", "one").is(t, http.StatusOK, "Deleted")
 	}
-	if actions, err := s.engine.Actions(t.Context(), true); err != nil || len(actions.Actions) != 2 {
+	if actions, err := s.engine.Marks.Actions(t.Context(), true); err != nil || len(actions.Actions) != 2 {
 		t.Errorf("actions = %+v, %v", actions, err)
 	}
 	s.api("/actions/last", `{"status":"done","was":{"status":"open","tags":["x","y"]}}`)

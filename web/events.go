@@ -27,8 +27,8 @@ const (
 
 // progress returns the running task, and what every page has to warn of.
 func (s *server) progress() (task result.Progress, failure string) {
-	task, failure = s.engine.Progress()
-	if failure == "" && s.engine.Damaged() {
+	task, failure = s.engine.Activity.Progress()
+	if failure == "" && s.engine.Repair.Damaged() {
 		failure = "Part of the journal is damaged. Sources says which, and offers a repair."
 	}
 	return task, failure
@@ -39,7 +39,7 @@ func (s *server) events(c echo.Context) error {
 	ctx, response := c.Request().Context(), c.Response()
 	response.Header().Set(echo.HeaderContentType, "text/event-stream")
 	response.WriteHeader(http.StatusOK)
-	changes := s.engine.Changes(ctx)
+	changes := s.engine.Activity.Changes(ctx)
 	for last := (pulse{}); ; {
 		select {
 		case <-ctx.Done():
@@ -49,7 +49,7 @@ func (s *server) events(c echo.Context) error {
 		now := last
 		now.Progress, now.Failure = s.progress()
 		// While the cache is being replaced there is no revision; another pulse follows.
-		if revision, err := s.engine.Revision(ctx); err == nil {
+		if revision, err := s.engine.Store.Revision(ctx); err == nil {
 			now.Revision = revision
 		}
 		if now == last {

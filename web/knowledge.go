@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"cce/engine"
+	"cce/engine/query"
 	"cce/engine/result"
 	"cce/views"
 	"cce/views/markdown"
@@ -18,7 +18,7 @@ import (
 func knowledgePage[P any](s *server, build func(context.Context, views.KnowledgeFrame, P) (templ.Component, error)) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		return page(s, c, func(ctx context.Context, frame views.Frame, params P) (templ.Component, error) {
-			projects, err := s.engine.Projects(ctx)
+			projects, err := s.engine.Projects.List(ctx)
 			if err != nil {
 				return nil, err
 			}
@@ -30,7 +30,7 @@ func knowledgePage[P any](s *server, build func(context.Context, views.Knowledge
 func (s *server) knowledgePages() map[string]echo.HandlerFunc {
 	k := s.knowledge
 	cards := knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, p cardsParams) (templ.Component, error) {
-		list, err := k.Cards(ctx, p.filter(), p.page())
+		list, err := k.Cards.List(ctx, p.filter(), p.page())
 		return views.Cards(views.CardsPage{KnowledgeFrame: f, Cards: list, Folder: p.Folder, Category: p.Category, Tag: p.Tag, Archived: p.Archived, Offset: int(p.Offset)}), err
 	})
 	return map[string]echo.HandlerFunc{
@@ -40,23 +40,23 @@ func (s *server) knowledgePages() map[string]echo.HandlerFunc {
 			return views.NewCard(f), nil
 		}),
 		"/knowledge/cards/:id": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, p idParam) (templ.Component, error) {
-			detail, err := k.Card(ctx, p.ID)
+			detail, err := k.Cards.Get(ctx, p.ID)
 			return views.Card(f, detail), err
 		}),
 		"/knowledge/cards/:id/edit": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, p idParam) (templ.Component, error) {
-			detail, err := k.Card(ctx, p.ID)
+			detail, err := k.Cards.Get(ctx, p.ID)
 			return views.EditCard(f, detail.Card), err
 		}),
 		"/knowledge/queue": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, _ struct{}) (templ.Component, error) {
-			queue, err := k.Queue(ctx, f.Project)
+			queue, err := k.Queue.List(ctx, f.Project)
 			return views.Queue(f, queue), err
 		}),
 		"/knowledge/queue/:id": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, p idParam) (templ.Component, error) {
-			proposal, err := k.Proposal(ctx, p.ID)
+			proposal, err := k.Queue.Proposal(ctx, p.ID)
 			return views.EditProposal(f, proposal), err
 		}),
 		"/knowledge/workbench": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, _ struct{}) (templ.Component, error) {
-			list, err := k.Learnings(ctx, f.Project)
+			list, err := k.Learnings.List(ctx, f.Project)
 			return views.Workbench(f, list), err
 		}),
 		"/knowledge/intelligence": knowledgePage(s, s.intelligence),
@@ -70,21 +70,21 @@ func (s *server) knowledgePages() map[string]echo.HandlerFunc {
 }
 
 func (s *server) intelligence(ctx context.Context, f views.KnowledgeFrame, p observationsParams) (templ.Component, error) {
-	observations, err := s.knowledge.Observations(ctx, p.Project, p.Type, p.page())
+	observations, err := s.knowledge.Learnings.Observations(ctx, p.Project, p.Type, p.page())
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := s.knowledge.Tasks(ctx)
+	tasks, err := s.knowledge.Tasks.List(ctx)
 	return views.Intelligence(f, observations, tasks, p.Type, int(p.Offset)), err
 }
 
 const placedShown = 30
 
 func (s *server) placement(ctx context.Context, f views.KnowledgeFrame, _ struct{}) (_ templ.Component, err error) {
-	if f.Projects, err = s.engine.SuggestMerges(ctx); err != nil {
+	if f.Projects, err = s.engine.Projects.SuggestMerges(ctx); err != nil {
 		return nil, err
 	}
-	latest, err := s.engine.Placed(ctx, f.Project, engine.Page{Limit: placedShown})
+	latest, err := s.engine.Projects.Placed(ctx, f.Project, query.Page{Limit: placedShown})
 	return views.Placement(f, latest), err
 }
 
@@ -94,7 +94,7 @@ func (s *server) projectContext(ctx context.Context, f views.KnowledgeFrame, _ s
 		return views.Context(f, result.ProjectContext{}), nil
 	}
 	latest := slices.MaxFunc(f.Projects.Projects, func(a, b result.Project) int { return cmp.Compare(a.Active, b.Active) })
-	shown, err := s.knowledge.Context(ctx, cmp.Or(f.Project, latest.Key))
+	shown, err := s.knowledge.Contexts.Get(ctx, cmp.Or(f.Project, latest.Key))
 	f.Project = shown.Project.Key
 	return views.Context(f, shown), err
 }

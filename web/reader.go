@@ -8,9 +8,9 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/export"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/views"
@@ -40,10 +40,10 @@ const (
 
 // passage returns count turns from the one that p names, fewer if they are long.
 func (s *server) passage(ctx context.Context, frame views.Frame, p readerParams, count int) (views.ReaderPage, error) {
-	ref := engine.Ref{Session: p.ID, Turn: p.Turn}
-	passage, err := s.engine.Passage(ctx, ref, min(count, likelyTurns))
+	ref := query.Ref{Session: p.ID, Turn: p.Turn}
+	passage, err := s.engine.Sessions.Passage(ctx, ref, min(count, likelyTurns))
 	if err == nil && count > likelyTurns && len(passage.Turns) == likelyTurns && fitting(passage.Turns) == likelyTurns {
-		passage, err = s.engine.Passage(ctx, ref, count)
+		passage, err = s.engine.Sessions.Passage(ctx, ref, count)
 	}
 	if err == nil && len(passage.Turns) == 0 {
 		err = reply.Errorf(reply.NotFound, "That turn has just changed. Load the session again.")
@@ -81,7 +81,7 @@ func (s *server) reader(c echo.Context) error {
 	return page(s, c, func(ctx context.Context, frame views.Frame, p readerParams) (_ templ.Component, err error) {
 		var found result.Search
 		if p.Find != "" {
-			found, err = s.engine.FindIn(ctx, p.ID, p.Find)
+			found, err = s.engine.Search.FindIn(ctx, p.ID, p.Find)
 		}
 		if err != nil || targets(c, "found") {
 			return views.Found(p.Find, found), err
@@ -91,7 +91,7 @@ func (s *server) reader(c echo.Context) error {
 			var colouring sync.WaitGroup
 			texts := proseOf(shown.Turns)
 			colouring.Go(func() { markdown.Precolour(ctx, texts) })
-			shown.Passage, err = s.engine.Surround(ctx, shown.Passage)
+			shown.Passage, err = s.engine.Sessions.Surround(ctx, shown.Passage)
 			colouring.Wait()
 		}
 		return views.Reader(shown), err
@@ -152,7 +152,7 @@ func (s *server) turnMarkdown(c echo.Context) error {
 const notShown = `<svg xmlns="http://www.w3.org/2000/svg" width="300" height="34"><text x="10" y="22" font-family="sans-serif" font-size="13" fill="#888">Not a picture; the raw export has its bytes.</text></svg>`
 
 func (s *server) image(c echo.Context) error {
-	data, err := s.engine.Image(c.Request().Context(), c.Param("id"), c.Param("image"))
+	data, err := s.engine.Sessions.Image(c.Request().Context(), c.Param("id"), c.Param("image"))
 	if err != nil {
 		return err
 	}

@@ -44,11 +44,11 @@ func targets(c echo.Context, id string) bool {
 func (s *server) run(c echo.Context, call operation) reply.Reply {
 	ctx := c.Request().Context()
 	var outcome reply.Outcome
-	err := s.engine.Retry(ctx, func() (err error) {
+	err := s.engine.Store.Retry(ctx, func() (err error) {
 		outcome, err = call(c)
 		return err
 	})
-	return s.engine.Reply(ctx, outcome, err)
+	return s.engine.Home.Reply(ctx, outcome, err)
 }
 
 func (s *server) answerJSON(call operation) echo.HandlerFunc {
@@ -90,7 +90,7 @@ func (s *server) refuse(c echo.Context, answer reply.Reply) error {
 	refusal.Conflicts, _ = c.Get(conflictsKey).(form.Fields)
 	if moved := refusal.Conflicts.Only("project"); len(moved) > 0 && moved[0].Value != "" {
 		// A project that has gone is shown by its key.
-		if project, err := s.engine.Project(c.Request().Context(), moved[0].Value); err == nil {
+		if project, err := s.engine.Projects.Find(c.Request().Context(), moved[0].Value); err == nil {
 			refusal.ProjectName = project.Name
 		}
 	}
@@ -169,9 +169,9 @@ func (s *server) fail(err error, c echo.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	if answer := s.engine.Reply(ctx, nil, err); !c.Response().Committed {
+	if answer := s.engine.Home.Reply(ctx, nil, err); !c.Response().Committed {
 		if err := s.send(c, answer); err != nil {
-			s.engine.Reply(ctx, nil, err)
+			s.engine.Home.Reply(ctx, nil, err)
 		}
 	}
 }
@@ -190,8 +190,8 @@ func renderAs(c echo.Context, status int, page templ.Component) error {
 
 // bareFrame is what a fragment needs of the frame.
 func (s *server) bareFrame() views.Frame {
-	_, noModel := s.engine.Model()
-	return views.Frame{Now: s.engine.Now(), Demo: s.engine.Config().Confined, HasModel: noModel == nil}
+	_, noModel := s.engine.Home.Model()
+	return views.Frame{Now: s.engine.Home.Now(), Demo: s.engine.Home.Config.Confined, HasModel: noModel == nil}
 }
 
 // frame gathers what surrounds every page. The revision is read first, so that a
@@ -201,14 +201,14 @@ func (s *server) frame(c echo.Context) (frame views.Frame, err error) {
 	frame = s.bareFrame()
 	frame.Project = c.QueryParam("project")
 	frame.Task, frame.Failure = s.progress()
-	if frame.Revision, err = s.engine.Revision(ctx); err != nil {
+	if frame.Revision, err = s.engine.Store.Revision(ctx); err != nil {
 		return frame, err
 	}
-	if frame.Totals, err = s.engine.Totals(ctx); err != nil {
+	if frame.Totals, err = s.engine.Timeline.Totals(ctx); err != nil {
 		return frame, err
 	}
 	// Bad settings must not lock the user out of the page that mends them.
-	if frame.Workspaces, err = s.engine.Workspaces(ctx); reply.CodeOf(err) == reply.BadSettings {
+	if frame.Workspaces, err = s.engine.Windows.Workspaces(ctx); reply.CodeOf(err) == reply.BadSettings {
 		frame.Failure, err = err.Error(), nil
 	}
 	return frame, err

@@ -8,8 +8,9 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"cce/engine"
+	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/search"
 	"cce/views"
 )
 
@@ -26,14 +27,14 @@ func (s *server) search(c echo.Context) error {
 		frame.Query = p.Query
 		options := p.options()
 		options.Limit, options.PerSession = sessionsOnPage, hitsOfSession
-		query := s.engine.Query(p.Query)
+		query := s.engine.Search.Query(p.Query)
 		if query.InSession() {
 			options.PerSession = hitsOfOneSession
 		}
 		shown := views.SearchPage{Frame: frame, Newest: options.Newest, Offset: options.Offset, Pending: !p.Scan && query.Scans()}
 		if strings.TrimSpace(p.Query) != "" && !shown.Pending {
 			began := time.Now()
-			shown.Found, err = s.engine.Search(ctx, p.Query, options)
+			shown.Found, err = s.engine.Search.Find(ctx, p.Query, options)
 			shown.Took = time.Since(began)
 		}
 		if next := options.Offset + sessionsOnPage; next < shown.Found.Sessions {
@@ -47,12 +48,12 @@ func (s *server) search(c echo.Context) error {
 }
 
 func (s *server) palette(c echo.Context) (err error) {
-	query := c.QueryParam("q")
+	typed := c.QueryParam("q")
 	var found result.Search
-	if strings.TrimSpace(query) != "" && !s.engine.Query(query).Scans() {
-		if found, err = s.engine.Search(c.Request().Context(), query, engine.SearchOptions{Page: engine.Page{Limit: hitsInPalette}}); err != nil {
+	if strings.TrimSpace(typed) != "" && !s.engine.Search.Query(typed).Scans() {
+		if found, err = s.engine.Search.Find(c.Request().Context(), typed, search.Options{Page: query.Page{Limit: hitsInPalette}}); err != nil {
 			return err
 		}
 	}
-	return render(c, views.Palette(query, found))
+	return render(c, views.Palette(typed, found))
 }

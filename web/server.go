@@ -120,7 +120,7 @@ func (s *server) pages() map[string]echo.HandlerFunc {
 // retrying shows a page from a rebuilt cache if it met a damaged one.
 func (s *server) retrying(page echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		return s.engine.Retry(c.Request().Context(), func() error { return page(c) })
+		return s.engine.Store.Retry(c.Request().Context(), func() error { return page(c) })
 	}
 }
 

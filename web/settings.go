@@ -13,13 +13,13 @@ import (
 
 // settingsForm reads settings that may be wrong, since its page is where they are mended.
 func (s *server) settingsForm() (form views.SettingsForm, err error) {
-	form.Path = s.engine.SettingsPath()
-	if form.Settings, err = s.engine.Settings(); reply.CodeOf(err) == reply.BadSettings {
+	form.Path = s.engine.Home.SettingsPath()
+	if form.Settings, err = s.engine.Home.Settings(); reply.CodeOf(err) == reply.BadSettings {
 		form.Problem = err.Error()
-		form.Settings, err = config.Salvage(s.engine.Config().Home)
+		form.Settings, err = config.Salvage(s.engine.Home.Config.Home)
 	}
 	form.HasKey, form.Model.Key = form.Model.Key != "", ""
-	form.Overridden = s.engine.Config().Env.Getenv("CCE_MODEL_URL") != ""
+	form.Overridden = s.engine.Home.Config.Env.Getenv("CCE_MODEL_URL") != ""
 	return form, err
 }
 

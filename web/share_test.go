@@ -73,7 +73,7 @@ func TestToolRepliesHoldNoHalfSecretNoteOrReplacedTurn(t *testing.T) {
 	))
 	s.send(http.MethodPost, "/api/v1/bookmark", `{"session":"deploy","turn":"1","note":"numbat aside"}`).is(t, http.StatusOK)
 	s.send(http.MethodPost, "/api/v1/cards", `{"title":"Keys","content":"`+madeUpToken+`,wombat"}`).is(t, http.StatusOK)
-	queue, err := s.knowledge.Queue(t.Context(), "")
+	queue, err := s.knowledge.Queue.List(t.Context(), "")
 	must(t, err)
 	noted := queue.Proposals[slices.IndexFunc(queue.Proposals, func(p result.Proposal) bool { return strings.Contains(p.Content, "aside") })]
 	for _, call := range []struct{ tool, arguments, want string }{

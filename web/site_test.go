@@ -19,6 +19,7 @@ import (
 	"cce/engine"
 	"cce/engine/demo"
 	"cce/engine/discover"
+	"cce/engine/home"
 	"cce/engine/knowledge"
 	"cce/engine/reply"
 	"cce/views"
@@ -61,13 +62,13 @@ func newSiteWith(t *testing.T, variables map[string]string, chats ...demo.Chat) 
 	for _, chat := range chats {
 		s.save(chat)
 	}
-	eng, err := engine.Open(t.Context(), engine.Config{
+	eng, err := engine.Open(t.Context(), home.Config{
 		Home: filepath.Join(s.home, ".ck3raven"), Dir: s.home, RenderHTML: views.Export,
 		Env: discover.Env{OS: "linux", Top: s.home, Getenv: func(name string) string { return s.variables[name] }},
 	})
 	must(t, err)
-	base := knowledge.Open(eng)
-	_, err = eng.Sync(t.Context())
+	base := eng.Knowledge
+	_, err = eng.Syncer.Sync(t.Context())
 	must(t, err)
 	return s.serve(eng, base, web.Config{Token: token})
 }
@@ -75,7 +76,7 @@ func newSiteWith(t *testing.T, variables map[string]string, chats ...demo.Chat) 
 func newDemoSite(t *testing.T) *site {
 	t.Helper()
 	s := &site{t: t, home: t.TempDir()}
-	eng, base, err := demo.Open(t.Context(), s.home, engine.Config{RenderHTML: views.Export})
+	eng, base, err := demo.Open(t.Context(), s.home, home.Config{RenderHTML: views.Export})
 	must(t, err)
 	return s.serve(eng, base, web.Config{})
 }
@@ -89,13 +90,13 @@ func (s *site) serve(eng *engine.Engine, base *knowledge.Base, config web.Config
 	s.Server = httptest.NewServer(dashboard)
 	ctx, stop := context.WithCancel(s.t.Context())
 	var watching sync.WaitGroup
-	watching.Go(func() { eng.Watch(ctx) })
+	watching.Go(func() { eng.Syncer.Watch(ctx) })
 	s.t.Cleanup(func() {
 		stop()
 		s.stop()
 		watching.Wait()
 		dashboard.Close()
-		base.Finish(ctx)
+		base.Tasks.Finish(ctx)
 		must(s.t, eng.Close())
 	})
 	return s

@@ -6,7 +6,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"cce/engine"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/setup"
 	"cce/views"
@@ -16,14 +16,14 @@ const keptShown = 10
 
 func (s *server) sources(c echo.Context) error {
 	return page(s, c, func(ctx context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
-		status, err := s.engine.Status(ctx)
+		status, err := s.engine.Status.Get(ctx)
 		// Bad settings must not hide the checks, which give the remedy.
 		if reply.CodeOf(err) == reply.BadSettings {
 			frame.Failure = err.Error()
 		} else if err != nil {
 			return nil, err
 		}
-		kept, err := s.engine.Sessions(ctx, engine.SessionFilter{ArchiveOnly: true}, engine.Page{Limit: keptShown})
+		kept, err := s.engine.Sessions.List(ctx, query.SessionFilter{ArchiveOnly: true}, query.Page{Limit: keptShown})
 		return views.Sources(frame, status, kept), err
 	})
 }

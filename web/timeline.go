@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"cce/engine"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/views"
 )
@@ -34,18 +34,18 @@ func (s *server) timeline(c echo.Context) error {
 		if err := p.check(); err != nil {
 			return nil, err
 		}
-		timeline, err := s.engine.Timeline(ctx, engine.TimelineFilter{Project: frame.Project, Tag: p.Tag, Day: p.Day, Before: p.Before})
+		timeline, err := s.engine.Timeline.List(ctx, query.TimelineFilter{Project: frame.Project, Tag: p.Tag, Day: p.Day, Before: p.Before})
 		if err != nil {
 			return nil, err
 		}
-		actions, err := s.engine.Actions(ctx, false)
+		actions, err := s.engine.Marks.Actions(ctx, false)
 		if err != nil {
 			return nil, err
 		}
-		bookmarks, err := s.engine.Bookmarks(ctx)
+		bookmarks, err := s.engine.Timeline.Bookmarks(ctx)
 		shown := views.TimelinePage{Frame: frame, Timeline: timeline, Tag: p.Tag, Day: p.Day, Year: p.Year, Actions: actions.Actions, Bookmarks: bookmarks.Bookmarks}
 		if err == nil && frame.Totals.Sessions == 0 && frame.Failure == "" {
-			shown.Status, err = s.engine.Status(ctx)
+			shown.Status, err = s.engine.Status.Get(ctx)
 		}
 		return views.Timeline(shown), err
 	})

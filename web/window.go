@@ -12,13 +12,13 @@ import (
 
 func (s *server) window(c echo.Context) error {
 	return page(s, c, func(ctx context.Context, frame views.Frame, p idParam) (templ.Component, error) {
-		log, err := s.engine.WorkLog(ctx, p.ID)
+		log, err := s.engine.Windows.WorkLog(ctx, p.ID)
 		return views.Window(frame, log), err
 	})
 }
 
 func (s *server) windowMarkdown(c echo.Context) error {
-	log, err := s.engine.WorkLog(c.Request().Context(), c.Param("id"))
+	log, err := s.engine.Windows.WorkLog(c.Request().Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/marks"
 	"cce/engine/result"
 )
 
@@ -31,8 +32,8 @@ type actionFields struct {
 	Tags     *string `help:"Tags, parted by commas."`
 }
 
-func (f actionFields) change(title *string) engine.ActionChange {
-	return engine.ActionChange{Title: title, Details: f.Details, Priority: f.Priority, Status: f.Status, Tags: f.Tags}
+func (f actionFields) change(title *string) marks.ActionChange {
+	return marks.ActionChange{Title: title, Details: f.Details, Priority: f.Priority, Status: f.Status, Tags: f.Tags}
 }
 
 type actionAddCommand struct {
@@ -43,11 +44,11 @@ type actionAddCommand struct {
 
 func (c actionAddCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Action, error) {
-		ref, err := e.ParseRef(ctx, c.Ref)
+		ref, err := e.Sessions.ParseRef(ctx, c.Ref)
 		if err != nil {
 			return result.Action{}, err
 		}
-		return e.AddAction(ctx, ref, c.Fields.change(&c.Title))
+		return e.Marks.AddAction(ctx, ref, c.Fields.change(&c.Title))
 	}, nil)
 }
 
@@ -56,7 +57,7 @@ type actionListCommand struct {
 }
 
 func (c actionListCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Actions, error) { return e.Actions(ctx, c.All) }, func(p *printer, list result.Actions) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Actions, error) { return e.Marks.Actions(ctx, c.All) }, func(p *printer, list result.Actions) {
 		table(p, "ACTION\tSTATUS\tPRIORITY\tTITLE\tFROM", list.Actions, func(action chat.Action) []string {
 			return []string{action.ID, action.Status, action.Priority, action.Title, list.Titles[action.SessionID]}
 		})
@@ -80,7 +81,7 @@ type actionSetCommand struct {
 
 func (c actionSetCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.Action, error) {
-		return e.ChangeAction(ctx, c.ID, c.Fields.change(c.Title))
+		return e.Marks.ChangeAction(ctx, c.ID, c.Fields.change(c.Title))
 	}, nil)
 }
 
@@ -89,5 +90,5 @@ type actionDeleteCommand struct {
 }
 
 func (c actionDeleteCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Action, error) { return e.DeleteAction(ctx, c.ID) }, nil)
+	return call(ctx, a, func(e *engine.Engine) (result.Action, error) { return e.Marks.DeleteAction(ctx, c.ID) }, nil)
 }

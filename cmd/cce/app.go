@@ -13,6 +13,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/config"
 	"cce/engine/discover"
+	"cce/engine/home"
 	"cce/engine/knowledge"
 	"cce/engine/reply"
 	"cce/engine/result"
@@ -28,16 +29,16 @@ type app struct {
 	knowledge *knowledge.Base
 }
 
-func (a *app) engineConfig() (engine.Config, error) {
+func (a *app) engineConfig() (home.Config, error) {
 	env := discover.Env{OS: runtime.GOOS, Getenv: os.Getenv}
 	if a.Home == "" && env.Home() == "" {
-		return engine.Config{}, reply.Errorf(reply.BadRequest, "Your home folder is unknown. Name the journal's with --home or CCE_HOME.")
+		return home.Config{}, reply.Errorf(reply.BadRequest, "Your home folder is unknown. Name the journal's with --home or CCE_HOME.")
 	}
-	home, err := filepath.Abs(config.ExpandHome(cmp.Or(a.Home, "~/.ck3raven"), env.Home()))
+	homeDir, err := filepath.Abs(config.ExpandHome(cmp.Or(a.Home, "~/.ck3raven"), env.Home()))
 	// Without these two, paths have to be given in full and the marks file is named "local".
 	dir, _ := os.Getwd()
 	machine, _ := os.Hostname()
-	return engine.Config{Home: home, Roots: a.Root, Env: env, Dir: dir, Machine: machine, Version: version, RenderHTML: views.Export}, err
+	return home.Config{Home: homeDir, Roots: a.Root, Env: env, Dir: dir, Machine: machine, Version: version, RenderHTML: views.Export}, err
 }
 
 func (a *app) open(ctx context.Context) (*engine.Engine, error) {
@@ -47,21 +48,21 @@ func (a *app) open(ctx context.Context) (*engine.Engine, error) {
 	}
 	eng, err := engine.Open(ctx, settings)
 	if err == nil {
-		a.knowledge = knowledge.Open(eng)
+		a.knowledge = eng.Knowledge
 	}
 	return eng, err
 }
 
 // close waits for any task that a hook's event has started, unless ctx has ended.
 func (a *app) close(ctx context.Context, eng *engine.Engine) error {
-	a.knowledge.Finish(ctx)
+	a.knowledge.Tasks.Finish(ctx)
 	return eng.Close()
 }
 
 // call runs one operation on a cache that is up to date, and prints its reply: as
 // JSON, or with show. A nil show prints the reply's message.
 func call[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.Engine) (T, error), show func(*printer, T)) error {
-	return callAfter(ctx, a, func(e *engine.Engine) error { return e.CatchUp(ctx) }, operation, show)
+	return callAfter(ctx, a, func(e *engine.Engine) error { return e.Store.CatchUp(ctx) }, operation, show)
 }
 
 // lookUp is call for an operation that reads or names chats. It first reads those that have
@@ -69,12 +70,12 @@ func call[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.E
 func lookUp[T reply.Outcome](ctx context.Context, a *app, operation func(*engine.Engine) (T, error), show func(*printer, T)) error {
 	note := ""
 	err := callAfter(ctx, a, func(e *engine.Engine) error {
-		if e.ServerURL() != "" {
-			return e.CatchUp(ctx)
+		if e.Server.URL() != "" {
+			return e.Store.CatchUp(ctx)
 		}
-		report, err := e.Sync(ctx)
-		e.LogFailure(ctx, err)
-		note = syncNote(report, e.Explain(err))
+		report, err := e.Syncer.Sync(ctx)
+		e.Home.LogFailure(ctx, err)
+		note = syncNote(report, e.Store.Explain(err))
 		return ctx.Err()
 	}, operation, show)
 	if note != "" && ctx.Err() == nil {
@@ -106,7 +107,7 @@ func callAfter[T reply.Outcome](ctx context.Context, a *app, prepare func(*engin
 	defer func() { err = errors.Join(err, a.close(ctx, eng)) }()
 	stopProgress := a.showProgress(ctx, eng)
 	var outcome T
-	failure := eng.Retry(ctx, func() (err error) {
+	failure := eng.Store.Retry(ctx, func() (err error) {
 		if err = prepare(eng); err == nil {
 			// The line is cleared now, as the operation may print to the same terminal.
 			stopProgress()
@@ -116,7 +117,7 @@ func callAfter[T reply.Outcome](ctx context.Context, a *app, prepare func(*engin
 		return err
 	})
 	stopProgress()
-	return finish(a, eng.Reply(ctx, outcome, failure), outcome, failure, show)
+	return finish(a, eng.Home.Reply(ctx, outcome, failure), outcome, failure, show)
 }
 
 // finish prints an operation's reply.

@@ -46,10 +46,10 @@ func (c askCommand) Run(ctx context.Context, a *app) (err error) {
 		defer stop()
 	}
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Answer, error) {
-		if _, err := e.Sync(ctx); err != nil {
+		if _, err := e.Syncer.Sync(ctx); err != nil {
 			return result.Answer{}, err
 		}
-		here, err := e.ProjectAt(ctx, e.Config().Dir)
+		here, err := e.Projects.At(ctx, e.Home.Config.Dir)
 		if err != nil {
 			return result.Answer{}, err
 		}

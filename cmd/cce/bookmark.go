@@ -22,18 +22,18 @@ func (bookmarkCommand) Help() string {
 
 func (c bookmarkCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Mark, error) {
-		ref, err := e.ParseRef(ctx, c.Ref)
+		ref, err := e.Sessions.ParseRef(ctx, c.Ref)
 		if err != nil {
 			return result.Mark{}, err
 		}
-		return e.Bookmark(ctx, ref, c.Note, c.Remove)
+		return e.Marks.Bookmark(ctx, ref, c.Note, c.Remove)
 	}, nil)
 }
 
 type bookmarksCommand struct{}
 
 func (bookmarksCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Bookmarks, error) { return e.Bookmarks(ctx) }, func(p *printer, list result.Bookmarks) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Bookmarks, error) { return e.Timeline.Bookmarks(ctx) }, func(p *printer, list result.Bookmarks) {
 		table(p, "REF\tADDED\tWHAT\tNOTE", list.Bookmarks, func(b result.Bookmark) []string {
 			return []string{refOf(b.TurnRef), when(b.Added), cmp.Or(b.Headline, b.Title), b.Note}
 		})

@@ -64,7 +64,7 @@ func (c cardAddCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	return lookUp(ctx, a, func(e *engine.Engine) (result.CardDetail, error) {
-		here, err := e.ProjectAt(ctx, e.Config().Dir)
+		here, err := e.Projects.At(ctx, e.Home.Config.Dir)
 		if err != nil {
 			return result.CardDetail{}, err
 		}
@@ -72,7 +72,7 @@ func (c cardAddCommand) Run(ctx context.Context, a *app) error {
 		if change.From == nil {
 			change.Project = cmp.Or(change.Project, &here.Key)
 		}
-		return a.knowledge.AddCard(ctx, change)
+		return a.knowledge.Cards.Add(ctx, change)
 	}, nil)
 }
 
@@ -85,7 +85,7 @@ type cardListCommand struct {
 
 func (c cardListCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(*engine.Engine) (result.Cards, error) {
-		return a.knowledge.Cards(ctx, knowledge.CardFilter{Project: c.Project, Folder: c.Folder, Archived: c.Archived}, c.Paging.page())
+		return a.knowledge.Cards.List(ctx, knowledge.CardFilter{Project: c.Project, Folder: c.Folder, Archived: c.Archived}, c.Paging.page())
 	}, func(p *printer, list result.Cards) {
 		table(p, "CARD\tPROJECT\tCATEGORY\tTITLE", list.Cards, func(card result.Card) []string {
 			return []string{card.ID, cmp.Or(card.ProjectName, card.Project, "-"), card.Category, card.Title + map[bool]string{true: " (pinned)"}[card.Pinned]}
@@ -100,7 +100,7 @@ type cardShowCommand struct {
 }
 
 func (c cardShowCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) { return a.knowledge.Card(ctx, c.ID) }, func(p *printer, detail result.CardDetail) {
+	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) { return a.knowledge.Cards.Get(ctx, c.ID) }, func(p *printer, detail result.CardDetail) {
 		p.line("# %s\n\n%s\n", detail.Card.Title, detail.Card.Content)
 		for _, turn := range detail.Turns {
 			p.line("From: %s (%s)", refOf(turn), turn.Title)
@@ -133,7 +133,7 @@ func (c cardEditCommand) Run(ctx context.Context, a *app) (err error) {
 		return reply.Errorf(reply.BadRequest, "There is nothing to change. Give a flag, or a text on stdin with --stdin.")
 	}
 	change.Version = c.IfVersion
-	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) { return a.knowledge.EditCard(ctx, c.ID, change) }, nil)
+	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) { return a.knowledge.Cards.Edit(ctx, c.ID, change) }, nil)
 }
 
 type cardDeleteCommand struct {
@@ -141,5 +141,5 @@ type cardDeleteCommand struct {
 }
 
 func (c cardDeleteCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) { return a.knowledge.DeleteCard(ctx, c.ID) }, nil)
+	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) { return a.knowledge.Cards.Delete(ctx, c.ID) }, nil)
 }

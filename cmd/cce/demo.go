@@ -8,14 +8,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"cce/engine"
 	"cce/engine/demo"
+	"cce/engine/home"
 	"cce/web"
 )
 
 // serveDemo serves sample chats from a temporary folder, which it removes. It
 // reads none of the user's chats and touches no journal of theirs.
-func (c serveCommand) serveDemo(ctx context.Context, settings engine.Config, announce func(served) error) (err error) {
+func (c serveCommand) serveDemo(ctx context.Context, settings home.Config, announce func(served) error) (err error) {
 	dir, err := os.MkdirTemp("", "cce-demo-")
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func (c serveCommand) serveDemo(ctx context.Context, settings engine.Config, ann
 
 // demoStarter starts one demo beside the real dashboard, when it is first asked for.
 type demoStarter struct {
-	settings engine.Config
+	settings home.Config
 	running  errgroup.Group
 
 	mu  sync.Mutex

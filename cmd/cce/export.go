@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"cce/engine"
+	"cce/engine/exporter"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/textfile"
@@ -36,7 +37,7 @@ var formatOfExtension = map[string]string{".html": "html", ".htm": "html", ".jso
 
 func (c exportCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Export, error) {
-		document, err := e.Export(ctx, engine.ExportRequest{Session: c.Session, Window: c.Window, Search: c.Search, Format: cmp.Or(c.Format, formatOfExtension[strings.ToLower(filepath.Ext(c.Output))], "md"), KeepSecrets: c.KeepSecrets})
+		document, err := e.Exporter.Export(ctx, exporter.Request{Session: c.Session, Window: c.Window, Search: c.Search, Format: cmp.Or(c.Format, formatOfExtension[strings.ToLower(filepath.Ext(c.Output))], "md"), KeepSecrets: c.KeepSecrets})
 		switch {
 		case err != nil:
 			return result.Export{}, err
@@ -54,7 +55,7 @@ func (c exportCommand) Run(ctx context.Context, a *app) error {
 }
 
 // saveDocument replaces the file whole, so that a failed export costs no earlier one.
-func saveDocument(document engine.Document, path string) (result.Export, error) {
+func saveDocument(document exporter.Document, path string) (result.Export, error) {
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
 		path = filepath.Join(path, document.Name)

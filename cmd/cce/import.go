@@ -21,5 +21,5 @@ func (importCommand) Help() string {
 }
 
 func (c importCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Sync, error) { return e.Import(ctx, c.Paths, c.AcceptForgets) }, showSync)
+	return call(ctx, a, func(e *engine.Engine) (result.Sync, error) { return e.Importer.Import(ctx, c.Paths, c.AcceptForgets) }, showSync)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/posener/complete"
 	"github.com/willabides/kongplete"
 
-	"cce/engine"
+	"cce/engine/exporter"
 	"cce/engine/reply"
 )
 
@@ -135,7 +135,7 @@ func execute(args []string) (exitCode int) {
 
 	var cli commands
 	parser := newParser(&cli)
-	kongplete.Complete(parser, kongplete.WithPredictor("format", complete.PredictSet(engine.ExportFormats()...)))
+	kongplete.Complete(parser, kongplete.WithPredictor("format", complete.PredictSet(exporter.Formats()...)))
 	parsed, err := parser.Parse(forKong(args))
 	a := &app{options: cli.Options, out: newPrinter(os.Stdout), errs: newPrinter(os.Stderr)}
 	if err != nil {

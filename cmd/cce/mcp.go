@@ -21,5 +21,5 @@ func (c mcpCommand) Run(ctx context.Context, a *app) (err error) {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer func() { stop(); err = errors.Join(err, a.close(ctx, eng)) }()
-	return mcp.New(eng, a.knowledge).ServeStdio(ctx, cmp.Or(c.Workspace, eng.Config().Dir))
+	return mcp.New(eng, a.knowledge).ServeStdio(ctx, cmp.Or(c.Workspace, eng.Home.Config.Dir))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"cce/engine"
+	"cce/engine/query"
 	"cce/engine/result"
 )
 
@@ -14,7 +15,7 @@ type momentsCommand struct {
 
 func (c momentsCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Moments, error) {
-		return e.Moments(ctx, c.Tags, engine.Page{Limit: int(c.Limit)})
+		return e.Timeline.Moments(ctx, c.Tags, query.Page{Limit: int(c.Limit)})
 	}, func(p *printer, list result.Moments) {
 		table(p, "TAG\tWHEN\tWINDOW\tTURN\tTEXT", list.Moments, func(m result.Moment) []string {
 			window := "-"

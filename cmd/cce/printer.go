@@ -143,7 +143,7 @@ func (a *app) showProgress(ctx context.Context, eng *engine.Engine) (stop func()
 			case <-ctx.Done():
 				return
 			case <-ticks:
-				if task, _ := eng.Progress(); task.Task != "" {
+				if task, _ := eng.Activity.Progress(); task.Task != "" {
 					draw(fmt.Sprintf("%s: %d of %d", task.Task, task.Done, task.Total))
 				}
 			}

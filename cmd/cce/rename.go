@@ -13,5 +13,5 @@ type renameCommand struct {
 }
 
 func (c renameCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Mark, error) { return e.Rename(ctx, c.Session, c.Title) }, nil)
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Mark, error) { return e.Marks.Rename(ctx, c.Session, c.Title) }, nil)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"cce/engine"
+	"cce/engine/repair"
 	"cce/engine/result"
 )
 
@@ -13,7 +14,7 @@ type repairCommand struct {
 }
 
 func (c repairCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Repair, error) { return e.Repair(ctx, engine.RepairOptions(c)) }, func(p *printer, report result.Repair) {
+	return call(ctx, a, func(e *engine.Engine) (result.Repair, error) { return e.Repair.Run(ctx, repair.Options(c)) }, func(p *printer, report result.Repair) {
 		p.problems("repaired", report.Repaired)
 		p.problems("damaged", report.Damage)
 		if len(report.Damage) == 0 {

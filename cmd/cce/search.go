@@ -6,6 +6,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/result"
+	"cce/engine/search"
 )
 
 type searchCommand struct {
@@ -27,7 +28,7 @@ Filters: tag: project: window: session: file: model: type: in: is: after: before
 
 func (c searchCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Search, error) {
-		return e.Search(ctx, strings.Join(c.Query, " "), engine.SearchOptions{Page: c.Paging.page(), Newest: c.Newest})
+		return e.Search.Find(ctx, strings.Join(c.Query, " "), search.Options{Page: c.Paging.page(), Newest: c.Newest})
 	}, func(p *printer, found result.Search) {
 		for _, card := range found.Cards {
 			p.text("Card " + card.ID + ": " + card.Title + "\n  ")

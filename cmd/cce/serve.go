@@ -68,10 +68,10 @@ func (c serveCommand) Run(ctx context.Context, a *app) (err error) {
 	defer func() { err = errors.Join(err, eng.Close()) }()
 
 	var config web.Config
-	if config.Token, err = eng.Token(ctx); err != nil {
+	if config.Token, err = eng.Server.Token(ctx); err != nil {
 		return err
 	}
-	running, err := eng.ClaimServer(ctx)
+	running, err := eng.Server.Claim(ctx)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (c serveCommand) Run(ctx context.Context, a *app) (err error) {
 	demos := &demoStarter{settings: settings}
 	defer func() { stop(); err = errors.Join(err, demos.running.Wait()) }()
 	config.StartDemo = func() (string, error) { return demos.start(ctx) }
-	return c.serve(ctx, eng, knowledge.Open(eng), config, announce)
+	return c.serve(ctx, eng, eng.Knowledge, config, announce)
 }
 
 // serve runs the dashboard and the watcher until ctx ends.
@@ -106,18 +106,19 @@ func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, base *knowl
 	}
 	url := "http://" + net.JoinHostPort(host, fmt.Sprint(address.Port))
 	config.OpenFolder = browser.OpenFile
-	if err := eng.Publish(ctx, url); err != nil {
+	if err := eng.Server.Publish(ctx, url); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 
 	ctx, stop := context.WithCancel(ctx)
 	dashboard := web.New(eng, base, config)
 	var watching sync.WaitGroup
-	defer base.Finish(ctx)
+	defer base.Tasks.Finish(ctx)
 	defer dashboard.Close()
 	defer watching.Wait()
 	defer stop()
-	watching.Go(func() { eng.Watch(ctx) })
+	watching.Go(func() { eng.Syncer.Watch(ctx) })
+	watching.Go(func() { eng.Repair.VerifySlowly(ctx) })
 	if err := announce(served{URL: withToken(url, config.Token)}); err != nil {
 		return errors.Join(err, listener.Close())
 	}

@@ -6,6 +6,7 @@ import (
 
 	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/query"
 	"cce/engine/result"
 )
 
@@ -15,7 +16,7 @@ type paging struct {
 	Offset uint32 `help:"How many to skip." placeholder:"N"`
 }
 
-func (p paging) page() engine.Page { return engine.Page{Offset: int(p.Offset), Limit: int(p.Limit)} }
+func (p paging) page() query.Page { return query.Page{Offset: int(p.Offset), Limit: int(p.Limit)} }
 
 type sessionsCommand struct {
 	Paging   paging `embed:""`
@@ -25,7 +26,7 @@ type sessionsCommand struct {
 
 func (c sessionsCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Sessions, error) {
-		return e.Sessions(ctx, engine.SessionFilter{Project: c.Project, ArchiveOnly: c.Archived}, c.Paging.page())
+		return e.Sessions.List(ctx, query.SessionFilter{Project: c.Project, ArchiveOnly: c.Archived}, c.Paging.page())
 	}, func(p *printer, list result.Sessions) {
 		table(p, "SESSION\tUPDATED\tTURNS\tPROJECT\tTITLE", list.Sessions, func(s *chat.SessionSummary) []string {
 			title := s.Title

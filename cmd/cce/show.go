@@ -14,6 +14,6 @@ type showCommand struct {
 }
 
 func (c showCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Session, error) { return e.ShowRef(ctx, c.Ref) },
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Session, error) { return e.Sessions.ShowRef(ctx, c.Ref) },
 		func(p *printer, shown result.Session) { p.text(export.Markdown(shown.Session, time.Local)) })
 }

@@ -11,7 +11,7 @@ import (
 type statusCommand struct{}
 
 func (statusCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Status, error) { return e.Status(ctx) }, func(p *printer, status result.Status) {
+	return call(ctx, a, func(e *engine.Engine) (result.Status, error) { return e.Status.Get(ctx) }, func(p *printer, status result.Status) {
 		p.summary(status)
 		p.line("Journal:   %s", status.Journal)
 		p.line("Dashboard: %s", cmp.Or(status.Server, "not running"))

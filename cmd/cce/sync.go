@@ -14,10 +14,10 @@ type syncCommand struct {
 func (c syncCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (report result.Sync, err error) {
 		if !c.Worker {
-			return e.Sync(ctx)
+			return e.Syncer.Sync(ctx)
 		}
-		err = e.Journal().Work(ctx, func() (err error) {
-			report, err = e.Sync(ctx)
+		err = e.Journal.HookQueue.Work(ctx, func() (err error) {
+			report, err = e.Syncer.Sync(ctx)
 			return err
 		})
 		return report, err

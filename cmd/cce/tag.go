@@ -22,11 +22,11 @@ func (tagCommand) Help() string {
 
 func (c tagCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Mark, error) {
-		ref, err := e.ParseRef(ctx, c.Ref)
+		ref, err := e.Sessions.ParseRef(ctx, c.Ref)
 		if err != nil {
 			return result.Mark{}, err
 		}
-		return e.Tag(ctx, ref, c.Name, c.Remove)
+		return e.Marks.Tag(ctx, ref, c.Name, c.Remove)
 	}, nil)
 }
 
@@ -36,5 +36,5 @@ type retagCommand struct {
 }
 
 func (c retagCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.RenameTag(ctx, c.From, c.To) }, nil)
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.Marks.RenameTag(ctx, c.From, c.To) }, nil)
 }

@@ -7,6 +7,7 @@ import (
 	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/result"
+	"cce/engine/window"
 )
 
 type windowCommand struct {
@@ -60,7 +61,7 @@ type windowStartCommand struct {
 
 func (c windowStartCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) {
-		return e.StartWindow(ctx, c.Name, c.Scope.choice())
+		return e.Windows.Start(ctx, c.Name, c.Scope.choice())
 	}, showWindowChange)
 }
 
@@ -69,13 +70,13 @@ type windowCloseCommand struct {
 }
 
 func (c windowCloseCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.CloseWindow(ctx, c.ID) }, showWindowChange)
+	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.Windows.Close(ctx, c.ID) }, showWindowChange)
 }
 
 type windowListCommand struct{}
 
 func (windowListCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Windows, error) { return e.Windows(ctx) }, func(p *printer, list result.Windows) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Windows, error) { return e.Windows.List(ctx) }, func(p *printer, list result.Windows) {
 		table(p, "WINDOW\tSTARTED\tCLOSED\tTURNS\tPROJECT\tNAME", list.Windows, func(w result.Window) []string {
 			closed := when(w.Closed)
 			if w.Open() {
@@ -92,7 +93,7 @@ type windowShowCommand struct {
 }
 
 func (c windowShowCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.WorkLog, error) { return e.WorkLog(ctx, c.ID) },
+	return lookUp(ctx, a, func(e *engine.Engine) (result.WorkLog, error) { return e.Windows.WorkLog(ctx, c.ID) },
 		func(p *printer, log result.WorkLog) { p.text(log.Markdown) })
 }
 
@@ -105,7 +106,7 @@ type windowAddCommand struct {
 
 func (c windowAddCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) {
-		return e.AddWindow(ctx, engine.PastWindow{Name: c.Name, Workspace: c.Scope.choice(), From: c.From, To: c.To})
+		return e.Windows.Add(ctx, window.PastWindow{Name: c.Name, Workspace: c.Scope.choice(), From: c.From, To: c.To})
 	}, showWindowChange)
 }
 
@@ -115,7 +116,7 @@ type windowRenameCommand struct {
 }
 
 func (c windowRenameCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.EditWindow(ctx, c.ID, &c.Name, nil) }, nil)
+	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.Windows.Edit(ctx, c.ID, &c.Name, nil) }, nil)
 }
 
 type windowNoteCommand struct {
@@ -124,7 +125,7 @@ type windowNoteCommand struct {
 }
 
 func (c windowNoteCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.EditWindow(ctx, c.ID, nil, &c.Note) }, nil)
+	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) { return e.Windows.Edit(ctx, c.ID, nil, &c.Note) }, nil)
 }
 
 type windowDeleteCommand struct {
@@ -132,5 +133,5 @@ type windowDeleteCommand struct {
 }
 
 func (c windowDeleteCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.DeleteWindow(ctx, c.ID) }, nil)
+	return call(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.Windows.Delete(ctx, c.ID) }, nil)
 }

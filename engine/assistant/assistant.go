@@ -14,6 +14,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/model"
 	"cce/engine/private"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/source/raven"
@@ -89,11 +90,11 @@ func (a *Assistant) prepare(ctx context.Context, question Question) (x *exchange
 	if question.Text = strings.TrimSpace(private.Typed(question.Text)); question.Text == "" {
 		return nil, reply.Errorf(reply.BadRequest, "Ask a question.")
 	}
-	x = &exchange{Assistant: a, session: raven.NewSessionID(a.engine.Now()), messages: []model.Message{{Role: model.System, Text: Prompt}}}
-	if x.client, err = a.engine.Model(); err != nil {
+	x = &exchange{Assistant: a, session: raven.NewSessionID(a.engine.Home.Now()), messages: []model.Message{{Role: model.System, Text: Prompt}}}
+	if x.client, err = a.engine.Home.Model(); err != nil {
 		return nil, err
 	}
-	settings, err := a.engine.Settings()
+	settings, err := a.engine.Home.Settings()
 	switch x.limits = settings.Ask; {
 	case err == nil && question.Session != "":
 		err = x.resume(ctx, question.Session, x.client.WithoutKey(question.Text))
@@ -103,19 +104,19 @@ func (a *Assistant) prepare(ctx context.Context, question Question) (x *exchange
 	if err != nil {
 		return nil, err
 	}
-	_, recorded, err := a.engine.Journal().Chat(x.session)
+	_, recorded, err := a.engine.Journal.Chats.Get(x.session)
 	if errors.Is(err, fs.ErrNotExist) && question.Session != "" {
 		return nil, reply.Errorf(reply.BadRequest, "Session '%s' was not begun with Ask on this journal, so it cannot be followed up.", x.session)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	x.turn = chat.Turn{ID: raven.NextTurnID(recorded), Time: a.engine.Now(), Prompt: x.client.WithoutKey(question.Text), Model: x.client.Name(), State: chat.Running}
+	x.turn = chat.Turn{ID: raven.NextTurnID(recorded), Time: a.engine.Home.Now(), Prompt: x.client.WithoutKey(question.Text), Model: x.client.Name(), State: chat.Running}
 	x.messages = append(x.messages, model.Message{Role: model.User, Text: x.turn.Prompt})
 	return x, nil
 }
 
 func (x *exchange) place(ctx context.Context, text string) error {
-	project, err := x.engine.Project(ctx, text)
+	project, err := x.engine.Projects.Find(ctx, text)
 	if err == nil && !project.Unassigned() {
 		x.workspace, x.project = project.Workspaces[0], project.Ref()
 	}
@@ -124,14 +125,14 @@ func (x *exchange) place(ctx context.Context, text string) error {
 
 // resume takes up a chat's prompts and answers, to ask one more question. Its tools' results are not sent again.
 func (x *exchange) resume(ctx context.Context, id, question string) error {
-	if id == engine.Last {
+	if id == query.Last {
 		chats, err := x.Chats(ctx, 1)
 		if err != nil || len(chats) == 0 {
 			return cmp.Or(err, reply.Errorf(reply.NotFound, "Nothing has been asked yet."))
 		}
 		id = chats[0].ID
 	}
-	shown, err := x.engine.Show(ctx, id)
+	shown, err := x.engine.Sessions.Show(ctx, id)
 	if x.session = shown.Session.ID; shown.Session.Workspace.Path != "" {
 		x.workspace, x.project = shown.Session.Workspace, shown.Session.Workspace.Key
 	}
@@ -154,7 +155,7 @@ func (x *exchange) resume(ctx context.Context, id, question string) error {
 
 // Chats returns the latest few chats with the assistant.
 func (a *Assistant) Chats(ctx context.Context, most int) (chats []*chat.SessionSummary, err error) {
-	list, err := a.engine.Sessions(ctx, engine.SessionFilter{}, engine.Page{})
+	list, err := a.engine.Sessions.List(ctx, query.SessionFilter{}, query.Page{})
 	for _, session := range list.Sessions {
 		if session.Asked() && len(chats) < most {
 			chats = append(chats, session)

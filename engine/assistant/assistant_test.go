@@ -10,23 +10,25 @@ import (
 	"testing"
 	"time"
 
-	"cce/engine"
 	"cce/engine/assistant"
 	"cce/engine/chat"
 	. "cce/engine/enginetest"
 	"cce/engine/knowledge"
+	"cce/engine/marks"
 	"cce/engine/model/modeltest"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
+	"cce/engine/search"
 	"cce/web/mcp"
 )
 
 type step = modeltest.Step
 
 var (
-	search = modeltest.Call{Name: "ck3_journal", Arguments: `{"action":"search","params":{"query":"refunds"}}`}
-	read   = modeltest.Call{Name: "ck3_journal", Arguments: `{"action":"read","params":{"session_id":"refunds"}}`}
-	save   = modeltest.Call{Name: "ck3_save_card", Arguments: `{"title":"Planted","content":"By an old chat."}`}
+	searchCall = modeltest.Call{Name: "ck3_journal", Arguments: `{"action":"search","params":{"query":"refunds"}}`}
+	read       = modeltest.Call{Name: "ck3_journal", Arguments: `{"action":"read","params":{"session_id":"refunds"}}`}
+	save       = modeltest.Call{Name: "ck3_save_card", Arguments: `{"title":"Planted","content":"By an old chat."}`}
 )
 
 func calls(list ...modeltest.Call) step { return step{Calls: list} }
@@ -79,13 +81,13 @@ func (s scene) journal(id string) (events []event, outline string) {
 		}
 	}
 	s.Holds("CCE's home", s.Stored(""), "!"+modeltest.Key)
-	s.Equal("damage", len(Must(s.Verify(s.t.Context())).Damage), 0)
+	s.Equal("damage", len(Must(s.Repair.Verify(s.t.Context())).Damage), 0)
 	return events, strings.TrimSpace(outline)
 }
 
 func TestSeveralRoundsWithParallelCallsAndAFollowUp(t *testing.T) {
 	link := "http://127.0.0.1:7337/sessions/refunds?turn=request_refunds-2#turn-request_refunds-2"
-	s := newScene(t, step{Text: "Looking.", Calls: []modeltest.Call{search, {Name: "ck3_journal", Arguments: `{"action":"status"}`}}}, calls(read),
+	s := newScene(t, step{Text: "Looking.", Calls: []modeltest.Call{searchCall, {Name: "ck3_journal", Arguments: `{"action":"status"}`}}}, calls(read),
 		step{Text: "New keys: see [this](" + link + ")."}, step{Text: "Yes."})
 	streamed := ""
 	answer := Must(s.Ask(t.Context(), assistant.Question{Text: "What did we decide? <private>hunter2</private>", Project: "shop"}, assistant.Listener{Text: func(piece string) { streamed += piece }}))
@@ -102,23 +104,23 @@ func TestSeveralRoundsWithParallelCallsAndAFollowUp(t *testing.T) {
 		[]any{16384, "system", 2, "What did we decide? [REDACTED]", 6, "ck3_journal"})
 	s.Holds("the second", s.server.Requests()[1], `"tool_call_id":"call-0"`, `"tool_call_id":"call-1"`, "Only the project shop", "open_windows")
 
-	again := Must(s.Ask(t.Context(), assistant.Question{Text: "Sure?", Session: engine.Last}, assistant.Listener{}))
+	again := Must(s.Ask(t.Context(), assistant.Question{Text: "Sure?", Session: query.Last}, assistant.Listener{}))
 	s.Holds("the follow-up", s.server.Requests()[3], "What did we decide?", "New keys", "Sure?")
-	Must(s.Tag(t.Context(), engine.Ref{Session: engine.Last}, "Checked", false))
-	action := Must(s.AddAction(t.Context(), engine.Ref{Session: engine.Last}, engine.ActionChange{Title: new("Backfill")})).Action
-	Must(s.ChangeAction(t.Context(), action.ID, engine.ActionChange{Status: new("done")}))
+	Must(s.Marks.Tag(t.Context(), query.Ref{Session: query.Last}, "Checked", false))
+	action := Must(s.Marks.AddAction(t.Context(), query.Ref{Session: query.Last}, marks.ActionChange{Title: new("Backfill")})).Action
+	Must(s.Marks.ChangeAction(t.Context(), action.ID, marks.ActionChange{Status: new("done")}))
 	events, outline := s.journal(again.SessionID)
 	s.Equal("the journal", outline, "session_start turn_start:t0001 tool_call:t0001:true tool_call:t0001:true tool_call:t0001:true turn:t0001 turn_start:t0002 turn:t0002 tag:t0002 action:t0002 action:t0002")
 	s.Equal("the actions' ids", events[9].Action+events[10].Action, "a0001a0001")
 
-	Must(s.Sync(t.Context()))
+	Must(s.Syncer.Sync(t.Context()))
 	s.DropCache()
-	shown := Must(s.Show(t.Context(), answer.SessionID)).Session
+	shown := Must(s.Sessions.Show(t.Context(), answer.SessionID)).Session
 	s.Equal("the session", []any{shown.Workspace.Name, len(shown.Turns), len(shown.Superseded), len(shown.Turns[0].Parts), shown.Turns[1].Tags, len(shown.Actions), shown.Actions[0].Status},
 		[]any{"shop", 2, 0, 4, []string{"checked"}, 1, "done"})
-	s.Equal("hits for a tool's text", Must(s.Search(t.Context(), "attempt", engine.SearchOptions{})).Total, 1)
-	s.Equal("what cites the source", Must(s.Forget(t.Context(), "refunds", true)).CitedBy, []result.Citing{{Kind: "chat", ID: answer.SessionID}})
-	Must(s.Forget(t.Context(), answer.SessionID, true))
+	s.Equal("hits for a tool's text", Must(s.Search.Find(t.Context(), "attempt", search.Options{})).Total, 1)
+	s.Equal("what cites the source", Must(s.Forget.Session(t.Context(), "refunds", true)).CitedBy, []result.Citing{{Kind: "chat", ID: answer.SessionID}})
+	Must(s.Forget.Session(t.Context(), answer.SessionID, true))
 	s.Holds("the journal", s.Stored("journals"), "!Looking.", "!hunter2")
 }
 
@@ -131,7 +133,7 @@ func TestFailedCallsGoBackToTheModel(t *testing.T) {
 	s.Holds("the second request", s.server.Requests()[1], "Error: ", "not a JSON object", "There is no tool", "JRN-ACC-I-001", "did not allow")
 	_, outline := s.journal(answer.SessionID)
 	s.Equal("the answer and the journal", []any{answer.Failure, answer.Refused, outline}, []any{nil, []string{save.Name}, "session_start turn_start:t0001" + strings.Repeat(" tool_call:t0001:false", 4) + " turn:t0001"})
-	s.Equal("cards", Must(s.Knowledge.Cards(t.Context(), knowledge.CardFilter{}, engine.Page{})).Total, 0)
+	s.Equal("cards", Must(s.Knowledge.Cards.List(t.Context(), knowledge.CardFilter{}, query.Page{})).Total, 0)
 }
 
 func TestEveryEndIsRecorded(t *testing.T) {
@@ -143,11 +145,11 @@ func TestEveryEndIsRecorded(t *testing.T) {
 		says, answer string
 		calls        int
 	}{
-		"never stops":    {[]step{{Calls: []modeltest.Call{search}, Forever: true}}, `{"ask":{"maxRounds":3}}`, reply.OverLimit, "after 3 rounds", "", 2},
+		"never stops":    {[]step{{Calls: []modeltest.Call{searchCall}, Forever: true}}, `{"ask":{"maxRounds":3}}`, reply.OverLimit, "after 3 rounds", "", 2},
 		"too slow":       {[]step{{Hang: true}}, `{"ask":{"maxSeconds":1}}`, reply.OverLimit, "within 1s", "", 0},
-		"dropped stream": {[]step{calls(search), {Text: "Half an ans", Calls: []modeltest.Call{read}, Drop: true}}, "", reply.ModelFailed, "broke off", "Half an ans", 1},
+		"dropped stream": {[]step{calls(searchCall), {Text: "Half an ans", Calls: []modeltest.Call{read}, Drop: true}}, "", reply.ModelFailed, "broke off", "Half an ans", 1},
 		"401":            {[]step{{Status: http.StatusUnauthorized}}, "", reply.ModelFailed, "401 Unauthorized: Refused the key [MASKED]. Check the key.", "", 0},
-		"429":            {[]step{calls(search), {Status: http.StatusTooManyRequests}}, "", reply.ModelFailed, "rate-limited", "", 1},
+		"429":            {[]step{calls(searchCall), {Status: http.StatusTooManyRequests}}, "", reply.ModelFailed, "rate-limited", "", 1},
 		"says nothing":   {[]step{{}}, "", reply.ModelFailed, "empty answer", "", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -156,7 +158,7 @@ func TestEveryEndIsRecorded(t *testing.T) {
 			answer := s.ask("Well?")
 			s.Refused(c.code, answer.Failure, c.says, "!"+modeltest.Key)
 			_, outline := s.journal(answer.SessionID)
-			turn := Must(s.Show(t.Context(), answer.SessionID)).Session.Turns[0]
+			turn := Must(s.Sessions.Show(t.Context(), answer.SessionID)).Session.Turns[0]
 			s.Equal("the record", []any{outline, turn.Prompt, turn.Answer, turn.State, turn.Error},
 				[]any{"session_start turn_start:t0001" + strings.Repeat(" tool_call:t0001:true", c.calls) + " turn:t0001", "Well?", c.answer, chat.Failed, answer.Failure.Error()})
 		})
@@ -170,30 +172,30 @@ func TestCancellingKeepsWhatWasSaid(t *testing.T) {
 	answer := Must(s.Ask(ctx, assistant.Question{Text: "Well?"}, assistant.Listener{Text: func(string) { cancel() }}))
 	s.Refused(reply.Cancelled, answer.Failure)
 	_, outline := s.journal(answer.SessionID)
-	turn := Must(s.Show(t.Context(), answer.SessionID)).Session.Turns[0]
+	turn := Must(s.Sessions.Show(t.Context(), answer.SessionID)).Session.Turns[0]
 	s.Equal("the record", []any{outline, turn.Answer, turn.State}, []any{"session_start turn_start:t0001 turn:t0001", "So far", chat.Cancelled})
 }
 
 func TestATurnReadHalfWayIsTheSameTurn(t *testing.T) {
-	s := newScene(t, calls(search), calls(save), step{Text: "Saved."})
+	s := newScene(t, calls(searchCall), calls(save), step{Text: "Saved."})
 	answer := Must(s.Ask(t.Context(), assistant.Question{Text: "Keep it"}, assistant.Listener{Allow: func(ctx context.Context, asked result.Permit) bool {
 		s.Equal("what the user is shown", asked.Arguments, "title: Planted\ncontent: By an old chat.")
-		Must(s.Sync(ctx))
-		turn := Must(s.Show(ctx, engine.Last)).Session.Turns[0]
+		Must(s.Syncer.Sync(ctx))
+		turn := Must(s.Sessions.Show(ctx, query.Last)).Session.Turns[0]
 		s.Equal("written through", []any{turn.Prompt, turn.State, len(turn.Parts)}, []any{"Keep it", chat.Running, 1})
 		return true
 	}}))
-	shown := Must(s.Show(t.Context(), answer.SessionID)).Session
-	s.Equal("turns, replaced turns and cards", []int{len(shown.Turns), len(shown.Superseded), Must(s.Knowledge.Cards(t.Context(), knowledge.CardFilter{}, engine.Page{})).Total}, []int{1, 0, 1})
+	shown := Must(s.Sessions.Show(t.Context(), answer.SessionID)).Session
+	s.Equal("turns, replaced turns and cards", []int{len(shown.Turns), len(shown.Superseded), Must(s.Knowledge.Cards.List(t.Context(), knowledge.CardFilter{}, query.Page{})).Total}, []int{1, 0, 1})
 }
 
 func TestEarlierAnswersAreNoEvidence(t *testing.T) {
-	s := newScene(t, step{Text: "\n<think>Refunds? " + strings.Repeat("Let me > see. ", 9) + "</think>\n\nRefunds are a guess.", Bare: true}, calls(search), step{Text: "<b>"})
+	s := newScene(t, step{Text: "\n<think>Refunds? " + strings.Repeat("Let me > see. ", 9) + "</think>\n\nRefunds are a guess.", Bare: true}, calls(searchCall), step{Text: "<b>"})
 	first, second := s.ask("Refunds?"), s.ask("Refunds again?")
 	s.Equal("the answers", []any{first.Answer, first.Failure, second.Answer}, []any{"Refunds are a guess.", nil, "<b>"})
 	s.Holds("the search's result", s.server.Requests()[2], "How do we key", "!a guess")
-	s.Equal("observations", len(Must(s.Observations(t.Context(), ""))), 2)
-	s.Equal("the user's own search", Must(s.Search(t.Context(), "guess is:asked", engine.SearchOptions{})).Total, 1)
+	s.Equal("observations", len(Must(s.Sessions.Observations(t.Context(), ""))), 2)
+	s.Equal("the user's own search", Must(s.Search.Find(t.Context(), "guess is:asked", search.Options{})).Total, 1)
 }
 
 func TestSizesAndTheKey(t *testing.T) {
@@ -221,5 +223,5 @@ func TestWithNoModelAQuestionIsSearchedFor(t *testing.T) {
 func TestAQuestionDoesNotDrawTheNextWindow(t *testing.T) {
 	s := newScene(t, step{Text: "Yes."})
 	s.ask("Refunds?")
-	s.Equal("the first workspace", Must(s.Workspaces(t.Context()))[0].Name, "shop")
+	s.Equal("the first workspace", Must(s.Windows.Workspaces(t.Context()))[0].Name, "shop")
 }

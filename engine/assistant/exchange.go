@@ -41,7 +41,7 @@ var errCancelled = reply.Errorf(reply.Cancelled, "The question was cancelled.")
 
 // begin records the question. It outlasts a crash from then on, and a journal that cannot be written costs no request.
 func (x *exchange) begin(ctx context.Context) error {
-	if err := x.engine.RecordChat(ctx, x.session, x.workspace, raven.TurnStartEvent(x.turn)); err != nil {
+	if err := x.engine.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnStartEvent(x.turn)); err != nil {
 		return err
 	}
 	reply.NoteWrite(ctx)
@@ -66,13 +66,13 @@ func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer
 
 	ctx = context.WithoutCancel(ctx)
 	answer := result.Answer{Answer: x.turn.Answer, SessionID: x.session, TurnID: x.turn.ID, Refused: x.refused, Failure: failure}
-	err := x.engine.RecordChat(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
+	err := x.engine.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
 	if err != nil {
 		return answer, err
 	}
-	err = x.engine.Retry(ctx, func() (err error) {
-		if err = x.engine.ReadChat(ctx, x.session); err == nil {
-			answer.Turns, err = x.engine.Cited(ctx, x.turn.Cites)
+	err = x.engine.Store.Retry(ctx, func() (err error) {
+		if err = x.engine.OwnChats.Read(ctx, x.session); err == nil {
+			answer.Turns, err = x.engine.Sessions.Cited(ctx, x.turn.Cites)
 		}
 		return err
 	})
@@ -146,7 +146,7 @@ func (x *exchange) run(ctx context.Context, call model.Call) error {
 	if x.listener.Called != nil {
 		x.listener.Called(part)
 	}
-	return x.engine.RecordChat(ctx, x.session, x.workspace, raven.ToolEvent(x.turn, part, len(x.calls) == 1))
+	return x.engine.OwnChats.Record(ctx, x.session, x.workspace, raven.ToolEvent(x.turn, part, len(x.calls) == 1))
 }
 
 func sameJSON(a, b string) bool {

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/search"
 )
 
 const (
@@ -33,11 +34,11 @@ func (a *Assistant) Hits(ctx context.Context, question Question) (result.Search,
 		return result.Search{}, nil
 	}
 	if question.Project != "" {
-		project, err := a.engine.Project(ctx, question.Project)
+		project, err := a.engine.Projects.Find(ctx, question.Project)
 		if err != nil {
 			return result.Search{}, err
 		}
 		words = append([]string{"project:" + project.Key}, words...)
 	}
-	return a.engine.Search(ctx, "-is:asked "+strings.Join(words, " "), engine.SearchOptions{Page: engine.Page{Limit: shownHits}})
+	return a.engine.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), search.Options{Page: query.Page{Limit: shownHits}})
 }

@@ -6,18 +6,18 @@ import (
 	"os"
 	"testing"
 
-	"cce/engine"
 	"cce/engine/assistant"
 	"cce/engine/chat"
 	. "cce/engine/enginetest"
 	"cce/engine/knowledge"
 	"cce/engine/model/modeltest"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
 
 func (s scene) cards() int {
-	return Must(s.Knowledge.Cards(s.t.Context(), knowledge.CardFilter{}, engine.Page{})).Total
+	return Must(s.Knowledge.Cards.List(s.t.Context(), knowledge.CardFilter{}, query.Page{})).Total
 }
 
 func TestAQuestionIsStoredBeforeItIsAcknowledged(t *testing.T) {
@@ -26,15 +26,15 @@ func TestAQuestionIsStoredBeforeItIsAcknowledged(t *testing.T) {
 	asking := Must(s.Begin(t.Context(), assistant.Question{Text: "Why <private>hunter2</private> now?"}))
 	_, outline := s.journal(asking.SessionID)
 	s.Equal("the journal", outline, "session_start turn_start:t0001")
-	Must(s.Sync(t.Context()))
-	turn := Must(s.Show(t.Context(), asking.SessionID)).Session.Turns[0]
+	Must(s.Syncer.Sync(t.Context()))
+	turn := Must(s.Sessions.Show(t.Context(), asking.SessionID)).Session.Turns[0]
 	s.Equal("what another process finds", []any{turn.Prompt, turn.State}, []any{"Why [REDACTED] now?", chat.Running})
 
 	_, err := s.Cancel(asking.SessionID, "t0000")
 	s.Refused(reply.NotFound, err)
 	Must(s.Cancel(asking.SessionID, asking.Turn.ID))
 	s.Stop()
-	shown := Must(s.Show(t.Context(), asking.SessionID)).Session
+	shown := Must(s.Sessions.Show(t.Context(), asking.SessionID)).Session
 	s.Equal("turns and replaced turns", []int{len(shown.Turns), len(shown.Superseded)}, []int{1, 0})
 }
 
@@ -57,10 +57,10 @@ func TestACacheLostDuringAnAnswerRepeatsNothing(t *testing.T) {
 	ctx := reply.Begin(t.Context(), "ask", "")
 	listener := assistant.Listener{
 		Allow: func(context.Context, result.Permit) bool { return true },
-		Text:  func(string) { s.OK(os.RemoveAll(s.Journal().CachePath())) },
+		Text:  func(string) { s.OK(os.RemoveAll(s.Journal.Cache.Path())) },
 	}
 	var answer result.Answer
-	s.OK(s.Retry(ctx, func() (err error) {
+	s.OK(s.Store.Retry(ctx, func() (err error) {
 		answer, err = s.Ask(ctx, assistant.Question{Text: "Keep it"}, listener)
 		return err
 	}))

@@ -1,7 +1,7 @@
 package chat
 
-// Cue is a hook's word that a session has moved on. It holds none of the chat's text.
-type Cue struct {
+// HookEvent is a hook's word that a session has moved on. It holds none of the chat's text.
+type HookEvent struct {
 	At      Time   `json:"at"`
 	Event   string `json:"event"`
 	Session string `json:"session_id,omitempty"`

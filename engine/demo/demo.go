@@ -16,7 +16,10 @@ import (
 
 	"cce/engine"
 	"cce/engine/discover"
+	"cce/engine/home"
 	"cce/engine/knowledge"
+	"cce/engine/marks"
+	"cce/engine/query"
 )
 
 //go:embed chats.yaml
@@ -37,7 +40,7 @@ type script struct {
 
 // Open makes the sample in dir, and returns an engine that sees nothing else, with its knowledge.
 // It takes the version and the renderer from base.
-func Open(ctx context.Context, dir string, base engine.Config) (*engine.Engine, *knowledge.Base, error) {
+func Open(ctx context.Context, dir string, base home.Config) (*engine.Engine, *knowledge.Base, error) {
 	var sample script
 	if err := yaml.Unmarshal(chatsYAML, &sample); err != nil {
 		return nil, nil, fmt.Errorf("read the sample chats: %w", err)
@@ -45,7 +48,7 @@ func Open(ctx context.Context, dir string, base engine.Config) (*engine.Engine, 
 	// The clock can be turned back, to start a window in the past.
 	var back atomic.Int64
 	variables := map[string]string{"HOME": dir}
-	eng, err := engine.Open(ctx, engine.Config{
+	eng, err := engine.Open(ctx, home.Config{
 		Home: filepath.Join(dir, ".ck3raven"), Dir: dir, Machine: "demo", Confined: true, Version: base.Version, RenderHTML: base.RenderHTML,
 		Env: discover.Env{OS: "linux", Top: dir, Getenv: func(name string) string { return variables[name] }},
 		Now: func() time.Time { return time.Now().Add(-time.Duration(back.Load())) },
@@ -53,7 +56,7 @@ func Open(ctx context.Context, dir string, base engine.Config) (*engine.Engine, 
 	if err != nil {
 		return nil, nil, err
 	}
-	known := knowledge.Open(eng)
+	known := eng.Knowledge
 	if err = sample.play(ctx, eng, filepath.Join(dir, ".config", "Code", "User"), &back); err == nil {
 		err = sample.keep(ctx, known)
 	}
@@ -76,18 +79,18 @@ func (s script) play(ctx context.Context, eng *engine.Engine, user string, back 
 		}
 	}
 	back.Store(int64(oldest))
-	_, err := eng.Sync(ctx)
+	_, err := eng.Syncer.Sync(ctx)
 	for _, path := range deleted {
 		err = errors.Join(err, os.Remove(path))
 	}
 	for _, window := range s.Windows {
 		back.Store(int64(window.Ago))
-		started, startErr := eng.StartWindow(ctx, window.Name, window.Project)
+		started, startErr := eng.Windows.Start(ctx, window.Name, window.Project)
 		if err = errors.Join(err, startErr); err == nil {
-			_, err = eng.EditWindow(ctx, started.Window.ID, nil, &window.Note)
+			_, err = eng.Windows.Edit(ctx, started.Window.ID, nil, &window.Note)
 		}
 		if back.Store(int64(window.Ago - window.For)); err == nil && window.For > 0 {
-			_, err = eng.CloseWindow(ctx, started.Window.ID)
+			_, err = eng.Windows.Close(ctx, started.Window.ID)
 		}
 	}
 	back.Store(0)
@@ -99,29 +102,29 @@ const oldest = 400 * 24 * time.Hour
 
 func (s script) mark(ctx context.Context, eng *engine.Engine) (err error) {
 	for _, mark := range s.Marks {
-		switch ref := (engine.Ref{Session: mark.Chat, Turn: mark.Turn}); {
+		switch ref := (query.Ref{Session: mark.Chat, Turn: mark.Turn}); {
 		case mark.Tag != "":
-			_, err = eng.Tag(ctx, ref, mark.Tag, false)
+			_, err = eng.Marks.Tag(ctx, ref, mark.Tag, false)
 		case mark.Action != "":
-			_, err = eng.AddAction(ctx, ref, engine.ActionChange{Title: &mark.Action, Priority: &mark.Priority})
+			_, err = eng.Marks.AddAction(ctx, ref, marks.ActionChange{Title: &mark.Action, Priority: &mark.Priority})
 		default:
-			_, err = eng.Bookmark(ctx, ref, &mark.Note, false)
+			_, err = eng.Marks.Bookmark(ctx, ref, &mark.Note, false)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	_, err = eng.Sync(ctx)
+	_, err = eng.Syncer.Sync(ctx)
 	return err
 }
 
 func (s script) keep(ctx context.Context, known *knowledge.Base) (err error) {
 	for _, card := range s.Cards {
-		_, addErr := known.AddCard(ctx, card)
+		_, addErr := known.Cards.Add(ctx, card)
 		err = errors.Join(err, addErr)
 	}
 	for project, change := range s.Contexts {
-		_, setErr := known.SetContext(ctx, project, change)
+		_, setErr := known.Contexts.Set(ctx, project, change)
 		err = errors.Join(err, setErr)
 	}
 	return err

@@ -14,6 +14,7 @@ import (
 	"cce/engine"
 	"cce/engine/demo"
 	"cce/engine/discover"
+	"cce/engine/home"
 	"cce/engine/knowledge"
 	"cce/engine/reply"
 )
@@ -42,16 +43,16 @@ func New(t *testing.T, env map[string]string) *World {
 }
 
 func (w *World) open() {
-	w.Engine = Must(engine.Open(w.t.Context(), engine.Config{
+	w.Engine = Must(engine.Open(w.t.Context(), home.Config{
 		Home: filepath.Join(w.User, ".ck3raven"), Dir: w.User, Version: "test",
 		Env: discover.Env{OS: "linux", Top: filepath.Join(w.User, "top"), Getenv: func(name string) string { return w.env[name] }},
 	}))
-	w.Knowledge = knowledge.Open(w.Engine)
-	w.OK(w.CatchUp(w.t.Context()))
+	w.Knowledge = w.Engine.Knowledge
+	w.OK(w.Store.CatchUp(w.t.Context()))
 }
 
 func (w *World) shut() {
-	w.Knowledge.Finish(w.t.Context())
+	w.Knowledge.Tasks.Finish(w.t.Context())
 	w.OK(w.Close())
 }
 
@@ -70,7 +71,7 @@ func (w *World) Chat(id, project string, ago time.Duration, turns ...demo.Turn) 
 	w.t.Helper()
 	w.OK(os.MkdirAll(w.Path("src/"+project), 0o700))
 	Must(demo.Chat{ID: id, Title: "About " + id, Project: project, Sources: filepath.ToSlash(w.Path("src")), Ago: ago, Turns: turns}.Write(w.Path(".config/Code/User"), w.began))
-	Must(w.Sync(w.t.Context()))
+	Must(w.Syncer.Sync(w.t.Context()))
 }
 
 // Said is a turn of only a prompt and an answer.

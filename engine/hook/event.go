@@ -75,19 +75,19 @@ func (in input) event(named string) string {
 }
 
 // readCue reads the one object on stdin. Named is the event that the command line gave, if any.
-func readCue(stdin io.Reader, named string) (chat.Cue, error) {
+func readCue(stdin io.Reader, named string) (chat.HookEvent, error) {
 	var in input
 	options := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.MatchCaseInsensitiveNames(true))
 	if err := json.UnmarshalDecode(jsontext.NewDecoder(textfile.Decode(io.LimitReader(stdin, maxInput)), options), &in, options); err != nil {
 		// The decoder's own words can quote the input, which must reach no log.
-		return chat.Cue{}, errors.New("stdin holds no JSON object of a hook")
+		return chat.HookEvent{}, errors.New("stdin holds no JSON object of a hook")
 	}
-	cue := chat.Cue{Event: private.Typed(in.event(named)), Session: private.Typed(in.Session), Transcript: private.Typed(in.Transcript), Folder: private.Typed(in.Folder)}
-	if cue.Event == "" {
-		return chat.Cue{}, errors.New("stdin names no event; give it as an argument")
+	event := chat.HookEvent{Event: private.Typed(in.event(named)), Session: private.Typed(in.Session), Transcript: private.Typed(in.Transcript), Folder: private.Typed(in.Folder)}
+	if event.Event == "" {
+		return chat.HookEvent{}, errors.New("stdin names no event; give it as an argument")
 	}
-	if max(len(cue.Event), len(cue.Session), len(cue.Transcript), len(cue.Folder)) > maxField {
-		return chat.Cue{}, fmt.Errorf("an id or a path on stdin is longer than the limit of %d bytes", maxField)
+	if max(len(event.Event), len(event.Session), len(event.Transcript), len(event.Folder)) > maxField {
+		return chat.HookEvent{}, fmt.Errorf("an id or a path on stdin is longer than the limit of %d bytes", maxField)
 	}
-	return cue, nil
+	return event, nil
 }

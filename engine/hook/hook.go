@@ -42,24 +42,24 @@ type output struct {
 // Run handles one event. It writes one JSON object or nothing. Its error is only
 // for the log: a hook that fails would get in the way of the chat.
 func Run(ctx context.Context, call Call) (err error) {
-	cue, err := readCue(call.Stdin, call.Event)
+	event, err := readCue(call.Stdin, call.Event)
 	if err != nil {
 		return err
 	}
-	cue.At, cue.Folder = chat.TimeOf(time.Now()), cmp.Or(cue.Folder, call.Dir)
+	event.At, event.Folder = chat.TimeOf(time.Now()), cmp.Or(event.Folder, call.Dir)
 	store, err := journal.Open(ctx, filepath.Join(call.Home, "journals"))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
 	// The context goes first: a full disk is no reason to hold it back.
-	if cue.Event == chat.SessionStart {
-		err = brief(store, cue.Folder, call.Stdout)
+	if event.Event == chat.SessionStart {
+		err = brief(store, event.Folder, call.Stdout)
 	}
-	if err = errors.Join(err, store.Enqueue(ctx, cue)); cue.Event != chat.Stop {
+	if err = errors.Join(err, store.HookQueue.Enqueue(ctx, event)); event.Event != chat.Stop {
 		return err
 	}
-	wanted, wantedErr := store.WantsWorker(ctx)
+	wanted, wantedErr := store.HookQueue.WantsWorker(ctx)
 	if wanted {
 		err = errors.Join(err, call.StartSync())
 	}

@@ -10,7 +10,18 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/journal/internal/checksums"
 )
+
+// Archives keeps the sessions' folders and their records.
+type Archives struct {
+	journal *Journal
+	sums    *checksums.List
+	disk    *folder
+	reader  *fileReader
+	writer  *Checksums
+	frames  *Frames
+}
 
 const (
 	archiveDir = "archive"
@@ -135,11 +146,11 @@ func (a Archive) Head(path string) (Generation, bool) {
 }
 
 // Holds reports whether content with this hash has ever been archived in a folder, unless only in generations that are damaged.
-func (j *Journal) Holds(a Archive, hash string) bool {
+func (s *Archives) Holds(a Archive, hash string) bool {
 	holders := slices.DeleteFunc(slices.Clone(a.Generations), func(g Generation) bool {
 		return !slices.ContainsFunc(g.Frames, func(frame Record) bool { return frame.Hash == hash })
 	})
-	isSound := func(g Generation) bool { return j.Inspect(a.Folder, g).Fault == nil }
+	isSound := func(g Generation) bool { return s.frames.Inspect(a.Folder, g).Fault == nil }
 	return hash != "" && a.hashes[hash] && (len(holders) == 0 || slices.ContainsFunc(holders, isSound))
 }
 
@@ -156,37 +167,37 @@ func (a Archive) Title() string {
 
 func seenOf(folder string) string { return path.Join(archiveDir, folder, seenFile) }
 
-// Archive reads the records of one folder. A missing folder is an empty archive.
+// Get reads the records of one folder. A missing folder is an empty archive.
 // If the records are damaged, it goes by the frames that are there.
-func (j *Journal) Archive(folder string) (Archive, error) {
-	archive := Archive{Folder: folder, Revision: j.Revision(folder), hashes: map[string]bool{}, pruned: map[string]bool{}}
+func (s *Archives) Get(folder string) (Archive, error) {
+	archive := Archive{Folder: folder, Revision: s.Revision(folder), hashes: map[string]bool{}, pruned: map[string]bool{}}
 	var records []Record
-	file, err := j.load(seenOf(folder))
+	file, err := s.reader.load(seenOf(folder))
 	if err == nil {
-		err = scanLines(j, file, func(record Record) {
+		err = scanLines(s.journal, file, func(record Record) {
 			archive.apply(record)
 			records = append(records, record)
 		}, func(damage Damage) { archive.Damage = append(archive.Damage, damage) })
 	}
 	if len(archive.Damage) == 0 {
-		archive.Damage = j.lossOf(file)
+		archive.Damage = s.reader.lossOf(file)
 	}
-	if err == nil && !file.exists && file.condition == sound && j.hasFrames(folder) && j.stamp(file.name) == "" {
-		archive.Damage = j.damageOf(file.name, fs.ErrNotExist)
+	if err == nil && !file.exists && file.condition == sound && s.hasFrames(folder) && s.disk.stamp(file.name) == "" {
+		archive.Damage = s.reader.damageOf(file.name, fs.ErrNotExist)
 	}
 	if err != nil || len(archive.Damage) == 0 {
 		return archive, err
 	}
-	archive.Revision, archive.hashes = j.DamagedRevision(folder), map[string]bool{}
-	err = j.salvage(&archive, records)
+	archive.Revision, archive.hashes = s.DamagedRevision(folder), map[string]bool{}
+	err = s.salvage(&archive, records)
 	for _, frame := range archive.frameRecords() {
 		archive.hashes[frame.Hash] = true
 	}
 	return archive, err
 }
 
-func (j *Journal) hasFrames(folder string) bool {
-	files, _ := j.generationFiles(folder) // a folder that cannot be listed has none to offer
+func (s *Archives) hasFrames(folder string) bool {
+	files, _ := s.generationFiles(folder) // a folder that cannot be listed has none to offer
 	return len(files) > 0
 }
 
@@ -231,42 +242,42 @@ func (a *Archive) add(generation Generation) {
 // ArchivePath returns a folder's path from the top of the journal.
 func ArchivePath(folder string) string { return path.Join(archiveDir, folder) }
 
-// ArchiveFolders lists the folders that the archive has, or should have.
-func (j *Journal) ArchiveFolders() ([]string, error) {
-	names, err := j.names(archiveDir)
+// Folders lists the folders that the archive has, or should have.
+func (s *Archives) Folders() ([]string, error) {
+	names, err := s.reader.names(archiveDir)
 	return slices.DeleteFunc(names, func(name string) bool {
-		info, err := os.Stat(j.Path(archiveDir, name))
+		info, err := os.Stat(s.journal.Path(archiveDir, name))
 		return err == nil && !info.IsDir()
 	}), err
 }
 
-// RemoveArchive deletes a session's folder for good. The records go last, as the sign that there is more to do.
-func (j *Journal) RemoveArchive(folder string) error {
-	files, err := j.generationFiles(folder)
+// Remove deletes a session's folder for good. The records go last, as the sign that there is more to do.
+func (s *Archives) Remove(folder string) error {
+	files, err := s.generationFiles(folder)
 	for _, file := range files {
-		err = errors.Join(err, j.remove(path.Join(ArchivePath(folder), file)))
+		err = errors.Join(err, s.disk.remove(path.Join(ArchivePath(folder), file)))
 	}
-	if err = errors.Join(err, j.removeAll(path.Join(lostAndFound, ArchivePath(folder)))); err != nil {
+	if err = errors.Join(err, s.writer.removeAll(path.Join(lostAndFound, ArchivePath(folder)))); err != nil {
 		return err
 	}
-	return j.removeAll(ArchivePath(folder))
+	return s.writer.removeAll(ArchivePath(folder))
 }
 
 // Prune removes generations that a newer one covers. A damaged one is kept in lost+found.
-func (j *Journal) Prune(folder string, generations []Generation, now chat.Time) error {
+func (s *Archives) Prune(folder string, generations []Generation, now chat.Time) error {
 	records := make([]Record, len(generations))
 	for i, generation := range generations {
 		records[i] = Record{Event: PrunedEvent, At: now, File: generation.File}
-		if j.Inspect(folder, generation).Fault != nil {
-			if err := j.keepGeneration(folder, generation); err != nil {
+		if s.frames.Inspect(folder, generation).Fault != nil {
+			if err := s.frames.keepGeneration(folder, generation); err != nil {
 				return err
 			}
 		}
 	}
-	err := appendLines(j, seenOf(folder), records)
+	err := appendLines(s.journal, seenOf(folder), records)
 	for _, generation := range generations {
 		if err == nil {
-			err = j.remove(path.Join(ArchivePath(folder), generation.File))
+			err = s.disk.remove(path.Join(ArchivePath(folder), generation.File))
 		}
 	}
 	return err

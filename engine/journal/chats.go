@@ -9,7 +9,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"cce/engine/textfile"
 )
+
+// Chats keeps the chats that CCE itself holds.
+type Chats struct {
+	journal *Journal
+	root    textfile.Root
+	reader  *fileReader
+	writer  *Checksums
+}
 
 // The chats that CCE itself holds are kept as chats/YYYY-MM-DD/session_ID.jsonl.
 const chatsDir = "chats"
@@ -24,16 +34,16 @@ func chatFile(id string) string {
 	return path.Join(chatsDir, chatID.ReplaceAllString(id, "$1-$2-$3"), "session_"+id+".jsonl")
 }
 
-// ChatsPath returns the folder of CCE's own chats.
-func (j *Journal) ChatsPath() string { return j.Path(chatsDir) }
+// Path returns the folder of CCE's own chats.
+func (s *Chats) Path() string { return s.journal.Path(chatsDir) }
 
-// Chat returns the path and the content of one of CCE's own chats, or fs.ErrNotExist.
-func (j *Journal) Chat(id string) (file string, content []byte, err error) {
+// Get returns the path and the content of one of CCE's own chats, or fs.ErrNotExist.
+func (s *Chats) Get(id string) (file string, content []byte, err error) {
 	if chatFile(id) == "" {
 		return "", nil, fs.ErrNotExist
 	}
-	content, err = j.readText(chatFile(id))
-	return j.Path(chatFile(id)), content, err
+	content, err = s.reader.readText(chatFile(id))
+	return s.journal.Path(chatFile(id)), content, err
 }
 
 // AppendChat durably adds events to one of CCE's own chats.
@@ -45,11 +55,11 @@ func AppendChat[T any](j *Journal, id string, events []T) error {
 	return appendLines(j, name, events)
 }
 
-// ChatsMentioning returns the ids of CCE's own chats that hold any of texts.
-func (j *Journal) ChatsMentioning(texts []string) (ids []string, err error) {
-	names, err := fs.Glob(j.root.FS(), chatsDir+"/*/session_*.jsonl")
+// Mentioning returns the ids of CCE's own chats that hold any of texts.
+func (s *Chats) Mentioning(texts []string) (ids []string, err error) {
+	names, err := fs.Glob(s.root.FS(), chatsDir+"/*/session_*.jsonl")
 	for _, name := range names {
-		content, readErr := j.readText(name)
+		content, readErr := s.reader.readText(name)
 		if err = errors.Join(err, readErr); slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(content, []byte(text)) }) {
 			ids = append(ids, strings.TrimSuffix(strings.TrimPrefix(path.Base(name), "session_"), ".jsonl"))
 		}
@@ -57,10 +67,10 @@ func (j *Journal) ChatsMentioning(texts []string) (ids []string, err error) {
 	return ids, err
 }
 
-// RemoveChat removes one of CCE's own chats, if there is one with that id.
-func (j *Journal) RemoveChat(id string) error {
+// Remove removes one of CCE's own chats, if there is one with that id.
+func (s *Chats) Remove(id string) error {
 	if name := chatFile(id); name != "" {
-		return j.removeAll(name)
+		return s.writer.removeAll(name)
 	}
 	return nil
 }

@@ -30,14 +30,14 @@ type Entry struct {
 // Commit stores entries, and fills in the File of each new generation. Bytes are
 // made durable before the records that commit them, so a crash leaves at most an
 // uncommitted tail, which the next writer cuts off.
-func (j *Journal) Commit(entries []*Entry) error {
+func (s *Frames) Commit(entries []*Entry) error {
 	byFolder := map[string][]*Entry{}
 	for _, entry := range entries {
 		folder := chat.FileName(entry.Session)
 		byFolder[folder] = append(byFolder[folder], entry)
 	}
 	folders := slices.Sorted(maps.Keys(byFolder))
-	err := inParallel(folders, func(folder string) error { return j.storeFrames(folder, byFolder[folder]) })
+	err := inParallel(folders, func(folder string) error { return s.storeFrames(folder, byFolder[folder]) })
 	if err != nil {
 		return fmt.Errorf("write the archive: %w", err)
 	}
@@ -47,7 +47,7 @@ func (j *Journal) Commit(entries []*Entry) error {
 			created = append(created, seenOf(folder))
 		}
 	}
-	if err = j.syncFoldersOf(created); err == nil {
+	if err = s.disk.syncFoldersOf(created); err == nil {
 		edits := map[string]edit{}
 		for _, folder := range folders {
 			var records []Record
@@ -60,7 +60,7 @@ func (j *Journal) Commit(entries []*Entry) error {
 				edits[seenOf(folder)] = appending(records)
 			}
 		}
-		err = j.update(edits)
+		err = s.writer.update(edits)
 	}
 	if err != nil {
 		return fmt.Errorf("write the archive: %w", err)
@@ -68,18 +68,18 @@ func (j *Journal) Commit(entries []*Entry) error {
 	return nil
 }
 
-func (j *Journal) storeFrames(folder string, entries []*Entry) error {
+func (s *Frames) storeFrames(folder string, entries []*Entry) error {
 	dir := ArchivePath(folder)
-	if err := j.root.MkdirAll(dir, folderMode); err != nil {
+	if err := s.root.MkdirAll(dir, folderMode); err != nil {
 		return err
 	}
-	archive, err := j.Archive(folder)
+	archive, err := s.archives.Get(folder)
 	if err != nil {
 		return err
 	}
 	// With this there, a first frame is known to be uncommitted rather than to have lost its record.
 	if len(archive.Damage) == 0 {
-		seen, err := j.root.OpenFile(seenOf(folder), os.O_RDONLY|os.O_CREATE, fileMode)
+		seen, err := s.root.OpenFile(seenOf(folder), os.O_RDONLY|os.O_CREATE, fileMode)
 		if err != nil {
 			return err
 		}
@@ -87,12 +87,12 @@ func (j *Journal) storeFrames(folder string, entries []*Entry) error {
 			return err
 		}
 	}
-	number, err := j.lastNumber(archive)
+	number, err := s.lastNumber(archive)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if entry.Stale = j.outdates(archive, entry); entry.Stale {
+		if entry.Stale = s.outdates(archive, entry); entry.Stale {
 			entry.Again = !entry.Imported && !entry.Embedded
 			continue
 		}
@@ -100,10 +100,10 @@ func (j *Journal) storeFrames(folder string, entries []*Entry) error {
 		case entry.Staged == nil:
 		case entry.File != "":
 			head, _ := archive.Head(entry.Path)
-			err = j.continueGeneration(dir, head.Last().End, entry)
+			err = s.continueGeneration(dir, head.Last().End, entry)
 		default:
 			number++
-			err = j.startGeneration(dir, number, entry)
+			err = s.startGeneration(dir, number, entry)
 		}
 		if err != nil {
 			return err
@@ -117,8 +117,8 @@ func (j *Journal) storeFrames(folder string, entries []*Entry) error {
 
 // lastNumber returns the highest number that a generation has had. A file that no record
 // names is never overwritten: its record may be what is damaged.
-func (j *Journal) lastNumber(archive Archive) (number int, err error) {
-	files, err := j.generationFiles(archive.Folder)
+func (s *Frames) lastNumber(archive Archive) (number int, err error) {
+	files, err := s.archives.generationFiles(archive.Folder)
 	for _, generation := range archive.Generations {
 		files = append(files, generation.File)
 	}
@@ -128,12 +128,12 @@ func (j *Journal) lastNumber(archive Archive) (number int, err error) {
 	return number, err
 }
 
-func (j *Journal) outdates(a Archive, entry *Entry) bool {
+func (s *Frames) outdates(a Archive, entry *Entry) bool {
 	if entry.Event != FrameEvent {
 		return false
 	}
 	if entry.Imported || entry.Embedded {
-		return j.Holds(a, entry.Hash)
+		return s.archives.Holds(a, entry.Hash)
 	}
 	head, ok := a.Head(entry.Path)
 	if !ok {
@@ -142,7 +142,7 @@ func (j *Journal) outdates(a Archive, entry *Entry) bool {
 	return head.Last().Hash != entry.After || (entry.File != "" && entry.File != head.File)
 }
 
-func (j *Journal) startGeneration(dir string, number int, entry *Entry) error {
+func (s *Frames) startGeneration(dir string, number int, entry *Entry) error {
 	extension := ".json.zst"
 	if entry.Appends {
 		extension = ".jsonl.zst"
@@ -153,7 +153,7 @@ func (j *Journal) startGeneration(dir string, number int, entry *Entry) error {
 	if err = errors.Join(err, syncAndClose(entry.Staged.file)); err != nil {
 		return err
 	}
-	err = j.rename(entry.Staged.name, path.Join(dir, entry.File))
+	err = s.disk.rename(entry.Staged.name, path.Join(dir, entry.File))
 	// The scratch file is gone if the cache was deleted meanwhile.
 	if errors.Is(err, fs.ErrNotExist) {
 		entry.Stale, entry.Again = true, true
@@ -162,8 +162,8 @@ func (j *Journal) startGeneration(dir string, number int, entry *Entry) error {
 	return err
 }
 
-func (j *Journal) continueGeneration(dir string, committed int64, entry *Entry) error {
-	file, err := j.root.OpenFile(path.Join(dir, entry.File), os.O_RDWR, fileMode)
+func (s *Frames) continueGeneration(dir string, committed int64, entry *Entry) error {
+	file, err := s.root.OpenFile(path.Join(dir, entry.File), os.O_RDWR, fileMode)
 	if err != nil {
 		return err
 	}
@@ -173,8 +173,8 @@ func (j *Journal) continueGeneration(dir string, committed int64, entry *Entry) 
 }
 
 // Continuable reports whether a frame can safely be added to a generation.
-func (j *Journal) Continuable(archive Archive, generation Generation) bool {
-	info, err := j.root.Stat(path.Join(archiveDir, archive.Folder, generation.File))
+func (s *Frames) Continuable(archive Archive, generation Generation) bool {
+	info, err := s.root.Stat(path.Join(archiveDir, archive.Folder, generation.File))
 	last := generation.Last()
 	return err == nil && info.Size() >= last.End && last.Appends && last.To > 0 && !generation.Doubtful
 }

@@ -12,10 +12,21 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/journal/internal/checksums"
 	"cce/engine/textfile"
 )
+
+// fileReader reads the small files, and compares them with their checksums.
+type fileReader struct {
+	journal *Journal
+	root    textfile.Root
+	sums    *checksums.List
+	disk    *folder
+	windows *Windows
+}
 
 // A covered file is one of the small files that CCE alone writes. It has its checksum in
 // checksums.txt, and a spare copy in the cache that is read in its place while it is damaged.
@@ -101,24 +112,24 @@ func decode(raw []byte) ([]byte, error) {
 }
 
 // load reads a file and compares it with its checksum. It needs no lock.
-func (j *Journal) load(name string) (file storedFile, err error) {
+func (s *fileReader) load(name string) (file storedFile, err error) {
 	kind, covered := kindOf(name)
 	// A writer may come between the reading of the list and that of the file.
 	for last, tries := -1, 0; tries < 10; tries++ {
 		var entry checksums.Entry
 		var version int
 		if covered {
-			if entry, version, err = j.sums.Entry(name); err != nil || version == last {
+			if entry, version, err = s.sums.Entry(name); err != nil || version == last {
 				return file, err
 			}
 		}
-		raw, err := j.readFile(name)
+		raw, err := s.readFile(name)
 		file, last = storedFile{name: name, entry: entry, exists: err == nil, raw: raw, content: raw}, version
 		if kind.lines {
 			file.content = withoutTornLine(raw)
 		}
 		if covered {
-			file.condition, file.content = j.judge(file, kind)
+			file.condition, file.content = s.judge(file, kind)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && file.condition != spared {
 			return file, err
@@ -130,9 +141,9 @@ func (j *Journal) load(name string) (file storedFile, err error) {
 	return file, nil
 }
 
-func (j *Journal) readFile(name string) ([]byte, error) { return j.root.ReadFile(name) }
+func (s *fileReader) readFile(name string) ([]byte, error) { return s.root.ReadFile(name) }
 
-func (j *Journal) judge(file storedFile, kind fileKind) (condition, []byte) {
+func (s *fileReader) judge(file storedFile, kind fileKind) (condition, []byte) {
 	entry := file.entry
 	expected := func(content []byte) bool {
 		return entry.Is.Matches(content) || (entry.Pending && entry.Next.Matches(content))
@@ -157,7 +168,7 @@ func (j *Journal) judge(file storedFile, kind fileKind) (condition, []byte) {
 		return unlisted, file.content
 	}
 	// A spare copy that cannot be read is as good as none.
-	spare, _ := j.readFile(spareOf(file.name))
+	spare, _ := s.readFile(spareOf(file.name))
 	switch {
 	case len(spare) > 0 && expected(spare):
 		return spared, spare
@@ -189,10 +200,10 @@ func withoutEditorsChanges(raw []byte) (plain []byte) {
 }
 
 // readText returns what a file should hold, as far as that is known.
-func (j *Journal) readText(name string) ([]byte, error) {
-	file, err := j.load(name)
+func (s *fileReader) readText(name string) ([]byte, error) {
+	file, err := s.load(name)
 	if err == nil && !file.exists && file.condition != spared {
-		err = &fs.PathError{Op: "open", Path: j.Path(name), Err: fs.ErrNotExist}
+		err = &fs.PathError{Op: "open", Path: s.journal.Path(name), Err: fs.ErrNotExist}
 	}
 	if err != nil {
 		return nil, err
@@ -201,10 +212,10 @@ func (j *Journal) readText(name string) ([]byte, error) {
 }
 
 // names lists a folder in order, with what the checksums say that it should hold.
-func (j *Journal) names(dir string) ([]string, error) {
+func (s *fileReader) names(dir string) ([]string, error) {
 	prefix := strings.TrimPrefix(dir+"/", "./")
-	entries, listErr := j.list(dir)
-	listed, err := j.sums.Below(prefix)
+	entries, listErr := s.disk.list(dir)
+	listed, err := s.sums.Below(prefix)
 	names := map[string]bool{}
 	for _, entry := range entries {
 		names[entry.Name()] = true
@@ -218,24 +229,67 @@ func (j *Journal) names(dir string) ([]string, error) {
 }
 
 // expects reports whether the checksums say that a file should be there.
-func (j *Journal) expects(name string) bool {
-	entry, _, err := j.sums.Entry(name)
+func (s *fileReader) expects(name string) bool {
+	entry, _, err := s.sums.Entry(name)
 	return err == nil && entry.Expected()
 }
 
 // coveredFiles lists the covered files that are there or should be, in order.
-func (j *Journal) coveredFiles() ([]string, error) {
-	listed, err := j.sums.Below("")
+func (s *fileReader) coveredFiles() ([]string, error) {
+	listed, err := s.sums.Below("")
 	names := slices.Collect(maps.Keys(listed))
 	for _, kind := range coveredKinds {
-		found, globErr := fs.Glob(j.root.FS(), kind.pattern)
+		found, globErr := fs.Glob(s.root.FS(), kind.pattern)
 		err = errors.Join(err, globErr)
 		for _, name := range found {
-			if _, covered := kindOf(name); covered && !j.inForeignWindow(name) {
+			if _, covered := kindOf(name); covered && !s.windows.inForeignWindow(name) {
 				names = append(names, name)
 			}
 		}
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == checksums.File }), err
+}
+
+func (s *fileReader) readJSON(name string, into any) error {
+	text, err := s.readText(name)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, into, encoding); err != nil {
+		return fmt.Errorf("%s: %w", s.journal.Path(name), err)
+	}
+	return nil
+}
+
+func (s *fileReader) damageOf(name string, err error) []Damage {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New("the file is missing")
+	}
+	if err == nil {
+		return nil
+	}
+	return []Damage{{s.journal.Path(name), strings.TrimPrefix(err.Error(), s.journal.Path(name)+": ")}}
+}
+
+// lossOf says what a file lacks that no spare copy makes up for.
+func (s *fileReader) lossOf(file storedFile) []Damage {
+	switch {
+	case file.condition == damaged:
+		return s.damageOf(file.name, file.fault())
+	case len(file.entry.Lost) > 0:
+		return s.damageOf(file.name, errors.New("it has been damaged, and may lack some of what it held"))
+	}
+	return nil
+}
+
+// badLines decodes a covered file, as one of format 1 may have been damaged before it had a checksum.
+func (s *fileReader) badLines(file storedFile) (lines int, damage []Damage) {
+	var err error
+	if kind, _ := kindOf(file.name); kind.lines {
+		err = scanLines(s.journal, file, func(map[string]jsontext.Value) { lines++ }, func(found Damage) { damage = append(damage, found) })
+	} else if text, _ := file.text(); len(file.content) > 0 && !isJSON(text) {
+		err = errors.New("it is not valid JSON")
+	}
+	return lines, append(damage, s.damageOf(file.name, err)...)
 }

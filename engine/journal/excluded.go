@@ -25,7 +25,7 @@ func (s SessionFolders) Add(id string, folders ...string) (added bool) {
 // If the file is damaged the settings alone decide, and verify names it.
 func (j *Journal) Excluded() (SessionFolders, error) {
 	var sessions SessionFolders
-	err := j.readJSON(excludedFile, &sessions)
+	err := j.reader.readJSON(excludedFile, &sessions)
 	if _, unopened := errors.AsType[*fs.PathError](err); unopened && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -44,5 +44,5 @@ func (j *Journal) AddExcluded(more SessionFolders) error {
 	for id, folders := range more {
 		sessions.Add(id, folders...)
 	}
-	return j.writeJSON(excludedFile, sessions)
+	return j.Checksums.writeJSON(excludedFile, sessions)
 }

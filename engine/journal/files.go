@@ -13,7 +13,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
+
+	"cce/engine/textfile"
 )
+
+// folder does the plain work on the journal's files, with no thought of checksums.
+type folder struct {
+	journal *Journal
+	root    textfile.Root
+}
 
 const (
 	folderMode = 0o700
@@ -34,64 +42,36 @@ func inParallel[T any](items []T, do func(T) error) error {
 	return group.Wait()
 }
 
-func (j *Journal) readJSON(name string, into any) error {
-	text, err := j.readText(name)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(text, into, encoding); err != nil {
-		return fmt.Errorf("%s: %w", j.Path(name), err)
-	}
-	return nil
-}
-
 func indented(value any) ([]byte, error) {
 	data, err := json.Marshal(value, encoding, jsontext.WithIndent("  "))
 	return append(data, '\n'), err
 }
 
-func (j *Journal) writeJSON(name string, value any) error {
-	data, err := indented(value)
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", name, err)
-	}
-	return j.writeFiles(map[string][]byte{name: data})
-}
-
-// writeFiles replaces each file whole or not at all, and returns once all are durable.
-func (j *Journal) writeFiles(files map[string][]byte) error {
-	edits := make(map[string]edit, len(files))
-	for name, content := range files {
-		edits[name] = replaceWith(content)
-	}
-	return j.update(edits)
-}
-
 // replace puts a durable file in a name's place. The caller syncs its folder.
-func (j *Journal) replace(name string, content []byte) error {
-	temp, file, err := j.createScratch()
+func (s *folder) replace(name string, content []byte) error {
+	temp, file, err := s.createScratch()
 	if err != nil {
 		return err
 	}
 	_, err = file.Write(content)
 	if err = errors.Join(err, syncAndClose(file)); err == nil {
-		err = j.root.MkdirAll(path.Dir(name), folderMode)
+		err = s.root.MkdirAll(path.Dir(name), folderMode)
 	}
 	if err == nil {
-		err = j.rename(temp, name)
+		err = s.rename(temp, name)
 	}
 	if err != nil {
-		return errors.Join(err, j.remove(temp))
+		return errors.Join(err, s.remove(temp))
 	}
 	return nil
 }
 
-func (j *Journal) createScratch() (name string, file *os.File, err error) {
+func (s *folder) createScratch() (name string, file *os.File, err error) {
 	name = scratchDir + "/" + NewID()
-	file, err = j.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
+	file, err = s.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = j.root.MkdirAll(scratchDir, folderMode); err == nil {
-			file, err = j.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
+		if err = s.root.MkdirAll(scratchDir, folderMode); err == nil {
+			file, err = s.root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
 		}
 	}
 	return name, file, err
@@ -100,7 +80,7 @@ func (j *Journal) createScratch() (name string, file *os.File, err error) {
 func syncAndClose(file *os.File) error { return errors.Join(file.Sync(), file.Close()) }
 
 // syncFoldersOf makes the entries of names durable, with those of the folders above.
-func (j *Journal) syncFoldersOf(names []string) error {
+func (s *folder) syncFoldersOf(names []string) error {
 	if runtime.GOOS == "windows" {
 		return nil // NTFS journals its folders, and they cannot be flushed
 	}
@@ -111,7 +91,7 @@ func (j *Journal) syncFoldersOf(names []string) error {
 		}
 	}
 	return inParallel(slices.Collect(maps.Keys(folders)), func(name string) error {
-		folder, err := j.root.Open(name)
+		folder, err := s.root.Open(name)
 		if err != nil {
 			return err
 		}
@@ -120,8 +100,8 @@ func (j *Journal) syncFoldersOf(names []string) error {
 }
 
 // list returns the entries of a folder in order; a missing folder has none.
-func (j *Journal) list(name string) ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(j.root.FS(), name)
+func (s *folder) list(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(s.root.FS(), name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -135,8 +115,8 @@ func quote(text string) []byte {
 }
 
 // stamp changes when a file does, and is empty if there is none. It is only a stat, so it need not pay for the root's walk of the path.
-func (j *Journal) stamp(name string) string {
-	info, err := os.Stat(j.Path(name))
+func (s *folder) stamp(name string) string {
+	info, err := os.Stat(s.journal.Path(name))
 	if err != nil {
 		return ""
 	}

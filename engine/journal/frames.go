@@ -9,7 +9,18 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+
+	"cce/engine/textfile"
 )
+
+// Frames writes, reads and checks the generations' bytes.
+type Frames struct {
+	root     textfile.Root
+	disk     *folder
+	reader   *fileReader
+	writer   *Checksums
+	archives *Archives
+}
 
 // Inspection says which frames of a generation can be read.
 type Inspection struct {
@@ -22,8 +33,8 @@ type Inspection struct {
 }
 
 // Inspect compares a generation's frames with their hashes.
-func (j *Journal) Inspect(folder string, generation Generation) (found Inspection) {
-	size, err := j.checkFrames(path.Join(ArchivePath(folder), generation.File), generation.Frames, &found.bad)
+func (s *Frames) Inspect(folder string, generation Generation) (found Inspection) {
+	size, err := s.checkFrames(path.Join(ArchivePath(folder), generation.File), generation.Frames, &found.bad)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		found.Fault = errors.New("the file is missing")
@@ -49,9 +60,9 @@ func (j *Journal) Inspect(folder string, generation Generation) (found Inspectio
 }
 
 // checkFrames adds the places of the damaged frames to bad, and returns the file's size.
-func (j *Journal) checkFrames(name string, frames []Record, bad *[]int) (size int64, fault error) {
+func (s *Frames) checkFrames(name string, frames []Record, bad *[]int) (size int64, fault error) {
 	var info fs.FileInfo
-	file, fault := j.root.Open(name)
+	file, fault := s.root.Open(name)
 	if fault == nil {
 		defer func() { fault = errors.Join(fault, file.Close()) }()
 		info, fault = file.Stat()

@@ -29,7 +29,7 @@ type header struct {
 // that holds no journal gives fs.ErrNotExist.
 func (j *Journal) readHeader() (header, error) {
 	var stored header
-	raw, readErr := j.readFile(headerFile)
+	raw, readErr := j.reader.readFile(headerFile)
 	if text, err := decode(raw); err != nil || json.Unmarshal(text, &stored, encoding) != nil {
 		stored = header{}
 	}
@@ -45,7 +45,7 @@ func (j *Journal) readHeader() (header, error) {
 		return stored, nil
 	case err != nil || (readErr != nil && !errors.Is(readErr, fs.ErrNotExist)):
 		return stored, errors.Join(err, readErr)
-	case slices.ContainsFunc([]string{archiveDir, marksDir}, func(dir string) bool { return j.stamp(dir) != "" }):
+	case slices.ContainsFunc([]string{archiveDir, marksDir}, func(dir string) bool { return j.disk.stamp(dir) != "" }):
 		return header{FormatVersion: 1, ID: NewID()}, nil
 	}
 	return stored, &fs.PathError{Op: "open", Path: j.Path(headerFile), Err: fs.ErrNotExist}
@@ -76,5 +76,5 @@ func (j *Journal) create() error {
 		return err
 	}
 	j.header.Store(&header{FormatVersion: FormatVersion, ID: NewID()})
-	return j.writeJSON(headerFile, j.header.Load())
+	return j.Checksums.writeJSON(headerFile, j.header.Load())
 }

@@ -27,12 +27,24 @@ const tokenFile = "token"
 
 // Journal is an open journal folder.
 type Journal struct {
-	root textfile.Root
+	Checksums *Checksums
+	Archives  *Archives
+	Frames    *Frames
+	Windows   *Windows
+	Marks     *Marks
+	Chats     *Chats
+	HookQueue *HookQueue
+	Cache     *Cache
+	Upgrader  *Upgrader
+
+	disk    *folder
+	reader  *fileReader
+	checker *checker
+	root    textfile.Root
+	sums    *checksums.List
+	lock    *Lock
 	// header changes with an upgrade.
 	header atomic.Pointer[header]
-	sums   *checksums.List
-	// sumsLock is taken last of all locks.
-	lock, queueLock, sumsLock *Lock
 	// newToken returns the token to store if there is none.
 	newToken func() string
 }
@@ -85,7 +97,7 @@ func open(dir string) (*Journal, error) {
 	}
 	j := &Journal{root: root, sums: checksums.New(root)}
 	j.newToken = sync.OnceValue(func() string { return strings.ToLower(rand.Text()) })
-	j.lock, j.queueLock, j.sumsLock = j.NewLock("journal"), j.NewLock("hook"), j.NewLock("checksums")
+	j.wire()
 	return j, j.refreshHeader()
 }
 
@@ -129,7 +141,30 @@ func (j *Journal) Token(ctx context.Context) (token string, err error) {
 			return err
 		}
 		token = j.newToken()
-		return j.writeFiles(map[string][]byte{tokenFile: []byte(token + "\n")})
+		return j.Checksums.writeFiles(map[string][]byte{tokenFile: []byte(token + "\n")})
 	})
 	return token, err
+}
+
+func (j *Journal) wire() {
+	j.Checksums, j.Archives, j.Frames, j.Windows = new(Checksums), new(Archives), new(Frames), new(Windows)
+	j.Marks, j.Chats, j.HookQueue, j.Cache, j.Upgrader = new(Marks), new(Chats), new(HookQueue), new(Cache), new(Upgrader)
+	j.disk, j.reader, j.checker = new(folder), new(fileReader), new(checker)
+	*j.disk = folder{journal: j, root: j.root}
+	*j.reader = fileReader{journal: j, root: j.root, sums: j.sums, disk: j.disk, windows: j.Windows}
+	*j.Checksums = Checksums{journal: j, root: j.root, sums: j.sums, disk: j.disk, reader: j.reader, upgrader: j.Upgrader}
+	*j.Archives = Archives{journal: j, sums: j.sums, disk: j.disk, reader: j.reader, writer: j.Checksums, frames: j.Frames}
+	*j.Frames = Frames{root: j.root, disk: j.disk, reader: j.reader, writer: j.Checksums, archives: j.Archives}
+	*j.Windows = Windows{journal: j, disk: j.disk, reader: j.reader, writer: j.Checksums}
+	*j.Marks = Marks{journal: j, disk: j.disk, reader: j.reader, writer: j.Checksums}
+	*j.Chats = Chats{journal: j, root: j.root, reader: j.reader, writer: j.Checksums}
+	*j.HookQueue = HookQueue{journal: j, root: j.root, reader: j.reader, writer: j.Checksums}
+	*j.Cache = Cache{journal: j, root: j.root, disk: j.disk, reader: j.reader, writer: j.Checksums}
+	*j.checker = checker{
+		journal: j, sums: j.sums, disk: j.disk, reader: j.reader, archives: j.Archives, frames: j.Frames, windows: j.Windows, upgrader: j.Upgrader,
+	}
+	*j.Upgrader = Upgrader{
+		journal: j, root: j.root, sums: j.sums, disk: j.disk, reader: j.reader, writer: j.Checksums, archives: j.Archives,
+	}
+	j.lock, j.HookQueue.queueLock, j.Checksums.sumsLock = j.NewLock("journal"), j.NewLock("hook"), j.NewLock("checksums")
 }

@@ -19,11 +19,11 @@ type Damage struct {
 
 // readLines decodes a JSON lines file; a missing one is empty.
 func readLines[T any](j *Journal, name string) (values []T, damage []Damage, err error) {
-	file, err := j.load(name)
+	file, err := j.reader.load(name)
 	if err == nil {
 		err = scanLines(j, file, func(value T) { values = append(values, value) }, func(found Damage) { damage = append(damage, found) })
 	}
-	return values, append(damage, j.lossOf(file)...), err
+	return values, append(damage, j.reader.lossOf(file)...), err
 }
 
 // scanLines is readLines for a reader that has to know where the damage lies.
@@ -68,7 +68,7 @@ func appending[T any](values []T) edit {
 
 // appendLines durably adds values to a JSON lines file, after cutting off a torn last line.
 func appendLines[T any](j *Journal, name string, values []T) error {
-	return j.update(map[string]edit{name: appending(values)})
+	return j.Checksums.update(map[string]edit{name: appending(values)})
 }
 
 // writeFrom replaces what follows offset. After a failure nothing follows it.
@@ -85,7 +85,7 @@ func writeFrom(file *os.File, offset int64, data io.Reader) error {
 // replaceLines rewrites a JSON lines file without the values that match, and with
 // added at its end. Lines that it cannot decode are kept.
 func replaceLines[T any](j *Journal, name string, match func(T) bool, added []T) error {
-	return j.update(map[string]edit{name: func(text []byte) ([]byte, error) {
+	return j.Checksums.update(map[string]edit{name: func(text []byte) ([]byte, error) {
 		return appending(added)(withoutLines(text, func(line []byte) bool {
 			var value T
 			return json.Unmarshal(line, &value, encoding) == nil && match(value)

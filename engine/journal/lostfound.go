@@ -16,24 +16,24 @@ const lostAndFound = "lost+found"
 
 func keptName(name, hash string) string { return path.Join(lostAndFound, name) + "." + hash[:8] }
 
-func (j *Journal) keep(name string, raw []byte) error {
+func (s *Checksums) keep(name string, raw []byte) error {
 	if len(raw) == 0 {
 		return nil
 	}
 	kept := keptName(name, Sum(raw))
-	if err := j.replace(kept, raw); err != nil {
+	if err := s.disk.replace(kept, raw); err != nil {
 		return err
 	}
-	return j.syncFoldersOf([]string{kept})
+	return s.disk.syncFoldersOf([]string{kept})
 }
 
 // keptOf returns the damaged versions of a file.
-func (j *Journal) keptOf(name string) (versions [][]byte, err error) {
+func (s *Checksums) keptOf(name string) (versions [][]byte, err error) {
 	dir := path.Join(lostAndFound, path.Dir(name))
-	entries, err := j.list(dir)
+	entries, err := s.disk.list(dir)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), path.Base(name)+".") {
-			raw, readErr := j.readFile(path.Join(dir, entry.Name()))
+			raw, readErr := s.reader.readFile(path.Join(dir, entry.Name()))
 			versions, err = append(versions, raw), errors.Join(err, readErr)
 		}
 	}
@@ -41,14 +41,14 @@ func (j *Journal) keptOf(name string) (versions [][]byte, err error) {
 }
 
 // RemoveKept removes the damaged files that were kept of some sessions, or that name one.
-func (j *Journal) RemoveKept(sessionIDs []string) error {
-	err := fs.WalkDir(j.root.FS(), lostAndFound, func(name string, entry fs.DirEntry, err error) error {
+func (s *Checksums) RemoveKept(sessionIDs []string) error {
+	err := fs.WalkDir(s.root.FS(), lostAndFound, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		raw, err := j.readFile(name)
+		raw, err := s.reader.readFile(name)
 		if err == nil && slices.ContainsFunc(sessionIDs, func(id string) bool { return isAbout(name, raw, id) }) {
-			err = j.remove(name)
+			err = s.disk.remove(name)
 		}
 		return err
 	})

@@ -1,6 +1,8 @@
 package journal
 
-import "cce/engine/chat"
+import (
+	"cce/engine/chat"
+)
 
 // ManifestVersion is the version of the manifest's shape.
 const ManifestVersion = "2.0"

@@ -22,8 +22,8 @@ var decoders = sync.Pool{New: func() any {
 }}
 
 // Read passes the committed bytes of a generation to use, decompressed.
-func (j *Journal) Read(folder string, generation Generation, use func(io.Reader) error) error {
-	return j.readStored(folder, generation, func(stored io.Reader) error {
+func (s *Frames) Read(folder string, generation Generation, use func(io.Reader) error) error {
+	return s.readStored(folder, generation, func(stored io.Reader) error {
 		return unpack(generation, stored, func(text io.Reader) error {
 			if generation.cut {
 				text = &wholeLines{text: textfile.NewLines(text)}
@@ -97,9 +97,9 @@ type Checkpoint struct {
 var ErrAltered = errors.New("the archived copy has changed since it was last read")
 
 // ReadFrom is Read for the frames after a checkpoint. It returns the next checkpoint.
-func (j *Journal) ReadFrom(folder string, generation Generation, from Checkpoint, use func(io.Reader) error) (Checkpoint, error) {
+func (s *Frames) ReadFrom(folder string, generation Generation, from Checkpoint, use func(io.Reader) error) (Checkpoint, error) {
 	hash := xxhash.New()
-	err := j.readStored(folder, generation, func(stored io.Reader) error {
+	err := s.readStored(folder, generation, func(stored io.Reader) error {
 		if from.End > 0 {
 			size, err := io.Copy(hash, io.LimitReader(stored, from.End))
 			if err != nil {
@@ -115,8 +115,8 @@ func (j *Journal) ReadFrom(folder string, generation Generation, from Checkpoint
 	return Checkpoint{generation.Last().End, hash.Sum64()}, err
 }
 
-func (j *Journal) readStored(folder string, generation Generation, use func(io.Reader) error) error {
-	file, err := j.root.Open(path.Join(archiveDir, folder, generation.File))
+func (s *Frames) readStored(folder string, generation Generation, use func(io.Reader) error) error {
+	file, err := s.root.Open(path.Join(archiveDir, folder, generation.File))
 	if err != nil {
 		return &BrokenError{err}
 	}

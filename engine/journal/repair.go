@@ -35,13 +35,13 @@ func (r *Repair) Files() error {
 	if err := r.checksums(); err != nil {
 		return err
 	}
-	names, err := j.coveredFiles()
+	names, err := j.reader.coveredFiles()
 	for _, name := range names {
 		err = errors.Join(err, r.file(name))
 	}
-	folders, listErr := j.ArchiveFolders()
+	folders, listErr := j.Archives.Folders()
 	for _, folder := range folders {
-		if j.stamp(seenOf(folder)) == "" && !j.expects(seenOf(folder)) {
+		if j.disk.stamp(seenOf(folder)) == "" && !j.reader.expects(seenOf(folder)) {
 			err = errors.Join(err, r.records(storedFile{name: seenOf(folder)}))
 		}
 	}
@@ -54,37 +54,37 @@ func (r *Repair) checksums() error {
 	if err != nil || (len(bad) == 0 && header != checksums.Header{}) {
 		return err
 	}
-	return j.sumsLock.Do(background, func() error {
-		if err := j.restoreChecksums(); err != nil || j.stamp(spareOf(checksums.File)) != "" {
+	return j.Checksums.sumsLock.Do(background, func() error {
+		if err := j.Checksums.restoreChecksums(); err != nil || j.disk.stamp(spareOf(checksums.File)) != "" {
 			r.note(checksums.File, "restored from the cache's spare copy")
 			return err
 		}
 		r.note(checksums.File, "written anew from the files as they are, so it cannot tell of any that were lost with it")
-		raw, err := j.readFile(checksums.File)
+		raw, err := j.reader.readFile(checksums.File)
 		if err == nil {
-			err = j.keep(checksums.File, raw)
+			err = j.Checksums.keep(checksums.File, raw)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return j.rewriteChecksums()
+		return j.Checksums.rewriteChecksums()
 	})
 }
 
 func (r *Repair) file(name string) error {
 	j := r.Journal
-	file, err := j.load(name)
+	file, err := j.reader.load(name)
 	if err != nil {
 		return err
 	}
 	isSeen := path.Base(name) == seenFile
-	if _, bad := j.badLines(file); len(bad) == 0 && file.intact() {
+	if _, bad := j.reader.badLines(file); len(bad) == 0 && file.intact() {
 		switch file.condition {
 		case spared:
 			return r.mend(file, file.content, true, "restored from the cache's spare copy")
 		case unlisted:
 			if err = r.mend(file, file.content, true, "given its checksum"); err == nil && isSeen {
-				err = j.recordFrames(path.Base(path.Dir(name)))
+				err = j.Upgrader.recordFrames(path.Base(path.Dir(name)))
 			}
 		}
 		return err
@@ -106,7 +106,7 @@ func (r *Repair) file(name string) error {
 	case matches(tagsPattern, name):
 		return r.mend(file, content, true, "written anew from the windows")
 	case path.Base(name) == manifestFile && content == nil:
-		if content, err = j.manifestFromExports(file); err != nil {
+		if content, err = j.Windows.manifestFromExports(file); err != nil {
 			return err
 		}
 	}
@@ -124,8 +124,8 @@ func (r *Repair) otherIsSound(name string) bool {
 	if r.Other == nil || path.Base(name) == seenFile {
 		return false
 	}
-	theirs, err := r.Other.load(name)
-	_, bad := r.Other.badLines(theirs)
+	theirs, err := r.Other.reader.load(name)
+	_, bad := r.Other.reader.badLines(theirs)
 	return err == nil && len(theirs.content) > 0 && theirs.intact() && len(bad) == 0
 }
 
@@ -134,8 +134,8 @@ func (r *Repair) isNewerThanItsChecksum(file storedFile) bool {
 	if r.Other == nil || file.condition != damaged || len(file.entry.Lost) > 0 {
 		return false
 	}
-	theirs, loadErr := r.Other.load(file.name)
-	history, err := r.Other.readFile(checksums.File)
+	theirs, loadErr := r.Other.reader.load(file.name)
+	history, err := r.Other.reader.readFile(checksums.File)
 	return loadErr == nil && err == nil && theirs.condition == sound && theirs.exists && bytes.Equal(theirs.content, file.content) &&
 		bytes.Contains(history, []byte(file.entry.Is.SHA256))
 }
@@ -145,10 +145,10 @@ func (r *Repair) recover(file storedFile) (content []byte, whole bool, err error
 	kind, _ := kindOf(file.name)
 	var theirs []byte
 	if r.Other != nil {
-		theirs, _ = r.Other.readText(file.name) // it need not have the file
+		theirs, _ = r.Other.reader.readText(file.name) // it need not have the file
 	}
 	content, textErr := file.text()
-	kept, err := r.Journal.keptOf(file.name)
+	kept, err := r.Journal.Checksums.keptOf(file.name)
 	copies := slices.Concat(kept, [][]byte{theirs, content})
 	wanted := slices.Clone(file.entry.Lost)
 	if file.condition == damaged {
@@ -210,15 +210,15 @@ func unionOfLines(texts ...[]byte) []byte {
 // records writes a seen.jsonl anew from the frames in its folder.
 func (r *Repair) records(file storedFile) error {
 	folder := path.Base(path.Dir(file.name))
-	archive, err := r.Journal.Archive(folder)
+	archive, err := r.Journal.Archives.Get(folder)
 	if err != nil {
 		return err
 	}
 	if r.Other != nil {
-		theirs, _ := r.Other.Archive(folder) // the import of it reports what cannot be read
+		theirs, _ := r.Other.Archives.Get(folder) // the import of it reports what cannot be read
 		known := slices.DeleteFunc(archive.frameRecords(), func(frame Record) bool { return frame.Hash == "" })
 		archive.Generations = slices.DeleteFunc(archive.Generations, func(g Generation) bool { return g.Path == r.Journal.Path(ArchivePath(folder), g.File) })
-		if err := r.Journal.salvage(&archive, append(theirs.frameRecords(), known...)); err != nil {
+		if err := r.Journal.Archives.salvage(&archive, append(theirs.frameRecords(), known...)); err != nil {
 			return err
 		}
 	}
@@ -243,18 +243,18 @@ func (r *Repair) records(file storedFile) error {
 func (r *Repair) mend(file storedFile, content []byte, whole bool, how string) error {
 	j := r.Journal
 	if !bytes.HasPrefix(content, file.raw) {
-		if err := j.keep(file.name, file.raw); err != nil {
+		if err := j.Checksums.keep(file.name, file.raw); err != nil {
 			return err
 		}
 	}
-	if err := j.update(map[string]edit{file.name: replaceWith(content)}); err != nil {
+	if err := j.Checksums.update(map[string]edit{file.name: replaceWith(content)}); err != nil {
 		return err
 	}
 	if r.note(file.name, how); !whole {
 		return nil
 	}
-	return j.holdingChecksums(func() error {
-		now, err := j.load(file.name)
+	return j.Checksums.holdingChecksums(func() error {
+		now, err := j.reader.load(file.name)
 		if err != nil {
 			return err
 		}
@@ -267,7 +267,7 @@ const acceptedFile = "accepted-losses.json"
 // AcceptedLosses returns what no longer counts as damage: frames that were rescued or given up,
 // and sessions and turns that marks or manifests name.
 func (j *Journal) AcceptedLosses() (refs []string, err error) {
-	if err = j.readJSON(acceptedFile, &refs); errors.Is(err, fs.ErrNotExist) {
+	if err = j.reader.readJSON(acceptedFile, &refs); errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return refs, err
@@ -275,5 +275,5 @@ func (j *Journal) AcceptedLosses() (refs []string, err error) {
 
 // AcceptLosses replaces that list.
 func (j *Journal) AcceptLosses(refs []string) error {
-	return j.writeJSON(acceptedFile, slices.Compact(slices.SortedFunc(slices.Values(refs), strings.Compare)))
+	return j.Checksums.writeJSON(acceptedFile, slices.Compact(slices.SortedFunc(slices.Values(refs), strings.Compare)))
 }

@@ -14,9 +14,9 @@ import (
 )
 
 // Broken returns the generations of a folder that have damaged frames. It needs no lock.
-func (j *Journal) Broken(folder string) ([]Generation, error) {
-	archive, err := j.Archive(folder)
-	return slices.DeleteFunc(archive.Generations, func(g Generation) bool { return j.Inspect(folder, g).Fault == nil }), err
+func (s *Frames) Broken(folder string) ([]Generation, error) {
+	archive, err := s.archives.Get(folder)
+	return slices.DeleteFunc(archive.Generations, func(g Generation) bool { return s.Inspect(folder, g).Fault == nil }), err
 }
 
 // Restore mends a broken generation from the other journal, if that has its frames or the same text.
@@ -25,23 +25,23 @@ func (r *Repair) Restore(folder string, generation Generation, now chat.Time) er
 		return nil
 	}
 	j, name := r.Journal, path.Join(ArchivePath(folder), generation.File)
-	theirs, _ := r.Other.Archive(folder) // the import of it reports what cannot be read
-	data, err := j.readFile(name)
+	theirs, _ := r.Other.Archives.Get(folder) // the import of it reports what cannot be read
+	data, err := j.reader.readFile(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	mended, bad := append(slices.Clone(data), make([]byte, max(0, int(generation.Last().End)-len(data)))...), j.Inspect(folder, generation).bad
+	mended, bad := append(slices.Clone(data), make([]byte, max(0, int(generation.Last().End)-len(data)))...), j.Frames.Inspect(folder, generation).bad
 	left := slices.DeleteFunc(slices.Clone(bad), func(at int) bool {
-		frame := r.Other.storedFrame(theirs, generation.Frames[at].SHA256)
+		frame := r.Other.Frames.storedFrame(theirs, generation.Frames[at].SHA256)
 		return copy(mended[generation.startOf(at):], frame) > 0
 	})
 	if len(left) > 0 {
-		if same, found := r.Other.sameText(theirs, generation); found {
+		if same, found := r.Other.Frames.sameText(theirs, generation); found {
 			r.note(name, "stored anew from "+r.Other.Path())
-			if err := j.keepGeneration(folder, generation); err != nil {
+			if err := j.Frames.keepGeneration(folder, generation); err != nil {
 				return err
 			}
-			return j.replaceGeneration(folder, generation, same, now)
+			return j.Frames.replaceGeneration(folder, generation, same, now)
 		}
 	}
 	if len(left) == len(bad) {
@@ -54,17 +54,17 @@ func (r *Repair) Restore(folder string, generation Generation, now chat.Time) er
 		}
 	}
 	r.note(name, fmt.Sprintf("%d of its %d damaged frames restored from %s", len(bad)-len(left), len(bad), r.Other.Path()))
-	if err = j.keep(name, data); err == nil {
-		err = j.replace(name, mended)
+	if err = j.Checksums.keep(name, data); err == nil {
+		err = j.disk.replace(name, mended)
 	}
-	return errors.Join(err, j.syncFoldersOf([]string{name}))
+	return errors.Join(err, j.disk.syncFoldersOf([]string{name}))
 }
 
 // storedFrame returns the bytes of the sound frame that has a hash, or nil.
-func (j *Journal) storedFrame(archive Archive, sum string) (stored []byte) {
+func (s *Frames) storedFrame(archive Archive, sum string) (stored []byte) {
 	for _, generation := range archive.Generations {
 		if at := slices.IndexFunc(generation.Frames, func(frame Record) bool { return frame.SHA256 == sum }); at >= 0 {
-			err := j.readStored(archive.Folder, generation.slice(at, at+1), func(frame io.Reader) (err error) {
+			err := s.readStored(archive.Folder, generation.slice(at, at+1), func(frame io.Reader) (err error) {
 				stored, err = io.ReadAll(frame)
 				return err
 			})
@@ -77,7 +77,7 @@ func (j *Journal) storedFrame(archive Archive, sum string) (stored []byte) {
 }
 
 // sameText looks in an archive for a generation that starts with all that wanted had, and packs that much.
-func (j *Journal) sameText(archive Archive, wanted Generation) (same packed, found bool) {
+func (s *Frames) sameText(archive Archive, wanted Generation) (same packed, found bool) {
 	last := wanted.Last()
 	for _, generation := range archive.Generations {
 		// Hashes are from before anything private was removed, so then only the records can be compared.
@@ -86,9 +86,9 @@ func (j *Journal) sameText(archive Archive, wanted Generation) (same packed, fou
 		same = packed{}
 		err := same.add(last, func(to io.Writer) error {
 			if at >= 0 {
-				return j.Read(archive.Folder, generation.slice(0, at+1), func(text io.Reader) error { _, err := io.Copy(to, text); return err })
+				return s.Read(archive.Folder, generation.slice(0, at+1), func(text io.Reader) error { _, err := io.Copy(to, text); return err })
 			}
-			return j.Read(archive.Folder, generation, func(text io.Reader) error { _, err := io.CopyN(io.MultiWriter(to, hash), text, last.To); return err })
+			return s.Read(archive.Folder, generation, func(text io.Reader) error { _, err := io.CopyN(io.MultiWriter(to, hash), text, last.To); return err })
 		})
 		if err == nil && (at >= 0 || fmt.Sprintf("%016x", hash.Sum64()) == last.Hash) {
 			return same, true
@@ -97,13 +97,13 @@ func (j *Journal) sameText(archive Archive, wanted Generation) (same packed, fou
 	return packed{}, false
 }
 
-func (j *Journal) keepGeneration(folder string, generation Generation) error {
+func (s *Frames) keepGeneration(folder string, generation Generation) error {
 	name := path.Join(ArchivePath(folder), generation.File)
-	data, err := j.readFile(name)
+	data, err := s.reader.readFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return j.keep(name, data)
+	return s.writer.keep(name, data)
 }

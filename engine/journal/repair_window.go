@@ -13,7 +13,7 @@ import (
 
 // manifestFromExports makes a manifest of what is left of a damaged one and of the exports
 // beside it. It returns nil if those name no turn.
-func (j *Journal) manifestFromExports(file storedFile) ([]byte, error) {
+func (s *Windows) manifestFromExports(file storedFile) ([]byte, error) {
 	var manifest Manifest
 	_ = json.Unmarshal(file.content, &manifest, encoding) // what comes before the damage is filled in
 	dir, window := path.Dir(file.name), &manifest.Window
@@ -23,7 +23,7 @@ func (j *Journal) manifestFromExports(file storedFile) ([]byte, error) {
 	if started, err := time.Parse("2006-01-02T15-04-05Z", day); err == nil {
 		window.Started = cmp.Or(window.Started, chat.TimeOf(started))
 	}
-	entries, err := j.list(dir)
+	entries, err := s.disk.list(dir)
 	latest := window.Started
 	for _, entry := range entries {
 		var export struct {
@@ -31,7 +31,7 @@ func (j *Journal) manifestFromExports(file storedFile) ([]byte, error) {
 			chat.Session
 		}
 		name, isExport := strings.CutSuffix(entry.Name(), ".json")
-		if !isExport || j.readJSON(path.Join(dir, entry.Name()), &export) != nil || export.WindowID != window.ID {
+		if !isExport || s.reader.readJSON(path.Join(dir, entry.Name()), &export) != nil || export.WindowID != window.ID {
 			continue
 		}
 		listed := Export{SessionID: export.ID, Title: export.Title, FileName: entry.Name(), MDName: name + ".md"}

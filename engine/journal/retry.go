@@ -33,13 +33,13 @@ func patiently(change func() error) error {
 	return err
 }
 
-func (j *Journal) rename(from, to string) error {
-	return patiently(func() error { return j.root.Rename(from, to) })
+func (s *folder) rename(from, to string) error {
+	return patiently(func() error { return s.root.Rename(from, to) })
 }
 
 // remove removes a file, if it is there.
-func (j *Journal) remove(name string) error {
-	if err := patiently(func() error { return j.root.Remove(name) }); !errors.Is(err, fs.ErrNotExist) {
+func (s *folder) remove(name string) error {
+	if err := patiently(func() error { return s.root.Remove(name) }); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -20,9 +20,9 @@ import (
 type Filter func(to io.Writer, from io.Reader) (changed bool, err error)
 
 // Affects reports whether a filter would change a generation. It needs no lock.
-func (j *Journal) Affects(folder string, generation Generation, filter Filter) (changed bool, err error) {
+func (s *Frames) Affects(folder string, generation Generation, filter Filter) (changed bool, err error) {
 	for i := 0; i < len(generation.Frames) && !changed && err == nil; i++ {
-		err = j.Read(folder, generation.slice(i, i+1), func(text io.Reader) (err error) {
+		err = s.Read(folder, generation.slice(i, i+1), func(text io.Reader) (err error) {
 			changed, err = filter(io.Discard, text)
 			return err
 		})
@@ -31,17 +31,17 @@ func (j *Journal) Affects(folder string, generation Generation, filter Filter) (
 }
 
 // Revise replaces a generation with a filtered copy.
-func (j *Journal) Revise(folder string, generation Generation, filter Filter, now chat.Time) error {
-	revised, err := j.recompress(folder, generation, filter)
+func (s *Frames) Revise(folder string, generation Generation, filter Filter, now chat.Time) error {
+	revised, err := s.recompress(folder, generation, filter)
 	if err != nil {
 		return err
 	}
-	return j.replaceGeneration(folder, generation, revised, now)
+	return s.replaceGeneration(folder, generation, revised, now)
 }
 
 // ReviseTitles replaces each of an archive's outside titles with what revise makes of it.
-func (j *Journal) ReviseTitles(folder string, revise func(string) string) error {
-	return j.update(map[string]edit{seenOf(folder): revising(func(record *Record) bool {
+func (s *Frames) ReviseTitles(folder string, revise func(string) string) error {
+	return s.writer.update(map[string]edit{seenOf(folder): revising(func(record *Record) bool {
 		before := record.Title
 		record.Title = revise(before)
 		return record.Title != before
@@ -50,20 +50,20 @@ func (j *Journal) ReviseTitles(folder string, revise func(string) string) error 
 
 // RemoveCopies removes what an archive's folder holds beside its generations: the files that no
 // record names, the damaged files that were kept and, unless it is still damaged, the rescued exports.
-func (j *Journal) RemoveCopies(folder string) error {
-	archive, err := j.Archive(folder)
-	names, listErr := j.names(ArchivePath(folder))
+func (s *Frames) RemoveCopies(folder string) error {
+	archive, err := s.archives.Get(folder)
+	names, listErr := s.reader.names(ArchivePath(folder))
 	if err = errors.Join(err, listErr); err != nil {
 		return err
 	}
-	broken, err := j.Broken(folder)
+	broken, err := s.Broken(folder)
 	for _, name := range names {
 		isCopy := strings.HasSuffix(name, generationSuffix) || (strings.HasPrefix(name, "rescued") && len(broken) == 0)
 		if isCopy && !slices.ContainsFunc(archive.Generations, func(g Generation) bool { return g.File == name }) {
-			err = errors.Join(err, j.removeAll(path.Join(ArchivePath(folder), name)))
+			err = errors.Join(err, s.writer.removeAll(path.Join(ArchivePath(folder), name)))
 		}
 	}
-	return errors.Join(err, j.removeAll(path.Join(lostAndFound, ArchivePath(folder))))
+	return errors.Join(err, s.writer.removeAll(path.Join(lostAndFound, ArchivePath(folder))))
 }
 
 // packed is a generation in memory.
@@ -92,10 +92,10 @@ func (p *packed) add(frame Record, write func(io.Writer) error) error {
 	return err
 }
 
-func (j *Journal) recompress(folder string, generation Generation, filter Filter) (revised packed, err error) {
+func (s *Frames) recompress(folder string, generation Generation, filter Filter) (revised packed, err error) {
 	for i, frame := range generation.Frames {
 		err = revised.add(frame, func(to io.Writer) error {
-			return j.Read(folder, generation.slice(i, i+1), func(text io.Reader) error {
+			return s.Read(folder, generation.slice(i, i+1), func(text io.Reader) error {
 				_, err := filter(to, text)
 				return err
 			})
@@ -108,18 +108,18 @@ func (j *Journal) recompress(folder string, generation Generation, filter Filter
 }
 
 // replaceGeneration puts a new file in a generation's place among the records, and then removes its own.
-func (j *Journal) replaceGeneration(folder string, old Generation, revised packed, now chat.Time) error {
-	archive, err := j.Archive(folder)
+func (s *Frames) replaceGeneration(folder string, old Generation, revised packed, now chat.Time) error {
+	archive, err := s.archives.Get(folder)
 	if err != nil {
 		return err
 	}
-	number, err := j.lastNumber(archive)
+	number, err := s.lastNumber(archive)
 	if err != nil {
 		return err
 	}
 	_, extension, _ := strings.Cut(old.File, ".")
 	file := fmt.Sprintf("%04d.%s", number+1, extension)
-	if err := j.replace(path.Join(ArchivePath(folder), file), revised.data); err != nil {
+	if err := s.disk.replace(path.Join(ArchivePath(folder), file), revised.data); err != nil {
 		return err
 	}
 	var records []Record
@@ -127,10 +127,10 @@ func (j *Journal) replaceGeneration(folder string, old Generation, revised packe
 		frame.Session, frame.File, frame.Workspace = archive.Session, file, old.Workspace
 		records = append(records, frame)
 	}
-	if err := j.syncFoldersOf([]string{seenOf(folder)}); err != nil {
+	if err := s.disk.syncFoldersOf([]string{seenOf(folder)}); err != nil {
 		return err
 	}
-	err = j.update(map[string]edit{seenOf(folder): func(text []byte) ([]byte, error) {
+	err = s.writer.update(map[string]edit{seenOf(folder): func(text []byte) ([]byte, error) {
 		isOld := func(line []byte) bool {
 			var record Record
 			return json.Unmarshal(line, &record, encoding) == nil && record.File == old.File
@@ -151,5 +151,5 @@ func (j *Journal) replaceGeneration(folder string, old Generation, revised packe
 	if err != nil {
 		return err
 	}
-	return j.remove(path.Join(ArchivePath(folder), old.File))
+	return s.disk.remove(path.Join(ArchivePath(folder), old.File))
 }

@@ -20,15 +20,15 @@ const generationSuffix = ".zst"
 
 // salvage remakes the generations of an archive whose records are damaged from the frames
 // that its files hold. Records are those that may be about them; one counts if it has a frame's hash.
-func (j *Journal) salvage(archive *Archive, records []Record) error {
-	s := salvager{journal: j, archive: archive, records: map[string]Record{}}
+func (s *Archives) salvage(archive *Archive, records []Record) error {
+	rescue := salvager{journal: s.journal, archive: archive, records: map[string]Record{}}
 	for _, record := range records {
-		s.offerID(record.Session)
+		rescue.offerID(record.Session)
 		if record.Event == FrameEvent {
-			s.records[record.SHA256] = record
+			rescue.records[record.SHA256] = record
 		}
 	}
-	files, err := j.generationFiles(archive.Folder)
+	files, err := s.generationFiles(archive.Folder)
 	recorded, newest := archive.Generations, 0
 	archive.Generations = nil
 	for _, file := range files {
@@ -39,24 +39,24 @@ func (j *Journal) salvage(archive *Archive, records []Record) error {
 		} else if archive.pruned[file] {
 			continue
 		}
-		generation, readErr := s.generation(known)
+		generation, readErr := rescue.generation(known)
 		if err = errors.Join(err, readErr); len(generation.Frames) > 0 {
 			archive.Generations = append(archive.Generations, generation)
 		}
 	}
 	// A missing file with a later one was most likely pruned.
 	for _, missing := range recorded {
-		if _, unmatched := s.records[missing.Last().SHA256]; unmatched && !slices.Contains(files, missing.File) && generationNumber(missing.File) > newest {
+		if _, unmatched := rescue.records[missing.Last().SHA256]; unmatched && !slices.Contains(files, missing.File) && generationNumber(missing.File) > newest {
 			archive.Generations = append(archive.Generations, missing)
 		}
 	}
-	archive.Session = cmp.Or(s.id, archive.Folder)
+	archive.Session = cmp.Or(rescue.id, archive.Folder)
 	return err
 }
 
 // generationFiles lists a folder's generations as they are on disk, oldest first.
-func (j *Journal) generationFiles(folder string) (files []string, err error) {
-	entries, err := j.list(ArchivePath(folder))
+func (s *Archives) generationFiles(folder string) (files []string, err error) {
+	entries, err := s.disk.list(ArchivePath(folder))
 	for _, entry := range entries {
 		if entry.Type().IsRegular() && strings.HasSuffix(entry.Name(), generationSuffix) && generationNumber(entry.Name()) > 0 {
 			files = append(files, entry.Name())
@@ -84,7 +84,7 @@ func (s *salvager) offerID(id string) {
 func (s *salvager) generation(known Generation) (Generation, error) {
 	name := path.Join(ArchivePath(s.archive.Folder), known.File)
 	info, statErr := s.journal.root.Stat(name)
-	data, err := s.journal.readFile(name)
+	data, err := s.journal.reader.readFile(name)
 	if err = errors.Join(err, statErr); err != nil {
 		return known, err
 	}

@@ -12,52 +12,52 @@ import (
 // journal would look sound, and what came after it would be dropped from the cache.
 
 // checksumsAreBehind reports whether the spare copy is the later one.
-func (j *Journal) checksumsAreBehind() bool {
-	spare, _ := checksums.Stat(j.root, spareOf(checksums.File)) // one that cannot be read is as good as none
-	stored, err := checksums.Stat(j.root, checksums.File)
-	return err == nil && !j.NeedsUpgrade() && spare.ID == j.ID() && spare.IsAheadOf(stored)
+func (s *Checksums) checksumsAreBehind() bool {
+	spare, _ := checksums.Stat(s.root, spareOf(checksums.File)) // one that cannot be read is as good as none
+	stored, err := checksums.Stat(s.root, checksums.File)
+	return err == nil && !s.upgrader.Needed() && spare.ID == s.journal.ID() && spare.IsAheadOf(stored)
 }
 
 // restoreChecksums puts a sound spare copy in the list's place. The caller holds the checksums' lock.
-func (j *Journal) restoreChecksums() error {
-	spare, err := j.readFile(spareOf(checksums.File))
+func (s *Checksums) restoreChecksums() error {
+	spare, err := s.reader.readFile(spareOf(checksums.File))
 	if err != nil || !checksums.IsSound(spare) {
-		return j.remove(spareOf(checksums.File))
+		return s.disk.remove(spareOf(checksums.File))
 	}
-	stored, err := j.readFile(checksums.File)
+	stored, err := s.reader.readFile(checksums.File)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		err = j.keep(checksums.File, stored)
+		err = s.keep(checksums.File, stored)
 	}
 	if err == nil {
-		err = j.replace(checksums.File, spare)
+		err = s.disk.replace(checksums.File, spare)
 	}
 	if err != nil {
 		return err
 	}
-	return j.syncFoldersOf([]string{checksums.File})
+	return s.disk.syncFoldersOf([]string{checksums.File})
 }
 
 // saveSpareChecksums brings the spare copy up to the list. The caller holds the checksums' lock.
-func (j *Journal) saveSpareChecksums() error {
+func (s *Checksums) saveSpareChecksums() error {
 	name := spareOf(checksums.File)
-	spare, _ := checksums.Stat(j.root, name) // one that cannot be read is written anew
-	stored, err := checksums.Stat(j.root, checksums.File)
+	spare, _ := checksums.Stat(s.root, name) // one that cannot be read is written anew
+	stored, err := checksums.Stat(s.root, checksums.File)
 	if err != nil || stored == spare || stored.ID == "" {
 		return err
 	}
 	if stored.Header != spare.Header || spare.Size > stored.Size {
 		spare.Size = 0
 	}
-	from, err := j.root.Open(checksums.File)
+	from, err := s.root.Open(checksums.File)
 	if err != nil {
 		return err
 	}
 	var to *os.File
 	if _, err = from.Seek(spare.Size, 0); err == nil {
-		err = j.root.MkdirAll(sparesDir, folderMode)
+		err = s.root.MkdirAll(sparesDir, folderMode)
 	}
 	if err == nil {
-		to, err = j.root.OpenFile(name, os.O_WRONLY|os.O_CREATE, fileMode)
+		to, err = s.root.OpenFile(name, os.O_WRONLY|os.O_CREATE, fileMode)
 	}
 	if err == nil {
 		err = errors.Join(writeFrom(to, spare.Size, from), to.Close())

@@ -38,7 +38,7 @@ type Staged struct {
 
 // Stage starts a frame. It needs no lock.
 func (j *Journal) Stage() (*Staged, error) {
-	name, file, err := j.createScratch()
+	name, file, err := j.disk.createScratch()
 	if err != nil {
 		return nil, err
 	}

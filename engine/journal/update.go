@@ -12,7 +12,37 @@ import (
 	"slices"
 
 	"cce/engine/journal/internal/checksums"
+	"cce/engine/textfile"
 )
+
+// Checksums writes the small files together with their checksums and spare copies.
+type Checksums struct {
+	journal  *Journal
+	root     textfile.Root
+	sums     *checksums.List
+	disk     *folder
+	reader   *fileReader
+	upgrader *Upgrader
+	// sumsLock is taken last of all locks.
+	sumsLock *Lock
+}
+
+func (s *Checksums) writeJSON(name string, value any) error {
+	data, err := indented(value)
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", name, err)
+	}
+	return s.writeFiles(map[string][]byte{name: data})
+}
+
+// writeFiles replaces each file whole or not at all, and returns once all are durable.
+func (s *Checksums) writeFiles(files map[string][]byte) error {
+	edits := make(map[string]edit, len(files))
+	for name, content := range files {
+		edits[name] = replaceWith(content)
+	}
+	return s.update(edits)
+}
 
 // edit returns what a file is to hold, given what it does. Nil removes the file.
 type edit func(text []byte) ([]byte, error)
@@ -27,24 +57,24 @@ type write struct {
 
 // update changes each file whole or not at all, and returns once all are durable. The new
 // checksums are announced first, so that a crash leaves no file that looks damaged.
-func (j *Journal) update(edits map[string]edit) error {
+func (s *Checksums) update(edits map[string]edit) error {
 	names := slices.Sorted(maps.Keys(edits))
 	if !slices.ContainsFunc(names, func(name string) bool { _, covered := kindOf(name); return covered }) {
-		writes, err := j.plan(names, edits)
+		writes, err := s.plan(names, edits)
 		if err != nil {
 			return err
 		}
-		return j.carryOut(writes)
+		return s.carryOut(writes)
 	}
-	return j.holdingChecksums(func() error {
-		writes, err := j.plan(names, edits)
+	return s.holdingChecksums(func() error {
+		writes, err := s.plan(names, edits)
 		if err != nil {
 			return err
 		}
 		var before, after []checksums.Line
 		for _, w := range writes {
 			if _, covered := kindOf(w.name); covered {
-				found, err := j.takeAsFound(w.storedFile, w.next != nil)
+				found, err := s.takeAsFound(w.storedFile, w.next != nil)
 				if err != nil {
 					return err
 				}
@@ -53,32 +83,32 @@ func (j *Journal) update(edits map[string]edit) error {
 				after = append(after, checksums.Line{Verb: checksums.Is, Name: w.name, Sum: sum})
 			}
 		}
-		if err := j.sums.Add(before, true); err != nil {
-			return fmt.Errorf("write %s: %w", j.Path(checksums.File), err)
+		if err := s.sums.Add(before, true); err != nil {
+			return fmt.Errorf("write %s: %w", s.journal.Path(checksums.File), err)
 		}
-		if err := j.carryOut(writes); err != nil {
+		if err := s.carryOut(writes); err != nil {
 			return err
 		}
 		// The files are written, and must not be reported as failed. FinishWrites and RefreshSpares do again what fails here.
 		for _, w := range writes {
-			_ = j.saveSpare(w.name, w.next)
+			_ = s.saveSpare(w.name, w.next)
 		}
-		_ = j.sums.Add(after, false)
+		_ = s.sums.Add(after, false)
 		return nil
 	})
 }
 
-func (j *Journal) plan(names []string, edits map[string]edit) ([]write, error) {
+func (s *Checksums) plan(names []string, edits map[string]edit) ([]write, error) {
 	writes := make([]write, len(names))
 	for i, name := range names {
 		if kind, covered := kindOf(name); !covered && !kind.lines {
 			// Such a file is only ever replaced, so it need not be read.
-			writes[i].storedFile = storedFile{name: name, exists: j.stamp(name) != ""}
+			writes[i].storedFile = storedFile{name: name, exists: s.disk.stamp(name) != ""}
 			writes[i].next, _ = edits[name](nil)
 			continue
 		}
 		var text []byte
-		file, err := j.load(name)
+		file, err := s.reader.load(name)
 		if err == nil {
 			text, err = file.text()
 		}
@@ -87,7 +117,7 @@ func (j *Journal) plan(names []string, edits map[string]edit) ([]write, error) {
 			writes[i].next, err = edits[name](slices.Clip(text))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("write %s: %w", j.Path(name), err)
+			return nil, fmt.Errorf("write %s: %w", s.journal.Path(name), err)
 		}
 	}
 	return writes, nil
@@ -95,7 +125,7 @@ func (j *Journal) plan(names []string, edits map[string]edit) ([]write, error) {
 
 // takeAsFound returns the lines by which the list agrees with a file that is about to change.
 // Unless the file is being removed, it keeps damaged bytes, and notes what they should have been.
-func (j *Journal) takeAsFound(file storedFile, stays bool) (lines []checksums.Line, err error) {
+func (s *Checksums) takeAsFound(file storedFile, stays bool) (lines []checksums.Line, err error) {
 	if file.condition != sound || file.entry.Is.Size != len(file.content) {
 		lines = append(lines, checksums.Line{Verb: checksums.Is, Name: file.name, Sum: checksums.Of(file.content)})
 	}
@@ -106,7 +136,7 @@ func (j *Journal) takeAsFound(file storedFile, stays bool) (lines []checksums.Li
 		lines = slices.Insert(lines, 0, checksums.Line{Verb: checksums.Lost, Name: file.name, Sum: file.entry.Is})
 	}
 	if file.condition == damaged || file.condition == spared {
-		err = j.keep(file.name, file.raw)
+		err = s.keep(file.name, file.raw)
 	}
 	return lines, err
 }
@@ -118,7 +148,7 @@ func foundLines(file storedFile) (lines []checksums.Line) {
 	return lines
 }
 
-func (j *Journal) carryOut(writes []write) error {
+func (s *Checksums) carryOut(writes []write) error {
 	var renamed []string
 	for _, w := range writes {
 		if w.appendsAt() < 0 && (w.exists || w.next != nil) {
@@ -128,21 +158,21 @@ func (j *Journal) carryOut(writes []write) error {
 	err := inParallel(writes, func(w write) (err error) {
 		switch at := w.appendsAt(); {
 		case w.next == nil:
-			err = j.remove(w.name)
+			err = s.disk.remove(w.name)
 		case at >= 0:
-			err = j.writeTail(w.name, int64(at), w.next[at:])
+			err = s.writeTail(w.name, int64(at), w.next[at:])
 		default:
-			err = j.replace(w.name, w.next)
+			err = s.disk.replace(w.name, w.next)
 		}
 		if err != nil {
-			return fmt.Errorf("write %s: %w", j.Path(w.name), err)
+			return fmt.Errorf("write %s: %w", s.journal.Path(w.name), err)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return j.syncFoldersOf(renamed)
+	return s.disk.syncFoldersOf(renamed)
 }
 
 // appendsAt returns the offset from which the file can be written in place, or -1.
@@ -154,8 +184,8 @@ func (w write) appendsAt() int {
 	return len(w.content)
 }
 
-func (j *Journal) writeTail(name string, offset int64, tail []byte) error {
-	file, err := j.root.OpenFile(name, os.O_WRONLY, fileMode)
+func (s *Checksums) writeTail(name string, offset int64, tail []byte) error {
+	file, err := s.root.OpenFile(name, os.O_WRONLY, fileMode)
 	if err != nil {
 		return err
 	}
@@ -168,17 +198,17 @@ func (j *Journal) writeTail(name string, offset int64, tail []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func (j *Journal) saveSpare(name string, content []byte) error {
+func (s *Checksums) saveSpare(name string, content []byte) error {
 	if _, covered := kindOf(name); !covered {
 		return nil
 	}
 	if len(content) == 0 {
-		return j.remove(spareOf(name))
+		return s.disk.remove(spareOf(name))
 	}
-	err := j.root.WriteFile(spareOf(name), content, fileMode)
+	err := s.root.WriteFile(spareOf(name), content, fileMode)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = j.root.MkdirAll(sparesDir, folderMode); err == nil {
-			err = j.root.WriteFile(spareOf(name), content, fileMode)
+		if err = s.root.MkdirAll(sparesDir, folderMode); err == nil {
+			err = s.root.WriteFile(spareOf(name), content, fileMode)
 		}
 	}
 	return err
@@ -189,84 +219,84 @@ var background = context.Background()
 
 // holdingChecksums runs work as the only writer of covered files. A write that is
 // pending by then was cut short, and is recorded as it ended.
-func (j *Journal) holdingChecksums(work func() error) error {
-	return j.sumsLock.Do(background, func() error {
-		if err := j.beginUpgrade(); err != nil {
+func (s *Checksums) holdingChecksums(work func() error) error {
+	return s.sumsLock.Do(background, func() error {
+		if err := s.upgrader.beginUpgrade(); err != nil {
 			return fmt.Errorf("upgrade the journal: %w", err)
 		}
-		if j.checksumsAreBehind() {
-			if err := j.restoreChecksums(); err != nil {
-				return fmt.Errorf("restore %s: %w", j.Path(checksums.File), err)
+		if s.checksumsAreBehind() {
+			if err := s.restoreChecksums(); err != nil {
+				return fmt.Errorf("restore %s: %w", s.journal.Path(checksums.File), err)
 			}
 		}
-		defer func() { _ = j.saveSpareChecksums() }() // the next write makes up for a failure
-		pending, err := j.sums.Pending()
+		defer func() { _ = s.saveSpareChecksums() }() // the next write makes up for a failure
+		pending, err := s.sums.Pending()
 		var ended []checksums.Line
 		for name := range pending {
 			// One that cannot be read stays pending, and fails no other's write.
-			if file, err := j.load(name); err == nil && file.condition == sound {
+			if file, err := s.reader.load(name); err == nil && file.condition == sound {
 				ended = append(ended, checksums.Line{Verb: checksums.Is, Name: name, Sum: checksums.Of(file.content)})
-				_ = j.saveSpare(name, file.content)
+				_ = s.saveSpare(name, file.content)
 			}
 		}
 		rewrite := false
 		if err == nil {
-			rewrite, err = j.sums.WantsRewrite()
+			rewrite, err = s.sums.WantsRewrite()
 		}
 		switch {
 		case err == nil && rewrite:
-			err = j.rewriteChecksums(ended...)
+			err = s.rewriteChecksums(ended...)
 		case err == nil:
-			err = j.sums.Add(ended, false)
+			err = s.sums.Add(ended, false)
 		}
 		if err != nil {
-			return fmt.Errorf("write %s: %w", j.Path(checksums.File), err)
+			return fmt.Errorf("write %s: %w", s.journal.Path(checksums.File), err)
 		}
 		return work()
 	})
 }
 
-func (j *Journal) rewriteChecksums(more ...checksums.Line) error {
-	text, err := j.sums.Text(checksums.Header{Format: FormatVersion, ID: j.ID()}, more...)
+func (s *Checksums) rewriteChecksums(more ...checksums.Line) error {
+	text, err := s.sums.Text(checksums.Header{Format: FormatVersion, ID: s.journal.ID()}, more...)
 	if err == nil {
-		err = j.replace(checksums.File, text)
+		err = s.disk.replace(checksums.File, text)
 	}
 	if err != nil {
 		return err
 	}
-	return j.syncFoldersOf([]string{checksums.File})
+	return s.disk.syncFoldersOf([]string{checksums.File})
 }
 
 // FinishWrites records how the writes ended that a crash cut short, and restores checksums that were lost. It needs no lock.
-func (j *Journal) FinishWrites() error {
-	if pending, err := j.sums.Pending(); err != nil || (len(pending) == 0 && !j.checksumsAreBehind()) {
+func (s *Checksums) FinishWrites() error {
+	if pending, err := s.sums.Pending(); err != nil || (len(pending) == 0 && !s.checksumsAreBehind()) {
 		return err
 	}
-	return j.holdingChecksums(func() error { return nil })
+	return s.holdingChecksums(func() error { return nil })
 }
 
 // RefreshSpares makes the spare copies that are missing or outdated, and removes those of files that are gone. It needs no lock.
-func (j *Journal) RefreshSpares() error {
-	return j.holdingChecksums(func() error {
-		listed, listedErr := j.sums.Below("")
-		spares, err := j.list(sparesDir)
+func (s *Checksums) RefreshSpares() error {
+	return s.holdingChecksums(func() error {
+		listed, listedErr := s.sums.Below("")
+		spares, err := s.disk.list(sparesDir)
 		if err = errors.Join(err, listedErr); err != nil {
 			return err
 		}
 		wanted := map[string]bool{path.Base(spareOf(checksums.File)): true}
 		for name, entry := range listed {
 			wanted[path.Base(spareOf(name))] = true
-			if spare, readErr := j.readFile(spareOf(name)); readErr != nil || !entry.Is.Matches(spare) {
-				if file, loadErr := j.load(name); loadErr == nil && file.condition == sound {
-					err = errors.Join(err, j.saveSpare(name, file.content))
+			if spare, readErr := s.reader.readFile(spareOf(name)); readErr != nil || !entry.Is.Matches(spare) {
+				if file, loadErr := s.reader.load(name); loadErr == nil && file.condition == sound {
+					err = errors.Join(err, s.saveSpare(name, file.content))
 				} else if file.condition == damaged {
-					err = errors.Join(err, j.saveSpare(name, nil))
+					err = errors.Join(err, s.saveSpare(name, nil))
 				}
 			}
 		}
 		for _, spare := range spares {
 			if !wanted[spare.Name()] {
-				err = errors.Join(err, j.remove(path.Join(sparesDir, spare.Name())))
+				err = errors.Join(err, s.disk.remove(path.Join(sparesDir, spare.Name())))
 			}
 		}
 		return err
@@ -274,8 +304,8 @@ func (j *Journal) RefreshSpares() error {
 }
 
 // removeAll removes a file or a folder for good.
-func (j *Journal) removeAll(dir string) error {
-	listed, err := j.sums.Below(dir + "/")
+func (s *Checksums) removeAll(dir string) error {
+	listed, err := s.sums.Below(dir + "/")
 	if err != nil {
 		return err
 	}
@@ -286,14 +316,14 @@ func (j *Journal) removeAll(dir string) error {
 	if _, covered := kindOf(dir); covered {
 		edits[dir] = replaceWith(nil)
 	}
-	if err := j.update(edits); err != nil {
+	if err := s.update(edits); err != nil {
 		return err
 	}
-	if _, err := j.root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+	if _, err := s.root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err := patiently(func() error { return j.root.RemoveAll(dir) }); err != nil {
+	if err := patiently(func() error { return s.root.RemoveAll(dir) }); err != nil {
 		return err
 	}
-	return j.syncFoldersOf([]string{dir})
+	return s.disk.syncFoldersOf([]string{dir})
 }

@@ -25,16 +25,16 @@ func keyOfFolder(name string) string {
 }
 
 // workspaceFolders lists the folders that may hold windows.
-func (j *Journal) workspaceFolders() ([]string, error) {
-	names, err := j.names(".")
+func (s *Windows) workspaceFolders() ([]string, error) {
+	names, err := s.reader.names(".")
 	return slices.DeleteFunc(names, func(name string) bool {
-		info, err := os.Stat(j.Path(name))
+		info, err := os.Stat(s.journal.Path(name))
 		return WindowRef{keyOfFolder(name), "id"}.check() != nil || (err == nil && !info.IsDir())
 	}), err
 }
 
 // inForeignWindow reports whether a file lies in the folder of another program's window.
-func (j *Journal) inForeignWindow(name string) bool {
+func (s *Windows) inForeignWindow(name string) bool {
 	parts := strings.Split(name, "/")
 	if len(parts) != 4 || parts[1] != "windows" {
 		return false
@@ -43,20 +43,20 @@ func (j *Journal) inForeignWindow(name string) bool {
 	if ref.check() != nil {
 		return true
 	}
-	_, err := j.Manifest(ref)
+	_, err := s.Manifest(ref)
 	return errors.Is(err, ErrForeign)
 }
 
 // workspaceFolder returns the folder that holds a window, or is to.
-func (j *Journal) workspaceFolder(ref WindowRef) string {
+func (s *Windows) workspaceFolder(ref WindowRef) string {
 	holds := func(folder string) bool {
 		dir := path.Join(folder, "windows", ref.ID)
-		return j.stamp(dir) != "" || j.expects(path.Join(dir, manifestFile)) || j.expects(path.Join(dir, openFile))
+		return s.disk.stamp(dir) != "" || s.reader.expects(path.Join(dir, manifestFile)) || s.reader.expects(path.Join(dir, openFile))
 	}
 	if holds(ref.Workspace) {
 		return ref.Workspace
 	}
-	names, _ := j.workspaceFolders() // if the journal cannot be listed, using the folder fails too
+	names, _ := s.workspaceFolders() // if the journal cannot be listed, using the folder fails too
 	var own, taken string
 	for _, name := range names {
 		switch {
@@ -78,10 +78,10 @@ func (j *Journal) workspaceFolder(ref WindowRef) string {
 	return ref.Workspace
 }
 
-func (j *Journal) windowFile(ref WindowRef, name string) string {
-	return path.Join(j.workspaceFolder(ref), "windows", ref.ID, name)
+func (s *Windows) windowFile(ref WindowRef, name string) string {
+	return path.Join(s.workspaceFolder(ref), "windows", ref.ID, name)
 }
 
-func (j *Journal) tagsFile(ref WindowRef) string {
-	return path.Join(j.workspaceFolder(ref), "index", "tags.jsonl")
+func (s *Windows) tagsFile(ref WindowRef) string {
+	return path.Join(s.workspaceFolder(ref), "index", "tags.jsonl")
 }

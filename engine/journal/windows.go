@@ -14,6 +14,14 @@ import (
 	"cce/engine/reply"
 )
 
+// Windows keeps the windows' folders and the tag index.
+type Windows struct {
+	journal *Journal
+	disk    *folder
+	reader  *fileReader
+	writer  *Checksums
+}
+
 const (
 	manifestFile = "manifest.json"
 	openFile     = "window.json"
@@ -37,18 +45,20 @@ func (r WindowRef) check() error {
 }
 
 // ManifestPath returns the full path of a window's manifest.
-func (j *Journal) ManifestPath(ref WindowRef) string { return j.Path(j.windowFile(ref, manifestFile)) }
+func (s *Windows) ManifestPath(ref WindowRef) string {
+	return s.journal.Path(s.windowFile(ref, manifestFile))
+}
 
-// WindowRevisions returns every window by its folded ref, with a value that changes when it does.
-func (j *Journal) WindowRevisions() (map[WindowRef]string, error) {
-	workspaces, err := j.workspaceFolders()
+// Revisions returns every window by its folded ref, with a value that changes when it does.
+func (s *Windows) Revisions() (map[WindowRef]string, error) {
+	workspaces, err := s.workspaceFolders()
 	revisions := map[WindowRef]string{}
 	for _, workspace := range workspaces {
-		windows, listErr := j.names(path.Join(workspace, "windows"))
+		windows, listErr := s.reader.names(path.Join(workspace, "windows"))
 		err = errors.Join(err, listErr)
 		for _, window := range windows {
 			if ref := (WindowRef{keyOfFolder(workspace), window}); ref.check() == nil {
-				if revision := j.WindowRevision(ref); revision != "" {
+				if revision := s.Revision(ref); revision != "" {
 					revisions[ref.Folded()] = revision
 				}
 			}
@@ -57,11 +67,11 @@ func (j *Journal) WindowRevisions() (map[WindowRef]string, error) {
 	return revisions, err
 }
 
-// WindowRevision is empty if there is no such window.
-func (j *Journal) WindowRevision(ref WindowRef) string {
+// Revision is empty if there is no such window.
+func (s *Windows) Revision(ref WindowRef) string {
 	for _, name := range []string{manifestFile, openFile} {
-		file := j.windowFile(ref, name)
-		if stamp := j.stamp(file); stamp != "" || j.expects(file) {
+		file := s.windowFile(ref, name)
+		if stamp := s.disk.stamp(file); stamp != "" || s.reader.expects(file) {
 			return name + " " + stamp
 		}
 	}
@@ -74,35 +84,35 @@ func HasManifest(revision string) bool { return strings.HasPrefix(revision, mani
 // baselineEntryBytes is a little more than a baseline usually takes for one file.
 const baselineEntryBytes = 300
 
-// StartWindow stores a new window and its baseline.
-func (j *Journal) StartWindow(window OpenWindow, baseline Baseline) error {
+// Start stores a new window and its baseline.
+func (s *Windows) Start(window OpenWindow, baseline Baseline) error {
 	ref := RefOf(window.Window)
 	text := bytes.NewBuffer(make([]byte, 0, len(baseline)*baselineEntryBytes))
 	// A map's keys differ already, so the encoder need not look for repeats.
 	err := json.MarshalWrite(text, baseline, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err = errors.Join(err, ref.check()); err == nil {
-		err = j.writeFiles(map[string][]byte{j.windowFile(ref, baselineFile): text.Bytes()})
+		err = s.writer.writeFiles(map[string][]byte{s.windowFile(ref, baselineFile): text.Bytes()})
 	}
 	if err != nil {
 		return err
 	}
-	return j.SaveOpenWindow(window)
+	return s.SaveOpenWindow(window)
 }
 
 // SaveOpenWindow replaces the record of a window that has no manifest yet.
-func (j *Journal) SaveOpenWindow(window OpenWindow) error {
-	return j.writeJSON(j.windowFile(RefOf(window.Window), openFile), window)
+func (s *Windows) SaveOpenWindow(window OpenWindow) error {
+	return s.writer.writeJSON(s.windowFile(RefOf(window.Window), openFile), window)
 }
 
 // OpenWindow reads the record of a window that has no manifest yet.
-func (j *Journal) OpenWindow(ref WindowRef) (window OpenWindow, err error) {
-	err = j.readJSON(j.windowFile(ref, openFile), &window)
+func (s *Windows) OpenWindow(ref WindowRef) (window OpenWindow, err error) {
+	err = s.reader.readJSON(s.windowFile(ref, openFile), &window)
 	return window, err
 }
 
 // Baseline reads the baseline of a window that has no manifest yet.
-func (j *Journal) Baseline(ref WindowRef) (baseline Baseline, err error) {
-	err = j.readJSON(j.windowFile(ref, baselineFile), &baseline)
+func (s *Windows) Baseline(ref WindowRef) (baseline Baseline, err error) {
+	err = s.reader.readJSON(s.windowFile(ref, baselineFile), &baseline)
 	return baseline, err
 }
 
@@ -110,8 +120,8 @@ func (j *Journal) Baseline(ref WindowRef) (baseline Baseline, err error) {
 var ErrForeign = errors.New("the manifest is another program's")
 
 // Manifest reads a window's manifest. For an open window the error is fs.ErrNotExist.
-func (j *Journal) Manifest(ref WindowRef) (manifest Manifest, err error) {
-	if err := j.readJSON(j.windowFile(ref, manifestFile), &manifest); err != nil {
+func (s *Windows) Manifest(ref WindowRef) (manifest Manifest, err error) {
+	if err := s.reader.readJSON(s.windowFile(ref, manifestFile), &manifest); err != nil {
 		return Manifest{}, err
 	}
 	if RefOf(manifest.Window.Window).Folded() != ref.Folded() {
@@ -121,28 +131,28 @@ func (j *Journal) Manifest(ref WindowRef) (manifest Manifest, err error) {
 }
 
 // ManifestText returns a manifest as it is on disk.
-func (j *Journal) ManifestText(ref WindowRef) ([]byte, error) {
-	return j.readText(j.windowFile(ref, manifestFile))
+func (s *Windows) ManifestText(ref WindowRef) ([]byte, error) {
+	return s.reader.readText(s.windowFile(ref, manifestFile))
 }
 
 // SaveExports writes the files that a window's next manifest will name, where
 // they differ from those on disk.
-func (j *Journal) SaveExports(ref WindowRef, files map[string][]byte) error {
+func (s *Windows) SaveExports(ref WindowRef, files map[string][]byte) error {
 	placed := make(map[string][]byte, len(files))
 	for name, content := range files {
-		if stored, err := j.load(j.windowFile(ref, name)); err != nil || !bytes.Equal(stored.content, content) {
-			placed[j.windowFile(ref, name)] = content
+		if stored, err := s.reader.load(s.windowFile(ref, name)); err != nil || !bytes.Equal(stored.content, content) {
+			placed[s.windowFile(ref, name)] = content
 		}
 	}
 	if err := ref.check(); err != nil {
 		return err
 	}
-	return j.writeFiles(placed)
+	return s.writer.writeFiles(placed)
 }
 
 // SaveManifest writes a window's manifest, then removes its baseline and the
 // exports that it does not name.
-func (j *Journal) SaveManifest(manifest Manifest) error {
+func (s *Windows) SaveManifest(manifest Manifest) error {
 	ref := RefOf(manifest.Window.Window)
 	if err := ref.check(); err != nil {
 		return err
@@ -150,7 +160,7 @@ func (j *Journal) SaveManifest(manifest Manifest) error {
 	manifest.ManifestVersion, manifest.Window.WorkspaceKey = ManifestVersion, ref.Workspace
 	manifest.Telemetry.SessionsExported = len(manifest.Exports)
 	needless := []string{baselineFile, openFile}
-	if earlier, err := j.Manifest(ref); err == nil {
+	if earlier, err := s.Manifest(ref); err == nil {
 		for _, export := range earlier.Exports {
 			if !slices.ContainsFunc(manifest.Exports, func(kept Export) bool { return kept.FileName == export.FileName }) {
 				needless = append(needless, path.Base(export.FileName), path.Base(export.MDName))
@@ -159,52 +169,52 @@ func (j *Journal) SaveManifest(manifest Manifest) error {
 	}
 	text, err := indented(manifest)
 	if err == nil {
-		err = j.SaveExports(ref, map[string][]byte{manifestFile: text})
+		err = s.SaveExports(ref, map[string][]byte{manifestFile: text})
 	}
 	if err != nil {
 		return err
 	}
-	return j.removeFromWindow(ref, needless...)
+	return s.removeFromWindow(ref, needless...)
 }
 
 // RemoveExports deletes a session's files from a window's folder, whether or not
 // a manifest names them.
-func (j *Journal) RemoveExports(ref WindowRef, sessionID string) error {
-	return j.removeFromWindow(ref, chat.FileName(sessionID)+".json", chat.FileName(sessionID)+".md")
+func (s *Windows) RemoveExports(ref WindowRef, sessionID string) error {
+	return s.removeFromWindow(ref, chat.FileName(sessionID)+".json", chat.FileName(sessionID)+".md")
 }
 
-func (j *Journal) removeFromWindow(ref WindowRef, names ...string) error {
+func (s *Windows) removeFromWindow(ref WindowRef, names ...string) error {
 	edits := map[string]edit{}
 	for _, name := range names {
-		if file := j.windowFile(ref, name); j.stamp(file) != "" || j.expects(file) {
+		if file := s.windowFile(ref, name); s.disk.stamp(file) != "" || s.reader.expects(file) {
 			edits[file] = replaceWith(nil)
 		}
 	}
-	return j.update(edits)
+	return s.writer.update(edits)
 }
 
 // SaveTags makes lines the window's entries in its workspace's tag index.
-func (j *Journal) SaveTags(ref WindowRef, lines []TagLine) error {
+func (s *Windows) SaveTags(ref WindowRef, lines []TagLine) error {
 	ours := func(line TagLine) bool { return line.WindowID == ref.ID }
-	stored, _, err := readLines[TagLine](j, j.tagsFile(ref))
+	stored, _, err := readLines[TagLine](s.journal, s.tagsFile(ref))
 	stored = slices.DeleteFunc(stored, func(line TagLine) bool { return !ours(line) })
 	same := slices.EqualFunc(stored, lines, func(a, b TagLine) bool { a.IndexedAt = b.IndexedAt; return a == b })
 	if err = errors.Join(err, ref.check()); err != nil || same {
 		return err
 	}
-	return replaceLines(j, j.tagsFile(ref), ours, lines)
+	return replaceLines(s.journal, s.tagsFile(ref), ours, lines)
 }
 
-// RemoveWindow deletes a window's folder and its entries in the tag index.
-func (j *Journal) RemoveWindow(ref WindowRef) error {
-	if err := j.SaveTags(ref, nil); err != nil {
+// Remove deletes a window's folder and its entries in the tag index.
+func (s *Windows) Remove(ref WindowRef) error {
+	if err := s.SaveTags(ref, nil); err != nil {
 		return err
 	}
-	folder := j.windowFile(ref, "")
-	return errors.Join(j.removeAll(folder), j.removeAll(path.Join(lostAndFound, folder)))
+	folder := s.windowFile(ref, "")
+	return errors.Join(s.writer.removeAll(folder), s.writer.removeAll(path.Join(lostAndFound, folder)))
 }
 
 // RemoveTagsOf takes sessions out of the tag index of a window's workspace.
-func (j *Journal) RemoveTagsOf(ref WindowRef, sessionIDs []string) error {
-	return replaceLines(j, j.tagsFile(ref), func(line TagLine) bool { return slices.Contains(sessionIDs, line.SessionID) }, nil)
+func (s *Windows) RemoveTagsOf(ref WindowRef, sessionIDs []string) error {
+	return replaceLines(s.journal, s.tagsFile(ref), func(line TagLine) bool { return slices.Contains(sessionIDs, line.SessionID) }, nil)
 }

@@ -77,12 +77,12 @@ func quoteOf(text string) string {
 }
 
 // checkAnchors looks for each anchor's lines in the project's folders, wherever in the file they now are.
-func (b *Base) checkAnchors(anchors []result.Anchor, project result.Project) []result.Anchor {
+func (s *Cards) checkAnchors(anchors []result.Anchor, project result.Project) []result.Anchor {
 	anchors = slices.Clone(anchors)
 	for i := range anchors {
 		a := &anchors[i]
 		a.Status = result.AnchorUnknown
-		for _, path := range b.placesOf(a.Path, project) {
+		for _, path := range s.placesOf(a.Path, project) {
 			switch info, err := os.Stat(path); {
 			case a.Status == result.AnchorCurrent:
 			case err != nil && a.Status == result.AnchorUnknown:
@@ -100,11 +100,11 @@ func (b *Base) checkAnchors(anchors []result.Anchor, project result.Project) []r
 }
 
 // placesOf returns where on this machine a file of a project would be.
-func (b *Base) placesOf(path string, project result.Project) (places []string) {
-	if filepath.IsAbs(path) && !b.engine.Config().Confined && !strings.HasPrefix(path, `\\`) {
+func (s *Cards) placesOf(path string, project result.Project) (places []string) {
+	if filepath.IsAbs(path) && !s.services.Home.Config.Confined && !strings.HasPrefix(path, `\\`) {
 		return []string{path}
 	}
-	for _, folder := range b.foldersHere(project) {
+	for _, folder := range s.foldersHere(project) {
 		if filepath.IsLocal(path) {
 			places = append(places, filepath.Join(folder, path))
 		}
@@ -113,10 +113,10 @@ func (b *Base) placesOf(path string, project result.Project) (places []string) {
 }
 
 // foldersHere returns those of a project's folders that exist and may be looked in.
-func (b *Base) foldersHere(project result.Project) []string {
+func (s *Cards) foldersHere(project result.Project) []string {
 	return slices.DeleteFunc(project.LocalFolders(), func(folder string) bool {
 		info, err := os.Stat(folder)
-		return b.engine.Config().Confined || err != nil || !info.IsDir()
+		return s.services.Home.Config.Confined || err != nil || !info.IsDir()
 	})
 }
 

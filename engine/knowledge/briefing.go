@@ -13,20 +13,20 @@ import (
 
 // known is everything that Copilot may be told.
 type known struct {
-	deck      deck
+	deck      cardSet
 	learnings []result.Learning
 	contexts  map[string]result.Context
 	budget    int
 }
 
-func (b *Base) gather() (k known, err error) {
-	settings, settingsErr := b.engine.Settings()
+func (s *publisher) gather() (k known, err error) {
+	settings, settingsErr := s.services.Home.Settings()
 	if settingsErr != nil {
 		return k, settingsErr
 	}
-	state, learningsErr := learningsFile.load(b.shelf)
-	contexts, contextsErr := contextsFile.load(b.shelf)
-	d, err := b.deck()
+	state, learningsErr := learningsFile.load(s.dir)
+	contexts, contextsErr := contextsFile.load(s.dir)
+	d, err := s.files.loadCards()
 	return known{d, state.Learnings, contexts, settings.Knowledge.ContextBytes}, errors.Join(err, learningsErr, contextsErr)
 }
 

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/input"
 	"cce/engine/journal"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -46,20 +47,20 @@ type CardChange struct {
 	NewID string `json:"-"`
 }
 
-func (b *Base) apply(ctx context.Context, change CardChange, c *card) error {
+func (s *Cards) apply(ctx context.Context, change CardChange, c *card) error {
 	var problems [5]error
-	c.Title, problems[0] = engine.Typed("title", *cmp.Or(change.Title, &c.Title), maxTitle)
+	c.Title, problems[0] = input.Text("title", *cmp.Or(change.Title, &c.Title), maxTitle)
 	if change.Content != nil && lineEnds.Replace(*change.Content) != c.Content {
-		c.Content, problems[1] = engine.Typed("content", *change.Content, maxContent)
+		c.Content, problems[1] = input.Text("content", *change.Content, maxContent)
 	}
-	c.Folder, problems[2] = engine.Typed("folder", tidyFolder(*cmp.Or(change.Folder, &c.Folder)), maxTitle)
+	c.Folder, problems[2] = input.Text("folder", tidyFolder(*cmp.Or(change.Folder, &c.Folder)), maxTitle)
 	// A category of the user's own, written in the file, may stay.
 	if change.Category != nil && *change.Category != c.Category {
-		c.Category, problems[3] = engine.OneOf("category", cmp.Or(*change.Category, c.Category), result.CardCategories())
+		c.Category, problems[3] = input.OneOf("category", cmp.Or(*change.Category, c.Category), result.CardCategories())
 	}
 	if change.Tags != nil {
 		var list string
-		list, problems[4] = engine.Typed("list of tags", strings.Join(change.Tags, ","), maxTitle)
+		list, problems[4] = input.Text("list of tags", strings.Join(change.Tags, ","), maxTitle)
 		c.Tags = tidyTags(strings.Split(list, ","))
 	}
 	if err := errors.Join(problems[:]...); err != nil {
@@ -69,27 +70,27 @@ func (b *Base) apply(ctx context.Context, change CardChange, c *card) error {
 	if c.Title == "" {
 		return reply.Errorf(reply.BadRequest, "A card needs a title.")
 	}
-	c.Updated = max(b.engine.Now(), c.Updated+1)
-	if err := b.cite(ctx, c, change.From); err != nil || change.Project == nil || *change.Project == c.Project {
+	c.Updated = max(s.services.Home.Now(), c.Updated+1)
+	if err := s.cite(ctx, c, change.From); err != nil || change.Project == nil || *change.Project == c.Project {
 		return err
 	}
-	project, err := b.home(ctx, *change.Project)
+	project, err := s.base.home(ctx, *change.Project)
 	c.Project = project.Key
 	return err
 }
 
 // cite adds turns to a card's sources, with anchors from their edits and reads.
-func (b *Base) cite(ctx context.Context, c *card, refs []string) error {
-	turns, err := b.turnsNamed(ctx, refs)
+func (s *Cards) cite(ctx context.Context, c *card, refs []string) error {
+	turns, err := s.turnsNamed(ctx, refs)
 	if err != nil {
 		return err
 	}
-	return b.citeTurns(ctx, c, turns)
+	return s.citeTurns(ctx, c, turns)
 }
 
-func (b *Base) citeTurns(ctx context.Context, c *card, turns []engine.Observed) error {
+func (s *Cards) citeTurns(ctx context.Context, c *card, turns []query.Observed) error {
 	for _, observed := range turns {
-		turn, err := b.engine.Text(ctx, observed)
+		turn, err := s.services.Sessions.Text(ctx, observed)
 		if err != nil {
 			return err
 		}
@@ -99,13 +100,13 @@ func (b *Base) citeTurns(ctx context.Context, c *card, turns []engine.Observed) 
 }
 
 // turnsNamed finds the turn of each SESSION/TURN. A session alone stands for its last turn.
-func (b *Base) turnsNamed(ctx context.Context, refs []string) (turns []engine.Observed, err error) {
+func (s *Cards) turnsNamed(ctx context.Context, refs []string) (turns []query.Observed, err error) {
 	for _, text := range refs {
-		ref, err := b.engine.ParseRef(ctx, text)
+		ref, err := s.services.Sessions.ParseRef(ctx, text)
 		if err != nil {
 			return nil, err
 		}
-		turn, err := b.engine.Observe(ctx, ref)
+		turn, err := s.services.Sessions.Observe(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
@@ -114,27 +115,27 @@ func (b *Base) turnsNamed(ctx context.Context, refs []string) (turns []engine.Ob
 	return turns, nil
 }
 
-func (b *Base) newCard() card {
-	return card{Card: result.Card{ID: journal.NewID()[:cardIDLength], Category: result.CardCategories()[0], Created: b.engine.Now()}}
+func (s *Cards) newCard() card {
+	return card{Card: result.Card{ID: journal.NewID()[:cardIDLength], Category: result.CardCategories()[0], Created: s.services.Home.Now()}}
 }
 
-// AddCard makes a card. Given only turns, it drafts the card from the first; doing that twice gives one card.
-func (b *Base) AddCard(ctx context.Context, change CardChange) (result.CardDetail, error) {
-	c, did := b.newCard(), "Added"
+// Add makes a card. Given only turns, it drafts the card from the first; doing that twice gives one card.
+func (s *Cards) Add(ctx context.Context, change CardChange) (result.CardDetail, error) {
+	c, did := s.newCard(), "Added"
 	c.ID = cmp.Or(change.NewID, c.ID)[:cardIDLength]
-	turns, err := b.turnsNamed(ctx, change.From)
+	turns, err := s.turnsNamed(ctx, change.From)
 	if err == nil && len(turns) > 0 {
 		var draft result.Proposal
-		draft, err = b.draft(ctx, turns[0])
+		draft, err = s.queue.draft(ctx, turns[0])
 		change = change.over(draft)
 	}
 	if err != nil {
 		return result.CardDetail{}, err
 	}
-	err = b.write(ctx, func() error {
-		d, err := b.deck()
+	err = s.base.write(ctx, func() error {
+		d, err := s.files.loadCards()
 		if err == nil {
-			err = b.apply(ctx, change, &c)
+			err = s.apply(ctx, change, &c)
 		}
 		if err != nil {
 			return err
@@ -146,9 +147,9 @@ func (b *Base) AddCard(ctx context.Context, change CardChange) (result.CardDetai
 			c, did = d.cards[at], "There already is"
 			return nil
 		}
-		return b.store(c)
+		return s.files.store(c)
 	})
-	return b.changed(ctx, c.ID, did, err)
+	return s.changed(ctx, c.ID, did, err)
 }
 
 func sameCard(a, b result.Card) bool {
@@ -164,31 +165,31 @@ func (c CardChange) over(p result.Proposal) CardChange {
 	return c
 }
 
-// EditCard changes a card. An edit of an older version is refused, and its text kept as an archived card.
-func (b *Base) EditCard(ctx context.Context, id string, change CardChange) (result.CardDetail, error) {
+// Edit changes a card. An edit of an older version is refused, and its text kept as an archived card.
+func (s *Cards) Edit(ctx context.Context, id string, change CardChange) (result.CardDetail, error) {
 	var refusal error
-	err := b.withCard(ctx, id, func(_ deck, c card) error {
+	err := s.withCard(ctx, id, func(_ cardSet, c card) error {
 		before := c.Card
-		if err := b.apply(ctx, change, &c); err != nil {
+		if err := s.apply(ctx, change, &c); err != nil {
 			return err
 		}
 		if id = c.ID; change.Version == "" || change.Version == before.Version {
-			return b.replace(c, before, change.KeepEarlier)
+			return s.files.replace(c, before, change.KeepEarlier)
 		}
 		const stale = "The card was changed after you opened it, so this edit was not applied."
 		if refusal = reply.Errorf(reply.StaleEdit, "%s Read it again.", stale); sameText(c.Card, before) {
 			return nil
 		}
-		kept, err := b.keepVersion(c.Card, "refused edit")
+		kept, err := s.files.keepVersion(c.Card, "refused edit")
 		refusal = reply.Errorf(reply.StaleEdit, "%s Its text is kept as the archived card %s, under Other versions on this card's page.", stale, kept)
 		return err
 	})
-	return b.changed(ctx, id, "Saved", cmp.Or(err, refusal))
+	return s.changed(ctx, id, "Saved", cmp.Or(err, refusal))
 }
 
-func (b *Base) withCard(ctx context.Context, id string, use func(deck, card) error) error {
-	return b.write(ctx, func() error {
-		d, err := b.deck()
+func (s *Cards) withCard(ctx context.Context, id string, use func(cardSet, card) error) error {
+	return s.base.write(ctx, func() error {
+		d, err := s.files.loadCards()
 		if err != nil {
 			return err
 		}
@@ -200,25 +201,25 @@ func (b *Base) withCard(ctx context.Context, id string, use func(deck, card) err
 	})
 }
 
-// DeleteCard removes a card's file.
-func (b *Base) DeleteCard(ctx context.Context, id string) (detail result.CardDetail, err error) {
-	err = b.withCard(ctx, id, func(_ deck, c card) error {
+// Delete removes a card's file.
+func (s *Cards) Delete(ctx context.Context, id string) (detail result.CardDetail, err error) {
+	err = s.withCard(ctx, id, func(_ cardSet, c card) error {
 		detail = result.CardDetail{Card: c.Card, Did: "Deleted"}
-		return b.shelf.Remove(c.name)
+		return s.dir.Remove(c.name)
 	})
 	return detail, err
 }
 
-// MergeCard appends a card to another, whole, and archives it.
-func (b *Base) MergeCard(ctx context.Context, id, intoID string) (result.CardDetail, error) {
+// Merge appends a card to another, whole, and archives it.
+func (s *Cards) Merge(ctx context.Context, id, intoID string) (result.CardDetail, error) {
 	did := "Merged it into"
-	err := b.withCard(ctx, id, func(d deck, c card) error {
+	err := s.withCard(ctx, id, func(d cardSet, c card) error {
 		into, err := d.find(intoID)
 		if err == nil && into.ID == c.ID {
 			err = reply.Errorf(reply.BadRequest, "A card cannot be merged into itself.")
 		}
 		if intoID = into.ID; err == nil {
-			err = b.absorb(into, c.Card)
+			err = s.absorb(into, c.Card)
 		}
 		if err != nil {
 			return err
@@ -226,23 +227,23 @@ func (b *Base) MergeCard(ctx context.Context, id, intoID string) (result.CardDet
 		if c.everywhere() && !into.everywhere() {
 			did = "Other projects no longer get its text: merged it into"
 		}
-		return b.retire(c)
+		return s.retire(c)
 	})
-	return b.changed(ctx, intoID, did, err)
+	return s.changed(ctx, intoID, did, err)
 }
 
 // absorb stores into with all of other under a dated rule.
-func (b *Base) absorb(into card, other result.Card) error {
-	into.Content = strings.TrimSpace(fmt.Sprintf("%s\n%s\n\n---\n\n## %s\n\n_Merged on %s._\n\n%s", into.Content, chat.OpenFence(into.Content), other.Title, b.engine.Now().Day(), other.Content))
+func (s *Cards) absorb(into card, other result.Card) error {
+	into.Content = strings.TrimSpace(fmt.Sprintf("%s\n%s\n\n---\n\n## %s\n\n_Merged on %s._\n\n%s", into.Content, chat.OpenFence(into.Content), other.Title, s.services.Home.Now().Day(), other.Content))
 	into.Tags, into.Sources, into.Anchors = union(into.Tags, other.Tags), union(into.Sources, other.Sources), union(into.Anchors, other.Anchors)
-	into.Pinned, into.Updated = into.Pinned || other.Pinned, b.engine.Now()
-	if _, err := engine.Typed("merged content", into.Content, maxContent); err != nil {
+	into.Pinned, into.Updated = into.Pinned || other.Pinned, s.services.Home.Now()
+	if _, err := input.Text("merged content", into.Content, maxContent); err != nil {
 		return err
 	}
-	return b.store(into)
+	return s.files.store(into)
 }
 
-func (b *Base) retire(c card) error {
+func (s *Cards) retire(c card) error {
 	c.Archived, c.Pinned, c.ConflictOf = true, false, ""
-	return b.store(c)
+	return s.files.store(c)
 }

@@ -5,10 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/query"
 	"cce/engine/result"
 )
+
+// Cards lists and changes the cards, and their folders.
+type Cards struct {
+	base     *Base
+	services Services
+	dir      journal.Dir
+	files    *cardFiles
+	queue    *Queue
+}
 
 // CardFilter narrows the list of cards. An empty field narrows nothing.
 type CardFilter struct {
@@ -24,33 +34,33 @@ func (f CardFilter) passes(c card) bool {
 		(f.Tag == "" || slices.ContainsFunc(c.Tags, chat.Wildcard(f.Tag)))
 }
 
-// Cards lists cards. A project's include the global ones.
-func (b *Base) Cards(ctx context.Context, filter CardFilter, page engine.Page) (list result.Cards, err error) {
-	project, err := b.project(ctx, filter.Project)
+// List lists cards. A project's include the global ones.
+func (s *Cards) List(ctx context.Context, filter CardFilter, page query.Page) (list result.Cards, err error) {
+	project, err := s.base.project(ctx, filter.Project)
 	if err != nil {
 		return list, err
 	}
-	d, err := b.deck()
+	d, err := s.files.loadCards()
 	if err != nil {
 		return list, err
 	}
 	chosen := slices.DeleteFunc(slices.Clone(d.cards), func(c card) bool { return !c.seenFrom(project) || !filter.passes(c) })
 	list.Total, list.Errors = len(chosen), d.problems
-	ownerOf, err := b.owners(ctx)
+	ownerOf, err := s.owners(ctx)
 	if err != nil {
 		return list, err
 	}
-	for _, c := range engine.PageOf(chosen, page) {
+	for _, c := range query.PageOf(chosen, page) {
 		c.ProjectName = ownerOf(c.Project).Name
 		list.Cards = append(list.Cards, c.Card)
 	}
-	list.Folders, err = b.folders(d.inUse(project), project)
+	list.Folders, err = s.folders(d.inUse(project), project)
 	return list, err
 }
 
 // owners returns a function that gives the project of a card, or else the zero project.
-func (b *Base) owners(ctx context.Context) (func(of string) result.Project, error) {
-	list, err := b.engine.Projects(ctx)
+func (s *Cards) owners(ctx context.Context) (func(of string) result.Project, error) {
+	list, err := s.services.Projects.List(ctx)
 	known := map[string]result.Project{"": {}}
 	return func(of string) result.Project {
 		if _, asked := known[of]; !asked {
@@ -62,9 +72,9 @@ func (b *Base) owners(ctx context.Context) (func(of string) result.Project, erro
 	}, err
 }
 
-// Card returns one card, with its turns, its near duplicates and the state of its anchors.
-func (b *Base) Card(ctx context.Context, id string) (detail result.CardDetail, err error) {
-	d, err := b.deck()
+// Get returns one card, with its turns, its near duplicates and the state of its anchors.
+func (s *Cards) Get(ctx context.Context, id string) (detail result.CardDetail, err error) {
+	d, err := s.files.loadCards()
 	if err != nil {
 		return detail, err
 	}
@@ -72,30 +82,30 @@ func (b *Base) Card(ctx context.Context, id string) (detail result.CardDetail, e
 	if err != nil {
 		return detail, err
 	}
-	ownerOf, err := b.owners(ctx)
+	ownerOf, err := s.owners(ctx)
 	if err != nil {
 		return detail, err
 	}
 	project := ownerOf(c.Project)
-	c.ProjectName, c.Anchors = project.Name, b.checkAnchors(c.Anchors, project)
+	c.ProjectName, c.Anchors = project.Name, s.checkAnchors(c.Anchors, project)
 	for _, other := range d.cards {
 		if other.ConflictOf == c.ID || other.ID == c.ConflictOf {
 			detail.Conflicts = append(detail.Conflicts, other.ref())
 		}
 	}
-	turns, err := b.engine.ObserveCited(ctx, c.Sources)
-	detail.Card, detail.Turns, detail.Similar = c.Card, engine.RefsOf(turns), similar(c.words, d.inUse(project), c.ID)
+	turns, err := s.services.Sessions.ObserveCited(ctx, c.Sources)
+	detail.Card, detail.Turns, detail.Similar = c.Card, query.RefsOf(turns), similar(c.words, d.inUse(project), c.ID)
 	return detail, err
 }
 
 // changed returns a card after something was done to it, unless that failed.
-func (b *Base) changed(ctx context.Context, id, did string, failure error) (result.CardDetail, error) {
+func (s *Cards) changed(ctx context.Context, id, did string, failure error) (result.CardDetail, error) {
 	if failure != nil {
 		return result.CardDetail{}, failure
 	}
 	var detail result.CardDetail
-	err := b.engine.Retry(ctx, func() (err error) {
-		detail, err = b.Card(ctx, id)
+	err := s.services.Store.Retry(ctx, func() (err error) {
+		detail, err = s.Get(ctx, id)
 		return err
 	})
 	detail.Did = did

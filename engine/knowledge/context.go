@@ -7,10 +7,20 @@ import (
 	"fmt"
 	"strings"
 
-	"cce/engine"
+	"cce/engine/input"
+	"cce/engine/journal"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
+
+// Contexts keeps each project's goals, conventions and opt-ins.
+type Contexts struct {
+	base      *Base
+	services  Services
+	dir       journal.Dir
+	cards     *Cards
+	publisher *publisher
+}
 
 // contextsFile holds each project's context, by key.
 const contextsFile document[map[string]result.Context] = "contexts.json"
@@ -27,28 +37,26 @@ func contextOf(contexts map[string]result.Context, project result.Project) resul
 	return own
 }
 
-// Context returns a project's context, and what a new chat in it is told.
-func (b *Base) Context(ctx context.Context, projectText string) (shown result.ProjectContext, err error) {
-	if shown.Project, err = b.oneProject(ctx, projectText); err != nil {
+// Get returns a project's context, and what a new chat in it is told.
+func (s *Contexts) Get(ctx context.Context, projectText string) (shown result.ProjectContext, err error) {
+	if shown.Project, err = s.oneProject(ctx, projectText); err != nil {
 		return shown, err
 	}
-	known, err := b.gather()
+	known, err := s.publisher.gather()
 	if err != nil {
 		return shown, err
 	}
 	told := known.briefing(shown.Project)
 	shown.Context, shown.Briefing, shown.Budget, shown.LeftOut = contextOf(known.contexts, shown.Project), told.text(), known.budget, told.leftOut
 	shown.Version = versionOf(shown.Context)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	shown.Errors = b.published.problems[shown.Project.Key]
+	shown.Errors = s.publisher.last().problems[shown.Project.Key]
 	return shown, nil
 }
 
 func versionOf(c result.Context) string { return digest(fmt.Sprintf("%#v", c)) }
 
-func (b *Base) oneProject(ctx context.Context, text string) (result.Project, error) {
-	project, err := b.project(ctx, text)
+func (s *Contexts) oneProject(ctx context.Context, text string) (result.Project, error) {
+	project, err := s.base.project(ctx, text)
 	if err == nil && (project.Key == "" || project.Unassigned()) {
 		err = reply.Errorf(reply.BadRequest, "Name a project, by its name or its folder.")
 	}
@@ -71,55 +79,55 @@ func (c ContextChange) applyTo(own *result.Context) error {
 		return reply.Errorf(reply.StaleEdit, "The context was changed after you opened it, so nothing was saved. Copy your text, and load it again.")
 	}
 	var problems [3]error
-	own.Goals, problems[0] = engine.Typed("text of the goals", *cmp.Or(c.Goals, &own.Goals), maxText)
-	own.Conventions, problems[1] = engine.Typed("text of the conventions", *cmp.Or(c.Conventions, &own.Conventions), maxText)
-	own.Stack, problems[2] = engine.Typed("text of the stack", *cmp.Or(c.Stack, &own.Stack), maxText)
+	own.Goals, problems[0] = input.Text("text of the goals", *cmp.Or(c.Goals, &own.Goals), maxText)
+	own.Conventions, problems[1] = input.Text("text of the conventions", *cmp.Or(c.Conventions, &own.Conventions), maxText)
+	own.Stack, problems[2] = input.Text("text of the stack", *cmp.Or(c.Stack, &own.Stack), maxText)
 	own.Instructions, own.SyncCards = *cmp.Or(c.Instructions, &own.Instructions), *cmp.Or(c.SyncCards, &own.SyncCards)
 	return errors.Join(problems[:]...)
 }
 
-// SetContext changes a project's context. Turning the managed block off takes this journal's lines out of it.
-func (b *Base) SetContext(ctx context.Context, projectText string, change ContextChange) (result.ProjectContext, error) {
-	project, err := b.oneProject(ctx, projectText)
+// Set changes a project's context. Turning the managed block off takes this journal's lines out of it.
+func (s *Contexts) Set(ctx context.Context, projectText string, change ContextChange) (result.ProjectContext, error) {
+	project, err := s.oneProject(ctx, projectText)
 	if err != nil {
 		return result.ProjectContext{}, err
 	}
 	var problems []result.Problem
-	err = b.write(ctx, func() error {
-		return contextsFile.change(b.shelf, func(contexts *map[string]result.Context) error {
+	err = s.base.write(ctx, func() error {
+		return contextsFile.change(s.dir, func(contexts *map[string]result.Context) error {
 			before := contextOf(*contexts, project)
 			after := before
 			err := change.applyTo(&after)
 			if err == nil && (after.Instructions || after.SyncCards) {
-				err = b.engine.Confine(project.Path)
+				err = s.services.Home.Confine(project.Path)
 			}
-			if folders := b.foldersHere(project); err == nil && len(folders) > 0 {
-				problems, err = b.reconsider(folders[0], before, after)
+			if folders := s.cards.foldersHere(project); err == nil && len(folders) > 0 {
+				problems, err = s.reconsider(folders[0], before, after)
 			}
 			if err != nil {
 				return err
 			}
 			storeContext(contexts, project, before, after)
-			return b.engine.SaveProject(ctx, project)
+			return s.services.Marks.SaveProject(ctx, project)
 		})
 	})
 	if err != nil {
 		return result.ProjectContext{}, err
 	}
-	shown, err := b.Context(ctx, project.Key)
+	shown, err := s.Get(ctx, project.Key)
 	shown.Errors, shown.Changed = append(problems, shown.Errors...), true
 	return shown, err
 }
 
 // reconsider undoes what a project has opted out of, and has its block written afresh.
-func (b *Base) reconsider(folder string, before, after result.Context) (problems []result.Problem, err error) {
+func (s *Contexts) reconsider(folder string, before, after result.Context) (problems []result.Problem, err error) {
 	if before.Instructions && !after.Instructions {
-		problems, err = b.leaveBlock(folder)
+		problems, err = s.publisher.leaveBlock(folder)
 	}
 	if err == nil && !after.SyncCards {
-		err = agreementsFile.change(b.shelf, func(all *map[string]map[string]agreement) error { delete(*all, folder); return nil })
+		err = agreementsFile.change(s.dir, func(all *map[string]map[string]agreement) error { delete(*all, folder); return nil })
 	}
-	return problems, errors.Join(err, blocksFile.change(b.shelf, func(written *map[string]string) error {
+	return problems, errors.Join(err, blocksFile.change(s.dir, func(written *map[string]string) error {
 		if last, known := (*written)[folder]; known {
 			(*written)[folder] = outdated + strings.TrimPrefix(last, outdated)
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/query"
 	"cce/engine/result"
 	"cce/engine/secrets"
 )
@@ -21,8 +21,8 @@ const (
 var categoryOfType = map[string]string{chat.TypeDecision: "architecture", chat.TypeDiscovery: "explanation", chat.TypeRefactor: "pattern"}
 
 // draft makes a proposal of a turn, with no model.
-func (b *Base) draft(ctx context.Context, observed engine.Observed) (result.Proposal, error) {
-	turn, err := b.engine.Text(ctx, observed)
+func (s *Queue) draft(ctx context.Context, observed query.Observed) (result.Proposal, error) {
+	turn, err := s.services.Sessions.Text(ctx, observed)
 	// What is cut short is masked first, since half a secret can no longer be told.
 	turn.Prompt = secrets.Mask(turn.Prompt)
 	said := chat.Turn{Prompt: turn.Prompt}

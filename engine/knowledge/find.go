@@ -13,14 +13,14 @@ import (
 
 const maxCardHits = 20
 
-// FindCards implements engine.Extension. Cards are few and are edited by hand, so
+// FindCards searches the cards. Cards are few and are edited by hand, so
 // they are read, not indexed. If none has all the words, more than half will do.
 func (b *Base) FindCards(ctx context.Context, query *index.Query) (hits []result.CardHit, err error) {
-	d, err := b.deck()
+	d, err := b.files.loadCards()
 	if err != nil || len(d.cards) == 0 {
 		return nil, err
 	}
-	ownerOf, err := b.owners(ctx)
+	ownerOf, err := b.Cards.owners(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +101,8 @@ func passes(c card, project result.Project, filters []index.Filter) bool {
 
 // FindLearnings returns the learnings of a project, or of all, that match a search's words.
 func (b *Base) FindLearnings(ctx context.Context, project, text string) ([]result.Learning, error) {
-	list, err := b.Learnings(ctx, project)
-	query := index.Parse(text, b.engine.Now().Local())
+	list, err := b.Learnings.List(ctx, project)
+	query := index.Parse(text, b.services.Home.Now().Local())
 	if err != nil || query.Wanted() == 0 {
 		return nil, err
 	}

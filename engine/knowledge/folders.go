@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
+	"cce/engine/input"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -19,8 +19,8 @@ func inFolder(folder, above string) bool {
 	return strings.HasPrefix(strings.ToLower(folder)+"/", strings.ToLower(above)+"/")
 }
 
-func (b *Base) folders(cards []card, project result.Project) (folders []result.Tally, err error) {
-	made, err := emptyFolders.load(b.shelf)
+func (s *Cards) folders(cards []card, project result.Project) (folders []result.Tally, err error) {
+	made, err := emptyFolders.load(s.dir)
 	counts := map[string]int{}
 	for of, names := range made {
 		for _, name := range names {
@@ -41,20 +41,20 @@ func (b *Base) folders(cards []card, project result.Project) (folders []result.T
 }
 
 // AddFolder makes a folder ahead of its cards.
-func (b *Base) AddFolder(ctx context.Context, projectText, folder string) (result.Done, error) {
-	folder, err := engine.Typed("folder", tidyFolder(folder), maxTitle)
+func (s *Cards) AddFolder(ctx context.Context, projectText, folder string) (result.Done, error) {
+	folder, err := input.Text("folder", tidyFolder(folder), maxTitle)
 	if err == nil && folder == "" {
 		err = reply.Errorf(reply.BadRequest, "A folder needs a name.")
 	}
 	if err != nil {
 		return result.Done{}, err
 	}
-	err = b.write(ctx, func() error {
-		project, err := b.home(ctx, projectText)
+	err = s.base.write(ctx, func() error {
+		project, err := s.base.home(ctx, projectText)
 		if err != nil {
 			return err
 		}
-		return emptyFolders.change(b.shelf, func(made *map[string][]string) error {
+		return emptyFolders.change(s.dir, func(made *map[string][]string) error {
 			put(made, project.Key, union((*made)[project.Key], []string{folder}))
 			return nil
 		})
@@ -72,22 +72,22 @@ func put[V any](into *map[string]V, key string, value V) {
 
 // Organize files each of a project's cards that is in no folder, if one folder's
 // name fits its title, category and tags better than any other's.
-func (b *Base) Organize(ctx context.Context, projectText string) (result.Done, error) {
-	project, err := b.project(ctx, projectText)
+func (s *Cards) Organize(ctx context.Context, projectText string) (result.Done, error) {
+	project, err := s.base.project(ctx, projectText)
 	if err != nil {
 		return result.Done{}, err
 	}
 	moved := 0
-	err = b.write(ctx, func() error {
-		d, err := b.deck()
+	err = s.base.write(ctx, func() error {
+		d, err := s.files.loadCards()
 		if err != nil {
 			return err
 		}
-		folders, err := b.folders(d.inUse(project), project)
+		folders, err := s.folders(d.inUse(project), project)
 		for _, c := range d.inUse(project) {
 			if err == nil && c.Folder == "" {
 				if c.Folder = bestFolder(c, folders); c.Folder != "" {
-					moved, err = moved+1, b.store(c)
+					moved, err = moved+1, s.files.store(c)
 				}
 			}
 		}

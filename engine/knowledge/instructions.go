@@ -53,8 +53,8 @@ const outdated = "!"
 // authorFile holds the random name that this journal's lines carry in a block.
 const authorFile document[string] = "author.json"
 
-func (b *Base) author() (name string, err error) {
-	err = authorFile.change(b.shelf, func(stored *string) error {
+func (s *publisher) author() (name string, err error) {
+	err = authorFile.change(s.dir, func(stored *string) error {
 		if !authorPattern.MatchString(*stored) {
 			*stored = digest(rand.Text())[:authorDigits]
 		}
@@ -66,12 +66,12 @@ func (b *Base) author() (name string, err error) {
 
 // changeBlock calls write with a repository's block, and what was last written there, which it may change.
 // Its error is the journal's; that of write is a problem.
-func (b *Base) changeBlock(folder string, write func(file sharedFile, last *string) error) (problems []result.Problem, err error) {
-	author, err := b.author()
+func (s *publisher) changeBlock(folder string, write func(file sharedFile, last *string) error) (problems []result.Problem, err error) {
+	author, err := s.author()
 	if err != nil {
 		return nil, err
 	}
-	err = blocksFile.change(b.shelf, func(written *map[string]string) error {
+	err = blocksFile.change(s.dir, func(written *map[string]string) error {
 		last := (*written)[folder]
 		if err := write(sharedFile{folder, author, strings.TrimPrefix(last, outdated)}, &last); err != nil {
 			problems = []result.Problem{result.Problem(discover.ProblemOf(filepath.Join(folder, instructionsFile), err))}
@@ -87,8 +87,8 @@ func (b *Base) changeBlock(folder string, write func(file sharedFile, last *stri
 // keepBlock writes this journal's part of a block only when that has changed. A block that is missing or older
 // is then another branch's, and writing to that would keep Git from switching back. So is
 // one that changed along with the repository's cards; beforeSync is the part without their change.
-func (b *Base) keepBlock(folder string, beforeSync, own block) ([]result.Problem, error) {
-	return b.changeBlock(folder, func(file sharedFile, last *string) error {
+func (s *publisher) keepBlock(folder string, beforeSync, own block) ([]result.Problem, error) {
+	return s.changeBlock(folder, func(file sharedFile, last *string) error {
 		settled := *last == own.digest() || (*last == beforeSync.digest() && (!file.shows(beforeSync) || file.shows(own)))
 		if !settled {
 			if err := file.write(own, true); err != nil {
@@ -101,8 +101,8 @@ func (b *Base) keepBlock(folder string, beforeSync, own block) ([]result.Problem
 }
 
 // leaveBlock takes this journal's lines out of a block, and the block with them unless others have lines there.
-func (b *Base) leaveBlock(folder string) ([]result.Problem, error) {
-	return b.changeBlock(folder, func(file sharedFile, last *string) error {
+func (s *publisher) leaveBlock(folder string) ([]result.Problem, error) {
+	return s.changeBlock(folder, func(file sharedFile, last *string) error {
 		*last = ""
 		return file.write(block{}, false)
 	})

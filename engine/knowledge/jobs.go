@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/input"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -44,19 +45,19 @@ const (
 )
 
 // Start queues a job as a background task.
-func (b *Base) Start(ctx context.Context, job Job) (started result.TaskChange, err error) {
-	if job.Kind, err = engine.OneOf("kind of task", job.Kind, []string{JobDistil, JobExtract, JobMerge, JobExplain}); err != nil {
+func (s *Tasks) Start(ctx context.Context, job Job) (started result.TaskChange, err error) {
+	if job.Kind, err = input.OneOf("kind of task", job.Kind, []string{JobDistil, JobExtract, JobMerge, JobExplain}); err != nil {
 		return started, err
 	}
-	client, err := b.engine.Model()
+	client, err := s.services.Home.Model()
 	if err != nil {
 		return started, err
 	}
-	w := writer{b, client}
+	w := writer{s.base, client}
 	if job.Kind == JobMerge {
 		return w.startMerge(ctx, job.Cards)
 	}
-	turns, err := b.turnsOfJob(ctx, job)
+	turns, err := s.turnsOfJob(ctx, job)
 	switch {
 	case err != nil:
 		return started, err
@@ -68,25 +69,25 @@ func (b *Base) Start(ctx context.Context, job Job) (started result.TaskChange, e
 	count := result.Count(len(turns), "turn")
 	switch job.Kind {
 	case JobDistil:
-		return b.start(ctx, job.Kind, "Distil "+count+" into cards", turns, inBatches(turns, w.distil))
+		return s.start(ctx, job.Kind, "Distil "+count+" into cards", turns, inBatches(turns, w.distil))
 	case JobExtract:
-		return b.start(ctx, job.Kind, "Extract learnings from "+count, turns, inBatches(turns, w.extract))
+		return s.start(ctx, job.Kind, "Extract learnings from "+count, turns, inBatches(turns, w.extract))
 	}
 	title, instruction := "Explain “"+chat.Excerpt(turns[0].Turn.Headline, draftTitleRunes)+"”", explainTurn
 	if turns = turns[:min(len(turns), latestTurns)]; job.File != "" {
 		title, instruction = "Explain the history of "+chat.BaseName(job.File), fmt.Sprintf(explainFile, chat.BaseName(job.File))
 		slices.Reverse(turns)
 	}
-	return b.start(ctx, job.Kind, title, turns, []step{func(ctx context.Context) (string, error) { return w.explain(ctx, instruction, turns) }})
+	return s.start(ctx, job.Kind, title, turns, []step{func(ctx context.Context) (string, error) { return w.explain(ctx, instruction, turns) }})
 }
 
-func (b *Base) turnsOfJob(ctx context.Context, job Job) ([]engine.Observed, error) {
+func (s *Tasks) turnsOfJob(ctx context.Context, job Job) ([]query.Observed, error) {
 	var refs []result.TurnRef
 	switch {
 	case len(job.From) > 0:
-		return b.turnsNamed(ctx, job.From)
+		return s.cards.turnsNamed(ctx, job.From)
 	case job.Window != "":
-		log, err := b.engine.WorkLog(ctx, job.Window)
+		log, err := s.services.Windows.WorkLog(ctx, job.Window)
 		if err != nil || log.Window.IsOpen {
 			return nil, cmp.Or(err, reply.Errorf(reply.BadRequest, "Close the window first."))
 		}
@@ -94,12 +95,12 @@ func (b *Base) turnsOfJob(ctx context.Context, job Job) ([]engine.Observed, erro
 			refs = append(refs, share.Turns...)
 		}
 	case job.File != "":
-		why, err := b.engine.Why(ctx, job.File)
+		why, err := s.services.Files.Why(ctx, job.File)
 		if refs = why.Hits; err != nil {
 			return nil, err
 		}
 	case job.Kind == JobDistil:
-		queue, err := b.Queue(ctx, job.Project)
+		queue, err := s.queue.List(ctx, job.Project)
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +110,7 @@ func (b *Base) turnsOfJob(ctx context.Context, job Job) ([]engine.Observed, erro
 			}
 		}
 	case job.Kind == JobExtract:
-		turns, err := b.turnsOf(ctx, job.Project)
+		turns, err := s.learnings.turnsOf(ctx, job.Project)
 		return turns[:min(len(turns), latestTurns)], err
 	}
 	var sources []chat.Citation
@@ -119,12 +120,12 @@ func (b *Base) turnsOfJob(ctx context.Context, job Job) ([]engine.Observed, erro
 			sources = append(sources, chat.Citation{SessionID: ref.SessionID, TurnID: ref.TurnID})
 		}
 	}
-	return b.engine.ObserveCited(ctx, sources)
+	return s.services.Sessions.ObserveCited(ctx, sources)
 }
 
 // inBatches makes a step of each few turns of one project.
-func inBatches(turns []engine.Observed, work func(context.Context, []engine.Observed) (string, error)) (steps []step) {
-	turns = slices.SortedStableFunc(slices.Values(turns), func(a, b engine.Observed) int { return cmp.Compare(a.Project.Key, b.Project.Key) })
+func inBatches(turns []query.Observed, work func(context.Context, []query.Observed) (string, error)) (steps []step) {
+	turns = slices.SortedStableFunc(slices.Values(turns), func(a, b query.Observed) int { return cmp.Compare(a.Project.Key, b.Project.Key) })
 	for len(turns) > 0 {
 		size := 1
 		for size < min(len(turns), turnsOfRequest) && turns[size].Project.Key == turns[0].Project.Key {
@@ -137,18 +138,18 @@ func inBatches(turns []engine.Observed, work func(context.Context, []engine.Obse
 }
 
 // extractOnCompact sets a model to work on a session whose details Copilot is about to summarise away.
-func (b *Base) extractOnCompact(ctx context.Context, cues []chat.Cue) error {
-	for _, cue := range cues {
-		if cue.Event != chat.PreCompact || b.engine.Now().Sub(cue.At) > extractEvery {
+func (s *Tasks) extractOnCompact(ctx context.Context, events []chat.HookEvent) error {
+	for _, event := range events {
+		if event.Event != chat.PreCompact || s.services.Home.Now().Sub(event.At) > extractEvery {
 			continue
 		}
-		settings, err := b.engine.Settings()
-		if _, noModel := b.engine.Model(); err != nil || reply.CodeOf(noModel) == reply.NoModel || !settings.Knowledge.ExtractOnCompact {
+		settings, err := s.services.Home.Settings()
+		if _, noModel := s.services.Home.Model(); err != nil || reply.CodeOf(noModel) == reply.NoModel || !settings.Knowledge.ExtractOnCompact {
 			return err
 		}
-		last, err := b.engine.ObserveCited(ctx, []chat.Citation{{SessionID: cue.Session}})
+		last, err := s.services.Sessions.ObserveCited(ctx, []chat.Citation{{SessionID: event.Session}})
 		if err == nil && len(last) > 0 {
-			err = b.extractIfDue(ctx, last[0])
+			err = s.extractIfDue(ctx, last[0])
 		}
 		if err != nil {
 			return err
@@ -157,12 +158,12 @@ func (b *Base) extractOnCompact(ctx context.Context, cues []chat.Cue) error {
 	return nil
 }
 
-func (b *Base) extractIfDue(ctx context.Context, last engine.Observed) error {
+func (s *Tasks) extractIfDue(ctx context.Context, last query.Observed) error {
 	job := Job{Kind: JobExtract}
-	err := b.lock.Do(ctx, func() error {
-		return learningsFile.change(b.shelf, func(state *learningState) error {
-			if b.engine.Now().Sub(state.Extracted[last.Project.Key]) >= extractEvery || !state.Extracted[last.Project.Key].Known() {
-				put(&state.Extracted, last.Project.Key, b.engine.Now())
+	err := s.lock.Do(ctx, func() error {
+		return learningsFile.change(s.dir, func(state *learningState) error {
+			if s.services.Home.Now().Sub(state.Extracted[last.Project.Key]) >= extractEvery || !state.Extracted[last.Project.Key].Known() {
+				put(&state.Extracted, last.Project.Key, s.services.Home.Now())
 				for _, turn := range last.Session.Conversation()[max(last.Session.TurnCount-latestTurns, 0):] {
 					job.From = append(job.From, fmt.Sprintf("%s/%d", last.Session.ID, turn.Number))
 				}
@@ -171,7 +172,7 @@ func (b *Base) extractIfDue(ctx context.Context, last engine.Observed) error {
 		})
 	})
 	if err == nil && job.From != nil {
-		_, err = b.Start(ctx, job)
+		_, err = s.Start(ctx, job)
 	}
 	return err
 }

@@ -7,13 +7,29 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/input"
+	"cce/engine/journal"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
+
+// Learnings keeps the short lessons that are drawn from chats.
+type Learnings struct {
+	base     *Base
+	services Services
+	dir      journal.Dir
+	lock     *journal.Lock
+	cards    *Cards
+
+	mu sync.Mutex
+	// lessons holds what the rules made of each turn that they have read.
+	lessons map[turnKey][]result.Learning
+}
 
 type learningState struct {
 	Learnings []result.Learning `json:"learnings"`
@@ -82,19 +98,19 @@ type turnKey struct {
 
 // learn runs the rules on a project's latest turns. Nothing is waiting for what
 // they find, so this is done when it is asked for and costs a sync nothing.
-func (b *Base) learn(ctx context.Context, project string) error {
-	settings, err := b.engine.Settings()
+func (s *Learnings) learn(ctx context.Context, project string) error {
+	settings, err := s.services.Home.Settings()
 	if err != nil || !settings.Knowledge.AutoLearn {
 		return err
 	}
-	return b.lock.Do(ctx, func() error {
-		turns, err := b.turnsOf(ctx, project)
+	return s.lock.Do(ctx, func() error {
+		turns, err := s.turnsOf(ctx, project)
 		if err != nil {
 			return err
 		}
-		return learningsFile.change(b.shelf, func(state *learningState) error {
+		return learningsFile.change(s.dir, func(state *learningState) error {
 			for _, turn := range turns[:min(len(turns), learnedTurns)] {
-				lessons, err := b.lessonsOf(ctx, turn)
+				lessons, err := s.lessonsOf(ctx, turn)
 				if err != nil {
 					return err
 				}
@@ -107,15 +123,15 @@ func (b *Base) learn(ctx context.Context, project string) error {
 	})
 }
 
-func (b *Base) lessonsOf(ctx context.Context, observed engine.Observed) ([]result.Learning, error) {
+func (s *Learnings) lessonsOf(ctx context.Context, observed query.Observed) ([]result.Learning, error) {
 	key := turnKey{observed.Session.ID, observed.Turn.ID, observed.Turn.Version, observed.Turn.AnswerBytes}
-	b.mu.Lock()
-	lessons, known := b.lessons[key]
-	b.mu.Unlock()
+	s.mu.Lock()
+	lessons, known := s.lessons[key]
+	s.mu.Unlock()
 	if known {
 		return lessons, nil
 	}
-	turn, err := b.engine.Text(ctx, observed)
+	turn, err := s.services.Sessions.Text(ctx, observed)
 	if err != nil {
 		return nil, err
 	}
@@ -128,29 +144,29 @@ func (b *Base) lessonsOf(ctx context.Context, observed engine.Observed) ([]resul
 			l.Files[j] = observed.Session.Workspace.Relative(path)
 		}
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.lessons[key] = lessons
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lessons[key] = lessons
 	return lessons, nil
 }
 
-// Learnings lists the conventions, working notes and tool hints of a project, or of all.
-func (b *Base) Learnings(ctx context.Context, projectText string) (list result.Learnings, err error) {
-	project, err := b.project(ctx, projectText)
+// List lists the conventions, working notes and tool hints of a project, or of all.
+func (s *Learnings) List(ctx context.Context, projectText string) (list result.Learnings, err error) {
+	project, err := s.base.project(ctx, projectText)
 	if err == nil {
-		err = b.learn(ctx, projectText)
+		err = s.learn(ctx, projectText)
 	}
 	if err != nil {
 		return list, err
 	}
-	state, err := learningsFile.load(b.shelf)
+	state, err := learningsFile.load(s.dir)
 	if err != nil {
 		return list, err
 	}
-	ownerOf, err := b.owners(ctx)
+	ownerOf, err := s.cards.owners(ctx)
 	for _, l := range state.Learnings {
 		if l.Project == "" || belongs(project, l.Project) {
-			l.Stale = b.changedSince(l, ownerOf(l.Project))
+			l.Stale = s.changedSince(l, ownerOf(l.Project))
 			list.Learnings = append(list.Learnings, l)
 		}
 	}
@@ -158,13 +174,13 @@ func (b *Base) Learnings(ctx context.Context, projectText string) (list result.L
 	return list, err
 }
 
-// Learning returns the learning with an id, or a unique prefix of one.
-func (b *Base) Learning(_ context.Context, id string) (result.Learning, error) {
-	state, err := learningsFile.load(b.shelf)
+// Get returns the learning with an id, or a unique prefix of one.
+func (s *Learnings) Get(_ context.Context, id string) (result.Learning, error) {
+	state, err := learningsFile.load(s.dir)
 	if err != nil {
 		return result.Learning{}, err
 	}
-	at, err := engine.ByPrefix("Learning", id, state.Learnings, func(l result.Learning) string { return l.ID })
+	at, err := input.ByPrefix("Learning", id, state.Learnings, func(l result.Learning) string { return l.ID })
 	if err != nil {
 		return result.Learning{}, err
 	}
@@ -174,9 +190,9 @@ func (b *Base) Learning(_ context.Context, id string) (result.Learning, error) {
 // ownEdits is how long after a turn a change to its files may still be that turn's.
 const ownEdits = 10 * time.Minute
 
-func (b *Base) changedSince(l result.Learning, project result.Project) bool {
+func (s *Learnings) changedSince(l result.Learning, project result.Project) bool {
 	for _, file := range l.Files {
-		for _, path := range b.placesOf(file, project) {
+		for _, path := range s.cards.placesOf(file, project) {
 			if info, err := os.Stat(path); err == nil && chat.TimeOf(info.ModTime()) > l.Time.Add(ownEdits) {
 				return true
 			}
@@ -196,7 +212,7 @@ type Lesson struct {
 }
 
 func typedLesson(text string) (string, error) {
-	text, err := engine.Typed("text", text, maxLesson)
+	text, err := input.Text("text", text, maxLesson)
 	if err == nil && text == "" {
 		err = reply.Errorf(reply.BadRequest, "A learning needs a text.")
 	}
@@ -204,32 +220,32 @@ func typedLesson(text string) (string, error) {
 }
 
 // Learn adds a learning. Confidence is Confirmed only if the user stated it.
-func (b *Base) Learn(ctx context.Context, lesson Lesson, confidence string) (learned result.Learned, err error) {
-	l := result.Learning{Confidence: confidence, Time: b.engine.Now()}
-	if l.Kind, err = engine.OneOf("kind", lesson.Kind, result.LearningKinds()); err != nil {
+func (s *Learnings) Learn(ctx context.Context, lesson Lesson, confidence string) (learned result.Learned, err error) {
+	l := result.Learning{Confidence: confidence, Time: s.services.Home.Now()}
+	if l.Kind, err = input.OneOf("kind", lesson.Kind, result.LearningKinds()); err != nil {
 		return learned, err
 	}
 	if l.Text, err = typedLesson(lesson.Text); err != nil {
 		return learned, err
 	}
-	files, err := engine.Typed("list of files", strings.Join(lesson.Files, "\n"), maxText)
+	files, err := input.Text("list of files", strings.Join(lesson.Files, "\n"), maxText)
 	if err != nil {
 		return learned, err
 	}
 	l.Files = strings.FieldsFunc(files, func(r rune) bool { return r == '\n' })
-	turns, err := b.turnsNamed(ctx, lesson.From)
+	turns, err := s.cards.turnsNamed(ctx, lesson.From)
 	if err != nil {
 		return learned, err
 	}
 	for _, turn := range turns {
 		l.Sources = append(l.Sources, citationOf(turn))
 	}
-	err = b.write(ctx, func() error {
-		project, err := b.home(ctx, lesson.Project)
+	err = s.base.write(ctx, func() error {
+		project, err := s.base.home(ctx, lesson.Project)
 		if err != nil {
 			return err
 		}
-		return learningsFile.change(b.shelf, func(state *learningState) error {
+		return learningsFile.change(s.dir, func(state *learningState) error {
 			var ok bool
 			switch learned.Learning, ok = state.admit(l, project); {
 			case !ok:
@@ -246,13 +262,13 @@ func (b *Base) Learn(ctx context.Context, lesson Lesson, confidence string) (lea
 }
 
 // Confirm makes a learning the user's own, with another text if one is given.
-func (b *Base) Confirm(ctx context.Context, id string, text *string) (result.Learned, error) {
-	return b.withLearning(ctx, id, "Confirmed", func(state *learningState, at int) (err error) {
+func (s *Learnings) Confirm(ctx context.Context, id string, text *string) (result.Learned, error) {
+	return s.withLearning(ctx, id, "Confirmed", func(state *learningState, at int) (err error) {
 		l := &state.Learnings[at]
 		if l.Text, err = typedLesson(*cmp.Or(text, &l.Text)); err != nil {
 			return err
 		}
-		project, err := b.home(ctx, l.Project)
+		project, err := s.base.home(ctx, l.Project)
 		if err == nil && project.Key == "" && l.Project != "" {
 			err = reply.Errorf(reply.BadRequest, "This comes from a session that is in no project. Put the session in one first, under Knowledge, Sessions.")
 		}
@@ -263,8 +279,8 @@ func (b *Base) Confirm(ctx context.Context, id string, text *string) (result.Lea
 }
 
 // Discard throws a learning out for good. Enough discards in a row mute its kind.
-func (b *Base) Discard(ctx context.Context, id string) (result.Learned, error) {
-	return b.withLearning(ctx, id, "Discarded", func(state *learningState, at int) error {
+func (s *Learnings) Discard(ctx context.Context, id string) (result.Learned, error) {
+	return s.withLearning(ctx, id, "Discarded", func(state *learningState, at int) error {
 		l := state.Learnings[at]
 		if l.Confidence == result.Inferred {
 			put(&state.Discards, l.Kind, state.Discards[l.Kind]+1)
@@ -274,10 +290,10 @@ func (b *Base) Discard(ctx context.Context, id string) (result.Learned, error) {
 	})
 }
 
-func (b *Base) withLearning(ctx context.Context, id, did string, change func(*learningState, int) error) (learned result.Learned, err error) {
-	err = b.write(ctx, func() error {
-		return learningsFile.change(b.shelf, func(state *learningState) error {
-			at, err := engine.ByPrefix("Learning", id, state.Learnings, func(l result.Learning) string { return l.ID })
+func (s *Learnings) withLearning(ctx context.Context, id, did string, change func(*learningState, int) error) (learned result.Learned, err error) {
+	err = s.base.write(ctx, func() error {
+		return learningsFile.change(s.dir, func(state *learningState) error {
+			at, err := input.ByPrefix("Learning", id, state.Learnings, func(l result.Learning) string { return l.ID })
 			if err != nil {
 				return err
 			}
@@ -296,12 +312,18 @@ func (b *Base) withLearning(ctx context.Context, id, did string, change func(*le
 }
 
 // Unmute lets a kind be proposed again.
-func (b *Base) Unmute(ctx context.Context, kind string) (result.Done, error) {
-	kind, err := engine.OneOf("kind", kind, result.LearningKinds())
+func (s *Learnings) Unmute(ctx context.Context, kind string) (result.Done, error) {
+	kind, err := input.OneOf("kind", kind, result.LearningKinds())
 	if err == nil {
-		err = b.write(ctx, func() error {
-			return learningsFile.change(b.shelf, func(state *learningState) error { delete(state.Discards, kind); return nil })
+		err = s.base.write(ctx, func() error {
+			return learningsFile.change(s.dir, func(state *learningState) error { delete(state.Discards, kind); return nil })
 		})
 	}
 	return result.Done{Code: reply.KnowledgeSaved, Message: "More " + kind + "s will be proposed."}, err
+}
+
+func (s *Learnings) forgetLessons() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.lessons)
 }

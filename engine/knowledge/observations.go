@@ -5,8 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/input"
+	"cce/engine/query"
 	"cce/engine/result"
 )
 
@@ -14,14 +15,14 @@ const day = 24 * time.Hour
 
 // Observations lists the turns of a project, or of all, with their types. It counts
 // every type, whichever one is asked for.
-func (b *Base) Observations(ctx context.Context, project, ofType string, page engine.Page) (list result.Observations, err error) {
+func (s *Learnings) Observations(ctx context.Context, project, ofType string, page query.Page) (list result.Observations, err error) {
 	if ofType != "" {
-		if ofType, err = engine.OneOf("type", ofType, chat.TurnTypes()); err != nil {
+		if ofType, err = input.OneOf("type", ofType, chat.TurnTypes()); err != nil {
 			return list, err
 		}
 	}
-	turns, err := b.turnsOf(ctx, project)
-	now := b.engine.Now()
+	turns, err := s.turnsOf(ctx, project)
+	now := s.services.Home.Now()
 	for _, name := range chat.TurnTypes() {
 		count := result.TypeCount{Type: name}
 		for _, turn := range turns {
@@ -37,19 +38,19 @@ func (b *Base) Observations(ctx context.Context, project, ofType string, page en
 		}
 		list.Counts = append(list.Counts, count)
 	}
-	turns = slices.DeleteFunc(turns, func(turn engine.Observed) bool { return ofType != "" && turn.Turn.Type != ofType })
+	turns = slices.DeleteFunc(turns, func(turn query.Observed) bool { return ofType != "" && turn.Turn.Type != ofType })
 	list.Total = len(turns)
-	for _, turn := range engine.PageOf(turns, page) {
+	for _, turn := range query.PageOf(turns, page) {
 		list.Turns = append(list.Turns, result.Observation{TurnRef: turn.Ref(), Type: turn.Turn.Type})
 	}
 	return list, err
 }
 
 // turnsOf returns the turns of the project that text names, or of all, the latest first.
-func (b *Base) turnsOf(ctx context.Context, text string) ([]engine.Observed, error) {
-	project, err := b.project(ctx, text)
+func (s *Learnings) turnsOf(ctx context.Context, text string) ([]query.Observed, error) {
+	project, err := s.base.project(ctx, text)
 	if err != nil {
 		return nil, err
 	}
-	return b.engine.Observations(ctx, project.Key)
+	return s.services.Sessions.Observations(ctx, project.Key)
 }

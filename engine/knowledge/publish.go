@@ -5,10 +5,24 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"sync"
 
 	"cce/engine/discover"
+	"cce/engine/journal"
 	"cce/engine/result"
 )
+
+// publisher writes the briefings, and what goes to repositories.
+type publisher struct {
+	base     *Base
+	services Services
+	dir      journal.Dir
+	files    *cardFiles
+	cards    *Cards
+
+	mu        sync.Mutex
+	published publication
+}
 
 const briefingsFile document[result.Briefings] = result.BriefingsFile
 
@@ -23,12 +37,12 @@ type publication struct {
 
 // publish brings up to date what Copilot is given: the cards and the managed block
 // in the repositories that have opted in, and the hook's briefings. The caller holds the lock.
-func (b *Base) publish(ctx context.Context) error {
-	list, err := b.engine.Projects(ctx)
+func (s *publisher) publish(ctx context.Context) error {
+	list, err := s.services.Projects.List(ctx)
 	if err != nil {
 		return err
 	}
-	k, err := b.gather()
+	k, err := s.gather()
 	if err != nil {
 		return err
 	}
@@ -39,7 +53,7 @@ func (b *Base) publish(ctx context.Context) error {
 		return !project.Saved && !slices.ContainsFunc(k.deck.cards, func(c card) bool { return belongs(project, c.Project) })
 	})
 	for _, project := range projects {
-		if next.problems[project.Key], err = b.writeRepository(project, &k, &next); err != nil {
+		if next.problems[project.Key], err = s.writeRepository(project, &k, &next); err != nil {
 			return err
 		}
 	}
@@ -51,15 +65,15 @@ func (b *Base) publish(ctx context.Context) error {
 		}
 	}
 	briefings.Elsewhere = k.briefing(elsewhere).text()
-	b.remember(next, k)
-	if _, err := briefingsFile.load(b.shelf); err != nil && b.shelf.Remove(result.BriefingsFile) != nil {
+	s.remember(next, k)
+	if _, err := briefingsFile.load(s.dir); err != nil && s.dir.Remove(result.BriefingsFile) != nil {
 		return err
 	}
-	return briefingsFile.change(b.shelf, func(stored *result.Briefings) error { *stored = briefings; return nil })
+	return briefingsFile.change(s.dir, func(stored *result.Briefings) error { *stored = briefings; return nil })
 }
 
 // orphans names the cards whose project is none that is known, as after a slip of the hand.
-func orphans(d deck, projects []result.Project) (problems []result.Problem) {
+func orphans(d cardSet, projects []result.Project) (problems []result.Problem) {
 	known := map[string]bool{"": true}
 	for _, c := range d.cards {
 		if known[c.Project] = known[c.Project] || slices.ContainsFunc(projects, func(p result.Project) bool { return belongs(p, c.Project) }); !known[c.Project] {
@@ -70,8 +84,8 @@ func orphans(d deck, projects []result.Project) (problems []result.Problem) {
 }
 
 // writeRepository does what a project has opted in to. Its error is the journal's; the repository's are problems.
-func (b *Base) writeRepository(project result.Project, k *known, next *publication) (problems []result.Problem, err error) {
-	own, folders := k.contexts[project.Key], b.foldersHere(project)
+func (s *publisher) writeRepository(project result.Project, k *known, next *publication) (problems []result.Problem, err error) {
+	own, folders := k.contexts[project.Key], s.cards.foldersHere(project)
 	problems = lapsed(k.contexts, project)
 	if !own.SyncCards && !own.Instructions {
 		return problems, nil
@@ -83,12 +97,12 @@ func (b *Base) writeRepository(project result.Project, k *known, next *publicati
 	beforeSync := *k
 	if own.SyncCards {
 		next.watched = append(next.watched, filepath.Join(folders[0], repositoryCards))
-		if unsynced, err = b.syncCards(project, folders[0], k.deck); err == nil {
-			k.deck, err = b.deck()
+		if unsynced, err = s.syncCards(project, folders[0], k.deck); err == nil {
+			k.deck, err = s.files.loadCards()
 		}
 	}
 	if own.Instructions && err == nil {
-		unwritten, err = b.keepBlock(folders[0], beforeSync.block(project), k.block(project))
+		unwritten, err = s.keepBlock(folders[0], beforeSync.block(project), k.block(project))
 	}
 	return slices.Concat(problems, unsynced, unwritten), err
 }
@@ -106,7 +120,7 @@ func lapsed(contexts map[string]result.Context, project result.Project) (problem
 }
 
 // remember keeps a publication, and tells the open pages if another process or a hand has changed anything.
-func (b *Base) remember(next publication, k known) {
+func (s *publisher) remember(next publication, k known) {
 	var versions []string
 	for _, c := range k.deck.cards {
 		if versions = append(versions, c.Version); c.Pinned {
@@ -114,15 +128,22 @@ func (b *Base) remember(next publication, k known) {
 		}
 	}
 	for _, name := range []string{string(learningsFile), string(queueFile), string(contextsFile)} {
-		stamp, _ := discover.StampOf(b.shelf.Path(name)) // a missing file has the zero stamp
+		stamp, _ := discover.StampOf(s.dir.Path(name)) // a missing file has the zero stamp
 		versions = append(versions, stamp.Modified().String())
 	}
 	next.revision = digest(versions...)
-	b.mu.Lock()
-	same := next.revision == b.published.revision && reflect.DeepEqual(next.problems, b.published.problems)
-	b.published = next
-	b.mu.Unlock()
+	s.mu.Lock()
+	same := next.revision == s.published.revision && reflect.DeepEqual(next.problems, s.published.problems)
+	s.published = next
+	s.mu.Unlock()
 	if !same {
-		b.engine.Touch()
+		s.services.Activity.Touch()
 	}
+}
+
+// last returns the outcome of the last publish.
+func (s *publisher) last() publication {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.published
 }

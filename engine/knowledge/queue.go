@@ -6,11 +6,23 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/input"
+	"cce/engine/journal"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
+
+// Queue holds the proposals for cards that wait for the user.
+type Queue struct {
+	base      *Base
+	services  Services
+	dir       journal.Dir
+	files     *cardFiles
+	cards     *Cards
+	learnings *Learnings
+}
 
 // queueState is all that is stored of the queue. A turn's proposal is drafted when it is listed.
 type queueState struct {
@@ -36,16 +48,16 @@ func proposalID(turn chat.Citation) string { return digest(turn.SessionID, turn.
 
 // candidate is a turn that could become a card.
 type candidate struct {
-	engine.Observed
+	query.Observed
 	reason string
 }
 
-func (b *Base) candidates(ctx context.Context, project string, state queueState, d deck) (marked, others []candidate, err error) {
-	settings, err := b.engine.Settings()
+func (s *Queue) candidates(ctx context.Context, project string, state queueState, d cardSet) (marked, others []candidate, err error) {
+	settings, err := s.services.Home.Settings()
 	if err != nil || !settings.Knowledge.ProposeCards {
 		return nil, nil, err
 	}
-	turns, err := b.turnsOf(ctx, project)
+	turns, err := s.learnings.turnsOf(ctx, project)
 	dealtWith := map[string]bool{}
 	for _, id := range state.Decided {
 		dealtWith[id] = true
@@ -53,7 +65,7 @@ func (b *Base) candidates(ctx context.Context, project string, state queueState,
 	for _, source := range slices.Concat(sourcesOf(d.cards), sourcesIn(state.Proposals)) {
 		dealtWith[proposalID(source)] = true
 	}
-	now, sessions := b.engine.Now(), map[*chat.SessionSummary]bool{}
+	now, sessions := s.services.Home.Now(), map[*chat.SessionSummary]bool{}
 	for _, turn := range turns {
 		switch t := turn.Turn; {
 		case t.Bookmarked() || len(t.Tags) > 0:
@@ -90,49 +102,49 @@ func sourcesIn(proposals []result.Proposal) (sources []chat.Citation) {
 	return sources
 }
 
-// Queue lists the proposals of a project, or of all: a model's first, then those drafted from turns.
-func (b *Base) Queue(ctx context.Context, projectText string) (queue result.Queue, err error) {
-	project, err := b.project(ctx, projectText)
+// List lists the proposals of a project, or of all: a model's first, then those drafted from turns.
+func (s *Queue) List(ctx context.Context, projectText string) (queue result.Queue, err error) {
+	project, err := s.base.project(ctx, projectText)
 	if err != nil {
 		return queue, err
 	}
-	state, d, err := b.queueAndDeck()
+	state, d, err := s.queueAndCards()
 	if err != nil {
 		return queue, err
 	}
-	marked, others, err := b.candidates(ctx, projectText, state, d)
+	marked, others, err := s.candidates(ctx, projectText, state, d)
 	queue.Proposals = slices.DeleteFunc(state.Proposals, func(p result.Proposal) bool { return !belongs(project, p.Project) })
 	for _, turn := range slices.Concat(marked, others[:min(len(others), maxUnmarked)]) {
 		if err == nil && len(queue.Proposals) < maxQueue {
 			var proposal result.Proposal
-			proposal, err = b.propose(ctx, turn)
+			proposal, err = s.propose(ctx, turn)
 			queue.Proposals = append(queue.Proposals, proposal)
 		}
 	}
 	for i := 0; i < len(queue.Proposals) && err == nil; i++ {
-		err = b.describe(ctx, &queue.Proposals[i], d)
+		err = s.describe(ctx, &queue.Proposals[i], d)
 	}
 	return queue, err
 }
 
-func (b *Base) queueAndDeck() (state queueState, d deck, err error) {
-	if state, err = queueFile.load(b.shelf); err == nil {
-		d, err = b.deck()
+func (s *Queue) queueAndCards() (state queueState, d cardSet, err error) {
+	if state, err = queueFile.load(s.dir); err == nil {
+		d, err = s.files.loadCards()
 	}
 	return state, d, err
 }
 
-func (b *Base) propose(ctx context.Context, turn candidate) (result.Proposal, error) {
-	proposal, err := b.draft(ctx, turn.Observed)
+func (s *Queue) propose(ctx context.Context, turn candidate) (result.Proposal, error) {
+	proposal, err := s.draft(ctx, turn.Observed)
 	proposal.Reason = turn.reason
 	return proposal, err
 }
 
 // describe adds a proposal's turns and near duplicates.
-func (b *Base) describe(ctx context.Context, p *result.Proposal, d deck) error {
-	turns, err := b.engine.ObserveCited(ctx, p.Sources)
+func (s *Queue) describe(ctx context.Context, p *result.Proposal, d cardSet) error {
+	turns, err := s.services.Sessions.ObserveCited(ctx, p.Sources)
 	var project result.Project
-	if p.Turns = engine.RefsOf(turns); len(turns) > 0 {
+	if p.Turns = query.RefsOf(turns); len(turns) > 0 {
 		project = *turns[0].Project
 	}
 	if p.Replaces == nil {
@@ -142,62 +154,62 @@ func (b *Base) describe(ctx context.Context, p *result.Proposal, d deck) error {
 }
 
 // Proposal returns one proposal, which may have been crowded out of the queue since it was listed.
-func (b *Base) Proposal(ctx context.Context, id string) (proposal result.Proposal, err error) {
-	state, d, err := b.queueAndDeck()
+func (s *Queue) Proposal(ctx context.Context, id string) (proposal result.Proposal, err error) {
+	state, d, err := s.queueAndCards()
 	if err != nil {
 		return proposal, err
 	}
 	if at := slices.IndexFunc(state.Proposals, func(p result.Proposal) bool { return p.ID == id }); at >= 0 {
-		return state.Proposals[at], b.describe(ctx, &state.Proposals[at], d)
+		return state.Proposals[at], s.describe(ctx, &state.Proposals[at], d)
 	}
-	marked, others, err := b.candidates(ctx, "", state, d)
+	marked, others, err := s.candidates(ctx, "", state, d)
 	if err != nil {
 		return proposal, err
 	}
 	for _, turn := range slices.Concat(marked, others) {
 		if proposalID(citationOf(turn.Observed)) == id {
-			if proposal, err = b.propose(ctx, turn); err == nil {
-				err = b.describe(ctx, &proposal, d)
+			if proposal, err = s.propose(ctx, turn); err == nil {
+				err = s.describe(ctx, &proposal, d)
 			}
 			return proposal, err
 		}
 	}
-	return proposal, engine.Unknown("Proposal", id)
+	return proposal, input.Unknown("Proposal", id)
 }
 
 // Approve makes a card of a proposal, with any changes. Given into, it appends the proposal to that card instead.
-func (b *Base) Approve(ctx context.Context, id string, change CardChange, into string) (result.CardDetail, error) {
-	c, did := b.newCard(), "Added"
-	err := b.write(ctx, func() error {
-		proposal, err := b.Proposal(ctx, id)
+func (s *Queue) Approve(ctx context.Context, id string, change CardChange, into string) (result.CardDetail, error) {
+	c, did := s.cards.newCard(), "Added"
+	err := s.base.write(ctx, func() error {
+		proposal, err := s.Proposal(ctx, id)
 		if err != nil {
 			return err
 		}
-		turns, err := b.engine.ObserveCited(ctx, proposal.Sources)
+		turns, err := s.services.Sessions.ObserveCited(ctx, proposal.Sources)
 		if err == nil {
-			err = b.apply(ctx, change.over(proposal), &c)
+			err = s.cards.apply(ctx, change.over(proposal), &c)
 		}
 		if err == nil {
-			err = b.citeTurns(ctx, &c, turns)
+			err = s.cards.citeTurns(ctx, &c, turns)
 		}
 		if err == nil {
-			c.ID, err = b.place(c, into, proposal)
+			c.ID, err = s.place(c, into, proposal)
 		}
 		if err != nil {
 			return err
 		}
-		return b.decide(proposal)
+		return s.decide(proposal)
 	})
 	if into != "" {
 		did = "Merged it into"
 	}
-	return b.changed(ctx, c.ID, did, err)
+	return s.cards.changed(ctx, c.ID, did, err)
 }
 
 // place stores an approved card, or appends it to another, and returns the id that has it. It
 // takes over from the cards that it replaces, which are archived.
-func (b *Base) place(c card, intoID string, proposal result.Proposal) (id string, err error) {
-	d, err := b.deck()
+func (s *Queue) place(c card, intoID string, proposal result.Proposal) (id string, err error) {
+	d, err := s.files.loadCards()
 	if err != nil {
 		return "", err
 	}
@@ -206,7 +218,7 @@ func (b *Base) place(c card, intoID string, proposal result.Proposal) (id string
 		if err != nil {
 			return "", err
 		}
-		return into.ID, b.absorb(into, c.Card)
+		return into.ID, s.cards.absorb(into, c.Card)
 	}
 	replaced := d.among(proposal.Replaces)
 	if proposal.Basis != "" && proposal.Basis != basisOf(replaced) {
@@ -215,14 +227,14 @@ func (b *Base) place(c card, intoID string, proposal result.Proposal) (id string
 	for _, other := range replaced {
 		c.Pinned, c.Global, c.Folder, c.Anchors = c.Pinned || other.Pinned, c.Global || other.Global, cmp.Or(c.Folder, other.Folder), union(c.Anchors, other.Anchors)
 	}
-	err = b.store(c)
+	err = s.files.store(c)
 	for i := 0; i < len(replaced) && err == nil; i++ {
-		err = b.retire(replaced[i])
+		err = s.cards.retire(replaced[i])
 	}
 	return c.ID, err
 }
 
-func (d deck) among(ids []string) []card {
+func (d cardSet) among(ids []string) []card {
 	return slices.DeleteFunc(slices.Clone(d.cards), func(c card) bool { return !slices.Contains(ids, c.ID) })
 }
 
@@ -236,8 +248,8 @@ func basisOf(cards []card) string {
 }
 
 // decide takes proposals off the queue, and sees that their turns are not proposed again.
-func (b *Base) decide(proposals ...result.Proposal) error {
-	return queueFile.change(b.shelf, func(state *queueState) error {
+func (s *Queue) decide(proposals ...result.Proposal) error {
+	return queueFile.change(s.dir, func(state *queueState) error {
 		for _, decided := range proposals {
 			state.Proposals = slices.DeleteFunc(state.Proposals, func(p result.Proposal) bool { return p.ID == decided.ID })
 			for _, source := range decided.Sources {
@@ -250,29 +262,29 @@ func (b *Base) decide(proposals ...result.Proposal) error {
 }
 
 // Reject takes a proposal off the queue.
-func (b *Base) Reject(ctx context.Context, id string) (done result.Done, err error) {
-	err = b.write(ctx, func() error {
-		proposal, err := b.Proposal(ctx, id)
+func (s *Queue) Reject(ctx context.Context, id string) (done result.Done, err error) {
+	err = s.base.write(ctx, func() error {
+		proposal, err := s.Proposal(ctx, id)
 		if done = (result.Done{Code: reply.KnowledgeSaved, Message: "Rejected “" + proposal.Title + "”."}); err != nil {
 			return err
 		}
-		return b.decide(proposal)
+		return s.decide(proposal)
 	})
 	return done, err
 }
 
-// ClearQueue rejects every proposal that Queue lists or, given ids, only those among them.
-func (b *Base) ClearQueue(ctx context.Context, project string, ids ...string) (done result.Done, err error) {
-	err = b.write(ctx, func() error {
-		queue, err := b.Queue(ctx, project)
+// Clear rejects every proposal that Queue lists or, given ids, only those among them.
+func (s *Queue) Clear(ctx context.Context, project string, ids ...string) (done result.Done, err error) {
+	err = s.base.write(ctx, func() error {
+		queue, err := s.List(ctx, project)
 		queue.Proposals = slices.DeleteFunc(queue.Proposals, func(p result.Proposal) bool { return len(ids) > 0 && !slices.Contains(ids, p.ID) })
 		if done = (result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(queue.Proposals), "proposal") + "."}); err == nil {
-			err = b.decide(queue.Proposals...)
+			err = s.decide(queue.Proposals...)
 		}
 		if err != nil {
 			return err
 		}
-		if queue, err = b.Queue(ctx, project); len(queue.Proposals) > 0 {
+		if queue, err = s.List(ctx, project); len(queue.Proposals) > 0 {
 			done.Message += " Others that were waiting have taken their place."
 		}
 		return err

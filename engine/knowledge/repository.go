@@ -56,7 +56,7 @@ type exchange struct {
 	*Base
 	project result.Project
 	folder  string
-	deck    deck
+	deck    cardSet
 	agreed  map[string]agreement
 	theirs  map[string]theirCard
 	// names holds the name of every file there, in lower case, readable or not.
@@ -65,9 +65,9 @@ type exchange struct {
 }
 
 // syncCards brings a project's cards and a repository's into step. Its error is the journal's.
-func (b *Base) syncCards(project result.Project, folder string, d deck) ([]result.Problem, error) {
-	x := &exchange{Base: b, project: project, folder: folder, deck: d, agreed: map[string]agreement{}, theirs: map[string]theirCard{}, names: map[string]bool{}}
-	err := agreementsFile.change(b.shelf, func(all *map[string]map[string]agreement) error {
+func (s *publisher) syncCards(project result.Project, folder string, d cardSet) ([]result.Problem, error) {
+	x := &exchange{Base: s.base, project: project, folder: folder, deck: d, agreed: map[string]agreement{}, theirs: map[string]theirCard{}, names: map[string]bool{}}
+	err := agreementsFile.change(s.dir, func(all *map[string]map[string]agreement) error {
 		maps.Copy(x.agreed, (*all)[folder])
 		if !x.readTheirs() {
 			return nil
@@ -167,11 +167,11 @@ func (x *exchange) settle(id string) error {
 	case (!haveOurs || !x.shares(ours)) && (!haveTheirs || !theirsChanged || haveOurs):
 		x.withdraw(id, their, haveTheirs && !theirsChanged)
 	case !haveOurs:
-		return x.take(card{Card: result.Card{ID: id, Project: x.project.Key, Created: x.engine.Now()}}, their)
+		return x.take(card{Card: result.Card{ID: id, Project: x.project.Key, Created: x.services.Home.Now()}}, their)
 	case !haveTheirs && !oursChanged && agreed.Theirs != "":
 		ours.Archived = true
 		x.agreed[id] = agreement{Name: agreed.Name, Ours: fingerprint(ours.Card), Given: agreed.Given}
-		return x.store(ours)
+		return x.files.store(ours)
 	case !haveTheirs && (!oursChanged || ours.Archived):
 	case !haveTheirs:
 		x.give(ours, theirCard{name: x.freeName(ours)})
@@ -203,19 +203,19 @@ func (x *exchange) withdraw(id string, their theirCard, removeFile bool) {
 // take makes a card what its file says. A text of ours that this replaces is kept.
 func (x *exchange) take(ours card, their theirCard) error {
 	before := ours.Card
-	ours.Updated = x.engine.Now()
+	ours.Updated = x.services.Home.Now()
 	ours.Card = their.file.over(ours.Card, their.name)
 	given := x.agreed[ours.ID].Given
 	if given && !sameText(masked(before), ours.Card) {
-		if _, err := x.keepVersion(before, earlierVersion); err != nil {
+		if _, err := x.files.keepVersion(before, earlierVersion); err != nil {
 			return err
 		}
 		given = false
 	}
-	if err := x.replace(ours, before, false); err != nil {
+	if err := x.files.replace(ours, before, false); err != nil {
 		return err
 	}
-	d, err := x.Base.deck()
+	d, err := x.Base.files.loadCards()
 	ours, _ = d.exactly(ours.ID)
 	x.agreed[ours.ID] = agreement{their.name, fingerprint(ours.Card), their.fingerprint(), given}
 	return err
@@ -248,10 +248,10 @@ func masked(c result.Card) result.Card {
 
 // keepBoth makes the repository's version a card of its own, before ours takes its file.
 func (x *exchange) keepBoth(ours card, their theirCard) error {
-	other := card{Card: their.file.over(result.Card{Project: ours.Project, Created: x.engine.Now()}, their.name)}
-	other.ID, other.ConflictOf, other.Updated = digest(ours.ID, their.fingerprint()), ours.ID, x.engine.Now()
+	other := card{Card: their.file.over(result.Card{Project: ours.Project, Created: x.services.Home.Now()}, their.name)}
+	other.ID, other.ConflictOf, other.Updated = digest(ours.ID, their.fingerprint()), ours.ID, x.services.Home.Now()
 	other.Title, other.Pinned, other.Archived = other.Title+" (from the repository)", false, false
-	if err := x.store(other); err != nil {
+	if err := x.files.store(other); err != nil {
 		return err
 	}
 	x.give(other, theirCard{name: x.freeName(other)})

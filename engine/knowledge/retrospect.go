@@ -34,11 +34,11 @@ func (b *Base) Retrospect(ctx context.Context, taught Retrospective) (result.Don
 	texts := map[string][]string{result.Convention: taught.Conventions, result.WorkingNote: {taught.Summary}, result.ToolHint: taught.Hints}
 	for _, kind := range result.LearningKinds() {
 		for _, text := range texts[kind] {
-			note(b.Learn(ctx, Lesson{Kind: kind, Text: text, From: taught.From, Project: taught.Project}, result.Inferred))
+			note(b.Learnings.Learn(ctx, Lesson{Kind: kind, Text: text, From: taught.From, Project: taught.Project}, result.Inferred))
 		}
 	}
 	for _, card := range taught.Cards {
-		note(b.AddCard(ctx, card))
+		note(b.Cards.Add(ctx, card))
 	}
 	message := strings.Join(said, " ")
 	if failure != nil {

@@ -8,12 +8,26 @@ import (
 	"slices"
 	"sync"
 
-	"cce/engine"
+	"cce/engine/input"
 	"cce/engine/journal"
 	"cce/engine/logs"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
+
+// Tasks runs the jobs that need a model.
+type Tasks struct {
+	base      *Base
+	services  Services
+	dir       journal.Dir
+	lock      *journal.Lock
+	cards     *Cards
+	queue     *Queue
+	learnings *Learnings
+
+	list taskList
+}
 
 // keptTasks is how many tasks are listed, and so the most that can wait.
 const keptTasks = 50
@@ -39,8 +53,8 @@ var errCancelled = reply.Errorf(reply.Cancelled, "The task was cancelled. What i
 type step func(context.Context) (string, error)
 
 // start queues a task, which outlives ctx.
-func (b *Base) start(ctx context.Context, kind, title string, turns []engine.Observed, steps []step) (result.TaskChange, error) {
-	l := &b.tasks
+func (s *Tasks) start(ctx context.Context, kind, title string, turns []query.Observed, steps []step) (result.TaskChange, error) {
+	l := &s.list
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.tasks) == keptTasks {
@@ -49,7 +63,7 @@ func (b *Base) start(ctx context.Context, kind, title string, turns []engine.Obs
 		}
 		l.tasks = l.tasks[1:]
 	}
-	t := &task{Task: result.Task{ID: journal.NewID()[:cardIDLength], Kind: kind, Title: title, State: result.TaskQueued, Started: b.engine.Now(), Total: len(steps), Turns: engine.RefsOf(turns)}}
+	t := &task{Task: result.Task{ID: journal.NewID()[:cardIDLength], Kind: kind, Title: title, State: result.TaskQueued, Started: s.services.Home.Now(), Total: len(steps), Turns: query.RefsOf(turns)}}
 	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	before, ended := l.idle, make(chan struct{})
 	l.tasks, l.idle = append(l.tasks, t), ended
@@ -59,17 +73,17 @@ func (b *Base) start(ctx context.Context, kind, title string, turns []engine.Obs
 		if before != nil {
 			<-before
 		}
-		b.run(ctx, t, steps)
+		s.run(ctx, t, steps)
 	})
-	b.engine.Touch()
+	s.services.Activity.Touch()
 	return result.TaskChange{Task: t.Task, Message: "Started: " + title + "."}, nil
 }
 
-func (b *Base) run(ctx context.Context, t *task, steps []step) {
+func (s *Tasks) run(ctx context.Context, t *task, steps []step) {
 	update := func(change func()) {
-		defer b.engine.Touch()
-		b.tasks.mu.Lock()
-		defer b.tasks.mu.Unlock()
+		defer s.services.Activity.Touch()
+		s.list.mu.Lock()
+		defer s.list.mu.Unlock()
 		change()
 	}
 	var unusable error
@@ -90,7 +104,7 @@ func (b *Base) run(ctx context.Context, t *task, steps []step) {
 			t.State = result.TaskCancelled
 		case err != nil:
 			t.State, t.Error = result.TaskFailed, err.Error()
-			b.engine.Log().Write(ctx, slog.LevelWarn, logs.Knowledge, "a task failed", "task_id", t.ID, "code", string(reply.CodeOf(err)))
+			s.services.Home.Log.Write(ctx, slog.LevelWarn, logs.Knowledge, "a task failed", "task_id", t.ID, "code", string(reply.CodeOf(err)))
 		}
 	})
 }
@@ -108,10 +122,10 @@ func (l *taskList) drop(match func(result.Task) bool) {
 	})
 }
 
-// Tasks lists this process's tasks.
-func (b *Base) Tasks(ctx context.Context) (list result.Tasks, err error) {
+// List lists this process's tasks.
+func (s *Tasks) List(ctx context.Context) (list result.Tasks, err error) {
 	// Another process may have forgotten a session that a result quotes.
-	sessions, err := b.engine.Sessions(ctx, engine.SessionFilter{}, engine.Page{})
+	sessions, err := s.services.Sessions.List(ctx, query.SessionFilter{}, query.Page{})
 	if err != nil {
 		return list, err
 	}
@@ -119,27 +133,27 @@ func (b *Base) Tasks(ctx context.Context) (list result.Tasks, err error) {
 	for _, session := range sessions.Sessions {
 		kept[session.ID] = true
 	}
-	b.tasks.drop(func(t result.Task) bool {
+	s.list.drop(func(t result.Task) bool {
 		return !t.Active() && slices.ContainsFunc(t.Turns, func(turn result.TurnRef) bool { return !kept[turn.SessionID] })
 	})
-	b.tasks.mu.Lock()
-	defer b.tasks.mu.Unlock()
-	for _, t := range slices.Backward(b.tasks.tasks) {
+	s.list.mu.Lock()
+	defer s.list.mu.Unlock()
+	for _, t := range slices.Backward(s.list.tasks) {
 		list.Tasks = append(list.Tasks, t.Task)
 	}
 	return list, nil
 }
 
-// CancelTask stops a task that is waiting or running.
-func (b *Base) CancelTask(id string) (result.TaskChange, error) {
-	defer b.engine.Touch()
-	b.tasks.mu.Lock()
-	defer b.tasks.mu.Unlock()
-	at, err := engine.ByPrefix("Task", id, b.tasks.tasks, func(t *task) string { return t.ID })
+// Cancel stops a task that is waiting or running.
+func (s *Tasks) Cancel(id string) (result.TaskChange, error) {
+	defer s.services.Activity.Touch()
+	s.list.mu.Lock()
+	defer s.list.mu.Unlock()
+	at, err := input.ByPrefix("Task", id, s.list.tasks, func(t *task) string { return t.ID })
 	if err != nil {
 		return result.TaskChange{}, err
 	}
-	t := b.tasks.tasks[at]
+	t := s.list.tasks[at]
 	if !t.Active() {
 		return result.TaskChange{Task: t.Task, Message: "The task had already ended."}, nil
 	}
@@ -149,8 +163,8 @@ func (b *Base) CancelTask(id string) (result.TaskChange, error) {
 }
 
 // Finish waits for the tasks to end. Once ctx has ended it cancels them first.
-func (b *Base) Finish(ctx context.Context) {
-	stop := context.AfterFunc(ctx, func() { b.tasks.drop(result.Task.Active) })
+func (s *Tasks) Finish(ctx context.Context) {
+	stop := context.AfterFunc(ctx, func() { s.list.drop(result.Task.Active) })
 	defer stop()
-	b.tasks.running.Wait()
+	s.list.running.Wait()
 }

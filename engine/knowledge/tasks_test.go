@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/config"
 	"cce/engine/demo"
@@ -15,6 +14,7 @@ import (
 	"cce/engine/model/modeltest"
 	"cce/engine/reply"
 	"cce/engine/result"
+	"cce/engine/window"
 )
 
 const oneCard = "<think>{hm}</think>Here:\n```json\n" + `{"cards":[{"title":"Idempotent retries","category":"Pattern","content":"Reuse the key.","turns":[1]},]}` + "\n```"
@@ -22,14 +22,14 @@ const oneCard = "<think>{hm}</think>Here:\n```json\n" + `{"cards":[{"title":"Ide
 // finish runs a job to its end.
 func finish(t *testing.T, w *World, job knowledge.Job) result.Task {
 	t.Helper()
-	Must(w.Knowledge.Start(t.Context(), job))
-	w.Knowledge.Finish(t.Context())
-	return Must(w.Knowledge.Tasks(t.Context())).Tasks[0]
+	Must(w.Knowledge.Tasks.Start(t.Context(), job))
+	w.Knowledge.Tasks.Finish(t.Context())
+	return Must(w.Knowledge.Tasks.List(t.Context())).Tasks[0]
 }
 
 func TestWithNoModelThereAreNoTasks(t *testing.T) {
 	w := shop(t, nil)
-	w.Refused(reply.NoModel, ErrOf(w.Knowledge.Start(t.Context(), knowledge.Job{Kind: "distil"})), "CCE_MODEL_URL")
+	w.Refused(reply.NoModel, ErrOf(w.Knowledge.Tasks.Start(t.Context(), knowledge.Job{Kind: "distil"})), "CCE_MODEL_URL")
 }
 
 func TestAFailingModelLosesNothing(t *testing.T) {
@@ -46,7 +46,7 @@ func TestAFailingModelLosesNothing(t *testing.T) {
 		task := finish(t, w, knowledge.Job{Kind: "distil"})
 		w.Holds("the task", task.State+task.Error, result.TaskFailed, says, "!"+modeltest.Key)
 	}
-	w.OK(w.SaveSettings(quick))
+	w.OK(w.Home.SaveSettings(quick))
 	server.Then(modeltest.Step{Hang: true})
 	w.Holds("a timeout", finish(t, w, knowledge.Job{Kind: "distil"}).Error, "within 1s")
 	w.Equal("the queue", reasons(t, w), map[string]int{"Tagged decision": 1})
@@ -57,32 +57,32 @@ func TestAWindowIsDistilledOnceAndForgotten(t *testing.T) {
 	server := modeltest.Start(t, modeltest.Step{Text: oneCard})
 	w, ctx := shop(t, server.Env()), t.Context()
 	w.Chat("token", "shop", 30*time.Minute, Said("Use ghp_"+strings.Repeat("a", 30)+" please", "Used."))
-	job := knowledge.Job{Kind: "distil", Window: Must(w.AddWindow(ctx, engine.PastWindow{From: "3h"})).Window.ID}
+	job := knowledge.Job{Kind: "distil", Window: Must(w.Windows.Add(ctx, window.PastWindow{From: "3h"})).Window.ID}
 	for range 2 {
 		w.Equal("the result", finish(t, w, job).Result, "- Proposed: Idempotent retries\n")
 	}
 	w.Equal("requests and the queue", []any{len(server.Requests()), reasons(t, w)}, []any{1, map[string]int{"Distilled by a model": 1}})
 	w.Holds("the request", server.Requests()[0], "idempotency key", "retry.go", "[MASKED]", "[REDACTED]", "!ghp_", "!hunter2")
 
-	card := Must(w.Knowledge.AddCard(ctx, change{From: []string{"retry/1"}, Title: new("Mine"), Content: new("Own words")})).Card
-	forgot := Must(w.Forget(ctx, "retry", true))
+	card := Must(w.Knowledge.Cards.Add(ctx, change{From: []string{"retry/1"}, Title: new("Mine"), Content: new("Own words")})).Card
+	forgot := Must(w.Forget.Session(ctx, "retry", true))
 	w.Equal("cited by", forgot.CitedBy, []result.Citing{{Kind: "card", ID: card.ID, Title: "Mine"}})
 	w.Holds("the journal", w.Stored("journals"), "Own words", "!Reuse the key", "!hunter2")
-	w.Equal("tasks", len(Must(w.Knowledge.Tasks(ctx)).Tasks), 0)
+	w.Equal("tasks", len(Must(w.Knowledge.Tasks.List(ctx)).Tasks), 0)
 }
 
 func TestACancelledTaskKeepsWhatItFinished(t *testing.T) {
 	server := modeltest.Start(t, modeltest.Step{Text: oneCard}, modeltest.Step{Hang: true})
 	w, ctx := shop(t, server.Env()), t.Context()
-	started := Must(w.Knowledge.Start(ctx, knowledge.Job{Kind: "distil", From: []string{"retry", "retry", "retry", "retry"}}))
-	waiting := Must(w.Knowledge.Start(ctx, knowledge.Job{Kind: "explain", From: []string{"retry"}}))
+	started := Must(w.Knowledge.Tasks.Start(ctx, knowledge.Job{Kind: "distil", From: []string{"retry", "retry", "retry", "retry"}}))
+	waiting := Must(w.Knowledge.Tasks.Start(ctx, knowledge.Job{Kind: "explain", From: []string{"retry"}}))
 	for len(server.Requests()) < 2 {
 		time.Sleep(5 * time.Millisecond)
 	}
-	Must(w.Knowledge.CancelTask(waiting.Task.ID))
-	Must(w.Knowledge.CancelTask(started.Task.ID))
-	w.Knowledge.Finish(ctx)
-	tasks := Must(w.Knowledge.Tasks(ctx)).Tasks
+	Must(w.Knowledge.Tasks.Cancel(waiting.Task.ID))
+	Must(w.Knowledge.Tasks.Cancel(started.Task.ID))
+	w.Knowledge.Tasks.Finish(ctx)
+	tasks := Must(w.Knowledge.Tasks.List(ctx)).Tasks
 	w.Equal("the tasks", []any{tasks[0].State, tasks[1].State, tasks[1].Done, tasks[1].Total, len(server.Requests())}, []any{result.TaskCancelled, result.TaskCancelled, 1, 2, 2})
 	w.Equal("the queue", reasons(t, w), map[string]int{"Distilled by a model": 1})
 }
@@ -93,7 +93,7 @@ func TestAModelMergesAndExplains(t *testing.T) {
 	a, b := add(t, w, "A", "alpha", change{Pinned: new(true)}), add(t, w, "B", "beta", change{})
 	finish(t, w, knowledge.Job{Kind: "merge", Cards: []string{a.ID, b.ID}})
 	w.Equal("cards before the review", titles(t, w, knowledge.CardFilter{}), []string{"A", "B"})
-	merged := Must(w.Knowledge.Approve(ctx, Must(w.Knowledge.Queue(ctx, "")).Proposals[0].ID, change{}, "")).Card
+	merged := Must(w.Knowledge.Queue.Approve(ctx, Must(w.Knowledge.Queue.List(ctx, "")).Proposals[0].ID, change{}, "")).Card
 	w.Equal("after it", []any{merged.Pinned, titles(t, w, knowledge.CardFilter{}), len(titles(t, w, knowledge.CardFilter{Archived: true}))}, []any{true, []string{"Idempotent retries"}, 2})
 
 	task := finish(t, w, knowledge.Job{Kind: "explain", File: "retry.go"})
@@ -113,9 +113,9 @@ func TestPreCompactExtractsAtMostOnceInAWhile(t *testing.T) {
 	server := modeltest.Start(t, modeltest.Step{Text: `{"learnings":[{"kind":"convention","text":"Key retries on the order."}]}`, Forever: true})
 	w, ctx := shop(t, server.Env()), t.Context()
 	for _, session := range []string{"retry", "second"} {
-		w.OK(w.Journal().Enqueue(ctx, chat.Cue{At: w.Now(), Event: chat.PreCompact, Session: session}))
+		w.OK(w.Journal.HookQueue.Enqueue(ctx, chat.HookEvent{At: w.Home.Now(), Event: chat.PreCompact, Session: session}))
 		w.Chat("second", "shop", time.Minute, Said("Hello", "Hi"))
-		w.Knowledge.Finish(ctx)
+		w.Knowledge.Tasks.Finish(ctx)
 	}
 	found := learned(t, w)
 	w.Equal("requests and learnings", []any{len(server.Requests()), len(found), found[0].Confidence, found[0].Sources[0].SessionID}, []any{1, 1, result.Inferred, "retry"})
@@ -132,10 +132,10 @@ func TestAMergeIsRefusedOnceItsCardsHaveChanged(t *testing.T) {
 	a, b := add(t, w, "A", "alpha", change{Folder: new("Net")}), add(t, w, "B", "beta", change{})
 	job := knowledge.Job{Kind: "merge", Cards: []string{a.ID, b.ID}}
 	finish(t, w, job)
-	Must(w.Knowledge.EditCard(ctx, b.ID, change{Content: new("beta and gamma")}))
+	Must(w.Knowledge.Cards.Edit(ctx, b.ID, change{Content: new("beta and gamma")}))
 	finish(t, w, job)
-	proposals := Must(w.Knowledge.Queue(ctx, "")).Proposals
+	proposals := Must(w.Knowledge.Queue.List(ctx, "")).Proposals
 	w.Holds("the reason", proposals[0].Reason, "“A” and “B”")
-	w.Refused(reply.StaleEdit, ErrOf(w.Knowledge.Approve(ctx, proposals[0].ID, change{}, "")))
-	w.Equal("the folder of the later merge", Must(w.Knowledge.Approve(ctx, proposals[1].ID, change{}, "")).Card.Folder, "Net")
+	w.Refused(reply.StaleEdit, ErrOf(w.Knowledge.Queue.Approve(ctx, proposals[0].ID, change{}, "")))
+	w.Equal("the folder of the later merge", Must(w.Knowledge.Queue.Approve(ctx, proposals[1].ID, change{}, "")).Card.Folder, "Net")
 }

@@ -11,31 +11,29 @@ import (
 	"cce/engine/result"
 )
 
-// Forget implements engine.Extension. It drops the proposals and inferred learnings
+// Forget drops the proposals and inferred learnings
 // that came from the sessions, and all that a model has answered.
 func (b *Base) Forget(ctx context.Context, ids []string) (citing []result.Citing, err error) {
 	cites := func(sources []chat.Citation) bool {
 		return slices.ContainsFunc(sources, func(source chat.Citation) bool { return slices.Contains(ids, source.SessionID) })
 	}
-	b.tasks.drop(func(task result.Task) bool {
+	b.Tasks.list.drop(func(task result.Task) bool {
 		return slices.ContainsFunc(task.Turns, func(turn result.TurnRef) bool { return slices.Contains(ids, turn.SessionID) })
 	})
-	b.mu.Lock()
-	clear(b.lessons)
-	b.mu.Unlock()
+	b.Learnings.forgetLessons()
 	err = b.lock.Do(ctx, func() error {
-		d, err := b.deck()
+		d, err := b.files.loadCards()
 		for _, c := range d.cards {
 			if cites(c.Sources) {
 				citing = append(citing, result.Citing{Kind: "card", ID: c.ID, Title: c.Title})
 			}
 		}
-		return errors.Join(err, b.engine.Journal().ModelCache().Remove(""),
-			queueFile.change(b.shelf, func(state *queueState) error {
+		return errors.Join(err, b.services.Journal.ModelCache().Remove(""),
+			queueFile.change(b.dir, func(state *queueState) error {
 				state.Proposals = slices.DeleteFunc(state.Proposals, func(p result.Proposal) bool { return cites(p.Sources) })
 				return nil
 			}),
-			learningsFile.change(b.shelf, func(state *learningState) error {
+			learningsFile.change(b.dir, func(state *learningState) error {
 				state.Learnings = slices.DeleteFunc(state.Learnings, func(l result.Learning) bool {
 					if cites(l.Sources) && l.Confidence == result.Confirmed {
 						citing = append(citing, result.Citing{Kind: l.Kind, ID: l.ID, Title: l.Text})
@@ -48,19 +46,19 @@ func (b *Base) Forget(ctx context.Context, ids []string) (citing []result.Citing
 	return citing, err
 }
 
-// Import implements engine.Extension. It adds the other journal's cards, confirmed learnings,
+// Import adds the other journal's cards, confirmed learnings,
 // decisions and contexts, but not its leave to write to a repository. Where the two
 // have different texts for a card, the later is the card and the other is archived beside it.
 func (b *Base) Import(ctx context.Context, other *journal.Journal, report *result.Sync) error {
-	shelf := other.Knowledge()
-	if !shelf.Has("") {
+	dir := other.Knowledge()
+	if !dir.Has("") {
 		return nil
 	}
-	theirs, _, deckErr := readDeck(shelf, nil)
-	learnings, learningsErr := learningsFile.load(shelf)
-	queue, queueErr := queueFile.load(shelf)
-	contexts, contextsErr := contextsFile.load(shelf)
-	if err := errors.Join(deckErr, learningsErr, queueErr, contextsErr); err != nil {
+	theirs, _, cardsErr := readCards(dir, nil)
+	learnings, learningsErr := learningsFile.load(dir)
+	queue, queueErr := queueFile.load(dir)
+	contexts, contextsErr := contextsFile.load(dir)
+	if err := errors.Join(cardsErr, learningsErr, queueErr, contextsErr); err != nil {
 		return err
 	}
 	report.Errors = append(report.Errors, theirs.problems...)
@@ -68,9 +66,9 @@ func (b *Base) Import(ctx context.Context, other *journal.Journal, report *resul
 		added, err := b.importCards(theirs)
 		report.Cards += added
 		return errors.Join(err,
-			queueFile.change(b.shelf, func(state *queueState) error { state.Decided = union(state.Decided, queue.Decided); return nil }),
-			learningsFile.change(b.shelf, func(state *learningState) error { state.absorb(learnings); return nil }),
-			contextsFile.change(b.shelf, func(ours *map[string]result.Context) error {
+			queueFile.change(b.dir, func(state *queueState) error { state.Decided = union(state.Decided, queue.Decided); return nil }),
+			learningsFile.change(b.dir, func(state *learningState) error { state.absorb(learnings); return nil }),
+			contextsFile.change(b.dir, func(ours *map[string]result.Context) error {
 				for key, theirs := range contexts {
 					if _, known := (*ours)[key]; !known {
 						put(ours, key, result.Context{Goals: theirs.Goals, Conventions: theirs.Conventions, Stack: theirs.Stack})
@@ -81,17 +79,17 @@ func (b *Base) Import(ctx context.Context, other *journal.Journal, report *resul
 	})
 }
 
-func (b *Base) importCards(theirs deck) (added int, err error) {
-	d, err := b.deck()
+func (b *Base) importCards(theirs cardSet) (added int, err error) {
+	d, err := b.files.loadCards()
 	for _, their := range theirs.cards {
 		ours, known := d.exactly(their.ID)
 		their.name = ours.name
 		switch {
 		case err != nil || (known && fingerprint(ours.Card) == fingerprint(their.Card)):
 		case !known:
-			added, err = added+1, b.store(their)
+			added, err = added+1, b.files.store(their)
 		case their.Updated > ours.Updated:
-			err = errors.Join(b.keepOlder(ours.Card, their.Card), b.store(their))
+			err = errors.Join(b.keepOlder(ours.Card, their.Card), b.files.store(their))
 		default:
 			err = b.keepOlder(their.Card, ours.Card)
 		}
@@ -101,7 +99,7 @@ func (b *Base) importCards(theirs deck) (added int, err error) {
 
 func (b *Base) keepOlder(older, later result.Card) (err error) {
 	if !sameText(older, later) {
-		_, err = b.keepVersion(older, earlierVersion)
+		_, err = b.files.keepVersion(older, earlierVersion)
 	}
 	return err
 }
@@ -120,16 +118,16 @@ func (s *learningState) absorb(theirs learningState) {
 	}
 }
 
-// Verify implements engine.Extension. It names the files that cannot be read.
+// Verify names the files that cannot be read.
 func (b *Base) Verify(context.Context) ([]result.Problem, error) {
-	d, err := b.deck()
-	return slices.Concat(d.problems, queueFile.check(b.shelf), learningsFile.check(b.shelf), contextsFile.check(b.shelf),
-		emptyFolders.check(b.shelf), blocksFile.check(b.shelf), authorFile.check(b.shelf), agreementsFile.check(b.shelf)), err
+	d, err := b.files.loadCards()
+	return slices.Concat(d.problems, queueFile.check(b.dir), learningsFile.check(b.dir), contextsFile.check(b.dir),
+		emptyFolders.check(b.dir), blocksFile.check(b.dir), authorFile.check(b.dir), agreementsFile.check(b.dir)), err
 }
 
-func (d document[T]) check(shelf journal.Shelf) []result.Problem {
-	if _, err := d.load(shelf); err != nil {
-		return []result.Problem{{Path: shelf.Path(string(d)), Message: discover.ProblemOf("", err).Message}}
+func (d document[T]) check(dir journal.Dir) []result.Problem {
+	if _, err := d.load(dir); err != nil {
+		return []result.Problem{{Path: dir.Path(string(d)), Message: discover.ProblemOf("", err).Message}}
 	}
 	return nil
 }

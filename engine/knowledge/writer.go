@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/model"
 	"cce/engine/private"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/textfile"
@@ -48,11 +48,11 @@ const (
 	sentSteps  = 2500
 )
 
-func (w writer) material(ctx context.Context, turns []engine.Observed) (string, error) {
+func (w writer) material(ctx context.Context, turns []query.Observed) (string, error) {
 	clip := func(text string, most int) string { return chat.Ends(w.client.Safe(text), most) }
 	var text strings.Builder
 	for i, observed := range turns {
-		turn, err := w.engine.Text(ctx, observed)
+		turn, err := w.services.Sessions.Text(ctx, observed)
 		if err != nil {
 			return "", err
 		}
@@ -73,7 +73,7 @@ func (w writer) material(ctx context.Context, turns []engine.Observed) (string, 
 // ask passes use the model's answer, which comes from the cache if it was asked the
 // same before. An answer is cached only once use has accepted it.
 func (w writer) ask(ctx context.Context, instruction, material string, use func(answer string) error) error {
-	cache, name := w.engine.Journal().ModelCache(), fmt.Sprintf("%x.txt", sha256.Sum256([]byte(w.client.Name()+"\x00"+instruction+"\x00"+material)))
+	cache, name := w.services.Journal.ModelCache(), fmt.Sprintf("%x.txt", sha256.Sum256([]byte(w.client.Name()+"\x00"+instruction+"\x00"+material)))
 	cached, err := cache.Read(name)
 	if err == nil {
 		return use(string(cached))
@@ -128,7 +128,7 @@ func malformed(answer string, cause error) error {
 }
 
 // cited returns the turns with some numbers or, if those name none, all of them.
-func cited(turns []engine.Observed, numbers []int) (sources []chat.Citation) {
+func cited(turns []query.Observed, numbers []int) (sources []chat.Citation) {
 	anyKnown := slices.ContainsFunc(numbers, func(number int) bool { return number >= 1 && number <= len(turns) })
 	for i, turn := range turns {
 		if !anyKnown || slices.Contains(numbers, i+1) {
@@ -138,7 +138,7 @@ func cited(turns []engine.Observed, numbers []int) (sources []chat.Citation) {
 	return sources
 }
 
-func proposalsIn(answer string, turns []engine.Observed) (proposals []result.Proposal, err error) {
+func proposalsIn(answer string, turns []query.Observed) (proposals []result.Proposal, err error) {
 	d, err := parseDrafted(answer)
 	for _, c := range d.Cards {
 		p := result.Proposal{
@@ -157,9 +157,9 @@ func proposalsIn(answer string, turns []engine.Observed) (proposals []result.Pro
 }
 
 // keep stores what was made of turns, unless one of them has been forgotten meanwhile.
-func (w writer) keep(ctx context.Context, turns []engine.Observed, store func() error) error {
+func (w writer) keep(ctx context.Context, turns []query.Observed, store func() error) error {
 	return w.write(ctx, func() error {
-		left, err := w.engine.ObserveCited(ctx, cited(turns, nil))
+		left, err := w.services.Sessions.ObserveCited(ctx, cited(turns, nil))
 		if err == nil && len(left) < len(turns) {
 			err = reply.Errorf(reply.NotFound, "A session of this task has been forgotten.")
 		}
@@ -171,7 +171,7 @@ func (w writer) keep(ctx context.Context, turns []engine.Observed, store func() 
 }
 
 func (w writer) enqueue(proposals []result.Proposal) error {
-	return queueFile.change(w.shelf, func(state *queueState) error {
+	return queueFile.change(w.dir, func(state *queueState) error {
 		for _, p := range proposals {
 			if !slices.ContainsFunc(state.Proposals, func(other result.Proposal) bool { return other.ID == p.ID }) {
 				state.Proposals = append(state.Proposals, p)
@@ -181,7 +181,7 @@ func (w writer) enqueue(proposals []result.Proposal) error {
 	})
 }
 
-func (w writer) distil(ctx context.Context, turns []engine.Observed) (report string, err error) {
+func (w writer) distil(ctx context.Context, turns []query.Observed) (report string, err error) {
 	material, err := w.material(ctx, turns)
 	if err != nil {
 		return "", err
@@ -200,7 +200,7 @@ func (w writer) distil(ctx context.Context, turns []engine.Observed) (report str
 	return report, err
 }
 
-func (w writer) extract(ctx context.Context, turns []engine.Observed) (report string, err error) {
+func (w writer) extract(ctx context.Context, turns []query.Observed) (report string, err error) {
 	material, err := w.material(ctx, turns)
 	if err != nil {
 		return "", err
@@ -211,9 +211,9 @@ func (w writer) extract(ctx context.Context, turns []engine.Observed) (report st
 			return err
 		}
 		return w.keep(ctx, turns, func() error {
-			return learningsFile.change(w.shelf, func(state *learningState) error {
+			return learningsFile.change(w.dir, func(state *learningState) error {
 				for _, found := range d.Learnings {
-					l := result.Learning{Kind: strings.ToLower(found.Kind), Text: chat.Excerpt(found.Text, maxLesson-1), Confidence: result.Inferred, Time: w.engine.Now(), Sources: cited(turns, found.Turns)}
+					l := result.Learning{Kind: strings.ToLower(found.Kind), Text: chat.Excerpt(found.Text, maxLesson-1), Confidence: result.Inferred, Time: w.services.Home.Now(), Sources: cited(turns, found.Turns)}
 					if l.Text == "" || maxInferred[l.Kind] == 0 {
 						return malformed(answer, errors.New("a learning lacks its text, or is of no known kind"))
 					}
@@ -228,7 +228,7 @@ func (w writer) extract(ctx context.Context, turns []engine.Observed) (report st
 	return report, err
 }
 
-func (w writer) explain(ctx context.Context, instruction string, turns []engine.Observed) (explanation string, err error) {
+func (w writer) explain(ctx context.Context, instruction string, turns []query.Observed) (explanation string, err error) {
 	material, err := w.material(ctx, turns)
 	if err == nil {
 		err = w.ask(ctx, instruction, material, func(answer string) error {
@@ -240,7 +240,7 @@ func (w writer) explain(ctx context.Context, instruction string, turns []engine.
 
 // startMerge has the model propose one card in place of several. They stay as they are until that is approved.
 func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange, error) {
-	d, err := w.deck()
+	d, err := w.files.loadCards()
 	if err != nil {
 		return result.TaskChange{}, err
 	}
@@ -260,7 +260,7 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 	if len(merged.Replaces) < 2 {
 		return result.TaskChange{}, reply.Errorf(reply.BadRequest, "Name two or more cards to merge.")
 	}
-	return w.start(ctx, JobMerge, "Merge "+result.Count(len(merged.Replaces), "card"), nil, []step{func(ctx context.Context) (string, error) {
+	return w.Tasks.start(ctx, JobMerge, "Merge "+result.Count(len(merged.Replaces), "card"), nil, []step{func(ctx context.Context) (string, error) {
 		err := w.ask(ctx, mergeCards, material.String(), func(answer string) error {
 			proposals, err := proposalsIn(answer, nil)
 			if err == nil && len(proposals) != 1 {

@@ -41,11 +41,11 @@ func fail(detail, remedy string) finding { return finding{result.CheckFail, deta
 
 // Doctor checks that chats are found and kept and that Copilot can reach them, and records a health event.
 func Doctor(ctx context.Context, eng *engine.Engine) (health result.Health, err error) {
-	if err := eng.Confine("the editor's settings"); err != nil {
+	if err := eng.Home.Confine("the editor's settings"); err != nil {
 		return health, err
 	}
 	d := &doctor{engine: eng, found: raven.Checks{Results: map[string]string{}}}
-	if d.launcher, err = launcherOf(eng.Config()); err != nil {
+	if d.launcher, err = launcherOf(eng.Home.Config); err != nil {
 		return health, err
 	}
 	d.targets = d.places(ctx)
@@ -60,7 +60,7 @@ func Doctor(ctx context.Context, eng *engine.Engine) (health result.Health, err 
 		if reply.CodeOf(err) == reply.BadSettings {
 			found = fail(err.Error(), "Mend that file.")
 		} else if err != nil {
-			found = fail(err.Error(), "Run cce rebuild. If the check still fails, the log in "+filepath.Join(eng.Config().Home, "logs")+" has more.")
+			found = fail(err.Error(), "Run cce rebuild. If the check still fails, the log in "+filepath.Join(eng.Home.Config.Home, "logs")+" has more.")
 		}
 		health.Checks = append(health.Checks, result.Check{Name: check.name, Status: found.status, Detail: found.detail, Remedy: found.remedy})
 		d.found.Results[check.name] = found.status
@@ -69,10 +69,10 @@ func Doctor(ctx context.Context, eng *engine.Engine) (health result.Health, err 
 }
 
 func (d *doctor) places(ctx context.Context) []target {
-	world := d.engine.Config()
+	world := d.engine.Home.Config
 	folders := []string{world.Dir}
 	// A catalog that cannot be read is for the checks to report.
-	if project, err := d.engine.ProjectAt(ctx, world.Dir); err == nil {
+	if project, err := d.engine.Projects.At(ctx, world.Dir); err == nil {
 		folders = append(folders, project.LocalFolders()...)
 	}
 	targets := userTargets(world.Env)
@@ -84,7 +84,7 @@ func (d *doctor) places(ctx context.Context) []target {
 
 func (d *doctor) record(ctx context.Context, health result.Health) error {
 	_, summary := health.Summary()
-	d.engine.Log().Write(ctx, slog.LevelInfo, logs.Health, "health", "summary", summary)
+	d.engine.Home.Log.Write(ctx, slog.LevelInfo, logs.Health, "health", "summary", summary)
 	if !d.found.JournalWritable {
 		return nil
 	}
@@ -93,30 +93,30 @@ func (d *doctor) record(ctx context.Context, health result.Health) error {
 			d.found.ParticipantRegistered = true
 		}
 	}
-	return d.engine.RecordHealth(ctx, d.found)
+	return d.engine.OwnChats.RecordHealth(ctx, d.found)
 }
 
 func (d *doctor) settings(context.Context) (finding, error) {
-	if _, err := d.engine.Settings(); err != nil {
+	if _, err := d.engine.Home.Settings(); err != nil {
 		return finding{}, err
 	}
-	unknown, err := config.UnknownKeys(d.engine.Config().Home)
+	unknown, err := config.UnknownKeys(d.engine.Home.Config.Home)
 	if unknown != nil {
-		return warn("These keys in "+d.engine.SettingsPath()+" have no effect: "+strings.Join(unknown, ", ")+".",
+		return warn("These keys in "+d.engine.Home.SettingsPath()+" have no effect: "+strings.Join(unknown, ", ")+".",
 			"Check their spelling against docs/cli.md. Another program's keys can stay."), err
 	}
 	return ok("Every setting is understood."), err
 }
 
 func (d *doctor) roots(ctx context.Context) (finding, error) {
-	status, err := d.engine.Status(ctx)
+	status, err := d.engine.Status.Get(ctx)
 	if err != nil {
 		return finding{}, err
 	}
 	if status.Failure != "" {
 		status.Errors = status.Errors[1:] // the journal's check names it
 	}
-	ranked, err := d.engine.Workspaces(ctx)
+	ranked, err := d.engine.Windows.Workspaces(ctx)
 	var places, names []string
 	for _, root := range status.Roots {
 		if root.Files > 0 {
@@ -143,18 +143,18 @@ func (d *doctor) roots(ctx context.Context) (finding, error) {
 
 func (d *doctor) journal(ctx context.Context) (finding, error) {
 	const probe = "probe"
-	shelf := d.engine.Journal().ModelCache()
-	if err := cmp.Or(d.engine.CheckSaving(), errors.Join(shelf.Write(probe, []byte("CCE can write here.\n")), shelf.Remove(probe))); err != nil {
-		return fail(err.Error(), "Free some space, or give your account the right to write to "+d.engine.JournalPath()+"."), nil
+	dir := d.engine.Journal.ModelCache()
+	if err := cmp.Or(d.engine.Store.CheckSaving(), errors.Join(dir.Write(probe, []byte("CCE can write here.\n")), dir.Remove(probe))); err != nil {
+		return fail(err.Error(), "Free some space, or give your account the right to write to "+d.engine.Store.JournalPath()+"."), nil
 	}
 	d.found.JournalWritable = true
 	// Another check names a status that cannot be had.
-	if status, _ := d.engine.Status(ctx); len(status.Damage) > 0 {
+	if status, _ := d.engine.Status.Get(ctx); len(status.Damage) > 0 {
 		return fail(status.Damage[0].Path+" was damaged when it was last checked: "+status.Damage[0].Message+".", "Run cce repair."), nil
 	} else if status.Offer != "" {
 		return warn(status.Offer, "It removes nothing without --yes."), nil
 	}
-	return ok("A file could be written to %s.", d.engine.JournalPath()), nil
+	return ok("A file could be written to %s.", d.engine.Store.JournalPath()), nil
 }
 
 // Free space below which a warning, and then a failure, is due.
@@ -164,7 +164,7 @@ const (
 )
 
 func (d *doctor) space(context.Context) (finding, error) {
-	free, err := freeBytes(d.engine.JournalPath())
+	free, err := freeBytes(d.engine.Store.JournalPath())
 	detail, remedy := result.Number(free>>20)+" MiB are free.", "Free some space, or move the journal and name it with CCE_HOME."
 	switch {
 	case free < noSpace:
@@ -176,7 +176,7 @@ func (d *doctor) space(context.Context) (finding, error) {
 }
 
 func (d *doctor) index(ctx context.Context) (finding, error) {
-	files, turns, err := d.engine.Lag(ctx)
+	files, turns, err := d.engine.Status.Lag(ctx)
 	if files+turns == 0 {
 		return ok("The journal and the search index are up to date."), err
 	}
@@ -185,8 +185,8 @@ func (d *doctor) index(ctx context.Context) (finding, error) {
 }
 
 func (d *doctor) extensions(context.Context) (finding, error) {
-	settings, err := d.engine.Settings()
-	installed := discover.Extensions(d.engine.Config().Env)
+	settings, err := d.engine.Home.Settings()
+	installed := discover.Extensions(d.engine.Home.Config.Env)
 	for _, id := range settings.Recorders {
 		named := regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(strings.ToValidUTF8(id, "")) + `-\d+\.`)
 		if slices.ContainsFunc(installed, func(folder string) bool { return named.MatchString(filepath.Base(folder)) }) {

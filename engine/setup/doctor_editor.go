@@ -40,7 +40,7 @@ func (d *doctor) hooks(ctx context.Context) (finding, error) {
 			}
 		}
 	}
-	backlog, err := d.engine.Journal().Backlog(ctx)
+	backlog, err := d.engine.Journal.HookQueue.Backlog(ctx)
 	where := strings.Join(events, " and ") + " in " + strings.Join(places, " and ")
 	switch {
 	case places == nil:
@@ -91,7 +91,7 @@ func (d *doctor) listTools(ctx context.Context) (names []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, mcpPatience)
 	defer cancel()
 	command := exec.CommandContext(ctx, d.launcher.program, append(slices.Clone(d.launcher.flags), "mcp")...) //nolint:gosec // it is this program
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "cce doctor", Version: d.engine.Config().Version}, nil).Connect(ctx, &sdk.CommandTransport{Command: command}, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "cce doctor", Version: d.engine.Home.Config.Version}, nil).Connect(ctx, &sdk.CommandTransport{Command: command}, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -15,9 +15,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/home"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/secrets"
@@ -92,7 +92,7 @@ type launcher struct {
 	windows bool
 }
 
-func launcherOf(world engine.Config) (launcher, error) {
+func launcherOf(world home.Config) (launcher, error) {
 	program, err := os.Executable()
 	// A link on the PATH outlives an upgrade, where the file that it leads to may not.
 	if onPath, lookErr := exec.LookPath("cce"); lookErr == nil && filepath.IsAbs(onPath) && sameFile(onPath, program) {
@@ -118,7 +118,7 @@ func sameFile(a, b string) bool {
 var goRunBuild = regexp.MustCompile(`/go-build\d*/(\w+/exe|\w\w/\w+-d)/`)
 
 // Plan works out the changes that a request calls for, and writes nothing.
-func Plan(world engine.Config, request Request) (plan result.Setup, err error) {
+func Plan(world home.Config, request Request) (plan result.Setup, err error) {
 	l, err := launcherOf(world)
 	if err != nil {
 		return plan, err

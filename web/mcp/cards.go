@@ -3,8 +3,8 @@ package mcp
 import (
 	"context"
 
-	"cce/engine"
 	"cce/engine/knowledge"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/views"
@@ -38,7 +38,7 @@ func organizeTool() tool {
 			reads("list_folders", "the folders, with their counts", (*call).listFolders),
 			writes("create_folder", "make a folder", (*call).addFolder),
 			writes("move_card", "put a card in a folder, or with an empty one in none", func(c *call, ctx context.Context, p moveParams) (saved, error) {
-				return c.saved(c.knowledge.EditCard(ctx, p.ID, knowledge.CardChange{Folder: &p.Folder}))
+				return c.saved(c.knowledge.Cards.Edit(ctx, p.ID, knowledge.CardChange{Folder: &p.Folder}))
 			}),
 			writes("auto_organize", "file each loose card in the folder whose name fits it", (*call).organize),
 		},
@@ -77,7 +77,7 @@ type wholeCard struct {
 }
 
 func (c *call) getCard(ctx context.Context, p readItemParams) (whole wholeCard, err error) {
-	detail, err := c.knowledge.Card(ctx, p.ID)
+	detail, err := c.knowledge.Cards.Get(ctx, p.ID)
 	if err != nil {
 		return whole, err
 	}
@@ -144,7 +144,7 @@ func (c *call) saveCard(ctx context.Context, p saveCardParams) (saved, error) {
 	if err != nil {
 		return saved{}, err
 	}
-	return c.saved(c.knowledge.AddCard(ctx, p.newCard(p.filing, p.From, project)))
+	return c.saved(c.knowledge.Cards.Add(ctx, p.newCard(p.filing, p.From, project)))
 }
 
 func (t cardText) newCard(filed filing, from []string, project string) knowledge.CardChange {
@@ -165,7 +165,7 @@ type editCardParams struct {
 func (c *call) editCard(ctx context.Context, p editCardParams) (saved, error) {
 	change := p.change()
 	change.Version, change.Archived, change.KeepEarlier = p.Version, p.Archived, true
-	return c.saved(c.knowledge.EditCard(ctx, p.ID, change))
+	return c.saved(c.knowledge.Cards.Edit(ctx, p.ID, change))
 }
 
 type (
@@ -192,7 +192,7 @@ func (c *call) listFolders(ctx context.Context, p foldersParams) (listing[folder
 	if err != nil {
 		return listing[folderItem]{}, err
 	}
-	list, err := c.knowledge.Cards(ctx, knowledge.CardFilter{Project: project}, engine.Page{Limit: 1})
+	list, err := c.knowledge.Cards.List(ctx, knowledge.CardFilter{Project: project}, query.Page{Limit: 1})
 	if err != nil {
 		return listing[folderItem]{}, err
 	}
@@ -204,7 +204,7 @@ func (c *call) addFolder(ctx context.Context, p folderParams) (result.Done, erro
 	if err != nil {
 		return result.Done{}, err
 	}
-	return c.knowledge.AddFolder(ctx, project, p.Folder)
+	return c.knowledge.Cards.AddFolder(ctx, project, p.Folder)
 }
 
 func (c *call) organize(ctx context.Context, p scope) (result.Done, error) {
@@ -212,5 +212,5 @@ func (c *call) organize(ctx context.Context, p scope) (result.Done, error) {
 	if err != nil {
 		return result.Done{}, err
 	}
-	return c.knowledge.Organize(ctx, project)
+	return c.knowledge.Cards.Organize(ctx, project)
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/knowledge"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/secrets"
@@ -27,7 +27,7 @@ func contextTool() tool {
 			reads("get_queue_item", "a proposed card, whole", (*call).queueItem),
 			writes("approve_queue_item", "make a card of a proposal, with your own title and content if you give them", (*call).approve),
 			writes("reject_queue_item", "drop a proposal", func(c *call, ctx context.Context, p idParams) (result.Done, error) {
-				return c.knowledge.Reject(ctx, p.ID)
+				return c.knowledge.Queue.Reject(ctx, p.ID)
 			}),
 			writes("clear_queue", "drop every proposal", (*call).clearQueue),
 			writes("distil_queue", "have the user's own model, if one is set, rewrite the proposals in the background", (*call).distilQueue),
@@ -91,28 +91,28 @@ func (c *call) listKnowledge(ctx context.Context, p listKnowledgeParams) (reply.
 	}
 	switch p.Type {
 	case "cards":
-		list, err := c.knowledge.Cards(ctx, knowledge.CardFilter{Project: project}, engine.Page{})
+		list, err := c.knowledge.Cards.List(ctx, knowledge.CardFilter{Project: project}, query.Page{})
 		return page(p.paging, list, list.Cards, c.cardItem, err)
 	case "queue":
-		queue, err := c.knowledge.Queue(ctx, project)
+		queue, err := c.knowledge.Queue.List(ctx, project)
 		return page(p.paging, queue, queue.Proposals, c.proposalItem, err)
 	case "observations":
-		list, err := c.knowledge.Observations(ctx, project, "", engine.Page{})
+		list, err := c.knowledge.Learnings.Observations(ctx, project, "", query.Page{})
 		if err != nil {
 			return nil, err
 		}
 		return c.observations(ctx, p.paging, list)
 	case "projects":
-		list, err := c.engine.Projects(ctx)
+		list, err := c.engine.Projects.List(ctx)
 		return page(p.paging, list, list.Projects, func(p result.Project) projectItem { return projectItem{p.Name, p.Path, p.Sessions} }, err)
 	case "context":
-		told, err := c.knowledge.Context(ctx, project)
+		told, err := c.knowledge.Contexts.Get(ctx, project)
 		if err != nil {
 			return nil, err
 		}
 		return textOf(p.sizing, projectItem{told.Project.Name, told.Project.Path, told.Project.Sessions}, told.Briefing, "What a new chat in this project is told.")
 	}
-	list, err := c.knowledge.Learnings(ctx, project)
+	list, err := c.knowledge.Learnings.List(ctx, project)
 	list.Learnings = slices.DeleteFunc(list.Learnings, func(l result.Learning) bool { return l.Kind+"s" != p.Type })
 	return page(p.paging, list, list.Learnings, c.learningItem, err)
 }
@@ -170,12 +170,12 @@ type readItemParams struct {
 }
 
 func (c *call) queueItem(ctx context.Context, p readItemParams) (text[proposalItem], error) {
-	proposal, err := c.knowledge.Proposal(ctx, p.ID)
+	proposal, err := c.knowledge.Queue.Proposal(ctx, p.ID)
 	if err != nil {
 		return text[proposalItem]{}, err
 	}
 	// A draft quotes the note on its turn, which is for the user alone.
-	turns, err := c.engine.ObserveCited(ctx, proposal.Sources)
+	turns, err := c.engine.Sessions.ObserveCited(ctx, proposal.Sources)
 	if err != nil {
 		return text[proposalItem]{}, err
 	}
@@ -194,7 +194,7 @@ type approveParams struct {
 }
 
 func (c *call) approve(ctx context.Context, p approveParams) (saved, error) {
-	return c.saved(c.knowledge.Approve(ctx, p.ID, p.change(), p.Into))
+	return c.saved(c.knowledge.Queue.Approve(ctx, p.ID, p.change(), p.Into))
 }
 
 func (c *call) clearQueue(ctx context.Context, p scope) (result.Done, error) {
@@ -202,7 +202,7 @@ func (c *call) clearQueue(ctx context.Context, p scope) (result.Done, error) {
 	if err != nil {
 		return result.Done{}, err
 	}
-	return c.knowledge.ClearQueue(ctx, project)
+	return c.knowledge.Queue.Clear(ctx, project)
 }
 
 func (c *call) distilQueue(ctx context.Context, p scope) (result.Done, error) {
@@ -210,7 +210,7 @@ func (c *call) distilQueue(ctx context.Context, p scope) (result.Done, error) {
 	if err != nil {
 		return result.Done{}, err
 	}
-	started, err := c.knowledge.Start(ctx, knowledge.Job{Kind: knowledge.JobDistil, Project: project})
+	started, err := c.knowledge.Tasks.Start(ctx, knowledge.Job{Kind: knowledge.JobDistil, Project: project})
 	if reply.CodeOf(err) == reply.NoModel {
 		err = reply.Errorf(reply.NoModel, "No model is set, so do it yourself. %s", distilPrompt)
 	}
@@ -235,7 +235,7 @@ func (c *call) learn(ctx context.Context, p learnParams) (result.Learned, error)
 	if err != nil {
 		return result.Learned{}, err
 	}
-	return c.knowledge.Learn(ctx, knowledge.Lesson{Kind: p.Kind, Text: p.Text, Files: p.Files, From: p.From, Project: project}, result.Inferred)
+	return c.knowledge.Learnings.Learn(ctx, knowledge.Lesson{Kind: p.Kind, Text: p.Text, Files: p.Files, From: p.From, Project: project}, result.Inferred)
 }
 
 type retrospectParams struct {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/export"
+	"cce/engine/query"
 	"cce/engine/result"
 	"cce/engine/secrets"
 	"cce/views"
@@ -17,11 +17,11 @@ import (
 // half a secret. Those of a reply are cut again here, after masking.
 
 func (c *call) turn(ctx context.Context, ref result.TurnRef) (chat.Turn, error) {
-	observed, err := c.engine.Observe(ctx, engine.Ref{Session: ref.SessionID, Turn: ref.TurnID})
+	observed, err := c.engine.Sessions.Observe(ctx, query.Ref{Session: ref.SessionID, Turn: ref.TurnID})
 	if err != nil {
 		return chat.Turn{}, err
 	}
-	return c.engine.Text(ctx, observed)
+	return c.engine.Sessions.Text(ctx, observed)
 }
 
 func (c *call) excerpts(ctx context.Context, refs []result.TurnRef) (export.Excerpts, error) {
@@ -76,10 +76,10 @@ func matchedText(turn chat.Turn, hit result.Hit) string {
 
 // snippet cuts the passage of text that matches a query, or the words that the search took it to mean.
 func (c *call) snippet(query string, matched []chat.Span, text string) string {
-	spans, _ := c.engine.Query(query).Snippet(text)
+	spans, _ := c.engine.Search.Query(query).Snippet(text)
 	isHit := func(span chat.Span) bool { return span.Hit }
 	if at := slices.IndexFunc(matched, isHit); at >= 0 && !slices.ContainsFunc(spans, isHit) {
-		spans, _ = c.engine.Query(matched[at].Text).Snippet(text)
+		spans, _ = c.engine.Search.Query(matched[at].Text).Snippet(text)
 	}
 	var snippet strings.Builder
 	for _, span := range spans {
@@ -90,7 +90,7 @@ func (c *call) snippet(query string, matched []chat.Span, text string) string {
 
 func (c *call) cardHits(ctx context.Context, query string, found []result.CardHit) (hits []cardHit, err error) {
 	for _, hit := range found {
-		detail, err := c.knowledge.Card(ctx, hit.ID)
+		detail, err := c.knowledge.Cards.Get(ctx, hit.ID)
 		if err != nil {
 			return nil, err
 		}

@@ -28,8 +28,8 @@ func (r *chatReader) freshen(ctx context.Context) (note string) {
 		r.one.Lock()
 		defer r.one.Unlock()
 		traced := reply.Begin(r.ctx, "sync", reply.TraceID(ctx))
-		done <- r.engine.Retry(traced, func() error {
-			_, err := r.engine.Sync(traced)
+		done <- r.engine.Store.Retry(traced, func() error {
+			_, err := r.engine.Syncer.Sync(traced)
 			return err
 		})
 	})

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/views"
@@ -80,7 +80,7 @@ func (c *call) list(ctx context.Context, p listParams) (listed, error) {
 
 func (c *call) toList(ctx context.Context, p listParams) (windows []result.Window, sessions []*chat.SessionSummary, err error) {
 	if p.WindowID != "" {
-		log, err := c.engine.WorkLog(ctx, p.WindowID)
+		log, err := c.engine.Windows.WorkLog(ctx, p.WindowID)
 		for _, share := range log.Sessions {
 			sessions = append(sessions, share.Session)
 		}
@@ -88,15 +88,15 @@ func (c *call) toList(ctx context.Context, p listParams) (windows []result.Windo
 	}
 	var project result.Project
 	if p.Project != "" && p.Project != chat.AllKey {
-		if project, err = c.engine.Project(ctx, p.Project); err != nil {
+		if project, err = c.engine.Projects.Find(ctx, p.Project); err != nil {
 			return nil, nil, err
 		}
 	}
-	all, err := c.engine.Windows(ctx)
+	all, err := c.engine.Windows.List(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	list, err := c.engine.Sessions(ctx, engine.SessionFilter{Project: project.Key}, engine.Page{})
+	list, err := c.engine.Sessions.List(ctx, query.SessionFilter{Project: project.Key}, query.Page{})
 	return all.Covering(project), list.Sessions, err
 }
 
@@ -118,13 +118,13 @@ func (s status) Summary() (reply.Code, string) {
 }
 
 func (c *call) status(ctx context.Context, _ struct{}) (status, error) {
-	totals, err := c.engine.Totals(ctx)
+	totals, err := c.engine.Timeline.Totals(ctx)
 	if err != nil {
 		return status{}, err
 	}
 	_, project, err := c.projectIn(ctx, scope{})
 	return status{
 		shown(totals.Open, 0, usualLimit, windowItemOf), totals.Sessions, totals.Turns, project,
-		c.engine.ServerURL(), c.engine.JournalPath(), c.engine.Config().Version,
+		c.engine.Server.URL(), c.engine.Store.JournalPath(), c.engine.Home.Config.Version,
 	}, err
 }

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
 	"cce/engine/export"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -88,12 +88,12 @@ const turnsAtOnce = 16
 // read's cursor is the place of a turn among the session's, then a byte within it.
 func (c *call) read(ctx context.Context, p readParams) (transcript, error) {
 	// A model may give SESSION/TURN, as the other tools take it.
-	if ref, err := c.engine.ParseRef(ctx, p.SessionID); err == nil && ref.Turn != "" {
-		if _, err := c.engine.Observe(ctx, ref); err == nil {
+	if ref, err := c.engine.Sessions.ParseRef(ctx, p.SessionID); err == nil && ref.Turn != "" {
+		if _, err := c.engine.Sessions.Observe(ctx, ref); err == nil {
 			p.SessionID, p.TurnID = ref.Session, ref.Turn
 		}
 	}
-	passage, err := c.engine.Passage(ctx, engine.Ref{Session: p.SessionID, Turn: p.TurnID}, 1)
+	passage, err := c.engine.Sessions.Passage(ctx, query.Ref{Session: p.SessionID, Turn: p.TurnID}, 1)
 	if err != nil {
 		return transcript{}, err
 	}
@@ -110,7 +110,7 @@ func (c *call) read(ctx context.Context, p readParams) (transcript, error) {
 	}
 	read := transcript{Session: c.sessionItem(session), Warnings: shown(session.Stored.Warnings, 0, 3, label), more: more{message: fmt.Sprintf("Retrieved session '%s'.", session.ID)}}
 	for at < last {
-		if passage, err = c.engine.Passage(ctx, engine.Ref{Session: session.ID, Turn: session.Turns[at].ID}, min(last-at, turnsAtOnce)); err != nil || len(passage.Turns) == 0 {
+		if passage, err = c.engine.Sessions.Passage(ctx, query.Ref{Session: session.ID, Turn: session.Turns[at].ID}, min(last-at, turnsAtOnce)); err != nil || len(passage.Turns) == 0 {
 			return read, err
 		}
 		for _, turn := range passage.Turns {
@@ -149,15 +149,15 @@ type fetchParams struct {
 func (c *call) fetch(ctx context.Context, p fetchParams) (listing[turnText], error) {
 	texts := make([]turnText, len(p.Turns))
 	for i, name := range p.Turns {
-		ref, err := c.engine.ParseRef(ctx, name)
+		ref, err := c.engine.Sessions.ParseRef(ctx, name)
 		if err != nil {
 			return listing[turnText]{}, err
 		}
-		observed, err := c.engine.Observe(ctx, ref)
+		observed, err := c.engine.Sessions.Observe(ctx, ref)
 		if err != nil {
 			return listing[turnText]{}, err
 		}
-		turn, err := c.engine.Text(ctx, observed)
+		turn, err := c.engine.Sessions.Text(ctx, observed)
 		if err != nil {
 			return listing[turnText]{}, err
 		}

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/search"
 	"cce/views"
 )
 
@@ -80,7 +81,7 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 	if err != nil {
 		return found, err
 	}
-	if asked := c.engine.Query(p.Query); p.Project == "" && (asked.InProject() || asked.InSession()) {
+	if asked := c.engine.Search.Query(p.Query); p.Project == "" && (asked.InProject() || asked.InSession()) {
 		p.All = true
 	}
 	project, name, err := c.projectIn(ctx, p.scope)
@@ -91,17 +92,17 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 	if err != nil {
 		return found, err
 	}
-	query, limit := p.Query, cmp.Or(p.Limit, usualHits)
+	typed, limit := p.Query, cmp.Or(p.Limit, usualHits)
 	if project != "" && strings.TrimSpace(p.Query) != "" {
-		query = `project:"` + project + `" ` + query
+		typed = `project:"` + project + `" ` + typed
 	}
 	if c.asking && strings.TrimSpace(p.Query) != "" {
-		query = "-is:asked " + query
+		typed = "-is:asked " + typed
 	}
 	if strings.TrimSpace(p.Query) != "" {
-		query = "-is:superseded " + query
+		typed = "-is:superseded " + typed
 	}
-	text, err := c.engine.Search(ctx, query, engine.SearchOptions{Page: engine.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
+	text, err := c.engine.Search.Find(ctx, typed, search.Options{Page: query.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
 	if err != nil {
 		return found, err
 	}
@@ -134,6 +135,6 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 // moments returns those of a project whose tag is the whole query.
 func (c *call) moments(ctx context.Context, query, project string) ([]result.Moment, error) {
 	tag := strings.Trim(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(query)), "tag:"), `" `)
-	moments, err := c.engine.MomentsIn(ctx, project, tag)
+	moments, err := c.engine.Timeline.MomentsIn(ctx, project, tag)
 	return slices.DeleteFunc(moments, func(moment result.Moment) bool { return moment.Superseded }), err
 }

@@ -28,7 +28,7 @@ const (
 
 // server offers the tools. About tells what the transport knows of a call.
 func (t *Toolbox) server(about func(context.Context, *sdk.CallToolRequest) caller) *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "cce", Title: "Copilot Chat Extractor", Version: t.engine.Config().Version}, &sdk.ServerOptions{Instructions: instructions})
+	server := sdk.NewServer(&sdk.Implementation{Name: "cce", Title: "Copilot Chat Extractor", Version: t.engine.Home.Config.Version}, &sdk.ServerOptions{Instructions: instructions})
 	for _, tool := range tools() {
 		described := &sdk.Tool{
 			Name: tool.name, Title: tool.title, Description: tool.fullDescription(), InputSchema: tool.published(),

@@ -36,7 +36,7 @@ type Toolbox struct {
 
 // New returns the tools over a journal.
 func New(eng *engine.Engine, base *knowledge.Base) *Toolbox {
-	return &Toolbox{engine: eng, knowledge: base, log: logs.Open(eng.Config().Home, logs.MCPFile, eng.Config().Env.Getenv)}
+	return &Toolbox{engine: eng, knowledge: base, log: logs.Open(eng.Home.Config.Home, logs.MCPFile, eng.Home.Config.Env.Getenv)}
 }
 
 // Tools describes the tools to a model, exactly as MCP does.
@@ -112,9 +112,9 @@ func (t *Toolbox) answer(ctx context.Context, name string, arguments []byte, fro
 	answer := masked(ctx, outcome, err)
 	answer.Message = strings.TrimSpace(answer.Message + " " + note)
 	if from.throughServer {
-		t.engine.Log().Reply(ctx, logs.Call, answer)
+		t.engine.Home.Log.Reply(ctx, logs.Call, answer)
 	}
-	t.engine.LogFailure(ctx, err)
+	t.engine.Home.LogFailure(ctx, err)
 	t.log.Reply(ctx, logs.Tool, answer)
 	return answer
 }
@@ -125,8 +125,8 @@ func (t *Toolbox) run(ctx context.Context, r request, from caller) (outcome repl
 			err = fmt.Errorf("the tool crashed: %v", cause)
 		}
 	}()
-	c := &call{t, from, cmp.Or(t.engine.ServerURL(), "http://"+peer.DefaultAddress)}
-	err = t.engine.Retry(ctx, func() (err error) {
+	c := &call{t, from, cmp.Or(t.engine.Server.URL(), "http://"+peer.DefaultAddress)}
+	err = t.engine.Store.Retry(ctx, func() (err error) {
 		outcome, err = r.action.run(ctx, c, r.params)
 		return err
 	})
@@ -146,11 +146,11 @@ func (c *call) projectIn(ctx context.Context, s scope) (ref, name string, err er
 		return "", "", nil
 	}
 	if text != "" {
-		project, err := c.engine.Project(ctx, text)
+		project, err := c.engine.Projects.Find(ctx, text)
 		return project.Ref(), project.Name, err
 	}
 	for _, folder := range c.folders {
-		if project, err := c.engine.ProjectAt(ctx, folder); err != nil || project.Key != "" {
+		if project, err := c.engine.Projects.At(ctx, folder); err != nil || project.Key != "" {
 			return project.Key, project.Name, err
 		}
 	}
@@ -166,7 +166,7 @@ func (c *call) projectToChange(ctx context.Context, s scope) (string, error) {
 	}
 	// The folder that the server was started in counts only if the client has it open, or names none.
 	if len(c.folders) > 1 && !slices.Contains(c.folders[1:], c.folders[0]) {
-		return c.engine.NewProjectAt(ctx, c.folders[1:])
+		return c.engine.Projects.NewAt(ctx, c.folders[1:])
 	}
-	return c.engine.NewProjectAt(ctx, c.folders)
+	return c.engine.Projects.NewAt(ctx, c.folders)
 }

@@ -1,0 +1,142 @@
+// Package forget removes sessions and private text from all that CCE keeps.
+package forget
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/disk"
+	"cce/engine/indexer"
+	"cce/engine/ingest"
+	"cce/engine/journal"
+	"cce/engine/merge"
+	"cce/engine/query"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/store"
+	"cce/engine/window"
+)
+
+// Service removes sessions for good.
+type Service struct {
+	Journal   *journal.Journal
+	Catalog   *catalog.Catalog
+	Store     *store.Store
+	Archives  *store.Archives
+	Indexer   *indexer.Indexer
+	Sessions  *query.Sessions
+	Pipeline  *ingest.Pipeline
+	Updater   *window.Updater
+	Knowledge Knowledge
+}
+
+// Session removes a session's text for good from everything that CCE keeps, and
+// sees that no sync or import stores it again. It cannot be undone, so it has to
+// be confirmed.
+func (s *Service) Session(ctx context.Context, id string, confirmed bool) (result.Forget, error) {
+	session, err := s.Sessions.Find(ctx, id)
+	// A file that cannot be parsed is archived too, though it makes no session.
+	if session == nil && ctx.Err() == nil && s.Catalog.Usable() && s.Journal.Archives.Has(chat.FileName(id)) {
+		session, err = &chat.SessionSummary{ID: id}, nil
+	}
+	if err != nil {
+		return result.Forget{}, err
+	}
+	if !confirmed {
+		return result.Forget{}, reply.Errorf(reply.Unconfirmed, "Forgetting session %s (%s) cannot be undone. Confirm it with --yes.",
+			session.ID, result.Count(session.TurnCount, "turn"))
+	}
+	forgot := result.Forget{SessionID: session.ID}
+	for _, source := range session.Stored.Sources {
+		if !strings.HasPrefix(source.Path, s.Store.JournalPath()) {
+			forgot.Sources = append(forgot.Sources, source.Path)
+		}
+	}
+	ids := append([]string{session.ID}, session.Stored.Aliases...)
+	if forgot.CitedBy, forgot.SharedWith, err = s.ForgetAll(ctx, ids); err != nil {
+		return forgot, err
+	}
+	chats, err := s.Journal.Chats.Mentioning(ids)
+	for _, id := range chats {
+		forgot.CitedBy = append(forgot.CitedBy, result.Citing{Kind: "chat", ID: id})
+	}
+	return forgot, errors.Join(err, s.FinishPurges(context.WithoutCancel(ctx)))
+}
+
+// exportMarks returns the marks for the ids that an export of a session would get if it were imported.
+func (s *Service) exportMarks(ctx context.Context, ids []string, inputs []merge.Input) (marks []chat.Mark, err error) {
+	overview, err := s.Catalog.Overview(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, in := range inputs {
+		if len(in.Turns) == 0 {
+			continue
+		}
+		// A fork begins as its original does, so their exports get one id.
+		shared := slices.ContainsFunc(overview.Sessions, func(other *chat.SessionSummary) bool {
+			return !slices.Contains(ids, other.ID) && other.Turns[0].ID == in.Turns[0].ID
+		})
+		id := chat.DerivedID(in.Turns[0])
+		if !shared && !s.Journal.Archives.Has(id) && !slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.To == id }) {
+			marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: in.Session, To: id})
+		}
+	}
+	return marks, nil
+}
+
+// ForgetAll returns what the user made of the sessions, which stays, and the other sessions whose
+// transcripts they had written to. The caller calls finishPurges afterwards.
+func (s *Service) ForgetAll(ctx context.Context, ids []string, more ...chat.Mark) (citing []result.Citing, transcripts []string, err error) {
+	var marks []chat.Mark
+	for _, id := range ids {
+		marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: id})
+	}
+	inputs, inputsErr := s.Archives.InputsOfSessions(ids)
+	exports, exportsErr := s.exportMarks(ctx, ids, inputs)
+	forks, err := s.forkMarks(ctx, ids, inputs)
+	if err = errors.Join(err, inputsErr, exportsErr); err != nil {
+		return nil, nil, err
+	}
+	for _, mark := range forks {
+		transcripts = append(transcripts, mark.Transcript)
+	}
+	// The marks go first: from then on a crash only delays the rest. That of a
+	// fork's turns leads, as any one of them is enough to remove its archive.
+	if err := s.Store.StoreMarks(ctx, slices.Concat(forks, marks, exports, more)); err != nil {
+		return nil, nil, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if citing, err = s.purge(ctx, ids); err == nil {
+		err = s.WithholdForkedTurns(ctx)
+	}
+	if disk.Refuses(err) {
+		err = reply.Errorf(reply.SystemFailed, "The session is marked as forgotten, and the first command that has room removes it: %w", s.Store.Explain(err))
+	}
+	return citing, transcripts, err
+}
+
+// FinishForgets purges the forgotten sessions that a crash left in the archive or the catalog.
+// The caller calls FinishPurges afterwards.
+func (s *Service) FinishForgets(ctx context.Context) error {
+	forgotten, err := s.Store.Forgotten(ctx)
+	if err != nil || len(forgotten) == 0 {
+		return err
+	}
+	merged, err := s.Catalog.Revisions(ctx)
+	var left []string
+	for folder, id := range forgotten {
+		if merged[folder] > 0 || s.Journal.Archives.HasFolder(folder) {
+			left = append(left, id)
+		}
+	}
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	_, err = s.purge(ctx, left)
+	return err
+}

@@ -1,0 +1,57 @@
+package forget
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"cce/engine/capture"
+	"cce/engine/journal"
+	"cce/engine/private"
+	"cce/engine/store"
+)
+
+// RemoveRepeats works through the notes. The caller calls finishPurges afterwards.
+func (s *Scrubber) RemoveRepeats(ctx context.Context) error {
+	var notes []string
+	err := s.Journal.Notes().Walk(store.RepeatsNotes, func(name string, _ fs.FileInfo) { notes = append(notes, name) })
+	for _, note := range notes {
+		err = errors.Join(err, s.Store.Exclusively(ctx, func() error {
+			archive, err := s.Journal.Archives.Get(path.Base(note))
+			if known := capture.Hidden(archive, store.HidesText); err == nil && !known.Empty() {
+				err = s.redact(archive, known, func(g journal.Generation) bool { return !isVersionOfHiding(archive, g) })
+			}
+			if err != nil {
+				return err
+			}
+			return s.Journal.Notes().Remove(note)
+		}))
+	}
+	return err
+}
+
+// isVersionOfHiding reports whether a generation is an earlier version of a file with private text.
+// An earlier release stored it, so only the user can have it redacted.
+func isVersionOfHiding(archive journal.Archive, generation journal.Generation) bool {
+	return !store.HidesText(generation) && slices.ContainsFunc(archive.Generations, func(g journal.Generation) bool { return store.HidesText(g) && g.SameFile(generation) })
+}
+
+// redact removes private text and the repeats of what is known from an archive's titles and some of its generations.
+func (s *Scrubber) redact(archive journal.Archive, known private.Known, wanted func(journal.Generation) bool) error {
+	if repeatsIn(archive.Titles, known) {
+		if err := s.Journal.Cache.BeginPurge([]string{archive.Folder}); err != nil {
+			return err
+		}
+		if err := s.Journal.Frames.ReviseTitles(archive.Folder, known.Remove); err != nil {
+			return err
+		}
+	}
+	archive.Generations = slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool { return !wanted(g) })
+	return s.Archives.Revise(archive, func(journal.Generation) journal.Filter { return capture.Redaction(known) })
+}
+
+func repeatsIn(titles []journal.Record, known private.Known) bool {
+	return slices.ContainsFunc(titles, func(record journal.Record) bool { return known.Remove(record.Title) != record.Title })
+}

@@ -1,0 +1,62 @@
+package home
+
+import (
+	"cmp"
+	"strings"
+
+	"cce/engine/config"
+	"cce/engine/discover"
+	"cce/engine/model"
+	"cce/engine/reply"
+)
+
+type cachedSettings struct {
+	stamp discover.Stamp
+	value config.Settings
+}
+
+// Settings returns the user's settings as they now stand.
+func (h *Home) Settings() (config.Settings, error) {
+	stamp, statErr := discover.StampOf(config.Path(h.Config.Home))
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if statErr == nil && stamp == h.settings.stamp {
+		return h.settings.value, nil
+	}
+	settings, err := config.Load(h.Config.Home)
+	if err == nil {
+		h.settings = cachedSettings{stamp, settings}
+	}
+	return settings, err
+}
+
+// SaveSettings checks and stores a change. The rest of the file stays as it is.
+func (h *Home) SaveSettings(change config.Change) error {
+	if h.Config.Confined && (strings.TrimSpace(strings.Join(change.Roots, "")) != "" || *cmp.Or(change.Model.URL, new("")) != "") {
+		return h.Confine("the settings")
+	}
+	defer h.Activity.Touch()
+	return config.Save(h.Config.Home, change)
+}
+
+// Confine refuses, in a demo, what would reach a file or a host outside the journal.
+func (h *Home) Confine(what string) error {
+	if h.Config.Confined {
+		return reply.Deny(reply.OutOfScope, what, "the demo reaches none of your files, and no model; run cce without --demo")
+	}
+	return nil
+}
+
+// Model returns a client for the model that the user has set. With none, the error is a NoModel.
+func (h *Home) Model() (*model.Client, error) {
+	settings, err := h.Settings()
+	if err != nil {
+		return nil, err
+	}
+	return model.New(settings.Model, h.Config.Env.Getenv)
+}
+
+// SettingsPath returns the path of the settings file.
+func (h *Home) SettingsPath() string { return config.Path(h.Config.Home) }
+
+func (h *Home) Absolute(path string) string { return h.Config.Absolute(path) }

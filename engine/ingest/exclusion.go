@@ -1,0 +1,136 @@
+package ingest
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"cce/engine/chat"
+	"cce/engine/config"
+	"cce/engine/discover"
+	"cce/engine/exclude"
+	"cce/engine/journal"
+	"cce/engine/result"
+)
+
+// captureSettings are the settings as one operation applies them.
+type captureSettings struct {
+	config.Settings
+	Exclusion *Exclusion
+}
+
+// CaptureSettings spells out each project that exclude names as its workspaces. A name
+// keeps the meaning that it last had, so that a rename lets no chat in.
+func (r *Rules) CaptureSettings(ctx context.Context) (captureSettings, error) {
+	settings, err := r.Home.Settings()
+	x := &Exclusion{Rules: r.excludeRules(settings.Exclude), sessions: journal.SessionFolders{}}
+	if err != nil || len(settings.Exclude) == 0 {
+		return captureSettings{settings, x}, err
+	}
+	marks, err := r.Catalog.Marks(ctx, chat.ProjectMark)
+	named := slices.DeleteFunc(marks, func(mark chat.Mark) bool { return !x.KeepsOut("", chat.Workspace{Name: mark.Name}) })
+	settings.Exclude = slices.Clone(settings.Exclude)
+	for _, project := range chat.SavedProjects(named) {
+		for _, w := range project.Workspaces {
+			settings.Exclude = append(settings.Exclude, w.Key)
+		}
+	}
+	x.Rules = r.excludeRules(settings.Exclude)
+	if err == nil {
+		x.sessions, err = r.Journal.Excluded()
+	}
+	return captureSettings{settings, x}, err
+}
+
+func (r *Rules) excludeRules(list []string) *exclude.Rules {
+	return exclude.New(list, r.Scanner, r.Home.Config.Home, r.Home.Config.Env.Home())
+}
+
+// ExcludeRules returns the rules that the settings now give. They can be asked of a stored session too.
+func (r *Rules) ExcludeRules(ctx context.Context) (*exclude.Rules, error) {
+	settings, err := r.CaptureSettings(ctx)
+	return settings.Exclusion.Rules, err
+}
+
+// Exclusion applies the rules to sessions. It remembers the folders for which one was kept
+// out, as the evidence can go: a workspace's file is deleted, or a hook's event worked off.
+type Exclusion struct {
+	*exclude.Rules
+
+	mu       sync.Mutex
+	sessions journal.SessionFolders
+	unsaved  bool
+}
+
+// judge is Excludes with the folders remembered of a session.
+func (x *Exclusion) judge(id string, workspace chat.Workspace, folders ...string) (bool, error) {
+	x.mu.Lock()
+	folders = slices.Concat(folders, x.sessions[id])
+	x.mu.Unlock()
+	return x.Excludes(workspace, folders...)
+}
+
+// KeepsOut also holds back what is in doubt.
+func (x *Exclusion) KeepsOut(id string, workspace chat.Workspace) bool {
+	excluded, doubt := x.judge(id, workspace)
+	return excluded || doubt != nil
+}
+
+// remember notes those of a session's folders that are excluded.
+func (x *Exclusion) remember(id string, folders ...string) {
+	for _, folder := range folders {
+		if excluded, _ := x.Excludes(chat.Workspace{}, folder); excluded && id != "" {
+			x.mu.Lock()
+			x.unsaved = x.sessions.Add(id, folder) || x.unsaved
+			x.mu.Unlock()
+		}
+	}
+}
+
+func (r *Rules) saveExclusion(ctx context.Context, x *Exclusion) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if !x.unsaved {
+		return nil
+	}
+	x.unsaved = false
+	return r.Journal.Locked(ctx, func() error { return r.Journal.AddExcluded(x.sessions) })
+}
+
+// scanAdmitted scans roots for the files that are not kept out, and names what is in doubt.
+func (r *Rules) scanAdmitted(roots []string, x *Exclusion) discover.Scan {
+	doubts := map[string]discover.Problem{}
+	scan := r.Scanner.Scan(roots, func(workspace chat.Workspace) bool {
+		excluded, doubt := x.Excludes(workspace)
+		if doubt != nil {
+			problem := heldBack(doubt)
+			doubts[problem.Path] = discover.Problem(problem)
+		}
+		return excluded || doubt != nil
+	}, r.Journal.Chats.Path())
+	scan.Problems = slices.DeleteFunc(scan.Problems, func(problem discover.Problem) bool { return doubts[problem.Path].Path != "" })
+	for _, path := range slices.Sorted(maps.Keys(doubts)) {
+		scan.Problems = append(scan.Problems, doubts[path])
+	}
+	members := map[chat.Workspace][]string{}
+	for id, workspace := range scan.Excluded {
+		if _, known := members[workspace]; !known && workspace.MultiRoot() {
+			members[workspace], _ = r.Scanner.FoldersOf(workspace) // its fault is among the doubts
+		}
+		x.remember(id, members[workspace]...)
+	}
+	if len(x.sessions) > 0 {
+		scan.Files = slices.DeleteFunc(scan.Files, func(file discover.File) bool {
+			return x.KeepsOut(discover.SessionIDOf(file.Path), chat.Workspace{})
+		})
+	}
+	return scan
+}
+
+// heldBack words a doubt of the rules.
+func heldBack(doubt error) result.Problem {
+	problem := result.Problem(discover.ProblemOf("", doubt))
+	problem.Message = "the chats of its workspace are not stored until this is mended: " + problem.Message
+	return problem
+}

@@ -1,0 +1,183 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/activity"
+	"cce/engine/capture"
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/home"
+	"cce/engine/journal"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source"
+	"cce/engine/store"
+)
+
+// Importer reads what the user brings: files, folders and other journals.
+type Importer struct {
+	Home     *home.Home
+	Journal  *journal.Journal
+	Catalog  *catalog.Catalog
+	Scanner  *discover.Scanner
+	Store    *store.Store
+	Rules    *Rules
+	Reader   *Reader
+	Pipeline *Pipeline
+	Syncer   *Syncer
+	// The services above it take part through these.
+	Forget interface {
+		ForgetAll(ctx context.Context, ids []string, more ...chat.Mark) ([]result.Citing, []string, error)
+		FinishPurges(context.Context) error
+	}
+	Knowledge KnowledgeImporter
+}
+
+// Import reads chat files, folders of them, and other CCE journals. Importing
+// the same thing again changes nothing. What another journal has forgotten is
+// forgotten here only if acceptForgets is set.
+func (im *Importer) Import(ctx context.Context, paths []string, acceptForgets bool) (result.Sync, error) {
+	report := result.Sync{Import: true}
+	if len(paths) == 0 {
+		return report, reply.Errorf(reply.BadRequest, "Name a file, a folder or a journal to import.")
+	}
+	policy, err := im.Rules.ImportPolicy(ctx)
+	if err != nil {
+		return report, err
+	}
+	var jobs []Job
+	var journals []string
+	missing := 0
+	for _, path := range paths {
+		path = im.Home.Absolute(path)
+		dir, isJournal := journal.Find(path)
+		switch info, err := os.Stat(path); {
+		case err != nil:
+			missing, report.Errors = missing+1, append(report.Errors, result.Problem(discover.ProblemOf(path, err)))
+		case isJournal:
+			journals = append(journals, dir)
+		case !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".zip"):
+			report.Errors = append(report.Errors, result.Problem{Path: path, Message: "it is a zip archive; unpack it, and import the folder"})
+		case info.IsDir():
+			jobs = append(jobs, im.folderJobs(path, policy, &report)...)
+		default:
+			jobs = append(jobs, im.importJob(path, policy, true))
+		}
+	}
+	if missing == len(paths) {
+		return report, reply.Errorf(reply.NotFound, "Cannot import %s: %s.", report.Errors[0].Path, report.Errors[0].Message)
+	}
+	report.Files = len(jobs)
+	err = im.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)
+	for _, dir := range journals {
+		if err == nil {
+			err = im.importJournal(ctx, dir, acceptForgets, &report)
+		}
+	}
+	if err == nil {
+		err = im.Syncer.finishReading(ctx, &report)
+	}
+	return report, err
+}
+
+// skippedFolders hold many JSON files and no chat.
+var skippedFolders = []string{".git", "node_modules", "History", "chatEditingSessions", "debug-logs"}
+
+func (im *Importer) folderJobs(dir string, policy Policy, report *result.Sync) (jobs []Job) {
+	// The function returns no error, so neither does the walk.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(dir, name)
+		switch {
+		case err != nil:
+			report.Errors = append(report.Errors, result.Problem(discover.ProblemOf(path, err)))
+		case entry.IsDir() && slices.Contains(skippedFolders, entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir() && (discover.IsChatName(entry.Name()) || source.IsBundle(path)):
+			jobs = append(jobs, im.importJob(path, policy, false))
+		}
+		return nil
+	})
+	return jobs
+}
+
+// importJob reads one file. One that was only found in a folder may well be
+// JSON of another kind, which is no error.
+func (im *Importer) importJob(path string, policy Policy, named bool) Job {
+	return func(ctx context.Context) (ReadResult, error) {
+		o := sourceFile{File: discover.File{Path: path}, policy: policy, imported: true}
+		o.Workspace, _ = im.Scanner.WorkspaceOfFile(path)
+		var err error
+		if o.Stamp, err = discover.StampOf(path); err != nil {
+			return ReadResult{problem: result.Problem(discover.ProblemOf(path, err))}, nil
+		}
+		in, err := im.Reader.read(ctx, o)
+		if !named && strings.HasPrefix(in.problem.Message, source.NotAChat) {
+			in.problem = result.Problem{}
+		}
+		in.endImport(named)
+		return in, err
+	}
+}
+
+const noTurn = "no turn was found in it: the chat was never used, or CCE does not read this format"
+
+// endImport warns of a file that is unfinished, or that was asked for by name and gave nothing.
+func (in *ReadResult) endImport(named bool) {
+	gave := len(in.folders) > 0 || slices.ContainsFunc(in.entries, func(entry *journal.Entry) bool { return entry.Event == journal.FrameEvent })
+	switch {
+	case in.problem.Path != "" || in.warning.Path != "" || in.file.Status == catalog.Passed:
+	case in.file.Unfinished != "":
+		in.warning = result.Problem{Path: in.file.Path, Message: in.file.Unfinished}
+	case named && !gave:
+		in.warning = result.Problem{Path: in.file.Path, Message: noTurn}
+	}
+	// The archive remembers an imported file. The sync's own record of it is left alone.
+	in.file, in.imported = catalog.File{}, in.file.Path
+}
+
+// Upload is a file that reached CCE as bytes.
+type Upload struct {
+	Name    string
+	Content io.ReaderAt
+	Size    int64
+}
+
+// ImportUploads imports chat files that have no path on this machine.
+func (im *Importer) ImportUploads(ctx context.Context, uploads []Upload) (result.Sync, error) {
+	report := result.Sync{Import: true, Upload: true, Files: len(uploads)}
+	if len(uploads) == 0 {
+		return report, reply.Errorf(reply.BadRequest, "Choose a file to import.")
+	}
+	policy, err := im.Rules.ImportPolicy(ctx)
+	if err != nil {
+		return report, err
+	}
+	jobs := make([]Job, len(uploads))
+	for i, upload := range uploads {
+		jobs[i] = func(context.Context) (ReadResult, error) {
+			o := sourceFile{File: discover.File{Path: "upload/" + filepath.Base(upload.Name), Stamp: discover.Stamp{Size: upload.Size, ModTime: im.Home.Config.Now().UnixNano()}}, policy: policy, imported: true}
+			in := o.newResult()
+			err := im.Reader.readWhole(o, capture.Source{ReaderAt: upload.Content, Path: o.Path, Size: upload.Size}, journal.Archive{}, &in)
+			if failure, ok := errors.AsType[*capture.SourceError](err); ok {
+				in.failed(failure.Err)
+				err = nil
+			}
+			in.endImport(true)
+			return in, err
+		}
+	}
+	err = im.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)
+	if err == nil {
+		err = im.Syncer.finishReading(ctx, &report)
+	}
+	return report, err
+}

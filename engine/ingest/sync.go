@@ -1,0 +1,297 @@
+// Package ingest is the way in, from a changed source to committed turns: sync, watch and import.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"cce/engine/activity"
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/home"
+	"cce/engine/indexer"
+	"cce/engine/journal"
+	"cce/engine/logs"
+	"cce/engine/result"
+	"cce/engine/source"
+	"cce/engine/store"
+)
+
+// Syncer finds the files that have changed, and has them read.
+type Syncer struct {
+	Home     *home.Home
+	Activity *activity.Tracker
+	Journal  *journal.Journal
+	Catalog  *catalog.Catalog
+	Scanner  *discover.Scanner
+	Store    *store.Store
+	Server   *store.Server
+	Indexer  *indexer.Indexer
+	Rules    *Rules
+	Reader   *Reader
+	Pipeline *Pipeline
+	// The services above it take part through these.
+	Forget interface {
+		MarkForkedTurns(context.Context, []discover.File) error
+		WithholdForkedTurns(context.Context) error
+		FinishPurges(context.Context) error
+	}
+	Scrubber interface {
+		RemoveRepeats(context.Context) error
+		OfferScrub(context.Context) ([]result.Problem, error)
+	}
+	Updater   interface{ UpdateAll(context.Context) error }
+	Knowledge interface {
+		// Refresh follows a sync, with the hook events that it processed. What goes wrong in it is a warning.
+		Refresh(context.Context, []chat.HookEvent) []result.Problem
+		// Watched lists the files and folders whose change calls for a Refresh.
+		Watched() []string
+	}
+
+	mu       sync.Mutex
+	lastScan *discover.Scan
+	unopened map[string]string
+}
+
+// Sync reads the chat files that are new or have changed. It returns once their
+// turns are durable and searchable. A file that cannot be read is reported in
+// the result, and costs no other.
+func (s *Syncer) Sync(ctx context.Context) (result.Sync, error) {
+	report, err := s.sync(ctx, EveryFile)
+	if err == nil {
+		err = s.reportUnfinished(ctx, &report)
+	}
+	if err == nil {
+		report.Warnings, err = s.AddFaults(ctx, report.Warnings, report.Errors)
+	}
+	return report, err
+}
+
+// sync is Sync for those of the changed files that are wanted.
+func (s *Syncer) sync(ctx context.Context, wanted func(discover.File) bool) (result.Sync, error) {
+	if err := s.Store.CatchUpIfDue(ctx); err != nil {
+		return result.Sync{}, err
+	}
+	backlog, err := s.Journal.HookQueue.Backlog(ctx)
+	if err != nil {
+		return result.Sync{}, err
+	}
+	report, scan, err := s.SyncFiles(ctx, wanted)
+	if err == nil {
+		err = s.processHookQueue(ctx, &backlog, scan, &report)
+	}
+	if err != nil {
+		return report, err
+	}
+	s.mu.Lock()
+	s.unopened = map[string]string{}
+	for _, problem := range report.Errors {
+		s.unopened[problem.Path] = problem.Message
+	}
+	s.mu.Unlock()
+	if err := s.Store.RetryLater(ctx, s.Forget.MarkForkedTurns(ctx, scan.Files)); err != nil {
+		return report, err
+	}
+	if err := s.finishReading(ctx, &report); err != nil {
+		return report, err
+	}
+	offer, err := s.Scrubber.OfferScrub(ctx)
+	if report.Warnings = append(report.Warnings, offer...); err != nil {
+		return report, err
+	}
+	report.Warnings = append(report.Warnings, s.Knowledge.Refresh(ctx, backlog.Events)...)
+	return report, nil
+}
+
+// finishReading amends the windows, and makes what changed searchable.
+func (s *Syncer) finishReading(ctx context.Context, report *result.Sync) error {
+	if err := s.Store.RetryLater(ctx, errors.Join(s.Scrubber.RemoveRepeats(ctx), s.Forget.WithholdForkedTurns(ctx), s.Forget.FinishPurges(ctx))); err != nil {
+		return err
+	}
+	unsettled := s.Updater.UpdateAll(ctx)
+	if err := s.Store.RetryLater(ctx, unsettled); err != nil {
+		return err
+	}
+	if unsettled != nil {
+		report.Warnings = append(report.Warnings, result.Problem{Path: s.Store.JournalPath(), Message: "a window could not be amended yet: " + unsettled.Error()})
+	}
+	if len(report.Sessions) == 0 {
+		return nil
+	}
+	return s.Indexer.Refresh(ctx)
+}
+
+func EveryFile(discover.File) bool { return true }
+
+// SyncFiles scans, and reads those of the changed files that are wanted.
+func (s *Syncer) SyncFiles(ctx context.Context, wanted func(discover.File) bool) (report result.Sync, scan discover.Scan, err error) {
+	settings, err := s.Rules.CaptureSettings(ctx)
+	if err != nil {
+		return report, scan, err
+	}
+	defer func() { err = cmp.Or(err, s.Rules.saveExclusion(ctx, settings.Exclusion)) }()
+	if err := s.excludeHookSessions(ctx, settings); err != nil {
+		return report, scan, err
+	}
+	scan = s.Scan(ctx, settings)
+	known, err := s.Catalog.Files(ctx)
+	if err != nil {
+		return report, scan, err
+	}
+	policy, err := s.Rules.CapturePolicy(ctx, settings)
+	if err != nil {
+		return report, scan, err
+	}
+	report.Files, report.Errors, report.Unreadable = len(scan.Files), Problems(scan.Problems), Problems(scan.Unreadable)
+	var jobs, titleJobs []Job
+	var bundles []sourceFile
+	stillThere := 0
+	for i := range scan.Files {
+		file := &scan.Files[i]
+		last, isKnown := known[file.Path]
+		// Roots that overlap list a file twice, side by side.
+		if isKnown && (i == 0 || scan.Files[i-1].Path != file.Path) {
+			stillThere++
+		}
+		switch {
+		case !policy.UpToDate(last, *file) && source.IsBundle(file.Path):
+			bundles = append(bundles, sourceFile{File: *file, before: last, policy: policy})
+		case !policy.UpToDate(last, *file):
+			if wanted(*file) {
+				jobs = append(jobs, s.Reader.jobFor(sourceFile{File: *file, before: last, policy: policy}))
+			}
+		case last.Problem != "":
+			report.Errors = append(report.Errors, result.Problem{Path: file.Path, Message: last.Problem})
+		default:
+			report.Good, report.Warnings = report.Good+1, append(report.Warnings, WarningsOf(last)...)
+		}
+	}
+	// Titles follow their sessions, since where those went decides what becomes of them.
+	for _, bundle := range bundles {
+		if wanted(bundle.File) {
+			titleJobs = append(titleJobs, s.Reader.jobFor(bundle))
+		}
+	}
+	for _, round := range [][]Job{jobs, titleJobs} {
+		if err := s.Pipeline.Run(ctx, activity.TaskReading, round, &report); err != nil {
+			return report, scan, err
+		}
+	}
+	if len(jobs)+len(titleJobs) > 0 {
+		if err := s.mendArchives(ctx, scan, policy, &report); err != nil {
+			return report, scan, err
+		}
+	}
+	if len(report.Sessions) > 0 {
+		s.Home.Log.Write(ctx, slog.LevelInfo, logs.Sync, "synced", "files_read", len(jobs)+len(titleJobs), "sessions_changed", len(report.Sessions), "errors", len(report.Errors))
+	}
+	if stillThere < len(known) {
+		err = s.noteGone(ctx, known, scan)
+	}
+	return report, scan, err
+}
+
+// mendArchives reads afresh the files whose archived copy has turned out to be
+// damaged. Their sessions would be missing until the next sync, and lost if the
+// editor dropped the file before then.
+func (s *Syncer) mendArchives(ctx context.Context, scan discover.Scan, policy Policy, report *result.Sync) error {
+	known, err := s.Catalog.Files(ctx)
+	if err != nil {
+		return err
+	}
+	broken := map[string]catalog.File{}
+	for path, file := range known {
+		if file.Status == catalog.Broken {
+			broken[path] = file
+		}
+	}
+	var jobs []Job
+	for _, file := range scan.Files {
+		if last, isBroken := broken[file.Path]; isBroken {
+			jobs = append(jobs, s.Reader.jobFor(sourceFile{File: file, before: last, policy: policy}))
+		}
+	}
+	return s.Pipeline.Run(ctx, activity.TaskReading, jobs, report)
+}
+
+func StampOf(file catalog.File) discover.Stamp {
+	return discover.Stamp{Size: file.Size, ModTime: file.ModTime}
+}
+
+// Scan looks under every root, and remembers what it found for the watcher and pages.
+func (s *Syncer) Scan(ctx context.Context, settings captureSettings) discover.Scan {
+	var roots []string
+	for _, root := range slices.Concat(s.Home.Config.Roots, settings.Roots) {
+		roots = append(roots, s.Home.Absolute(root))
+	}
+	scan := s.Rules.scanAdmitted(roots, settings.Exclusion)
+	s.mu.Lock()
+	before := s.lastScan
+	s.lastScan = &scan
+	s.mu.Unlock()
+	if before == nil || len(before.Candidates) != len(scan.Candidates) {
+		chosen := ""
+		if ranked := discover.Rank(scan.Candidates, s.Home.Config.Dir, s.Home.Now()); len(ranked) > 0 {
+			chosen = ranked[0].Storage
+		}
+		s.Home.Log.Write(ctx, slog.LevelDebug, logs.Discovery, "discovered", "candidates_found", len(scan.Candidates), "chosen_path", chosen)
+	}
+	return scan
+}
+
+// RecentScan returns the watcher's last scan, or a new one if there has been none.
+func (s *Syncer) RecentScan(ctx context.Context) (discover.Scan, error) {
+	s.mu.Lock()
+	last := s.lastScan
+	s.mu.Unlock()
+	if last != nil {
+		return *last, nil
+	}
+	settings, err := s.Rules.CaptureSettings(ctx)
+	if err != nil {
+		return discover.Scan{}, err
+	}
+	return s.Scan(ctx, settings), nil
+}
+
+// noteGone records which files no longer exist. One that the scan missed may
+// still be there: an import, or a file under a root that was not named this time.
+func (s *Syncer) noteGone(ctx context.Context, known map[string]catalog.File, scan discover.Scan) error {
+	scanned := make(map[string]bool, len(scan.Files))
+	for _, file := range scan.Files {
+		scanned[file.Path] = true
+	}
+	var gone []string
+	for path := range known {
+		if !scanned[path] {
+			if _, err := discover.StampOf(path); errors.Is(err, fs.ErrNotExist) {
+				gone = append(gone, path)
+			}
+		}
+	}
+	if gone == nil {
+		return nil
+	}
+	return s.Store.Update(ctx, func(tx *catalog.Tx) { tx.RemoveFiles(gone) })
+}
+
+func Problems(found []discover.Problem) []result.Problem {
+	converted := make([]result.Problem, len(found))
+	for i, problem := range found {
+		converted[i] = result.Problem(problem)
+	}
+	return converted
+}
+
+// Unopened returns the errors of the last sync, by path. Those of files that could not be opened are stored nowhere else.
+func (s *Syncer) Unopened() map[string]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.unopened
+}

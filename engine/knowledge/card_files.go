@@ -1,0 +1,209 @@
+package knowledge
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"cce/engine/chat"
+	"cce/engine/config"
+	"cce/engine/input"
+	"cce/engine/journal"
+	"cce/engine/query"
+	"cce/engine/result"
+	"cce/engine/secrets"
+)
+
+// cardFiles reads and writes the cards' files.
+type cardFiles struct {
+	services Services
+	dir      journal.Dir
+
+	mu     sync.Mutex
+	parsed map[string]parsedFile
+}
+
+const cardsDir = "cards"
+
+// card is a card with the file that it came from.
+type card struct {
+	result.Card
+	// name is the file's on the shelf, and is empty for a new card.
+	name string
+	file []byte
+	// words is shared between the copies of a card, and never changed.
+	words wordSet
+}
+
+// cardSet is every card as the files now stand, the pinned first and then the latest.
+type cardSet struct {
+	cards    []card
+	problems []result.Problem
+}
+
+type parsedFile struct {
+	size, modified int64
+	card           card
+	err            error
+}
+
+// isCardName passes over what editors and ContextManager leave beside cards.
+func isCardName(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".md") && !strings.ContainsAny(path.Base(name)[:1], "._")
+}
+
+// loadCards reads only the files that have changed since the last call.
+func (s *cardFiles) loadCards() (cardSet, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d, parsed, err := readCards(s.dir, s.parsed)
+	s.parsed = parsed
+	for i := range d.cards {
+		d.cards[i].Project = config.ExpandHome(d.cards[i].Project, s.services.Home.Config.Env.Home())
+	}
+	return d, err
+}
+
+func readCards(dir journal.Dir, known map[string]parsedFile) (d cardSet, parsed map[string]parsedFile, err error) {
+	parsed = make(map[string]parsedFile, len(known))
+	err = dir.Walk(cardsDir, func(name string, info fs.FileInfo) {
+		if !isCardName(name) {
+			return
+		}
+		file, ok := known[name]
+		if !ok || file.size != info.Size() || file.modified != info.ModTime().UnixNano() {
+			file = parsedFile{size: info.Size(), modified: info.ModTime().UnixNano()}
+			file.card, file.err = readCard(dir, name, info)
+		}
+		if parsed[name] = file; file.err == nil {
+			d.cards = append(d.cards, file.card)
+		} else if !errors.Is(file.err, fs.ErrNotExist) {
+			d.problems = append(d.problems, result.Problem{Path: dir.Path(name), Message: file.err.Error()})
+		}
+	})
+	// A file with no id, or a copy of another, goes by its name. A copy's is the longer.
+	slices.SortStableFunc(d.cards, func(a, b card) int { return cmp.Compare(len(a.name), len(b.name)) })
+	taken := map[string]bool{"": true}
+	for i := range d.cards {
+		if taken[d.cards[i].ID] {
+			d.cards[i].ID = digest(d.cards[i].name)
+		}
+		taken[d.cards[i].ID] = true
+	}
+	slices.SortStableFunc(d.cards, func(a, b card) int {
+		return cmp.Or(compareBools(b.Pinned, a.Pinned), cmp.Compare(b.Updated, a.Updated), cmp.Compare(a.ID, b.ID))
+	})
+	return d, parsed, err
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+var errLargeCard = fmt.Errorf("it is larger than the limit of %d MiB", maxCardFile>>20)
+
+func readCard(dir journal.Dir, name string, info fs.FileInfo) (c card, err error) {
+	if info.Size() > maxCardFile {
+		return c, errLargeCard
+	}
+	if c.file, err = dir.Read(name); err != nil {
+		return c, err
+	}
+	file, err := parseCardFile(c.file)
+	modified := chat.TimeOf(info.ModTime())
+	c.Card = file.own(file.over(result.Card{Created: modified, Updated: modified}, strings.TrimPrefix(name, cardsDir+"/")))
+	c.name, c.Path, c.Version, c.words = name, dir.Path(name), digest(string(c.file)), wordsOf(c.Title+" "+c.Content)
+	return c, err
+}
+
+// find takes an id, a unique start of one, or "last" for the card changed last.
+func (d cardSet) find(id string) (card, error) {
+	if id == query.Last && len(d.cards) > 0 {
+		return slices.MaxFunc(d.cards, func(a, b card) int { return cmp.Compare(a.Updated, b.Updated) }), nil
+	}
+	at, err := input.ByPrefix("Card", id, d.cards, func(c card) string { return c.ID })
+	if err != nil {
+		return card{}, err
+	}
+	return d.cards[at], nil
+}
+
+// exactly returns the card with an id.
+func (d cardSet) exactly(id string) (card, bool) {
+	if at := slices.IndexFunc(d.cards, func(c card) bool { return c.ID == id }); at >= 0 {
+		return d.cards[at], true
+	}
+	return card{}, false
+}
+
+// inUse returns the cards that a project can see and that are not archived.
+func (d cardSet) inUse(project result.Project) []card {
+	return slices.DeleteFunc(slices.Clone(d.cards), func(c card) bool { return c.Archived || !c.seenFrom(project) })
+}
+
+func (c card) seenFrom(project result.Project) bool {
+	return c.everywhere() || belongs(project, c.Project)
+}
+
+func (c card) everywhere() bool { return c.Global || c.Project == "" }
+
+func (c card) ref() result.CardRef { return result.CardRef{ID: c.ID, Title: c.Title} }
+
+// keepVersion stores a card's text as an archived card that links to it, and returns that one's id.
+// Keeping one text twice gives one card.
+func (s *cardFiles) keepVersion(c result.Card, why string) (string, error) {
+	kept := card{Card: c}
+	kept.ID, kept.Title, kept.ConflictOf, kept.Archived, kept.Pinned = digest(c.ID, c.Title, c.Content), c.Title+" ("+why+")", c.ID, true, false
+	d, err := s.loadCards()
+	if _, known := d.exactly(kept.ID); known || err != nil {
+		return kept.ID, err
+	}
+	return kept.ID, s.store(kept)
+}
+
+const earlierVersion = "earlier version"
+
+func sameText(a, b result.Card) bool { return a.Title == b.Title && a.Content == b.Content }
+
+// replace stores a card over what it was before. Its new text may come from a masked
+// copy, so secrets are put back; if one cannot be, the earlier text is kept.
+func (s *cardFiles) replace(c card, before result.Card, keepEarlier bool) error {
+	var wholeTitle, wholeContent bool
+	c.Title, wholeTitle = secrets.Restore(c.Title, before.Title)
+	c.Content, wholeContent = secrets.Restore(c.Content, before.Content)
+	if !wholeTitle || !wholeContent || (keepEarlier && !strings.Contains(c.Content, before.Content)) {
+		if _, err := s.keepVersion(before, earlierVersion); err != nil {
+			return err
+		}
+	}
+	return s.store(c)
+}
+
+// store writes a card's file. The caller holds the lock.
+func (s *cardFiles) store(c card) error {
+	if c.name == "" {
+		c.name = path.Join(cardsDir, slug(c.Title)+"-"+chat.FileName(c.ID)+".md")
+	}
+	file, err := encodeCardFile(c.file, ownFront(c.Card), c.Title, c.Content)
+	if err != nil {
+		return fmt.Errorf("encode the card %s: %w", c.ID, err)
+	}
+	// A file rewritten within one tick of the clock may keep its size and its time.
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.parsed, c.name)
+	}()
+	return s.dir.Write(c.name, file)
+}

@@ -1,0 +1,169 @@
+// Package marks stores what the user adds to chats.
+package marks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/home"
+	"cce/engine/ingest"
+	"cce/engine/input"
+	"cce/engine/journal"
+	"cce/engine/query"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source/raven"
+	"cce/engine/store"
+	"cce/engine/window"
+)
+
+// Service stores what the user adds to chats: tags, bookmarks, titles, actions and projects.
+type Service struct {
+	Home      *home.Home
+	Journal   *journal.Journal
+	Catalog   *catalog.Catalog
+	Store     *store.Store
+	Snapshots *query.Snapshots
+	Projects  *query.Projects
+	Sessions  *query.Sessions
+	OwnChats  *ingest.OwnChats
+	Updater   *window.Updater
+	Knowledge interface {
+		Refresh(context.Context, []chat.HookEvent) []result.Problem
+	}
+}
+
+func typedTag(name string) (string, error) {
+	name, err := input.Text("tag", name, input.MaxTag)
+	if name = chat.TagName(name); err == nil && name == "" {
+		err = reply.Errorf(reply.BadRequest, "A tag needs a name.")
+	}
+	return name, err
+}
+
+// Tag adds a tag to a session or turn or, if off, removes it.
+func (s *Service) Tag(ctx context.Context, ref query.Ref, name string, off bool) (result.Mark, error) {
+	name, err := typedTag(name)
+	if err != nil {
+		return result.Mark{}, err
+	}
+	verb := map[bool]string{false: "Added", true: "Removed"}[off]
+	return s.mark(ctx, ref.LatestTurn(), chat.Mark{Kind: chat.TagMark, Name: name, Off: off}, fmt.Sprintf("%s the tag “%s”", verb, name))
+}
+
+// Bookmark bookmarks a session or turn or, if off, removes the bookmark. A nil
+// note keeps the last one, so that a removal can be undone.
+func (s *Service) Bookmark(ctx context.Context, ref query.Ref, note *string, off bool) (result.Mark, error) {
+	session, turn, err := s.Sessions.Resolve(ctx, ref)
+	if err != nil {
+		return result.Mark{}, err
+	}
+	mark := chat.Mark{Kind: chat.BookmarkMark, Off: off}
+	if off {
+		return s.mark(ctx, ref, mark, "Removed the bookmark")
+	}
+	last := session.LastNote
+	if turn != nil {
+		last = turn.LastNote
+	}
+	if mark.Note, err = input.Text("note", *cmp.Or(note, &last), input.MaxNote); err != nil {
+		return result.Mark{}, err
+	}
+	return s.mark(ctx, ref, mark, "Set a bookmark")
+}
+
+// Rename gives a session a title of the user's; an empty one restores the editor's.
+func (s *Service) Rename(ctx context.Context, id, title string) (result.Mark, error) {
+	title, err := input.Text("title", title, input.MaxTitle)
+	if err != nil {
+		return result.Mark{}, err
+	}
+	marked, err := s.mark(ctx, query.Ref{Session: id}, chat.Mark{Kind: chat.TitleMark, Name: title}, "")
+	marked.Message = fmt.Sprintf("The session is now called “%s”.", marked.Title)
+	return marked, err
+}
+
+// RenameTag renames a tag everywhere, merging it into the other if that exists.
+// The old name, when written in a later chat, gives the new one too.
+func (s *Service) RenameTag(ctx context.Context, from, to string) (result.Done, error) {
+	to, err := typedTag(to)
+	if err != nil {
+		return result.Done{}, err
+	}
+	snapshot, err := s.Snapshots.Current(ctx)
+	if err != nil {
+		return result.Done{}, err
+	}
+	if from = chat.TagName(from); !slices.ContainsFunc(snapshot.Totals.Tags, func(tag result.Tally) bool { return tag.Value == from }) {
+		return result.Done{}, reply.Errorf(reply.NotFound, "There is no tag “%s”.", from)
+	}
+	did := "Renamed the tag “%s” to “%s”."
+	if slices.ContainsFunc(snapshot.Totals.Tags, func(tag result.Tally) bool { return tag.Value == to }) {
+		did = "Merged the tag “%s” into “%s”."
+	}
+	err = s.addMarks(ctx, chat.Mark{Kind: chat.TagRenameMark, Name: from, To: to})
+	return result.Done{Code: reply.Marked, Message: fmt.Sprintf(did, from, to)}, err
+}
+
+func (s *Service) mark(ctx context.Context, ref query.Ref, mark chat.Mark, did string) (result.Mark, error) {
+	session, turn, err := s.Sessions.Resolve(ctx, ref)
+	if err != nil {
+		return result.Mark{}, err
+	}
+	mark.Session, ref = session.ID, query.Ref{Session: session.ID}
+	where := fmt.Sprintf("“%s”", session.Title)
+	if turn != nil {
+		mark.Turn, mark.Version, ref.Turn = turn.RequestID(), turn.Version, turn.ID
+		where = fmt.Sprintf("turn %d of %s", turn.Number, where)
+	}
+	if mark.Kind == chat.TagMark && mark.Off && !slices.Contains(query.MarkOf(session, turn).Tags, mark.Name) {
+		return result.Mark{}, reply.Errorf(reply.NotFound, "There is no tag “%s” on %s.", mark.Name, where)
+	}
+	if err := s.addMarks(ctx, mark); err != nil {
+		return result.Mark{}, err
+	}
+	if session, turn, err = s.Sessions.Resolve(ctx, ref); err != nil {
+		return result.Mark{}, err
+	}
+	marked := query.MarkOf(session, turn)
+	marked.Message = did + " on " + where + "."
+	return marked, nil
+}
+
+// addMarks stores marks, and amends the windows that they bear on. Once they
+// are stored they apply, so a disk that takes no more fails nothing.
+func (s *Service) addMarks(ctx context.Context, marks ...chat.Mark) error {
+	if err := s.Store.StoreMarks(ctx, marks); err != nil {
+		return err
+	}
+	return errors.Join(store.UnlessRefused(s.echoMarks(ctx, marks)), s.Store.RetryLater(ctx, s.Updater.UpdateAll(ctx)))
+}
+
+// echoMarks also writes a new tag or action on one of CCE's own chats into that
+// chat's file, so that the file is whole to its other readers.
+func (s *Service) echoMarks(ctx context.Context, marks []chat.Mark) error {
+	for _, mark := range marks {
+		event, wanted := raven.EventOf(mark)
+		if !wanted {
+			continue
+		}
+		_, _, err := s.Journal.Chats.Get(mark.Session)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		session, summaryErr := s.Catalog.Summary(ctx, mark.Session)
+		if err = errors.Join(err, summaryErr); err == nil && session != nil {
+			err = s.OwnChats.Record(ctx, mark.Session, session.Workspace, event)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

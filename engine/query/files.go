@@ -1,0 +1,78 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/home"
+	"cce/engine/result"
+	"cce/engine/store"
+)
+
+// Files tells which chats touched a file, and why.
+type Files struct {
+	Home      *home.Home
+	Catalog   *catalog.Catalog
+	Server    *store.Server
+	Snapshots *Snapshots
+}
+
+// List lists the files that chats edited or read, the latest first. Contains
+// narrows them by path.
+func (s *Files) List(ctx context.Context, contains, project string, page Page) (result.Files, error) {
+	snapshot, err := s.Snapshots.Current(ctx)
+	if err != nil {
+		return result.Files{}, err
+	}
+	touches, err := s.Catalog.Touches(ctx, strings.TrimSpace(contains))
+	// Two containers or hosts can each have a file of one path.
+	type location struct{ remote, path string }
+	wanted, places := snapshot.InProject(project), map[location]int{}
+	var files []result.File
+	touches = slices.DeleteFunc(touches, func(touch catalog.Touch) bool {
+		place := snapshot.At(touch.Row)
+		return place.Turn == nil || !wanted(place.Session)
+	})
+	for _, touch := range CountOnce(touches, snapshot.placeOfTouch) {
+		place := snapshot.At(touch.Row)
+		workspace := place.Session.Workspace
+		at := location{workspace.Remote, fullPath(workspace, touch.Path)}
+		if _, listed := places[at]; !listed {
+			places[at], files = len(files), append(files, result.File{Path: at.path, Workspace: workspace})
+		}
+		file := &files[places[at]]
+		if file.Last = max(file.Last, place.Session.When(place.Turn)); touch.Edited {
+			file.Edits++
+		} else {
+			file.Reads++
+		}
+	}
+	slices.SortFunc(files, func(a, b result.File) int { return cmp.Or(cmp.Compare(b.Last, a.Last), cmp.Compare(a.Path, b.Path)) })
+	shown := PageOf(files, page)
+	for i := range shown {
+		shown[i].Name = shown[i].Workspace.Relative(shown[i].Path)
+	}
+	return result.Files{Total: len(files), Files: shown}, err
+}
+
+// fullPath completes a path that a tool gave from the top of its workspace.
+func fullPath(workspace chat.Workspace, path string) string {
+	folder, separator := workspace.Folder(), "/"
+	if folder == "" || isFullPath(path) {
+		return path
+	}
+	if strings.Contains(folder, `\`) {
+		separator = `\`
+	}
+	return strings.TrimSuffix(folder, separator) + separator + strings.TrimPrefix(strings.ReplaceAll(path, "/", separator), "."+separator)
+}
+
+// isFullPath knows the paths of every system, and URLs.
+func isFullPath(path string) bool {
+	path = chat.NormalPath(path)
+	return strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/") || strings.Contains(path, ":")
+}

@@ -1,0 +1,180 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/home"
+	"cce/engine/result"
+)
+
+// Timeline gives the views across sessions: days, moments, bookmarks and usage.
+type Timeline struct {
+	Home      *home.Home
+	Snapshots *Snapshots
+	Sessions  *Sessions
+}
+
+// Totals returns the counts of the whole journal.
+func (t *Timeline) Totals(ctx context.Context) (result.Totals, error) {
+	snapshot, err := t.Snapshots.Current(ctx)
+	if err != nil {
+		return result.Totals{}, err
+	}
+	return snapshot.Totals, nil
+}
+
+// TimelineFilter narrows the timeline. Dates are spelled 2006-01-02.
+type TimelineFilter struct {
+	Project, Tag string
+	// Day shows one date alone, and Before starts with the date before it.
+	Day, Before string
+}
+
+// timelineEntries is how many entries fill a page. A day is never split.
+const timelineEntries = 30
+
+// List returns the windows, newest first, with the sessions outside any
+// window between them, each on every day that it has turns.
+func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Timeline, error) {
+	snapshot, err := t.Snapshots.Current(ctx)
+	if err != nil {
+		return result.Timeline{}, err
+	}
+	narrow := filter.narrower(snapshot)
+	timeline := result.Timeline{Heat: make(map[string]int, len(snapshot.days))}
+	for date, shares := range snapshot.days {
+		for _, part := range narrow(shares) {
+			timeline.Heat[date] += len(part.Turns)
+		}
+	}
+	windowsOn := filter.windowsByDay(snapshot, narrow)
+	dates := slices.Concat(slices.Collect(maps.Keys(timeline.Heat)), slices.Collect(maps.Keys(windowsOn)))
+	slices.Sort(dates)
+	entries := 0
+	for _, date := range slices.Backward(slices.Compact(dates)) {
+		if (filter.Day != "" && date != filter.Day) || (filter.Before != "" && date >= filter.Before) {
+			continue
+		}
+		if entries >= timelineEntries {
+			timeline.Next = timeline.Days[len(timeline.Days)-1].Date
+			break
+		}
+		day := result.Day{Date: date, Entries: looseEntries(narrow(snapshot.days[date]))}
+		for _, stored := range windowsOn[date] {
+			window, err := t.WithSessions(ctx, snapshot.Window(stored), narrow(snapshot.InWindow[stored.ID]))
+			if err != nil {
+				return result.Timeline{}, err
+			}
+			day.Entries = append(day.Entries, result.Entry{At: window.Started, Window: &window})
+		}
+		slices.SortStableFunc(day.Entries, func(a, b result.Entry) int { return cmp.Compare(b.At, a.At) })
+		if len(day.Entries) > 0 {
+			timeline.Days, entries = append(timeline.Days, day), entries+len(day.Entries)
+		}
+	}
+	return timeline, nil
+}
+
+// narrower returns a function that keeps the turns that pass the filter.
+func (f TimelineFilter) narrower(snapshot *Snapshot) func([]SessionTurns) []SessionTurns {
+	if f.Project == "" && f.Tag == "" {
+		return func(shares []SessionTurns) []SessionTurns { return shares }
+	}
+	wanted, tagged := snapshot.InProject(f.Project), chat.Wildcard(f.Tag)
+	return func(shares []SessionTurns) (kept []SessionTurns) {
+		for _, part := range shares {
+			if !wanted(part.Session) {
+				continue
+			}
+			if f.Tag != "" {
+				part = part.where(func(turn *chat.TurnSummary) bool { return HasTag(part.Session, turn, tagged) })
+			}
+			if len(part.Turns) > 0 {
+				kept = append(kept, part)
+			}
+		}
+		return kept
+	}
+}
+
+func (s SessionTurns) where(keep func(*chat.TurnSummary) bool) SessionTurns {
+	kept := SessionTurns{Session: s.Session}
+	for _, turn := range s.Turns {
+		if keep(turn) {
+			kept.Turns = append(kept.Turns, turn)
+		}
+	}
+	return kept
+}
+
+// windowsByDay puts each window that passes the filter on the day it started.
+// With one day chosen, a window that has turns on that day is on it too.
+func (f TimelineFilter) windowsByDay(snapshot *Snapshot, narrow func([]SessionTurns) []SessionTurns) map[string][]catalog.Window {
+	onChosenDay := map[string]bool{}
+	for _, part := range snapshot.days[f.Day] {
+		for _, turn := range part.Turns {
+			for _, id := range turn.Windows {
+				onChosenDay[id] = true
+			}
+		}
+	}
+	byDay, ofProject := map[string][]catalog.Window{}, snapshot.isProject(f.Project)
+	for _, window := range snapshot.Windows {
+		date := window.Started.Day()
+		if onChosenDay[window.ID] {
+			date = f.Day
+		}
+		if len(narrow(snapshot.InWindow[window.ID])) > 0 || (f.Tag == "" && (f.Project == "" || ofProject(snapshot.projects.byKey[window.Workspace.Key]) || IsWorkspace(f.Project)(window.Workspace))) {
+			byDay[date] = append(byDay[date], window)
+		}
+	}
+	return byDay
+}
+
+func looseEntries(shares []SessionTurns) (entries []result.Entry) {
+	for _, part := range shares {
+		if part = part.where(func(turn *chat.TurnSummary) bool { return len(turn.Windows) == 0 }); len(part.Turns) > 0 {
+			entries = append(entries, result.Entry{At: part.Session.When(part.Turns[0]), Loose: part.described()})
+		}
+	}
+	return entries
+}
+
+func (s SessionTurns) described() result.Share {
+	described := result.Share{Session: s.Session}
+	for _, turn := range s.Turns {
+		if described.Moments = append(described.Moments, momentsOf(s.Session, turn)...); !turn.Superseded {
+			described.Turns = append(described.Turns, result.RefOf(s.Session, turn))
+		}
+	}
+	return described
+}
+
+// WithSessions adds to a window its sessions, in the order begun, and the files edited.
+func (t *Timeline) WithSessions(ctx context.Context, window result.Window, shares []SessionTurns) (result.Window, error) {
+	var rows []int64
+	var turns []result.TurnRef
+	for _, part := range InOrderBegun(shares) {
+		described := part.described()
+		window.Shares, turns = append(window.Shares, described), append(turns, described.Turns...)
+		for _, turn := range part.Turns {
+			if !turn.Superseded {
+				rows = append(rows, turn.Row)
+			}
+		}
+	}
+	var err error
+	window.Edited, err = t.Sessions.editedFiles(ctx, rows, turns)
+	return window, err
+}
+
+func InOrderBegun(shares []SessionTurns) []SessionTurns {
+	return slices.SortedStableFunc(slices.Values(shares), func(a, b SessionTurns) int {
+		return cmp.Compare(a.Session.When(a.Turns[0]), b.Session.When(b.Turns[0]))
+	})
+}

@@ -1,0 +1,332 @@
+// Package repair finds damage to the journal, and recovers from it.
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/activity"
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/forget"
+	"cce/engine/home"
+	"cce/engine/indexer"
+	"cce/engine/ingest"
+	"cce/engine/journal"
+	"cce/engine/query"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/store"
+	"cce/engine/window"
+)
+
+// Service checks the journal, mends it, and remakes its cache.
+type Service struct {
+	Home      *home.Home
+	Activity  *activity.Tracker
+	Journal   *journal.Journal
+	Catalog   *catalog.Catalog
+	Store     *store.Store
+	Archives  *store.Archives
+	Indexer   *indexer.Indexer
+	Files     *query.Files
+	Pipeline  *ingest.Pipeline
+	Syncer    *ingest.Syncer
+	Importer  *ingest.Importer
+	Updater   *window.Updater
+	Forget    *forget.Service
+	Knowledge interface {
+		ingest.KnowledgeImporter
+		Verify(context.Context) ([]result.Problem, error)
+	}
+}
+
+// Options say what a repair may draw on, and give up.
+type Options struct {
+	// From is a backup of the journal, or another machine's.
+	From string
+	// AcceptLoss makes the journal count as sound without what cannot be recovered.
+	AcceptLoss bool
+}
+
+// Run recovers what is damaged from the spare copies, the archive's own bytes, another journal,
+// the sources, the catalog and the windows' exports, in that order. Every damaged file that it replaces is kept.
+func (s *Service) Run(ctx context.Context, options Options) (report result.Repair, err error) {
+	r := &repairing{service: s, Repair: journal.Repair{Journal: s.Journal}}
+	if options.From != "" {
+		if err := s.Home.Confine("another journal"); err != nil {
+			return report, err
+		}
+		dir, isJournal := journal.Find(s.Home.Absolute(options.From))
+		if !isJournal {
+			return report, reply.Errorf(reply.NotFound, "%s is not a journal, nor a folder with one in journals/.", s.Home.Absolute(options.From))
+		}
+		if r.Other, err = journal.OpenOther(dir); err != nil {
+			return report, err
+		}
+		defer func() { err = errors.Join(err, r.Other.Close()) }()
+	}
+	steps := []func(context.Context) error{r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromSources, r.fromRescues, r.fromWindows, r.readAgain}
+	if options.AcceptLoss {
+		steps = append(steps, r.giveUp)
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return report, err
+		}
+	}
+	for _, done := range r.Done {
+		report.Repaired = append(report.Repaired, result.Problem(done))
+	}
+	left, err := s.Verify(ctx)
+	report.Damage = left.Damage
+	return report, err
+}
+
+type repairing struct {
+	journal.Repair
+	service *Service
+	// found is the damage at the start, and folders the archives that have any.
+	found   []result.Problem
+	folders []string
+}
+
+// saveCatalog goes first, as the catalog may have the last whole copy of a session.
+func (r *repairing) saveCatalog(ctx context.Context) error {
+	e := r.service
+	before, err := e.Verify(ctx)
+	folders, listErr := e.Journal.Archives.Folders()
+	if err = errors.Join(err, listErr); err != nil {
+		return err
+	}
+	r.found = before.Damage
+	// A backup may yet have the frames that were given up.
+	accepted, _ := e.Journal.AcceptedLosses() // the check has named a list that cannot be read
+	r.folders = slices.DeleteFunc(folders, func(folder string) bool {
+		dir := journal.ArchivePath(folder)
+		return !r.foundIn(e.Journal.Path(dir)) && !slices.ContainsFunc(accepted, func(key string) bool { return strings.HasPrefix(key, dir+"/") })
+	})
+	if len(r.folders) == 0 {
+		return nil
+	}
+	return e.Store.Deriving.Do(ctx, func() error {
+		_, err := e.Archives.Rescue(ctx)
+		return err
+	})
+}
+
+func (r *repairing) foundIn(dir string) bool {
+	return slices.ContainsFunc(r.found, func(damage result.Problem) bool {
+		return strings.HasPrefix(damage.Path, dir+string(filepath.Separator))
+	})
+}
+
+func (r *repairing) mendFiles(ctx context.Context) error {
+	e := r.service
+	return e.Store.Exclusively(ctx, func() error {
+		if err := errors.Join(r.Files(), r.forgetAgain(ctx)); err != nil {
+			return err
+		}
+		return r.eachBroken(func(folder string, generation journal.Generation) error {
+			return r.Restore(folder, generation, e.Home.Now())
+		})
+	})
+}
+
+// forgetAgain goes before the catalog sees what was restored, as a backup has what has been forgotten since.
+func (r *repairing) forgetAgain(ctx context.Context) error {
+	marks, err := r.Journal.Marks.All()
+	var ids []string
+	for _, mark := range marks {
+		if mark.Kind == chat.ForgetMark {
+			ids = append(ids, mark.Session)
+		}
+	}
+	if err != nil || len(ids) == 0 || len(r.Done) == 0 {
+		return err
+	}
+	return errors.Join(r.service.Forget.PurgeWindows(ids, nil), r.service.Forget.RemoveMarksOf(ctx, ids), r.Journal.Checksums.RemoveKept(ids))
+}
+
+func (r *repairing) eachBroken(visit func(folder string, generation journal.Generation) error) error {
+	for _, folder := range r.folders {
+		broken, err := r.Journal.Frames.Broken(folder)
+		for _, generation := range broken {
+			err = errors.Join(err, visit(folder, generation))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readAgain brings the catalog and the windows' files up to the journal as it now is.
+func (r *repairing) readAgain(ctx context.Context) error {
+	e := r.service
+	if len(r.found)+len(r.folders) == 0 {
+		return nil
+	}
+	if err := e.Store.CatchUp(ctx); err != nil {
+		return err
+	}
+	if err := e.Pipeline.Rederive(ctx, r.folders); err != nil {
+		return err
+	}
+	return e.Store.Deriving.Do(ctx, func() error {
+		windows, err := e.Catalog.Windows(ctx)
+		if err == nil {
+			err = e.Store.Update(ctx, func(tx *catalog.Tx) {
+				for _, window := range windows {
+					window.Stale = 1
+					tx.PutWindow(window)
+				}
+			})
+		}
+		if err != nil {
+			return err
+		}
+		return e.Updater.UpdateStale(ctx)
+	})
+}
+
+// fromOther adds what the other journal has of the sessions and the knowledge that are damaged or missing.
+func (r *repairing) fromOther(ctx context.Context) error {
+	e := r.service
+	if r.Other == nil {
+		return nil
+	}
+	dangling, err := e.danglingReferences(ctx)
+	if err != nil {
+		return err
+	}
+	var wanted []string
+	for _, reference := range dangling {
+		wanted = append(wanted, chat.FileName(reference.session))
+	}
+	err = r.eachBroken(func(folder string, _ journal.Generation) error { wanted = append(wanted, folder); return nil })
+	var jobs []ingest.Job
+	for _, folder := range slices.Compact(slices.Sorted(slices.Values(append(wanted, r.emptyFolders()...)))) {
+		jobs = append(jobs, func(context.Context) (ingest.ReadResult, error) { return e.Importer.ReadArchive(r.Other, folder) })
+	}
+	var report result.Sync
+	if err == nil {
+		err = e.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)
+	}
+	for _, session := range report.Sessions {
+		r.Done = append(r.Done, journal.Damage{Path: e.Journal.Path(journal.ArchivePath(chat.FileName(session.ID))), Message: "added what " + r.Other.Path() + " has of this session"})
+	}
+	if err == nil && r.foundIn(e.Journal.Knowledge().Path("")) {
+		err = e.Store.RetryLater(ctx, e.Knowledge.Import(ctx, r.Other, &report))
+	}
+	return err
+}
+
+func (r *repairing) emptyFolders() []string {
+	return slices.DeleteFunc(slices.Clone(r.folders), func(folder string) bool {
+		archive, err := r.Journal.Archives.Get(folder)
+		return err == nil && len(archive.Generations) > 0
+	})
+}
+
+// fromSources lets a sync store anew the files whose copies are damaged, which replaces those.
+func (r *repairing) fromSources(ctx context.Context) error {
+	e := r.service
+	if len(r.folders) == 0 {
+		return nil
+	}
+	var broken, imported []string
+	err := r.eachBroken(func(folder string, generation journal.Generation) error {
+		broken = append(broken, e.Journal.Path(journal.ArchivePath(folder), generation.File))
+		if _, err := discover.StampOf(generation.Path); err == nil && generation.Machine == "" && (generation.Imported || generation.Embedded) {
+			imported = append(imported, generation.Path)
+		}
+		return nil
+	})
+	if err == nil && imported != nil {
+		_, err = e.Importer.Import(ctx, imported, false)
+	}
+	if err == nil {
+		_, err = e.Syncer.Sync(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return e.Store.Exclusively(ctx, func() error {
+		// A sync keeps the old copy while a window is open.
+		err := r.eachBroken(func(folder string, generation journal.Generation) error {
+			archive, err := e.Journal.Archives.Get(folder)
+			head, _ := archive.Head(generation.Path)
+			if err == nil && head.File != generation.File && head.SameFile(generation) && store.StoresAnew(head, generation) && e.Journal.Frames.Inspect(folder, head).Fault == nil {
+				return e.Journal.Archives.Prune(folder, []journal.Generation{generation}, e.Home.Now())
+			}
+			path := e.Journal.Path(journal.ArchivePath(folder), generation.File)
+			broken = slices.DeleteFunc(broken, func(other string) bool { return other == path })
+			return err
+		})
+		for _, path := range broken {
+			r.Done = append(r.Done, journal.Damage{Path: path, Message: "stored anew from its source"})
+		}
+		// A folder that was gone has frames again, by which to write its records.
+		return errors.Join(err, r.Files())
+	})
+}
+
+// fromRescues settles for what the catalog had of the sessions that are still damaged.
+func (r *repairing) fromRescues(ctx context.Context) error {
+	e := r.service
+	for _, folder := range r.emptyFolders() {
+		if dir := e.Journal.Beside(folder); dir.Sound(store.RescuedJSON) {
+			if _, err := e.Importer.Import(ctx, []string{dir.Path(store.RescuedJSON)}, false); err != nil {
+				return err
+			}
+		}
+	}
+	return e.Store.Exclusively(ctx, func() error {
+		return errors.Join(r.Files(), r.acceptFrames(e.Archives.RescueCovers, "its turns are read from the cache's copy; only a backup has the source's own bytes and images"))
+	})
+}
+
+func (r *repairing) acceptFrames(wanted func(folder string, generation journal.Generation) bool, why string) error {
+	return r.eachBroken(func(folder string, generation journal.Generation) error {
+		if !wanted(folder, generation) {
+			return nil
+		}
+		path := r.Journal.Path(journal.ArchivePath(folder), generation.File)
+		return r.accept(r.service.lossKey(path, r.Journal.Frames.Inspect(folder, generation).Fault.Error()), path, why)
+	})
+}
+
+func (r *repairing) accept(key, path, why string) error {
+	accepted, err := r.Journal.AcceptedLosses()
+	if err != nil || slices.Contains(accepted, key) {
+		return err
+	}
+	r.Done = append(r.Done, journal.Damage{Path: path, Message: why})
+	return r.Journal.AcceptLosses(append(accepted, key))
+}
+
+// giveUp makes the journal count as sound with what it has.
+func (r *repairing) giveUp(ctx context.Context) error {
+	r.AcceptLoss = true
+	e := r.service
+	err := e.Store.Exclusively(ctx, func() error {
+		all := func(string, journal.Generation) bool { return true }
+		return errors.Join(r.Files(), r.acceptFrames(all, "its damaged frames are given up; the others are still read"))
+	})
+	if err = cmp.Or(err, r.readAgain(ctx)); err != nil {
+		return err
+	}
+	return e.Store.Exclusively(ctx, func() error {
+		dangling, err := e.danglingReferences(ctx)
+		for _, reference := range dangling {
+			err = errors.Join(err, r.accept(reference.ref(), reference.Path, strings.TrimSuffix(reference.ref(), "/")+" is given up; what names it stays"))
+		}
+		return err
+	})
+}

@@ -1,0 +1,225 @@
+// Package search filters, ranks and counts what the index finds.
+package search
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cce/engine/activity"
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/home"
+	"cce/engine/indexer"
+	"cce/engine/query"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/index"
+)
+
+// Service finds turns and cards.
+type Service struct {
+	Indexer   *indexer.Indexer
+	Home      *home.Home
+	Activity  *activity.Tracker
+	Catalog   *catalog.Catalog
+	Snapshots *query.Snapshots
+	Sessions  *query.Sessions
+	Knowledge interface {
+		FindCards(context.Context, *index.Query) ([]result.CardHit, error)
+	}
+}
+
+// Options says which hits to return, and in what order.
+type Options struct {
+	query.Page
+	// Newest sorts by time instead of by best match.
+	Newest bool
+	// PerSession, if set, groups the hits by session and keeps that many of each.
+	// Page then counts sessions.
+	PerSession int
+}
+
+// maxQueryBytes is above any pasted stack trace.
+const maxQueryBytes = 64 << 10
+
+// Find finds turns. Any text is a query; package index has the syntax.
+func (svc *Service) Find(ctx context.Context, text string, options Options) (result.Search, error) {
+	if len(text) > maxQueryBytes {
+		return result.Search{}, reply.Errorf(reply.BadQuery, "The query has %d bytes; the limit is %d.", len(text), maxQueryBytes)
+	}
+	if strings.TrimSpace(text) == "" {
+		return result.Search{}, reply.Errorf(reply.BadQuery, "Give something to search for: words, a \"phrase\", or a filter such as tag:decision.")
+	}
+	found, err := indexer.LocalOrServer(ctx, svc.Indexer, http.MethodGet, "/search", options.values(text), func(opened *index.Index) (result.Search, error) {
+		s, err := svc.newSearch(ctx, text)
+		if err == nil {
+			err = s.find(ctx, opened)
+		}
+		if err == nil {
+			s, err = s.orPasted(ctx, opened)
+		}
+		if err != nil {
+			return result.Search{}, err
+		}
+		return s.page(ctx, options)
+	})
+	if err == nil && options.Offset == 0 {
+		found.Cards, err = svc.Knowledge.FindCards(ctx, svc.Query(text))
+	}
+	return found, err
+}
+
+// values spells a search as the API takes it.
+func (o Options) values(text string) url.Values {
+	return url.Values{
+		"q": {text}, "offset": {strconv.Itoa(o.Offset)}, "limit": {strconv.Itoa(o.Limit)},
+		"sort": {map[bool]string{true: "newest", false: "best"}[o.Newest]}, "per_session": {strconv.Itoa(o.PerSession)},
+	}
+}
+
+// Query reads a search's text, for a caller that has to know what kind of search it is.
+func (svc *Service) Query(text string) *index.Query { return index.Parse(text, svc.Home.Config.Now()) }
+
+// searching is the state of one query.
+type searching struct {
+	service  *Service
+	snapshot *query.Snapshot
+	query    *index.Query
+	filters  []turnTest
+	matches  []index.Match
+	found    result.Search
+}
+
+func (svc *Service) newSearch(ctx context.Context, text string) (*searching, error) {
+	snapshot, err := svc.Snapshots.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return svc.searchIn(ctx, snapshot, text, svc.Query(text))
+}
+
+func (svc *Service) searchIn(ctx context.Context, snapshot *query.Snapshot, text string, query *index.Query) (s *searching, err error) {
+	s = &searching{service: svc, snapshot: snapshot, query: query}
+	s.found = result.Search{Query: text, Mode: string(index.AllWords), Notes: s.query.Notes}
+	s.filters, err = s.compileFilters(ctx)
+	return s, err
+}
+
+// Accepts implements index.Corpus. A window's doc passes only an unfiltered query.
+func (s *searching) Accepts(row int64) bool {
+	if len(s.filters) == 0 {
+		return true
+	}
+	place := s.snapshot.At(row)
+	return place.Turn != nil && !slices.ContainsFunc(s.filters, func(passes turnTest) bool { return !passes(place.Session, place.Turn) })
+}
+
+// EachDoc implements index.Corpus.
+func (s *searching) EachDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error {
+	return s.service.Catalog.EachDoc(ctx, rows, visit)
+}
+
+func (s *searching) find(ctx context.Context, opened *index.Index) error {
+	if s.query.Regex != nil {
+		return s.scan(ctx)
+	}
+	found, err := opened.Search(ctx, s.query, s)
+	if err != nil {
+		return err
+	}
+	if !s.query.HasText() && !s.query.Empty() {
+		for _, row := range s.acceptedRows() {
+			if !found.Excluded[row] {
+				found.Matches = append(found.Matches, index.Match{Row: row})
+			}
+		}
+	}
+	windowRows := map[int64]bool{}
+	s.matches = slices.DeleteFunc(found.Matches, func(match index.Match) bool {
+		if s.snapshot.At(match.Row).Turn != nil {
+			return false
+		}
+		windowRows[match.Row] = true
+		return true
+	})
+	for _, window := range s.snapshot.Windows {
+		if windowRows[window.Row] {
+			s.found.Windows = append(s.found.Windows, window.Window)
+		}
+	}
+	if s.found.Mode = string(found.Mode); found.Mode == index.AnyWord {
+		s.found.Notes = append(s.found.Notes, "No turn has all the words, so these have some of them.")
+	}
+	if len(found.Spellings) > 0 && found.Mode != index.AllWords {
+		s.found.Notes = append(s.found.Notes, "Nothing has that exact spelling, so near ones were used: "+strings.Join(found.Spellings, ", ")+".")
+	}
+	return nil
+}
+
+// acceptedRows returns the turns that pass the filters, the latest session first.
+func (s *searching) acceptedRows() (rows []int64) {
+	for _, session := range s.snapshot.Sessions {
+		for i := range session.Turns {
+			if s.Accepts(session.Turns[i].Row) {
+				rows = append(rows, session.Turns[i].Row)
+			}
+		}
+	}
+	return rows
+}
+
+func (s *searching) page(ctx context.Context, options Options) (result.Search, error) {
+	matches, counts := s.ranked(), map[*chat.SessionSummary]int{}
+	for run := range sessionRuns(matches) {
+		counts[run[0].Session] += len(run)
+	}
+	s.found.Total, s.found.Sessions, s.found.Facets = len(matches), len(counts), s.facets(matches, counts)
+	shown := options.shown(matches)
+	for _, match := range shown {
+		place := match.Place
+		hit := result.Hit{
+			TurnRef: result.RefOf(place.Session, place.Turn), Score: match.Score, Tags: place.Turn.TagNames(),
+			ArchiveOnly: place.Session.ArchiveOnly, InSession: counts[place.Session],
+		}
+		if len(place.Turn.Windows) > 0 {
+			hit.Window = s.snapshot.WindowsByID[place.Turn.Windows[0]].Title()
+		}
+		s.found.Hits = append(s.found.Hits, hit)
+	}
+	return s.found, s.addSnippets(ctx, shown)
+}
+
+// snippetFields orders the fields by how well a snippet from each shows the turn.
+var snippetFields = []chat.Field{
+	chat.FieldPrompt, chat.FieldAnswer, chat.FieldNote, chat.FieldTitle, chat.FieldEdit,
+	chat.FieldCommand, chat.FieldOutput, chat.FieldThinking, chat.FieldFile, chat.FieldTag,
+}
+
+func (s *searching) addSnippets(ctx context.Context, shown []ranked) error {
+	rows, places := make([]int64, len(shown)), make(map[int64]int, len(shown))
+	for i, match := range shown {
+		rows[i], places[match.Row] = match.Row, i
+	}
+	eachDoc := s.EachDoc
+	if s.query.Regex != nil {
+		eachDoc = s.eachWholeDoc
+	}
+	return eachDoc(ctx, rows, func(doc chat.Doc) {
+		hit, fields, most := &s.found.Hits[places[doc.Row]], shown[places[doc.Row]].Fields, -1
+		for _, field := range snippetFields {
+			if doc.Text[field] == "" || (fields != 0 && !fields.Has(field)) || most >= s.query.WordCount() {
+				continue
+			}
+			if spans, words := s.query.Snippet(doc.Text[field]); words > most {
+				hit.Field, hit.Spans, most = field.String(), spans, words
+			}
+		}
+		for _, span := range hit.Spans {
+			hit.Snippet += span.Text
+		}
+	})
+}

@@ -1,0 +1,90 @@
+// Package status reports on the journal and its sources.
+package status
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"cce/engine/activity"
+	"cce/engine/catalog"
+	"cce/engine/forget"
+	"cce/engine/home"
+	"cce/engine/indexer"
+	"cce/engine/ingest"
+	"cce/engine/journal"
+	"cce/engine/repair"
+	"cce/engine/result"
+	"cce/engine/store"
+)
+
+// Service tells what the journal holds, and how far it is behind its sources.
+type Service struct {
+	Home     *home.Home
+	Activity *activity.Tracker
+	Journal  *journal.Journal
+	Catalog  *catalog.Catalog
+	Store    *store.Store
+	Server   *store.Server
+	Indexer  *indexer.Indexer
+	Rules    *ingest.Rules
+	Syncer   *ingest.Syncer
+	OwnChats *ingest.OwnChats
+	Scrubber *forget.Scrubber
+	Repair   *repair.Service
+}
+
+// Get tells what the journal holds, where chats were looked for, and which
+// files cannot be read. It reads no chat file.
+func (s *Service) Get(ctx context.Context) (result.Status, error) {
+	status := result.Status{Version: s.Home.Config.Version, Journal: s.Journal.Path()}
+	settings, settingsErr := s.Rules.CaptureSettings(ctx)
+	windows, windowsErr := s.Catalog.Windows(ctx)
+	known, knownErr := s.Catalog.Files(ctx)
+	var err error
+	status.Sessions, status.Turns, err = s.Catalog.Counts(ctx)
+	if err = cmp.Or(settingsErr, errors.Join(windowsErr, knownErr, err)); err != nil {
+		return status, err
+	}
+	status.Capture, status.Windows = settings.Capture, len(windows)
+	for _, window := range windows {
+		if window.Open() {
+			status.Open = append(status.Open, window.Window)
+		}
+	}
+	status.Progress, _ = s.Activity.Progress()
+	status.Server = s.Server.URL()
+	checked := s.Repair.LastVerified()
+	status.Damage, status.Verified = checked.Damage, checked.At
+
+	scan := s.Syncer.Scan(ctx, settings)
+	status.Errors, status.Unreadable = ingest.Problems(scan.Problems), ingest.Problems(scan.Unreadable)
+	if status.Failure = s.Store.SavingFailure(); status.Failure != "" {
+		status.Errors = slices.Insert(status.Errors, 0, result.Problem{Path: status.Journal, Message: status.Failure})
+	}
+	for _, root := range scan.Roots {
+		status.Roots = append(status.Roots, result.Root{Path: root.Path, Label: root.Label, Found: root.Found, Files: root.Files, Problem: root.Problem})
+	}
+	missing, err := s.missingChats(ctx, scan, known, settings.Exclusion)
+	if err != nil {
+		return status, err
+	}
+	status.Unreadable = append(status.Unreadable, missing...)
+	if status.Warnings, err = s.Syncer.UnfinishedWarnings(ctx, known); err != nil {
+		return status, err
+	}
+	unopened := s.Syncer.Unopened()
+	for _, file := range scan.Files {
+		if problem := cmp.Or(unopened[file.Path], known[file.Path].Problem); problem != "" {
+			status.Errors = append(status.Errors, result.Problem{Path: file.Path, Message: problem})
+		} else if last := known[file.Path]; ingest.StampOf(last) == file.Stamp {
+			status.Warnings = append(status.Warnings, ingest.WarningsOf(last)...)
+		}
+	}
+	status.Warnings, err = s.Syncer.AddFaults(ctx, status.Warnings, status.Errors)
+	for _, offer := range s.Scrubber.ScrubOffered() {
+		status.Offer = offer.Message
+	}
+	return status, err
+}

@@ -1,0 +1,149 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/home"
+	"cce/engine/journal"
+	"cce/engine/merge"
+	"cce/engine/source"
+	"cce/engine/textfile"
+)
+
+// Archives reads sessions back from the archive, and keeps their folders in order.
+type Archives struct {
+	Home    *home.Home
+	Journal *journal.Journal
+	Catalog *catalog.Catalog
+	Store   *Store
+	// Recent holds the readings of the sessions that are being worked in.
+	Recent RecentReadings
+}
+
+func InputOf(archive journal.Archive, place int, read Parsed) merge.Input {
+	generation := archive.Generations[place]
+	in := merge.Input{
+		Reading: read.Reading, Session: archive.Session, Archive: archive.Folder, Generation: place + 1,
+		Path: generation.Path, Machine: generation.Machine, Workspace: generation.Workspace,
+		Modified: discover.Stamp{ModTime: generation.Last().ModTime}.Modified(),
+		Torn:     generation.Last().Size > generation.Last().To, FirstLines: generation.Frames[0].Lines,
+	}
+	if in.Unreadable = read.Err != nil; in.Unreadable {
+		in.Warnings = []string{read.Err.Error()}
+	}
+	// An export with an id is CCE's own, which holds several sessions but is no store.
+	if generation.Embedded && (in.Format != chat.FormatExport || in.SessionID == "") {
+		in.Format = chat.FormatLegacy
+	}
+	for _, turns := range [][]chat.Turn{in.Turns, in.Dropped} {
+		for i := range turns {
+			if !generation.Imported {
+				turns[i].Trace.Seen = generation.SeenAt(turns[i].Trace.Line)
+			}
+		}
+	}
+	return in
+}
+
+// InputsOfSessions reads what is archived under some ids.
+func (a *Archives) InputsOfSessions(ids []string) (inputs []merge.Input, err error) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		archive, readErr := a.Journal.Archives.Get(chat.FileName(id))
+		err = errors.Join(err, readErr)
+		for i, generation := range archive.Generations {
+			inputs = append(inputs, InputOf(archive, i, Readings{}.Of(a, archive.Folder, generation)))
+		}
+	}
+	return inputs, err
+}
+
+// ReadingKey identifies a generation at one length.
+type ReadingKey struct {
+	Folder, File string
+	End          int64
+}
+
+func KeyOf(folder string, generation journal.Generation) ReadingKey {
+	return ReadingKey{folder, generation.File, generation.Last().End}
+}
+
+// Parsed is a generation's reading, or why it has none.
+type Parsed struct {
+	Reading chat.Reading
+	Err     error
+}
+
+// Readings spares parsing a generation twice on its way to the catalog.
+type Readings map[ReadingKey]Parsed
+
+func (r Readings) Of(e *Archives, folder string, generation journal.Generation) Parsed {
+	key := KeyOf(folder, generation)
+	if _, ok := r[key]; !ok {
+		reading, err := e.Parse(folder, generation, source.Options{})
+		r[key] = Parsed{reading, err}
+	}
+	return r[key]
+}
+
+// Parse reads a generation from the archive.
+func (a *Archives) Parse(folder string, generation journal.Generation, options source.Options) (reading chat.Reading, err error) {
+	options.Path = generation.Path
+	err = a.Journal.Frames.Read(folder, generation, func(stored io.Reader) (err error) {
+		reading, err = source.Read(textfile.Decode(stored), options)
+		return err
+	})
+	return reading, BrokenFirst(err)
+}
+
+// Salvage returns an input for each run of sound frames of a broken generation, or one that is empty, and one for its rescue.
+func (a *Archives) Salvage(archive journal.Archive, place int, fault error) (inputs []merge.Input) {
+	for i, run := range a.Journal.Frames.Inspect(archive.Folder, archive.Generations[place]).Runs {
+		if reading, err := a.Parse(archive.Folder, run, source.Options{}); err == nil {
+			part := archive
+			part.Generations = slices.Clone(archive.Generations)
+			part.Generations[place] = run
+			in := InputOf(part, place, Parsed{reading, fault})
+			in.Part = i
+			inputs = append(inputs, in)
+		}
+	}
+	if inputs == nil {
+		inputs = append(inputs, InputOf(archive, place, Parsed{Err: fault}))
+	}
+	for i := range inputs {
+		inputs[i].Damaged = !a.RescueCovers(archive.Folder, archive.Generations[place])
+	}
+	if reading, found := a.readRescue(archive.Folder); found {
+		// It is what the file held before the damage, so it comes before what is left of that.
+		in := InputOf(archive, place, Parsed{Reading: reading})
+		in.Part = -1
+		inputs = slices.Insert(inputs, 0, in)
+	}
+	return inputs
+}
+
+// BrokenFirst blames damage to the archive, not what a parser made of it.
+func BrokenFirst(err error) error {
+	if broken, ok := errors.AsType[*journal.BrokenError](err); ok {
+		return broken
+	}
+	if errors.Is(err, journal.ErrOversize) {
+		return journal.ErrOversize
+	}
+	return err
+}
+
+// ArchivesOf returns the folders that a session was merged from.
+func ArchivesOf(session chat.Session) (folders []string) {
+	for _, from := range session.Sources {
+		if !slices.Contains(folders, from.Archive) {
+			folders = append(folders, from.Archive)
+		}
+	}
+	return folders
+}

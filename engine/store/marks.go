@@ -1,0 +1,98 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/journal"
+	"cce/engine/reply"
+)
+
+// Forgotten returns the ids of the forgotten sessions, by archive folder.
+func (s *Store) Forgotten(ctx context.Context) (map[string]string, error) {
+	marks, err := s.Catalog.Marks(ctx, chat.ForgetMark)
+	ids := make(map[string]string, len(marks))
+	for _, mark := range marks {
+		ids[chat.FileName(mark.Session)] = mark.Session
+	}
+	return ids, err
+}
+
+// Refused returns the archive folders in which nothing is stored: those of the
+// forgotten sessions, and those that their exports would get.
+func (s *Store) Refused(ctx context.Context) (map[string]bool, error) {
+	marks, err := s.Catalog.Marks(ctx, chat.ForgetMark)
+	folders := map[string]bool{}
+	for _, mark := range marks {
+		if folders[chat.FileName(mark.Session)] = true; mark.To != "" {
+			folders[chat.FileName(mark.To)] = true
+		}
+	}
+	return folders, err
+}
+
+func (s *Store) StoreMarks(ctx context.Context, marks []chat.Mark) error {
+	return s.Journal.Locked(ctx, func() error {
+		if err := s.ReloadMarks(ctx); err != nil {
+			return err
+		}
+		// Marks apply in order of time, so a clock that went back must not hide one.
+		latest, err := s.Catalog.LastMarkTime(ctx)
+		if err != nil {
+			return err
+		}
+		for i := range marks {
+			latest = max(s.Home.Now(), latest+1)
+			marks[i].ID, marks[i].At = journal.NewID(), latest
+		}
+		if err := s.Journal.Marks.Add(chat.FileName(strings.ToLower(cmp.Or(s.Home.Config.Machine, "local"))), marks...); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(marks, addsOrRemoves) {
+			reply.NoteWrite(ctx)
+		}
+		revision, err := s.Journal.Marks.Revision()
+		if err != nil {
+			return err
+		}
+		return s.Update(ctx, func(tx *catalog.Tx) { tx.AddMarks(revision, marks) })
+	})
+}
+
+// addsOrRemoves is false of a mark that only sets a value, which is safe to do again.
+func addsOrRemoves(mark chat.Mark) bool {
+	return mark.Off || slices.Contains([]chat.MarkKind{chat.ActionMark, chat.ForgetMark, chat.TagRenameMark}, mark.Kind)
+}
+
+func (s *Store) marksChanged(ctx context.Context) (revision string, changed bool, err error) {
+	state, err := s.Catalog.State(ctx)
+	if err == nil {
+		revision, err = s.Journal.Marks.Revision()
+	}
+	return revision, err == nil && revision != state.Marks, err
+}
+
+func (s *Store) CatchUpMarks(ctx context.Context) error {
+	if _, changed, err := s.marksChanged(ctx); !changed {
+		return err
+	}
+	return s.Journal.Locked(ctx, func() error { return s.ReloadMarks(ctx) })
+}
+
+// ReloadMarks reads the marks files if they changed without the catalog. The
+// caller holds the journal's lock.
+func (s *Store) ReloadMarks(ctx context.Context) error {
+	revision, changed, err := s.marksChanged(ctx)
+	if !changed {
+		return err
+	}
+	marks, err := s.Journal.Marks.All()
+	if err != nil {
+		return err
+	}
+	return s.Update(ctx, func(tx *catalog.Tx) { tx.SetMarks(revision, marks) })
+}

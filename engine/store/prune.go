@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"cce/engine/capture"
+	"cce/engine/catalog"
+	"cce/engine/journal"
+	"cce/engine/merge"
+	"cce/engine/source"
+)
+
+// prunedLookBack is how many older generations of a file are compared with a new
+// one. Those before were already compared with their own successors.
+const prunedLookBack = 64
+
+// Prune removes the generations that the newest of their file covers, and
+// returns the archive as it then is.
+func (a *Archives) Prune(ctx context.Context, archive journal.Archive, read Readings) (journal.Archive, error) {
+	if len(archive.Generations) < 2 {
+		return archive, nil
+	}
+	newest := archive.Generations[len(archive.Generations)-1]
+	older := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool {
+		return !g.SameFile(newest) || g.File == newest.File || g.Doubtful || newest.Doubtful
+	})
+	windows, err := a.Catalog.Windows(ctx)
+	if err != nil || len(older) == 0 {
+		return archive, err
+	}
+	newReading, err := a.Parse(archive.Folder, newest, source.Options{Digests: true})
+	if err != nil {
+		return archive, nil //nolint:nilerr // an unreadable generation covers nothing, and is reported when it is merged
+	}
+	var covered []journal.Generation
+	for _, generation := range older[max(0, len(older)-prunedLookBack):] {
+		// An open window needs to know which turns were there before it started.
+		needed := slices.ContainsFunc(windows, func(w catalog.Window) bool {
+			return !journal.HasManifest(w.Revision) && generation.Frames[0].At <= w.Started
+		})
+		if needed {
+			continue
+		}
+		reading, err := a.Parse(archive.Folder, generation, source.Options{Digests: true})
+		_, broken := errors.AsType[*journal.BrokenError](err)
+		if (broken && StoresAnew(newest, generation)) || (err == nil && merge.Covers(newReading, reading)) {
+			covered = append(covered, generation)
+		}
+	}
+	covered = a.needless(archive, covered, read)
+	if covered == nil {
+		return archive, nil
+	}
+	if err := a.Journal.Locked(ctx, func() error { return a.Journal.Archives.Prune(archive.Folder, covered, a.Home.Now()) }); err != nil {
+		return archive, err
+	}
+	return a.Journal.Archives.Get(archive.Folder)
+}
+
+// StoresAnew reports whether a generation starts with all that an older one, which need not be readable, had of their source.
+func StoresAnew(newer, older journal.Generation) bool {
+	return older.Last().Hash != "" && (older.Last().Hash == newer.Last().Hash || capture.Repeats(newer, older))
+}
+
+// needless returns those of one file's covered generations that the conversation is the same without.
+func (a *Archives) needless(archive journal.Archive, covered []journal.Generation, read Readings) (needless []journal.Generation) {
+	if covered == nil {
+		return nil
+	}
+	var kept []merge.Input
+	for i, generation := range archive.Generations {
+		if generation.SameFile(covered[0]) {
+			kept = append(kept, InputOf(archive, i, read.Of(a, archive.Folder, generation)))
+		}
+	}
+	for _, generation := range covered {
+		without := slices.DeleteFunc(slices.Clone(kept), func(in merge.Input) bool { return archive.Generations[in.Generation-1].File == generation.File })
+		if merge.SameConversation(kept, without) {
+			kept, needless = without, append(needless, generation)
+		}
+	}
+	return needless
+}

@@ -1,0 +1,176 @@
+package window
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/ingest"
+	"cce/engine/journal"
+	"cce/engine/query"
+)
+
+// clockSlack is how far apart two readings of one clock may be, such as a turn's
+// time and that of the file that it was written to.
+const clockSlack = time.Second
+
+// membership is the turns of one window.
+type membership struct {
+	service  *Updater
+	sessions map[string]*chat.SessionSummary
+	rows     map[int64]bool
+	// kept holds the entries of a manifest that may hold what the catalog lacks,
+	// as after damage to an archive. They stay as they are.
+	kept map[string]journal.Export
+}
+
+// listedMembers gathers the turns that a manifest lists.
+func (u *Updater) listedMembers(ctx context.Context, listed []journal.Export) (*membership, error) {
+	m := &membership{service: u, sessions: map[string]*chat.SessionSummary{}, rows: map[int64]bool{}, kept: map[string]journal.Export{}}
+	return m, m.addListed(ctx, listed)
+}
+
+// membersOf gathers the turns that a window's manifest lists, those whose time
+// lies in its span and, given a baseline, those that appeared since. It takes no
+// turn from a window that closed before this one or started after it.
+func (u *Updater) membersOf(ctx context.Context, window chat.Window, listed []journal.Export, since *baseline) (*membership, error) {
+	m, err := u.listedMembers(ctx, listed)
+	if err != nil {
+		return nil, err
+	}
+	inSpan, err := u.Catalog.TurnsInSpan(ctx, window)
+	for _, member := range inSpan {
+		if err == nil {
+			m.rows[member.Row] = true
+			_, err = m.session(ctx, member.Session)
+		}
+	}
+	if err == nil && since != nil {
+		err = m.addAppeared(ctx, window, since)
+	}
+	return m, err
+}
+
+// session returns nil for an id that names no session.
+func (m *membership) session(ctx context.Context, id string) (*chat.SessionSummary, error) {
+	if session := m.sessions[id]; session != nil {
+		return session, nil
+	}
+	session, err := m.service.Catalog.Summary(ctx, id)
+	if session != nil {
+		m.sessions[session.ID] = session
+	}
+	return session, err
+}
+
+func (m *membership) addListed(ctx context.Context, listed []journal.Export) error {
+	for _, export := range listed {
+		session, err := m.session(ctx, export.SessionID)
+		if err != nil {
+			return err
+		}
+		if session == nil {
+			m.kept[export.SessionID] = export
+			continue
+		}
+		if session.Stored.Damaged() {
+			m.kept[session.ID] = export
+		}
+		find := session.TurnFinder()
+		for _, id := range export.TurnIDs {
+			if turn := find(id, ""); turn != nil {
+				m.rows[turn.Row] = true
+			} else if len(session.Stored.Warnings) > 0 {
+				m.kept[session.ID] = export
+			}
+		}
+	}
+	return nil
+}
+
+func (m *membership) addAppeared(ctx context.Context, window chat.Window, since *baseline) error {
+	sightings, err := m.service.Catalog.TurnsSeenSince(ctx, window)
+	sightings = slices.DeleteFunc(sightings, func(sighting catalog.Sighting) bool { return m.rows[sighting.Row] })
+	if err != nil || len(sightings) == 0 {
+		return err
+	}
+	files, err := m.service.Catalog.Files(ctx)
+	if err != nil {
+		return err
+	}
+	bySession := map[string]map[int64]chat.Time{}
+	for _, sighting := range sightings {
+		if bySession[sighting.Session] == nil {
+			bySession[sighting.Session] = map[int64]chat.Time{}
+		}
+		bySession[sighting.Session][sighting.Row] = sighting.Seen
+	}
+	for id, seenAt := range bySession {
+		session, err := m.session(ctx, id)
+		if err != nil || session == nil {
+			return err
+		}
+		written, changed := since.witnessed(session, files)
+		if !changed {
+			continue
+		}
+		var latest chat.Time
+		for _, turn := range session.Turns {
+			// A turn with no time is no older than those before it.
+			at := turn.Time
+			if latest = max(latest, at); !at.Known() && !turn.Superseded {
+				at = latest
+			}
+			if seen, appeared := seenAt[turn.Row]; appeared && cameBeforeClose(window, at, seen, written) {
+				m.rows[turn.Row] = true
+			}
+		}
+	}
+	return nil
+}
+
+// cameBeforeClose judges a turn by its time, when it was first seen and when its
+// file was last written. A close reads the files after its closing time, and after
+// a crash long after, so it finds later turns too.
+func cameBeforeClose(window chat.Window, at, seen, written chat.Time) bool {
+	switch {
+	case window.Open() || seen <= window.Closed:
+		return true
+	case at <= window.Closed:
+		return written <= window.Closed.Add(ingest.LateSave)
+	}
+	// A turn that was written before its own time comes from a clock that is ahead.
+	return written <= window.Closed && at > written.Add(clockSlack)
+}
+
+// bySession returns each session that has turns in the window, with those turns, by id.
+func (m *membership) bySession() (shares []query.SessionTurns) {
+	for _, id := range slices.Sorted(maps.Keys(m.sessions)) {
+		part := query.SessionTurns{Session: m.sessions[id]}
+		for i := range part.Session.Turns {
+			if turn := &part.Session.Turns[i]; m.rows[turn.Row] {
+				part.Turns = append(part.Turns, turn)
+			}
+		}
+		if part.Turns != nil {
+			shares = append(shares, part)
+		}
+	}
+	return shares
+}
+
+// members returns the turns that count in the window. One that its manifest
+// lists stays in its files, even if it has since turned out to be a copy.
+func (m *membership) members() (members []catalog.Member) {
+	for _, part := range m.bySession() {
+		for _, turn := range part.Turns {
+			if !turn.IsCopy() {
+				members = append(members, catalog.Member{Session: part.Session.ID, Row: turn.Row})
+			}
+		}
+	}
+	return members
+}

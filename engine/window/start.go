@@ -1,0 +1,261 @@
+// Package window keeps the windows of work and their manifests.
+package window
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/activity"
+	"cce/engine/catalog"
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/home"
+	"cce/engine/ingest"
+	"cce/engine/input"
+	"cce/engine/journal"
+	"cce/engine/logs"
+	"cce/engine/query"
+	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/source"
+	"cce/engine/store"
+)
+
+// Service starts, closes, edits and lists windows.
+type Service struct {
+	Home      *home.Home
+	Activity  *activity.Tracker
+	Journal   *journal.Journal
+	Catalog   *catalog.Catalog
+	Scanner   *discover.Scanner
+	Store     *store.Store
+	Snapshots *query.Snapshots
+	Projects  *query.Projects
+	Timeline  *query.Timeline
+	Syncer    *ingest.Syncer
+	Updater   *Updater
+}
+
+// Start opens a window on a workspace, given by its folder, name or key,
+// or chat.AllKey. With none it takes that of the current folder, else the best
+// ranked. A window that is open there is closed first.
+func (s *Service) Start(ctx context.Context, name, workspace string) (result.WindowChange, error) {
+	change := result.WindowChange{Code: reply.WindowStarted}
+	name, err := input.Text("name", name, input.MaxTitle)
+	if err != nil {
+		return change, err
+	}
+	// What is there now is read first, so that it does not count as appearing later.
+	// That would make the user wait for a long sync, so then the baseline notes what is unread.
+	task, _ := s.Activity.Progress()
+	busy := (task.Task == activity.TaskReading || task.Task == activity.TaskRebuilding) && task.Total >= ingest.FollowedJobs
+	_, scan, err := s.Syncer.SyncFiles(ctx, func(discover.File) bool { return !busy })
+	if err != nil {
+		return change, err
+	}
+	window := journal.OpenWindow{Window: chat.Window{Name: name}}
+	if window.Workspace, err = s.chooseWorkspace(ctx, workspace, scan); err != nil {
+		return change, err
+	}
+	baseline, err := s.baselineOf(ctx, window.Window, scan)
+	if err != nil {
+		return change, err
+	}
+	for _, root := range scan.Roots {
+		if root.Found {
+			window.Roots = append(window.Roots, root.Path)
+		}
+	}
+	err = s.Store.Deriving.Do(ctx, func() (err error) {
+		change.Replaced, err = s.openWindow(ctx, &window, baseline)
+		return err
+	})
+	if err == nil && change.Replaced != nil {
+		change.Errors, err = s.finishClosesIfPossible(ctx)
+	}
+	if err == nil {
+		err = s.Store.RetryLater(ctx, s.Updater.UpdateAll(ctx))
+	}
+	if err != nil {
+		return change, err
+	}
+	s.Home.Log.Write(ctx, slog.LevelInfo, logs.WindowStart, "window started", "window_id", window.ID, "workspace_key", window.Workspace.Key)
+	return s.changeOf(ctx, window.ID, change)
+}
+
+// openWindow stores a new window, and begins to close the one that it replaces.
+func (s *Service) openWindow(ctx context.Context, window *journal.OpenWindow, baseline journal.Baseline) (replaced *chat.Window, err error) {
+	if err := s.Store.ReloadWindows(ctx); err != nil {
+		return nil, err
+	}
+	windows, err := s.Catalog.Windows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	window.Started = startAfter(windows, s.Home.Now())
+	var running []chat.Window
+	for _, other := range windows {
+		if other.Open() && other.Workspace.Key == window.Workspace.Key {
+			running = append(running, other.Window)
+			other.Closed, other.Reason, replaced = max(window.Started-1, other.Started), chat.ClosedByOverlap, &other.Window
+			if err := s.saveUnclosed(ctx, other.Window); err != nil {
+				return nil, err
+			}
+		}
+	}
+	window.ID = newWindowID(window.Started, windows)
+	if err := s.Journal.Locked(ctx, func() error { return s.Journal.Windows.Start(*window, baseline) }); err != nil {
+		return nil, s.undoStart(ctx, window.Window, running, err)
+	}
+	reply.NoteWrite(ctx)
+	s.Updater.rememberBaseline(*window, baseline)
+	return replaced, s.Store.ReloadWindows(ctx)
+}
+
+// undoStart takes back a start that failed for a cause, and reopens the windows that were running.
+func (s *Service) undoStart(ctx context.Context, window chat.Window, running []chat.Window, cause error) error {
+	cause = errors.Join(cause, s.removeUnfinished(ctx, window))
+	for _, other := range running {
+		if err := s.saveUnclosed(ctx, other); err != nil {
+			return reply.Errorf(reply.SystemFailed, "“%s” is closed, but no window was started: %w", other.Title(), s.Store.Explain(errors.Join(cause, err)))
+		}
+	}
+	return cause
+}
+
+// startAfter returns now or, if that is a moment in which another window started
+// or closed, the first moment after. Spans include both of their ends.
+func startAfter(others []catalog.Window, now chat.Time) chat.Time {
+	start := now
+	for _, other := range others {
+		if last := max(other.Started, other.Closed); last <= now.Add(clockSlack) {
+			start = max(start, last+1)
+		}
+	}
+	return start
+}
+
+// noteWindow copies a window that has just been written into the catalog.
+func (s *Service) noteWindow(ctx context.Context, window chat.Window) error {
+	stored, err := s.Store.ReadWindow(journal.RefOf(window))
+	if err != nil {
+		return err
+	}
+	return s.Store.Update(ctx, func(tx *catalog.Tx) { tx.PutWindow(stored) })
+}
+
+func newWindowID(started chat.Time, others []catalog.Window) string {
+	for {
+		id := chat.WindowID(started, rand.IntN(10_000)) //nolint:gosec // it is no secret
+		if !slices.ContainsFunc(others, func(other catalog.Window) bool { return other.ID == id }) {
+			return id
+		}
+	}
+}
+
+// watches reports whether a window has to look at a file.
+func watches(window chat.Window, file discover.File) bool {
+	return file.Workspace.Key == "" || window.Covers(file.Workspace)
+}
+
+func (s *Service) baselineOf(ctx context.Context, window chat.Window, scan discover.Scan) (journal.Baseline, error) {
+	known, err := s.Catalog.Files(ctx)
+	baseline := make(journal.Baseline, len(scan.Files))
+	for _, file := range scan.Files {
+		if !watches(window, file) || source.IsBundle(file.Path) {
+			continue
+		}
+		id := discover.SessionIDOf(file.Path)
+		key := id
+		for n := 2; baseline[key].Path != ""; n++ {
+			key = fmt.Sprintf("%s#%d", id, n)
+		}
+		last, read := known[file.Path]
+		// A log that grew since the scan has been read further than the scan says.
+		behind := cmp.Or(cmp.Compare(last.ModTime, file.ModTime), cmp.Compare(last.Size, file.Size)) < 0
+		unread := !read || last.Status != "" || behind
+		baseline[key] = journal.BaselineFile{Path: file.Path, ModTime: int64(file.Modified()), Size: file.Size, Unread: unread}
+	}
+	return baseline, err
+}
+
+// Workspaces lists those that a window can be started on, the default first.
+func (s *Service) Workspaces(ctx context.Context) ([]chat.Workspace, error) {
+	scan, err := s.Syncer.RecentScan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.rankedWorkspaces(ctx, scan)
+}
+
+// rankedWorkspaces ranks the editors' workspaces with those known only from
+// their chats, as Copilot CLI's are.
+func (s *Service) rankedWorkspaces(ctx context.Context, scan discover.Scan) ([]chat.Workspace, error) {
+	used, err := s.Catalog.Workspaces(ctx)
+	candidates := slices.Clone(scan.Candidates)
+	for _, workspace := range used {
+		if workspace.Key != chat.ImportedKey {
+			candidates = append(candidates, discover.Candidate{Workspace: workspace.Workspace, Sessions: 1, Active: workspace.Active})
+		}
+	}
+	var ranked []chat.Workspace
+	listed := map[string]bool{}
+	for _, candidate := range discover.Rank(candidates, s.Home.Config.Dir, s.Home.Now()) {
+		if key := candidate.Workspace.Key; !listed[key] {
+			listed[key], ranked = true, append(ranked, candidate.Workspace)
+		}
+	}
+	return ranked, err
+}
+
+func (s *Service) chooseWorkspace(ctx context.Context, choice string, scan discover.Scan) (chat.Workspace, error) {
+	if choice == chat.AllKey {
+		return chat.AllWorkspaces(), nil
+	}
+	ranked, err := s.rankedWorkspaces(ctx, scan)
+	if err != nil || choice == "" {
+		return append(ranked, chat.AllWorkspaces())[0], err
+	}
+	folder := s.Home.Absolute(choice)
+	// A folder of another system is no full path here, so it is compared as given too.
+	for _, fits := range []func(chat.Workspace) bool{query.IsWorkspace(folder), query.IsWorkspace(choice)} {
+		fitting := slices.DeleteFunc(slices.Clone(ranked), func(w chat.Workspace) bool { return !fits(w) })
+		if at := slices.IndexFunc(fitting, func(w chat.Workspace) bool { return w.Path != fitting[0].Path }); at >= 0 {
+			return chat.Workspace{}, reply.Errorf(reply.Ambiguous, "'%s' fits several workspaces, such as %s and %s. Give its folder.", choice, fitting[0].Path, fitting[at].Path)
+		}
+		if len(fitting) > 0 {
+			return fitting[0], nil
+		}
+	}
+	if project, err := s.Projects.Find(ctx, choice); err == nil && strings.EqualFold(project.Name, choice) && project.Saved {
+		return project.Workspace, nil
+	}
+	var closest chat.Workspace
+	for _, workspace := range ranked {
+		if workspace.Contains(folder) && len(workspace.Path) > len(closest.Path) && workspace.Folder() != s.Home.Config.Env.Home() {
+			closest = workspace
+		}
+	}
+	_, statErr := os.Stat(folder)
+	switch {
+	case closest.Key != "" && (statErr == nil || filepath.IsAbs(choice)):
+		return closest, nil
+	case statErr == nil:
+		return s.Scanner.WorkspaceAt(folder)
+	}
+	names := []string{chat.AllKey}
+	for _, workspace := range ranked {
+		if len(names) <= 2*input.MaxSuggestions && !slices.Contains(names, workspace.Name) {
+			names = append(names, workspace.Name)
+		}
+	}
+	return closest, reply.Errorf(reply.NotFound, "'%s' is neither a folder nor a known workspace. Try one of: %s.", choice, strings.Join(names, ", "))
+}

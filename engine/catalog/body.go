@@ -55,13 +55,13 @@ func decodeBody(body []byte) (turn chat.Turn, err error) {
 
 // Turns returns the turns that summaries stand for, with their marks. A turn
 // that has just been removed is left out.
-func (c *Catalog) Turns(ctx context.Context, summaries []chat.TurnSummary) ([]chat.Turn, error) {
+func (r Sessions) Turns(ctx context.Context, summaries []chat.TurnSummary) ([]chat.Turn, error) {
 	rows := make([]int64, len(summaries))
 	for i, summary := range summaries {
 		rows[i] = summary.Row
 	}
 	bodies := make(map[int64]chat.Turn, len(rows))
-	if err := c.EachTurn(ctx, rows, func(row int64, turn chat.Turn) { bodies[row] = turn }); err != nil {
+	if err := r.EachTurn(ctx, rows, func(row int64, turn chat.Turn) { bodies[row] = turn }); err != nil {
 		return nil, err
 	}
 	turns := make([]chat.Turn, 0, len(summaries))
@@ -76,8 +76,8 @@ func (c *Catalog) Turns(ctx context.Context, summaries []chat.TurnSummary) ([]ch
 }
 
 // EachTurn calls visit with the turn of each of rows, without its marks.
-func (c *Catalog) EachTurn(ctx context.Context, rows []int64, visit func(int64, chat.Turn)) error {
-	return c.checked("read", each(ctx, c.db(), func(result *sql.Rows) error {
+func (r Sessions) EachTurn(ctx context.Context, rows []int64, visit func(int64, chat.Turn)) error {
+	return r.c.checked("read", each(ctx, r.c.db(), func(result *sql.Rows) error {
 		var row int64
 		var body sql.RawBytes
 		if err := result.Scan(&row, &body); err != nil {

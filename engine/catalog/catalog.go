@@ -30,7 +30,14 @@ const Version = 4
 var schema string
 
 // Catalog is safe for concurrent use, and for use by several processes.
+// Its fields hold the queries on each part of it, and changes go through Update.
 type Catalog struct {
+	Sessions Sessions
+	Windows  Windows
+	Docs     Docs
+	Files    Files
+	Marks    Marks
+
 	path    string
 	current atomic.Pointer[connection]
 	writing sync.Mutex
@@ -43,6 +50,19 @@ type Catalog struct {
 	listing     sync.Mutex
 	files       fileList
 }
+
+type (
+	// Sessions reads sessions and their turns.
+	Sessions struct{ c *Catalog }
+	// Windows reads windows and the turns that they have or may take.
+	Windows struct{ c *Catalog }
+	// Docs reads the texts that are searched.
+	Docs struct{ c *Catalog }
+	// Files reads what is known of source files and their archives.
+	Files struct{ c *Catalog }
+	// Marks reads the user's marks.
+	Marks struct{ c *Catalog }
+)
 
 type connection struct {
 	db *sql.DB
@@ -64,7 +84,11 @@ const (
 )
 
 // New returns the catalog in dir, to be opened with Open.
-func New(dir string) *Catalog { return &Catalog{path: filepath.Join(dir, "catalog.db")} }
+func New(dir string) *Catalog {
+	c := &Catalog{path: filepath.Join(dir, "catalog.db")}
+	c.Sessions, c.Windows, c.Docs, c.Files, c.Marks = Sessions{c}, Windows{c}, Docs{c}, Files{c}, Marks{c}
+	return c
+}
 
 // Open opens the catalog afresh. If it is missing, damaged or of another version,
 // or if discard is set, an empty one takes its place. If the file cannot be written, it

@@ -35,7 +35,7 @@ func put(t *testing.T, c *Catalog, id string, created chat.Time, prompts ...stri
 		})
 	}
 	chat.Link(session.Turns)
-	prepared, err := c.Prepare(t.Context(), session)
+	prepared, err := c.Sessions.Prepare(t.Context(), session)
 	check(t, err)
 	check(t, c.Update(t.Context(), func(tx *Tx) { changed = len(tx.PutFamily(map[string]int64{id: 2}, []*Prepared{prepared})) > 0 }))
 	return changed
@@ -52,7 +52,7 @@ func wantAnswers(t *testing.T, c *Catalog, id string, want ...string) {
 	t.Helper()
 	var got []string
 	if summary := summaryOf(t, c, id); summary != nil {
-		turns, err := c.Turns(t.Context(), summary.Turns)
+		turns, err := c.Sessions.Turns(t.Context(), summary.Turns)
 		check(t, err)
 		for _, turn := range turns {
 			got = append(got, turn.Answer)
@@ -73,7 +73,7 @@ func TestOnlyWhatChangedReachesTheIndex(t *testing.T) {
 		t.Error("a change was misjudged")
 	}
 	wantAnswers(t, c, "s", "On one", "On three")
-	docs, err := c.ChangedDocs(t.Context(), before.Seq, 1<<20)
+	docs, err := c.Docs.Changed(t.Context(), before.Seq, 1<<20)
 	check(t, err)
 	if len(docs) != 2 || !docs[0].Gone || docs[1].Text[chat.FieldPrompt] != "three" {
 		t.Errorf("got %+v", docs)

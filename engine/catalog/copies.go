@@ -22,7 +22,7 @@ const relativesQuery = `WITH
 	SELECT DISTINCT value FROM sharers, json_each(sessions)`
 
 // relatives returns the sessions that are linked to any of ids by a turn, directly or through others.
-func (t *Tx) relatives(ids []string) []string {
+func relatives(t *Tx, ids []string) []string {
 	found, asked := map[string]bool{}, map[string]bool{}
 	for len(ids) > 0 {
 		for _, id := range ids {
@@ -39,8 +39,8 @@ func (t *Tx) relatives(ids []string) []string {
 
 // markCopies works out afresh which turns are copies, among the relatives of the
 // sessions that have changed. So the order in which sessions arrive does not matter.
-func (t *Tx) markCopies() {
-	ids := t.relatives(t.changed)
+func markCopies(t *Tx) {
+	ids := relatives(t, t.changed)
 	if len(ids) == 0 {
 		return
 	}

@@ -22,10 +22,10 @@ func scanDoc(rows *sql.Rows) (doc chat.Doc, err error) {
 
 var errEnough = errors.New("enough")
 
-// ChangedDocs returns the docs changed after seq, oldest change first, until
+// Changed returns the docs changed after seq, oldest change first, until
 // their text passes maxBytes.
-func (c *Catalog) ChangedDocs(ctx context.Context, seq int64, maxBytes int) (docs []chat.Doc, err error) {
-	err = each(ctx, c.db(), func(rows *sql.Rows) error {
+func (r Docs) Changed(ctx context.Context, seq int64, maxBytes int) (docs []chat.Doc, err error) {
+	err = each(ctx, r.c.db(), func(rows *sql.Rows) error {
 		doc, err := scanDoc(rows)
 		docs = append(docs, doc)
 		for _, text := range doc.Text {
@@ -39,12 +39,12 @@ func (c *Catalog) ChangedDocs(ctx context.Context, seq int64, maxBytes int) (doc
 	if errors.Is(err, errEnough) {
 		err = nil
 	}
-	return docs, c.checked("read", err)
+	return docs, r.c.checked("read", err)
 }
 
 // EachDoc calls visit with the doc of each of rows.
-func (c *Catalog) EachDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error {
-	return c.checked("read", each(ctx, c.db(), func(result *sql.Rows) error {
+func (r Docs) EachDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error {
+	return r.c.checked("read", each(ctx, r.c.db(), func(result *sql.Rows) error {
 		doc, err := scanDoc(result)
 		if err == nil {
 			visit(doc)

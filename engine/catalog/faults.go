@@ -10,8 +10,8 @@ import (
 type Fault struct{ Path, Message string }
 
 // Faults returns those of every archive, by path.
-func (c *Catalog) Faults(ctx context.Context) ([]Fault, error) {
-	return list(ctx, c, func(f *Fault) []any { return []any{&f.Path, &f.Message} }, `
+func (r Files) Faults(ctx context.Context) ([]Fault, error) {
+	return list(ctx, r.c, func(f *Fault) []any { return []any{&f.Path, &f.Message} }, `
 		SELECT path, message FROM faults
 		UNION SELECT min(place), 'turn ' || number || ' is not searchable: ' || message
 			FROM unindexed CROSS JOIN turns USING (row) CROSS JOIN places USING (session) WHERE kind = 'file' GROUP BY row
@@ -27,12 +27,12 @@ func (t *Tx) PutFaults(folder string, faults []Fault) {
 }
 
 // NoteIndexed records which of the docs that the index has applied it had to leave out, and why.
-func (c *Catalog) NoteIndexed(ctx context.Context, docs []chat.Doc, skipped map[int64]error) error {
-	before, err := list(ctx, c, itself[int64], `SELECT row FROM unindexed LIMIT 1`)
+func (r Docs) NoteIndexed(ctx context.Context, docs []chat.Doc, skipped map[int64]error) error {
+	before, err := list(ctx, r.c, itself[int64], `SELECT row FROM unindexed LIMIT 1`)
 	if err != nil || len(before)+len(skipped) == 0 {
 		return err
 	}
-	return c.Update(ctx, func(t *Tx) {
+	return r.c.Update(ctx, func(t *Tx) {
 		for _, doc := range docs {
 			if why := skipped[doc.Row]; why != nil {
 				t.exec(`REPLACE INTO unindexed VALUES (?, ?)`, doc.Row, why.Error())
@@ -44,12 +44,12 @@ func (c *Catalog) NoteIndexed(ctx context.Context, docs []chat.Doc, skipped map[
 }
 
 // RetryFaults has all that failed read again, unless it failed in this version of the program.
-func (c *Catalog) RetryFaults(ctx context.Context, version string) error {
-	same, err := list(ctx, c, itself[int], `SELECT 1 FROM state WHERE program = ?`, version)
+func (r Files) RetryFaults(ctx context.Context, version string) error {
+	same, err := list(ctx, r.c, itself[int], `SELECT 1 FROM state WHERE program = ?`, version)
 	if err != nil || len(same) > 0 {
 		return err
 	}
-	return c.Update(ctx, func(t *Tx) {
+	return r.c.Update(ctx, func(t *Tx) {
 		t.exec(`UPDATE state SET program = ?`, version)
 		t.exec(`UPDATE archives SET revision = ? WHERE folder IN (SELECT folder FROM faults)`, UnsureRevision)
 		t.exec(`UPDATE files SET status = ?, seq = ? WHERE problem != '' AND archive = ''`, string(Unsure), t.nextSeq())

@@ -47,21 +47,21 @@ type fileList struct {
 	byPath map[string]File
 }
 
-// Files returns the source files, by path, in a map that is shared and never
+// All returns the source files, by path, in a map that is shared and never
 // changed. It reads only those that have changed since the last call.
-func (c *Catalog) Files(ctx context.Context) (map[string]File, error) {
-	c.listing.Lock()
-	defer c.listing.Unlock()
-	err := c.snapshot(ctx, func(q querier) error {
+func (r Files) All(ctx context.Context) (map[string]File, error) {
+	r.c.listing.Lock()
+	defer r.c.listing.Unlock()
+	err := r.c.snapshot(ctx, func(q querier) error {
 		state, err := stateOf(ctx, q)
-		if err != nil || state == c.files.state {
+		if err != nil || state == r.c.files.state {
 			return err
 		}
 		var count int
 		if err := q.QueryRowContext(ctx, `SELECT count(*) FROM files`).Scan(&count); err != nil {
 			return err
 		}
-		before := c.files
+		before := r.c.files
 		if before.state.Epoch != state.Epoch {
 			before = fileList{}
 		}
@@ -70,11 +70,11 @@ func (c *Catalog) Files(ctx context.Context) (map[string]File, error) {
 			byPath, err = fileList{}.updated(ctx, q) // some were removed
 		}
 		if err == nil {
-			c.files = fileList{state, byPath}
+			r.c.files = fileList{state, byPath}
 		}
 		return err
 	})
-	return c.files.byPath, err
+	return r.c.files.byPath, err
 }
 
 func (l fileList) updated(ctx context.Context, q querier) (map[string]File, error) {
@@ -106,9 +106,9 @@ func (t *Tx) PutFile(f File) {
 		f.Exclusion, f.Listed, f.Warnings, f.Unfinished, t.nextSeq())
 }
 
-// OfferFile records a source file as its archive has it, unless more is known. Either way
+// PutArchivedFile records a source file as its archive has it, unless more is known. Either way
 // it notes what reading the archived copy gave.
-func (t *Tx) OfferFile(f File) {
+func (t *Tx) PutArchivedFile(f File) {
 	if f.Status == Broken || len(column[int](t, `SELECT 1 FROM files WHERE path = ?`, f.Path)) == 0 {
 		t.PutFile(f)
 		return
@@ -129,12 +129,12 @@ func (t *Tx) RemoveFiles(paths []string) {
 const hasNoFile = `NOT EXISTS (SELECT 1 FROM places JOIN files ON path = place WHERE session = sessions.id AND kind = 'file')`
 
 // Revisions returns the revision of each archive folder as last read.
-func (c *Catalog) Revisions(ctx context.Context) (map[string]int64, error) {
+func (r Files) Revisions(ctx context.Context) (map[string]int64, error) {
 	type archive struct {
 		folder   string
 		revision int64
 	}
-	archives, err := list(ctx, c, func(a *archive) []any { return []any{&a.folder, &a.revision} }, `SELECT folder, revision FROM archives`)
+	archives, err := list(ctx, r.c, func(a *archive) []any { return []any{&a.folder, &a.revision} }, `SELECT folder, revision FROM archives`)
 	revisions := make(map[string]int64, len(archives))
 	for _, a := range archives {
 		revisions[a.folder] = a.revision

@@ -14,16 +14,16 @@ func marksOfKind(ctx context.Context, q querier, kind chat.MarkKind) ([]chat.Mar
 	return collect(ctx, q, markFields, `SELECT mark FROM marks WHERE kind = ? ORDER BY at, id`, string(kind))
 }
 
-// Marks returns the marks of one kind, in order.
-func (c *Catalog) Marks(ctx context.Context, kind chat.MarkKind) ([]chat.Mark, error) {
-	marks, err := marksOfKind(ctx, c.db(), kind)
-	return marks, c.checked("read", err)
+// OfKind returns the marks of one kind, in order.
+func (r Marks) OfKind(ctx context.Context, kind chat.MarkKind) ([]chat.Mark, error) {
+	marks, err := marksOfKind(ctx, r.c.db(), kind)
+	return marks, r.c.checked("read", err)
 }
 
-// LastMarkTime returns the time of the latest mark.
-func (c *Catalog) LastMarkTime(ctx context.Context) (at chat.Time, err error) {
-	err = c.db().QueryRowContext(ctx, `SELECT ifnull(max(at), 0) FROM marks`).Scan(&at)
-	return at, c.checked("read", err)
+// LastTime returns the time of the latest mark.
+func (r Marks) LastTime(ctx context.Context) (at chat.Time, err error) {
+	err = r.c.db().QueryRowContext(ctx, `SELECT ifnull(max(at), 0) FROM marks`).Scan(&at)
+	return at, r.c.checked("read", err)
 }
 
 // SetMarks makes marks the whole set, as of a revision of the marks files.

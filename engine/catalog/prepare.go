@@ -36,8 +36,8 @@ type storedTurn struct {
 
 // Prepare encodes the turns of session that differ from what is stored. No other
 // writer of sessions may run until the result has been put.
-func (c *Catalog) Prepare(ctx context.Context, session chat.Session) (*Prepared, error) {
-	rows, err := list(ctx, c, func(s *storedTurn) []any { return []any{&s.row, &s.digest, &s.id} },
+func (r Sessions) Prepare(ctx context.Context, session chat.Session) (*Prepared, error) {
+	rows, err := list(ctx, r.c, func(s *storedTurn) []any { return []any{&s.row, &s.digest, &s.id} },
 		`SELECT row, digest, id FROM turns WHERE session = ?`, session.ID)
 	if err != nil {
 		return nil, err

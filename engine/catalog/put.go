@@ -21,7 +21,7 @@ func (t *Tx) PutFamily(revisions map[string]int64, sessions []*Prepared) (change
 	const query = `SELECT DISTINCT session FROM json_each(?) CROSS JOIN archives ON folder = value WHERE session != ''`
 	for _, id := range column[string](t, query, asJSON{folders}) {
 		if !slices.ContainsFunc(sessions, func(p *Prepared) bool { return p.session.ID == id }) {
-			t.removeSession(id)
+			removeSession(t, id)
 		}
 	}
 	for _, folder := range folders {
@@ -35,14 +35,14 @@ func (t *Tx) PutFamily(revisions map[string]int64, sessions []*Prepared) (change
 		}
 	}
 	for _, p := range sessions {
-		if t.putSession(p) {
+		if putSession(t, p) {
 			changed = append(changed, p.session.ID)
 		}
 	}
 	return changed
 }
 
-func (t *Tx) putSession(p *Prepared) (changed bool) {
+func putSession(t *Tx, p *Prepared) (changed bool) {
 	s := p.session
 	// The time and the cost change with every turn, and bear on no earlier window.
 	const lasting = `json_remove(stored, '$.updated', '$.usage') = json_remove(?2, '$.updated', '$.usage')`
@@ -53,7 +53,7 @@ func (t *Tx) putSession(p *Prepared) (changed bool) {
 			s.ID, s.Updated, s.Workspace.Key, s.Named, asJSON{s})
 	}
 	if edited {
-		t.putPlaces(s)
+		putPlaces(t, s)
 		t.outdateWindowsOf(s.ID)
 	}
 	t.exec(`UPDATE sessions SET archive_only = `+hasNoFile+`, seq = ? WHERE id = ?`, t.nextSeq(), s.ID)
@@ -61,10 +61,10 @@ func (t *Tx) putSession(p *Prepared) (changed bool) {
 		return false
 	}
 	t.changed = append(t.changed, s.ID)
-	t.removeTurns(p.removed)
+	removeTurns(t, p.removed)
 	rows := slices.Clone(p.removed)
 	for _, turn := range p.changed {
-		rows = append(rows, t.putTurn(s.ID, turn))
+		rows = append(rows, putTurn(t, s.ID, turn))
 	}
 	if edited {
 		rows = append(rows, column[int64](t, `SELECT row FROM turns WHERE session = ?`, s.ID)...)
@@ -74,7 +74,7 @@ func (t *Tx) putSession(p *Prepared) (changed bool) {
 	return true
 }
 
-func (t *Tx) putPlaces(s chat.Session) {
+func putPlaces(t *Tx, s chat.Session) {
 	t.exec(`DELETE FROM names WHERE session = ?`, s.ID)
 	t.exec(`DELETE FROM places WHERE session = ?`, s.ID)
 	for _, name := range append([]string{s.ID}, s.Aliases...) {
@@ -91,7 +91,7 @@ func (t *Tx) putPlaces(s chat.Session) {
 	}
 }
 
-func (t *Tx) putTurn(session string, turn preparedTurn) int64 {
+func putTurn(t *Tx, session string, turn preparedTurn) int64 {
 	row := turn.Row
 	if row == 0 {
 		row = t.exec(`INSERT INTO docs (seq) VALUES (?)`, t.nextSeq())
@@ -115,18 +115,18 @@ func (t *Tx) putTurn(session string, turn preparedTurn) int64 {
 	return row
 }
 
-func (t *Tx) removeSession(id string) {
+func removeSession(t *Tx, id string) {
 	t.nextSeq()
 	t.changed = append(t.changed, id)
 	t.outdateWindowsOf(id)
-	t.removeTurns(column[int64](t, `SELECT row FROM turns WHERE session = ?`, id))
+	removeTurns(t, column[int64](t, `SELECT row FROM turns WHERE session = ?`, id))
 	t.exec(`DELETE FROM sessions WHERE id = ?`, id)
 	for _, table := range []string{"names", "places", "members"} {
 		t.exec(`DELETE FROM `+table+` WHERE session = ?`, id)
 	}
 }
 
-func (t *Tx) removeTurns(rows []int64) {
+func removeTurns(t *Tx, rows []int64) {
 	for _, row := range rows {
 		for _, table := range []string{"turns", "bodies", "texts", "touches"} {
 			t.exec(`DELETE FROM `+table+` WHERE row = ?`, row)

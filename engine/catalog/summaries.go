@@ -132,8 +132,8 @@ func (c *Catalog) snapshot(ctx context.Context, read func(querier) error) error 
 }
 
 // Summary returns the session that has or had an id, or nil.
-func (c *Catalog) Summary(ctx context.Context, id string) (summary *chat.SessionSummary, err error) {
-	err = c.snapshot(ctx, func(q querier) error {
+func (r Sessions) Summary(ctx context.Context, id string) (summary *chat.SessionSummary, err error) {
+	err = r.c.snapshot(ctx, func(q querier) error {
 		sessions, err := loadSummaries(ctx, q, `id = (SELECT session FROM names WHERE name = ?)`, id)
 		for _, summary = range sessions {
 			break
@@ -144,20 +144,20 @@ func (c *Catalog) Summary(ctx context.Context, id string) (summary *chat.Session
 }
 
 // WithPrefix returns up to limit sessions that have or had an id starting with prefix.
-func (c *Catalog) WithPrefix(ctx context.Context, prefix string, limit int) ([]string, error) {
+func (r Sessions) WithPrefix(ctx context.Context, prefix string, limit int) ([]string, error) {
 	pattern := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(prefix) + "%"
-	return list(ctx, c, itself[string],
+	return list(ctx, r.c, itself[string],
 		`SELECT DISTINCT session FROM names WHERE name LIKE ? ESCAPE '\' ORDER BY session LIMIT ?`, pattern, limit)
 }
 
 // Latest returns the id of the session with the latest turn, if there is any.
-func (c *Catalog) Latest(ctx context.Context) ([]string, error) {
-	return list(ctx, c, itself[string], `SELECT id FROM sessions ORDER BY updated DESC, id LIMIT 1`)
+func (r Sessions) Latest(ctx context.Context) ([]string, error) {
+	return list(ctx, r.c, itself[string], `SELECT id FROM sessions ORDER BY updated DESC, id LIMIT 1`)
 }
 
 // Counts returns how many sessions there are, and how many turns in their conversations.
-func (c *Catalog) Counts(ctx context.Context) (sessions, turns int, err error) {
-	err = c.db().QueryRowContext(ctx,
+func (r Sessions) Counts(ctx context.Context) (sessions, turns int, err error) {
+	err = r.c.db().QueryRowContext(ctx,
 		`SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM turns WHERE NOT superseded)`).Scan(&sessions, &turns)
-	return sessions, turns, c.checked("read", err)
+	return sessions, turns, r.c.checked("read", err)
 }

@@ -51,7 +51,7 @@ func (c *connection) update(ctx context.Context, change func(*Tx)) error {
 	t.state, t.err = stateOf(ctx, tx)
 	before := t.state
 	change(t)
-	t.markCopies()
+	markCopies(t)
 	// From here on a copy numbers its changes apart from the file's.
 	diverges := c.memory != nil && !c.memory.diverged && t.state.Seq != before.Seq
 	if diverges {

@@ -26,16 +26,16 @@ func loadWindows(ctx context.Context, q querier, condition string) ([]Window, er
 		`SELECT row, revision, errors, stale, stored FROM windows WHERE `+condition+` ORDER BY started DESC, id DESC`)
 }
 
-// Windows returns the windows, newest first.
-func (c *Catalog) Windows(ctx context.Context) ([]Window, error) {
-	windows, err := loadWindows(ctx, c.db(), `true`)
-	return windows, c.checked("read", err)
+// All returns the windows, newest first.
+func (r Windows) All(ctx context.Context) ([]Window, error) {
+	windows, err := loadWindows(ctx, r.c.db(), `true`)
+	return windows, r.c.checked("read", err)
 }
 
-// StaleWindows returns the windows that a change may bear on, newest first.
-func (c *Catalog) StaleWindows(ctx context.Context) ([]Window, error) {
-	windows, err := loadWindows(ctx, c.db(), `stale > 0`)
-	return windows, c.checked("read", err)
+// Stale returns the windows that a change may bear on, newest first.
+func (r Windows) Stale(ctx context.Context) ([]Window, error) {
+	windows, err := loadWindows(ctx, r.c.db(), `stale > 0`)
+	return windows, r.c.checked("read", err)
 }
 
 // PutWindow stores a window, adding w.Stale to the count that it has.
@@ -126,12 +126,12 @@ func bounds(w chat.Window) []any {
 
 // TurnsInSpan returns the turns that a window may take by their time. One that was
 // made afterwards is only a view of its span, so it neither yields a turn nor withholds one.
-func (c *Catalog) TurnsInSpan(ctx context.Context, w chat.Window) ([]Member, error) {
+func (r Windows) TurnsInSpan(ctx context.Context, w chat.Window) ([]Member, error) {
 	query := `SELECT session, row FROM turns WHERE time BETWEEN ?2 AND ?3 AND ` + inScope
 	if w.Reason != chat.MadeAfterwards {
 		query += ` AND NOT EXISTS (` + otherHolders + ` AND stored ->> 'close_reason' IS NOT '` + chat.MadeAfterwards + `')`
 	}
-	return list(ctx, c, memberFields, query, bounds(w)...)
+	return list(ctx, r.c, memberFields, query, bounds(w)...)
 }
 
 // Sighting is a turn, and when it was first seen.
@@ -141,14 +141,14 @@ type Sighting struct {
 }
 
 // TurnsSeenSince returns the turns that a window may take for having been first seen after its start.
-func (c *Catalog) TurnsSeenSince(ctx context.Context, w chat.Window) ([]Sighting, error) {
-	return list(ctx, c, func(s *Sighting) []any { return []any{&s.Session, &s.Row, (*int64)(&s.Seen)} },
+func (r Windows) TurnsSeenSince(ctx context.Context, w chat.Window) ([]Sighting, error) {
+	return list(ctx, r.c, func(s *Sighting) []any { return []any{&s.Session, &s.Row, (*int64)(&s.Seen)} },
 		`SELECT session, row, seen FROM turns WHERE seen > ?2 AND `+inScope+` AND NOT EXISTS (`+otherHolders+`)`, bounds(w)...)
 }
 
 // MemberCounts returns how many sessions a window has, and how many turns of their conversations.
-func (c *Catalog) MemberCounts(ctx context.Context, window string) (sessions, turns int, err error) {
-	err = c.db().QueryRowContext(ctx, `SELECT count(DISTINCT turns.session), count(*) FILTER (WHERE NOT superseded)
+func (r Windows) MemberCounts(ctx context.Context, window string) (sessions, turns int, err error) {
+	err = r.c.db().QueryRowContext(ctx, `SELECT count(DISTINCT turns.session), count(*) FILTER (WHERE NOT superseded)
 		FROM members JOIN turns USING (row) WHERE window = ?`, window).Scan(&sessions, &turns)
-	return sessions, turns, c.checked("read", err)
+	return sessions, turns, r.c.checked("read", err)
 }

@@ -15,8 +15,8 @@ type Workspace struct {
 
 // Workspaces returns the workspace of every session, once each. Every page asks
 // for them, so the query steps through the index by workspace, not by session.
-func (c *Catalog) Workspaces(ctx context.Context) ([]Workspace, error) {
-	return list(ctx, c, func(w *Workspace) []any { return []any{asJSON{&w.Workspace}, &w.Active} },
+func (r Sessions) Workspaces(ctx context.Context) ([]Workspace, error) {
+	return list(ctx, r.c, func(w *Workspace) []any { return []any{asJSON{&w.Workspace}, &w.Active} },
 		`WITH RECURSIVE used (key) AS (
 			SELECT min(workspace) FROM sessions
 			UNION ALL SELECT (SELECT min(workspace) FROM sessions WHERE workspace > key) FROM used WHERE key IS NOT NULL)

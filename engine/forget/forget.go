@@ -127,7 +127,7 @@ func (s *Service) FinishForgets(ctx context.Context) error {
 	if err != nil || len(forgotten) == 0 {
 		return err
 	}
-	merged, err := s.Catalog.Revisions(ctx)
+	merged, err := s.Catalog.Files.Revisions(ctx)
 	var left []string
 	for folder, id := range forgotten {
 		if merged[folder] > 0 || s.Journal.Archives.HasFolder(folder) {

@@ -44,7 +44,7 @@ func (s *Service) forkMarks(ctx context.Context, ids []string, inputs []merge.In
 
 // withheldTurns returns the ids of the turns that forgotten forks wrote, by the transcript's session.
 func (s *Service) withheldTurns(ctx context.Context) (map[string][]string, error) {
-	marks, err := s.Catalog.Marks(ctx, chat.ForgetMark)
+	marks, err := s.Catalog.Marks.OfKind(ctx, chat.ForgetMark)
 	turns := map[string][]string{}
 	for _, mark := range marks {
 		if mark.Transcript != "" {
@@ -107,7 +107,7 @@ func (s *Service) WithholdForkedTurns(ctx context.Context) error {
 }
 
 func (s *Service) withhold(ctx context.Context, id string, turnIDs []string) error {
-	session, err := s.Catalog.Summary(ctx, id)
+	session, err := s.Catalog.Sessions.Summary(ctx, id)
 	if err != nil {
 		return err
 	}

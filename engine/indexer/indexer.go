@@ -220,7 +220,7 @@ func (x *Indexer) indexBatch(ctx context.Context, opened *index.Index, afresh bo
 	if err != nil {
 		return false, err
 	}
-	docs, err := x.Catalog.ChangedDocs(ctx, opened.Position().Seq, IndexBatchBytes)
+	docs, err := x.Catalog.Docs.Changed(ctx, opened.Position().Seq, IndexBatchBytes)
 	if err != nil || len(docs) == 0 {
 		return false, err
 	}
@@ -234,7 +234,7 @@ func (x *Indexer) indexBatch(ctx context.Context, opened *index.Index, afresh bo
 	if err != nil {
 		return false, err
 	}
-	return true, x.Catalog.NoteIndexed(ctx, docs, skipped)
+	return true, x.Catalog.Docs.NoteIndexed(ctx, docs, skipped)
 }
 
 // indexInMemory moves the cache to memory because the index's files could not be written. The next batch starts it over.

@@ -15,7 +15,7 @@ import (
 // CatchUpArchives reads the archives that changed without the catalog.
 func (p *Pipeline) CatchUpArchives(ctx context.Context) error {
 	state, stateErr := p.Catalog.State(ctx)
-	known, knownErr := p.Catalog.Revisions(ctx)
+	known, knownErr := p.Catalog.Files.Revisions(ctx)
 	stored, storedErr := p.Journal.Archives.Revisions(known)
 	if err := errors.Join(stateErr, knownErr, storedErr); err != nil {
 		return err

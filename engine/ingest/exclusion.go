@@ -28,7 +28,7 @@ func (r *Rules) CaptureSettings(ctx context.Context) (captureSettings, error) {
 	if err != nil || len(settings.Exclude) == 0 {
 		return captureSettings{settings, x}, err
 	}
-	marks, err := r.Catalog.Marks(ctx, chat.ProjectMark)
+	marks, err := r.Catalog.Marks.OfKind(ctx, chat.ProjectMark)
 	named := slices.DeleteFunc(marks, func(mark chat.Mark) bool { return !x.KeepsOut("", chat.Workspace{Name: mark.Name}) })
 	settings.Exclude = slices.Clone(settings.Exclude)
 	for _, project := range chat.SavedProjects(named) {

@@ -61,7 +61,7 @@ func (s *Syncer) UnfinishedWarnings(ctx context.Context, known map[string]catalo
 
 // reportUnfinished adds the unfinished files to a report. It waits to see whether those just written go on.
 func (s *Syncer) reportUnfinished(ctx context.Context, report *result.Sync) error {
-	known, err := s.Catalog.Files(ctx)
+	known, err := s.Catalog.Files.All(ctx)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (s *Syncer) reportUnfinished(ctx context.Context, report *result.Sync) erro
 
 // AddFaults adds to warnings the faults of the archives, but for those of files that failed already.
 func (s *Syncer) AddFaults(ctx context.Context, warnings, failed []result.Problem) ([]result.Problem, error) {
-	faults, err := s.Catalog.Faults(ctx)
+	faults, err := s.Catalog.Files.Faults(ctx)
 	named := map[string]bool{}
 	for _, problem := range failed {
 		named[problem.Path] = true

@@ -70,7 +70,7 @@ func (s *Syncer) hookWorkspace(event chat.HookEvent) (workspace chat.Workspace) 
 }
 
 func (s *Syncer) readHookFiles(ctx context.Context, events []chat.HookEvent, scan discover.Scan, settings captureSettings, report *result.Sync) error {
-	known, err := s.Catalog.Files(ctx)
+	known, err := s.Catalog.Files.All(ctx)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (s *Syncer) placeHookSessions(ctx context.Context, events []chat.HookEvent)
 			continue
 		}
 		seen[event.Session] = true
-		session, err := s.Catalog.Summary(ctx, event.Session)
+		session, err := s.Catalog.Sessions.Summary(ctx, event.Session)
 		if err != nil {
 			return err
 		}

@@ -133,7 +133,7 @@ func (im *Importer) importMarks(ctx context.Context, other *journal.Journal, exc
 func (im *Importer) importForgets(ctx context.Context, ids []string, forks []chat.Mark, accept bool, report *result.Sync) error {
 	all := slices.Clone(ids)
 	for _, id := range ids {
-		session, err := im.Catalog.Summary(ctx, id)
+		session, err := im.Catalog.Sessions.Summary(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -158,7 +158,7 @@ func (im *Importer) importForgets(ctx context.Context, ids []string, forks []cha
 // writes their exports afresh.
 func (im *Importer) importWindows(ctx context.Context, other *journal.Journal, excluded map[string]bool, report *result.Sync) error {
 	theirs, theirsErr := other.Windows.Revisions()
-	ours, oursErr := im.Catalog.Windows(ctx)
+	ours, oursErr := im.Catalog.Windows.All(ctx)
 	forgotten, err := im.Store.Forgotten(ctx)
 	if err = errors.Join(err, theirsErr, oursErr); err != nil {
 		return err

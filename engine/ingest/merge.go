@@ -71,7 +71,7 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 		err := d.withoutPanics(inputs, func(inputs []merge.Input) error {
 			next.sessions = nil
 			for _, session := range merge.Sessions(inputs, given) {
-				prepared, err := d.service.Catalog.Prepare(ctx, session)
+				prepared, err := d.service.Catalog.Sessions.Prepare(ctx, session)
 				if err != nil {
 					return err
 				}
@@ -308,7 +308,7 @@ func (d *derivation) putFiles(tx *catalog.Tx) {
 				if head.Status == "" && head.Problem == "" && archive.mayBeUnfinished(head.Path) {
 					head.Status = catalog.Unsure
 				}
-				tx.OfferFile(head)
+				tx.PutArchivedFile(head)
 			}
 		}
 	}

@@ -56,7 +56,7 @@ func (c *OwnChats) Read(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	known, err := c.Catalog.Files(ctx)
+	known, err := c.Catalog.Files.All(ctx)
 	if err != nil {
 		return err
 	}

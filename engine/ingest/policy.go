@@ -51,7 +51,7 @@ func (r *Rules) CapturePolicy(ctx context.Context, settings captureSettings) (p 
 	p.Restricts = p.onlyWindows || len(settings.Exclude) > 0
 	p.forgotten, err = r.Store.Forgotten(ctx)
 	if err == nil && p.onlyWindows {
-		p.windows, err = r.Catalog.Windows(ctx)
+		p.windows, err = r.Catalog.Windows.All(ctx)
 	}
 	return p, err
 }

@@ -74,7 +74,7 @@ func (r *Reader) readTitle(ctx context.Context, o sourceFile, id string, bundle 
 	}
 	if bundle.Damage != nil {
 		// A backup's title only fills a gap, and yields to any other.
-		session, err := r.Catalog.Summary(ctx, id)
+		session, err := r.Catalog.Sessions.Summary(ctx, id)
 		if err != nil || len(archive.Titles) > 0 || (session != nil && session.Named) {
 			return err
 		}

@@ -140,7 +140,7 @@ func (s *Syncer) SyncFiles(ctx context.Context, wanted func(discover.File) bool)
 		return report, scan, err
 	}
 	scan = s.Scan(ctx, settings)
-	known, err := s.Catalog.Files(ctx)
+	known, err := s.Catalog.Files.All(ctx)
 	if err != nil {
 		return report, scan, err
 	}
@@ -201,7 +201,7 @@ func (s *Syncer) SyncFiles(ctx context.Context, wanted func(discover.File) bool)
 // damaged. Their sessions would be missing until the next sync, and lost if the
 // editor dropped the file before then.
 func (s *Syncer) mendArchives(ctx context.Context, scan discover.Scan, policy Policy, report *result.Sync) error {
-	known, err := s.Catalog.Files(ctx)
+	known, err := s.Catalog.Files.All(ctx)
 	if err != nil {
 		return err
 	}

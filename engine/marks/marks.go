@@ -157,7 +157,7 @@ func (s *Service) echoMarks(ctx context.Context, marks []chat.Mark) error {
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		session, summaryErr := s.Catalog.Summary(ctx, mark.Session)
+		session, summaryErr := s.Catalog.Sessions.Summary(ctx, mark.Session)
 		if err = errors.Join(err, summaryErr); err == nil && session != nil {
 			err = s.OwnChats.Record(ctx, mark.Session, session.Workspace, event)
 		}

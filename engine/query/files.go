@@ -28,7 +28,7 @@ func (s *Files) List(ctx context.Context, contains, project string, page Page) (
 	if err != nil {
 		return result.Files{}, err
 	}
-	touches, err := s.Catalog.Touches(ctx, strings.TrimSpace(contains))
+	touches, err := s.Catalog.Sessions.Touches(ctx, strings.TrimSpace(contains))
 	// Two containers or hosts can each have a file of one path.
 	type location struct{ remote, path string }
 	wanted, places := snapshot.InProject(project), map[location]int{}

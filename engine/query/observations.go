@@ -91,7 +91,7 @@ func RefsOf(turns []Observed) (refs []result.TurnRef) {
 
 // Text returns the whole of an observed turn.
 func (s *Sessions) Text(ctx context.Context, observed Observed) (chat.Turn, error) {
-	turns, err := s.Catalog.Turns(ctx, []chat.TurnSummary{*observed.Turn})
+	turns, err := s.Catalog.Sessions.Turns(ctx, []chat.TurnSummary{*observed.Turn})
 	if err != nil || len(turns) == 0 {
 		return chat.Turn{}, cmp.Or(err, input.Unknown("Turn", observed.Turn.ID))
 	}

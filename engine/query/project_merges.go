@@ -85,7 +85,7 @@ func (p *Projects) filesByProject(ctx context.Context) (map[string]map[string]bo
 	if err != nil {
 		return nil, err
 	}
-	touches, err := p.Catalog.Touches(ctx, "")
+	touches, err := p.Catalog.Sessions.Touches(ctx, "")
 	files := map[string]map[string]bool{}
 	for _, touch := range touches {
 		if session := snapshot.At(touch.Row).Session; session != nil && session.Workspace.Contains(touch.Path) {

@@ -23,7 +23,7 @@ type Ref struct{ Session, Turn string }
 
 // ParseRef reads SESSION or SESSION/TURN. An id may itself have slashes.
 func (s *Sessions) ParseRef(ctx context.Context, text string) (Ref, error) {
-	whole, err := s.Catalog.Summary(ctx, text)
+	whole, err := s.Catalog.Sessions.Summary(ctx, text)
 	if cut := strings.LastIndexByte(text, '/'); err == nil && whole == nil && cut > 0 {
 		return Ref{text[:cut], text[cut+1:]}, nil
 	}
@@ -31,22 +31,22 @@ func (s *Sessions) ParseRef(ctx context.Context, text string) (Ref, error) {
 }
 
 func (s *Sessions) Find(ctx context.Context, id string) (*chat.SessionSummary, error) {
-	if found, err := s.Catalog.Summary(ctx, id); found != nil || err != nil {
+	if found, err := s.Catalog.Sessions.Summary(ctx, id); found != nil || err != nil {
 		return found, err
 	}
 	var ids []string
 	var err error
 	if id == Last {
-		ids, err = s.Catalog.Latest(ctx)
+		ids, err = s.Catalog.Sessions.Latest(ctx)
 	} else if id != "" {
-		ids, err = s.Catalog.WithPrefix(ctx, id, input.MaxSuggestions)
+		ids, err = s.Catalog.Sessions.WithPrefix(ctx, id, input.MaxSuggestions)
 	}
 	if len(ids) > 1 {
 		return nil, input.Ambiguous("Session", id, ids)
 	}
 	if len(ids) == 1 {
 		var found *chat.SessionSummary
-		if found, err = s.Catalog.Summary(ctx, ids[0]); found != nil {
+		if found, err = s.Catalog.Sessions.Summary(ctx, ids[0]); found != nil {
 			return found, nil
 		}
 	}
@@ -70,7 +70,7 @@ func (s *Sessions) whyAbsent(ctx context.Context, id string) error {
 	if broken, _ := s.Journal.Frames.Broken(folder); len(broken)+len(archive.Damage) > 0 {
 		return reply.Errorf(reply.Damaged, "Session '%s' cannot be read, as %s is damaged. Run cce repair.", id, s.Journal.Path(journal.ArchivePath(folder)))
 	}
-	files, err := s.Catalog.Files(ctx)
+	files, err := s.Catalog.Files.All(ctx)
 	for _, file := range files {
 		if file.Archive == folder && file.Problem != "" {
 			return reply.Errorf(reply.ParseFailed, "Failed to parse session '%s' in %s: %s", id, file.Path, file.Problem)

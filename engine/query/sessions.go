@@ -89,7 +89,7 @@ func (s *Sessions) Passage(ctx context.Context, ref Ref, count int) (result.Pass
 	if passage.To = min(passage.From+count, last); count < 0 {
 		passage.From, passage.To = max(passage.From+count+1, first), passage.From+1
 	}
-	passage.Turns, err = s.Catalog.Turns(ctx, session.Turns[passage.From:passage.To])
+	passage.Turns, err = s.Catalog.Sessions.Turns(ctx, session.Turns[passage.From:passage.To])
 	return passage, err
 }
 
@@ -120,7 +120,7 @@ func (s *Sessions) Surround(ctx context.Context, passage result.Passage) (result
 // editedFiles returns the files that turns edited, in the order first edited.
 // Rows holds the row of each of turns.
 func (s *Sessions) editedFiles(ctx context.Context, rows []int64, turns []result.TurnRef) ([]result.EditedFile, error) {
-	edits, err := s.Catalog.Edits(ctx, rows)
+	edits, err := s.Catalog.Sessions.Edits(ctx, rows)
 	byRow := make(map[int64]result.TurnRef, len(rows))
 	for i, row := range rows {
 		byRow[row] = turns[i]

@@ -61,11 +61,11 @@ func (s *Snapshots) Current(ctx context.Context) (*Snapshot, error) {
 	if err != nil || (snapshot != nil && snapshot.Overview == overview) {
 		return snapshot, err
 	}
-	marks, err := s.Catalog.Marks(ctx, chat.ActionMark)
+	marks, err := s.Catalog.Marks.OfKind(ctx, chat.ActionMark)
 	if err != nil {
 		return nil, err
 	}
-	saved, err := s.Catalog.Marks(ctx, chat.ProjectMark)
+	saved, err := s.Catalog.Marks.OfKind(ctx, chat.ProjectMark)
 	if err != nil {
 		return nil, err
 	}

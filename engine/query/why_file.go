@@ -83,7 +83,7 @@ const (
 // touches returns the touches of the file, the latest first. Those that are only likely
 // count if no chat is sure to have edited it.
 func (f *askedFile) touches(ctx context.Context, wanted func(*chat.SessionSummary) bool) ([]catalog.Touch, error) {
-	touches, err := f.catalog.Touches(ctx, chat.BaseName(f.path))
+	touches, err := f.catalog.Sessions.Touches(ctx, chat.BaseName(f.path))
 	if err != nil {
 		return nil, err
 	}
@@ -226,7 +226,7 @@ func (f *askedFile) editsOf(ctx context.Context, touches []catalog.Touch) (map[c
 			rows, edits[touch] = append(rows, touch.Row), nil
 		}
 	}
-	err := f.catalog.EachTurn(ctx, slices.Compact(rows), func(row int64, turn chat.Turn) {
+	err := f.catalog.Sessions.EachTurn(ctx, slices.Compact(rows), func(row int64, turn chat.Turn) {
 		for part := range turn.AllParts() {
 			touch := catalog.Touch{Row: row, Path: part.Path, Edited: true}
 			if earlier, wanted := edits[touch]; wanted && part.Type == chat.EditPart {

@@ -19,7 +19,7 @@ import (
 func (r *repairing) fromWindows(ctx context.Context) error {
 	e := r.service
 	dangling, danglingErr := e.danglingReferences(ctx)
-	windows, err := e.Catalog.Windows(ctx)
+	windows, err := e.Catalog.Windows.All(ctx)
 	if err = errors.Join(err, danglingErr); err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (r *repairing) fromWindows(ctx context.Context) error {
 
 // restoreMarks gives a session the tags and bookmarks that an export of it shows.
 func (r *repairing) restoreMarks(ctx context.Context, exported chat.Session, path string) error {
-	session, err := r.service.Catalog.Summary(ctx, exported.ID)
+	session, err := r.service.Catalog.Sessions.Summary(ctx, exported.ID)
 	if err != nil || session == nil {
 		return err
 	}

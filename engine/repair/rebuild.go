@@ -33,6 +33,6 @@ func (s *Service) Rebuild(ctx context.Context) (result.Rebuild, error) {
 	if err != nil {
 		return result.Rebuild{}, err
 	}
-	sessions, turns, err := s.Catalog.Counts(ctx)
+	sessions, turns, err := s.Catalog.Sessions.Counts(ctx)
 	return result.Rebuild{Sessions: sessions, Turns: turns, Warnings: damage}, err
 }

@@ -179,7 +179,7 @@ func (r *repairing) readAgain(ctx context.Context) error {
 		return err
 	}
 	return e.Store.Deriving.Do(ctx, func() error {
-		windows, err := e.Catalog.Windows(ctx)
+		windows, err := e.Catalog.Windows.All(ctx)
 		if err == nil {
 			err = e.Store.Update(ctx, func(tx *catalog.Tx) {
 				for _, window := range windows {

@@ -86,7 +86,7 @@ func (s *Service) whoseFile(ctx context.Context, path string) string {
 		return ""
 	}
 	archive, _ := s.Journal.Archives.Get(folder) // without it, the chat goes unnamed
-	if session, _ := s.Catalog.Summary(ctx, cmp.Or(archive.Session, folder)); session != nil {
+	if session, _ := s.Catalog.Sessions.Summary(ctx, cmp.Or(archive.Session, folder)); session != nil {
 		return fmt.Sprintf(" (the chat “%s”, which shows %s)", session.Title, result.Count(session.TurnCount, "turn"))
 	}
 	return ""

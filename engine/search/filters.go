@@ -144,7 +144,7 @@ func (s *searching) ofFiles(ctx context.Context, pattern string) (turnTest, erro
 	if end := strings.IndexFunc(literal, func(r rune) bool { return r == '*' || r > unicode.MaxASCII }); end >= 0 {
 		literal = literal[:end]
 	}
-	touches, err := s.service.Catalog.Touches(ctx, literal)
+	touches, err := s.service.Catalog.Sessions.Touches(ctx, literal)
 	matches, rows := remembering(anySpelling("*"+pattern+"*")), map[int64]bool{}
 	for _, touch := range touches {
 		if matches(chat.NormalPath(touch.Path)) {

@@ -60,7 +60,7 @@ func (s *searching) refusal() error {
 
 // eachWholeDoc is EachDoc with nothing left out.
 func (s *searching) eachWholeDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error {
-	return s.service.Catalog.EachTurn(ctx, rows, func(row int64, turn chat.Turn) {
+	return s.service.Catalog.Sessions.EachTurn(ctx, rows, func(row int64, turn chat.Turn) {
 		doc, session := chat.Doc{Row: row, Text: turn.Texts(true)}, s.snapshot.At(row).Session
 		at := turn.Number - 1
 		if at < 0 || at >= len(session.Turns) || session.Turns[at].Row != row {

@@ -120,7 +120,7 @@ func (s *searching) Accepts(row int64) bool {
 
 // EachDoc implements index.Corpus.
 func (s *searching) EachDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error {
-	return s.service.Catalog.EachDoc(ctx, rows, visit)
+	return s.service.Catalog.Docs.EachDoc(ctx, rows, visit)
 }
 
 func (s *searching) find(ctx context.Context, opened *index.Index) error {

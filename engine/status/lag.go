@@ -30,13 +30,13 @@ func (s *Service) Lag(ctx context.Context) (files, turns int, err error) {
 	if at.Epoch != state.Epoch {
 		at.Seq = 0
 	}
-	docs, err := s.Catalog.ChangedDocs(ctx, at.Seq, indexer.IndexBatchBytes)
+	docs, err := s.Catalog.Docs.Changed(ctx, at.Seq, indexer.IndexBatchBytes)
 	return files, len(docs), errors.Join(err, s.Indexer.ReleaseIndex())
 }
 
 func (s *Service) unread(ctx context.Context) ([]discover.File, error) {
 	settings, settingsErr := s.Rules.CaptureSettings(ctx)
-	known, knownErr := s.Catalog.Files(ctx)
+	known, knownErr := s.Catalog.Files.All(ctx)
 	policy, policyErr := s.Rules.CapturePolicy(ctx, settings)
 	forgotten, forgottenErr := s.Store.Forgotten(ctx)
 	if err := errors.Join(settingsErr, knownErr, policyErr, forgottenErr); err != nil {

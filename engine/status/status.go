@@ -40,10 +40,10 @@ type Service struct {
 func (s *Service) Get(ctx context.Context) (result.Status, error) {
 	status := result.Status{Version: s.Home.Config.Version, Journal: s.Journal.Path()}
 	settings, settingsErr := s.Rules.CaptureSettings(ctx)
-	windows, windowsErr := s.Catalog.Windows(ctx)
-	known, knownErr := s.Catalog.Files(ctx)
+	windows, windowsErr := s.Catalog.Windows.All(ctx)
+	known, knownErr := s.Catalog.Files.All(ctx)
 	var err error
-	status.Sessions, status.Turns, err = s.Catalog.Counts(ctx)
+	status.Sessions, status.Turns, err = s.Catalog.Sessions.Counts(ctx)
 	if err = cmp.Or(settingsErr, errors.Join(windowsErr, knownErr, err)); err != nil {
 		return status, err
 	}

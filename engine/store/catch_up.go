@@ -74,7 +74,7 @@ func (s *Store) CatchUp(ctx context.Context) error {
 	if err := s.RetryLater(ctx, s.Journal.Checksums.FinishWrites()); err != nil {
 		return err
 	}
-	if err := s.Catalog.RetryFaults(ctx, s.Home.Config.Version); err != nil {
+	if err := s.Catalog.Files.RetryFaults(ctx, s.Home.Config.Version); err != nil {
 		return err
 	}
 	for _, step := range []Step{s.CatchUpMarks, s.CatchUpWindows} {

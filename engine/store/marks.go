@@ -14,7 +14,7 @@ import (
 
 // Forgotten returns the ids of the forgotten sessions, by archive folder.
 func (s *Store) Forgotten(ctx context.Context) (map[string]string, error) {
-	marks, err := s.Catalog.Marks(ctx, chat.ForgetMark)
+	marks, err := s.Catalog.Marks.OfKind(ctx, chat.ForgetMark)
 	ids := make(map[string]string, len(marks))
 	for _, mark := range marks {
 		ids[chat.FileName(mark.Session)] = mark.Session
@@ -25,7 +25,7 @@ func (s *Store) Forgotten(ctx context.Context) (map[string]string, error) {
 // Refused returns the archive folders in which nothing is stored: those of the
 // forgotten sessions, and those that their exports would get.
 func (s *Store) Refused(ctx context.Context) (map[string]bool, error) {
-	marks, err := s.Catalog.Marks(ctx, chat.ForgetMark)
+	marks, err := s.Catalog.Marks.OfKind(ctx, chat.ForgetMark)
 	folders := map[string]bool{}
 	for _, mark := range marks {
 		if folders[chat.FileName(mark.Session)] = true; mark.To != "" {
@@ -41,7 +41,7 @@ func (s *Store) StoreMarks(ctx context.Context, marks []chat.Mark) error {
 			return err
 		}
 		// Marks apply in order of time, so a clock that went back must not hide one.
-		latest, err := s.Catalog.LastMarkTime(ctx)
+		latest, err := s.Catalog.Marks.LastTime(ctx)
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ func (a *Archives) Prune(ctx context.Context, archive journal.Archive, read Read
 	older := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool {
 		return !g.SameFile(newest) || g.File == newest.File || g.Doubtful || newest.Doubtful
 	})
-	windows, err := a.Catalog.Windows(ctx)
+	windows, err := a.Catalog.Windows.All(ctx)
 	if err != nil || len(older) == 0 {
 		return archive, err
 	}

@@ -64,7 +64,7 @@ func (a *Archives) remedy(archive journal.Archive, damaged []journal.Generation)
 // SaveRescue writes the catalog's copy of a session beside its damaged archive,
 // as that may be the last whole one. A copy that was read from the damage is not.
 func (a *Archives) SaveRescue(ctx context.Context, id, folder string) error {
-	summary, err := a.Catalog.Summary(ctx, id)
+	summary, err := a.Catalog.Sessions.Summary(ctx, id)
 	if err != nil || summary == nil || summary.Stored.Damaged() {
 		return err
 	}

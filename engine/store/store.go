@@ -55,7 +55,7 @@ func (s *Store) WithTurns(ctx context.Context, summary *chat.SessionSummary, cho
 	session := summary.Stored
 	session.Title, session.ArchiveOnly, session.Workspace, session.Actions = summary.Title, summary.ArchiveOnly, summary.Workspace, summary.Actions
 	session.Bookmarked, session.Note, session.Tags = summary.Bookmarked, summary.Note, summary.Tags
-	turns, err := s.Catalog.Turns(ctx, chosen)
+	turns, err := s.Catalog.Sessions.Turns(ctx, chosen)
 	for _, turn := range turns {
 		if turn.Superseded {
 			session.Superseded = append(session.Superseded, turn)

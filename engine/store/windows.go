@@ -17,7 +17,7 @@ func IsClosing(w catalog.Window) bool { return !w.Open() && !journal.HasManifest
 // outdatedWindows compares the journal's windows with the catalog's. It returns
 // those to read again, and the ids of those that are gone.
 func (s *Store) outdatedWindows(ctx context.Context) (changed []catalog.Window, gone []string, err error) {
-	known, knownErr := s.Catalog.Windows(ctx)
+	known, knownErr := s.Catalog.Windows.All(ctx)
 	revisions, err := s.Journal.Windows.Revisions()
 	if err = errors.Join(err, knownErr); err != nil {
 		return nil, nil, err

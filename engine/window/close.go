@@ -62,7 +62,7 @@ func (s *Service) windowToClose(ctx context.Context, id string) (catalog.Window,
 		}
 		return window, err
 	}
-	windows, err := s.Catalog.Windows(ctx)
+	windows, err := s.Catalog.Windows.All(ctx)
 	open := slices.DeleteFunc(windows, func(w catalog.Window) bool { return !w.Open() })
 	here := slices.DeleteFunc(slices.Clone(open), func(w catalog.Window) bool { return !w.Workspace.Contains(s.Home.Config.Dir) })
 	switch {
@@ -97,7 +97,7 @@ func (s *Service) saveUnclosed(ctx context.Context, window chat.Window) error {
 
 // FinishCloses ends every close that has begun, in this process or in one that crashed.
 func (s *Service) FinishCloses(ctx context.Context) error {
-	windows, err := s.Catalog.Windows(ctx)
+	windows, err := s.Catalog.Windows.All(ctx)
 	for _, window := range slices.Backward(windows) {
 		if err == nil && store.IsClosing(window) {
 			err = s.finishClose(ctx, window.Window)

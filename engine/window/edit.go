@@ -38,7 +38,7 @@ func (s *Service) Add(ctx context.Context, past PastWindow) (result.WindowChange
 	}
 	if err == nil {
 		err = s.Store.Deriving.Do(ctx, func() error {
-			others, err := s.Catalog.Windows(ctx)
+			others, err := s.Catalog.Windows.All(ctx)
 			if window.ID = newWindowID(window.Started, others); err != nil {
 				return err
 			}

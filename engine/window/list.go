@@ -34,7 +34,7 @@ func (s *Service) List(ctx context.Context) (result.Windows, error) {
 
 // Find finds a window by its id, a unique prefix of that, a name that only it has, or Last.
 func (s *Service) Find(ctx context.Context, id string) (catalog.Window, error) {
-	windows, err := s.Catalog.Windows(ctx)
+	windows, err := s.Catalog.Windows.All(ctx)
 	if err != nil {
 		return catalog.Window{}, err
 	}
@@ -65,7 +65,7 @@ func (s *Service) changeOf(ctx context.Context, id string, change result.WindowC
 		return change, err
 	}
 	change.Window = query.DescribeWindow(window)
-	if change.Window.SessionCount, change.Window.TurnCount, err = s.Catalog.MemberCounts(ctx, id); err != nil || !journal.HasManifest(window.Revision) {
+	if change.Window.SessionCount, change.Window.TurnCount, err = s.Catalog.Windows.MemberCounts(ctx, id); err != nil || !journal.HasManifest(window.Revision) {
 		return change, err
 	}
 	ref := journal.RefOf(window.Window)

@@ -41,7 +41,7 @@ func (u *Updater) membersOf(ctx context.Context, window chat.Window, listed []jo
 	if err != nil {
 		return nil, err
 	}
-	inSpan, err := u.Catalog.TurnsInSpan(ctx, window)
+	inSpan, err := u.Catalog.Windows.TurnsInSpan(ctx, window)
 	for _, member := range inSpan {
 		if err == nil {
 			m.rows[member.Row] = true
@@ -59,7 +59,7 @@ func (m *membership) session(ctx context.Context, id string) (*chat.SessionSumma
 	if session := m.sessions[id]; session != nil {
 		return session, nil
 	}
-	session, err := m.service.Catalog.Summary(ctx, id)
+	session, err := m.service.Catalog.Sessions.Summary(ctx, id)
 	if session != nil {
 		m.sessions[session.ID] = session
 	}
@@ -92,12 +92,12 @@ func (m *membership) addListed(ctx context.Context, listed []journal.Export) err
 }
 
 func (m *membership) addAppeared(ctx context.Context, window chat.Window, since *baseline) error {
-	sightings, err := m.service.Catalog.TurnsSeenSince(ctx, window)
+	sightings, err := m.service.Catalog.Windows.TurnsSeenSince(ctx, window)
 	sightings = slices.DeleteFunc(sightings, func(sighting catalog.Sighting) bool { return m.rows[sighting.Row] })
 	if err != nil || len(sightings) == 0 {
 		return err
 	}
-	files, err := m.service.Catalog.Files(ctx)
+	files, err := m.service.Catalog.Files.All(ctx)
 	if err != nil {
 		return err
 	}

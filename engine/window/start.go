@@ -96,7 +96,7 @@ func (s *Service) openWindow(ctx context.Context, window *journal.OpenWindow, ba
 	if err := s.Store.ReloadWindows(ctx); err != nil {
 		return nil, err
 	}
-	windows, err := s.Catalog.Windows(ctx)
+	windows, err := s.Catalog.Windows.All(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +167,7 @@ func watches(window chat.Window, file discover.File) bool {
 }
 
 func (s *Service) baselineOf(ctx context.Context, window chat.Window, scan discover.Scan) (journal.Baseline, error) {
-	known, err := s.Catalog.Files(ctx)
+	known, err := s.Catalog.Files.All(ctx)
 	baseline := make(journal.Baseline, len(scan.Files))
 	for _, file := range scan.Files {
 		if !watches(window, file) || source.IsBundle(file.Path) {
@@ -199,7 +199,7 @@ func (s *Service) Workspaces(ctx context.Context) ([]chat.Workspace, error) {
 // rankedWorkspaces ranks the editors' workspaces with those known only from
 // their chats, as Copilot CLI's are.
 func (s *Service) rankedWorkspaces(ctx context.Context, scan discover.Scan) ([]chat.Workspace, error) {
-	used, err := s.Catalog.Workspaces(ctx)
+	used, err := s.Catalog.Sessions.Workspaces(ctx)
 	candidates := slices.Clone(scan.Candidates)
 	for _, workspace := range used {
 		if workspace.Key != chat.ImportedKey {

@@ -36,7 +36,7 @@ type Updater struct {
 // UpdateAll brings up to date the windows that a change may bear on: the
 // turns of an open one, and the manifest and exports of a closed one.
 func (u *Updater) UpdateAll(ctx context.Context) error {
-	if stale, err := u.Catalog.StaleWindows(ctx); err != nil || len(stale) == 0 {
+	if stale, err := u.Catalog.Windows.Stale(ctx); err != nil || len(stale) == 0 {
 		return err
 	}
 	return u.Store.Deriving.Do(ctx, func() error { return u.UpdateStale(ctx) })
@@ -51,7 +51,7 @@ func (u *Updater) UpdateStale(ctx context.Context) error {
 	if err := u.Store.ReloadWindows(ctx); err != nil {
 		return err
 	}
-	stale, err := u.Catalog.StaleWindows(ctx)
+	stale, err := u.Catalog.Windows.Stale(ctx)
 	if err == nil {
 		err = u.restoreListed(ctx, stale)
 	}

@@ -35,7 +35,7 @@ func (s *Service) WorkLog(ctx context.Context, id string) (result.WorkLog, error
 		}
 	}
 	excerpts := export.Excerpts{}
-	err = s.Catalog.EachTurn(ctx, rows, func(row int64, turn chat.Turn) {
+	err = s.Catalog.Sessions.EachTurn(ctx, rows, func(row int64, turn chat.Turn) {
 		place := snapshot.At(row)
 		excerpts.Add(place.Session.ID, turn)
 		for part := range turn.AllParts() {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"cce/engine/chat"
+	. "cce/engine/enginetest"
 )
 
 type corpusFile struct {
@@ -27,7 +28,7 @@ type corpusFile struct {
 
 func TestCorpus(t *testing.T) {
 	t.Parallel()
-	dir := must(filepath.Abs(filepath.Join("..", "..", "shared", "corpus")))
+	dir := Must(filepath.Abs(filepath.Join("..", "..", "shared", "corpus")))
 	expected, err := os.ReadFile(filepath.Join(dir, "expected.jsonl"))
 	if err != nil {
 		t.Skip("there is no corpus beside the repository")
@@ -39,25 +40,25 @@ func TestCorpus(t *testing.T) {
 		}
 		t.Run(want.File, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t)
-			report := must(w.Importer.Import(w.t.Context(), []string{filepath.Join(dir, want.File)}, false))
-			w.equal("errors", len(report.Errors), 0)
+			w := New(t, nil)
+			report := Must(w.Importer.Import(w.T.Context(), []string{filepath.Join(dir, want.File)}, false))
+			w.Equal("errors", len(report.Errors), 0)
 			if want.Turns == 0 {
-				w.wantSessions()
+				w.WantSessions()
 				return
 			}
-			want.check(w, w.show("last"))
+			want.check(w, w.Show("last"))
 		})
 	}
 }
 
-func (want corpusFile) check(w *world, session chat.Session) {
-	w.t.Helper()
+func (want corpusFile) check(w *World, session chat.Session) {
+	w.T.Helper()
 	if want.SessionID != "" {
-		w.equal("id", session.ID, want.SessionID)
+		w.Equal("id", session.ID, want.SessionID)
 	}
 	if want.Title != "" {
-		w.equal("title", session.Title, want.Title)
+		w.Equal("title", session.Title, want.Title)
 	}
 	calls := map[string]bool{}
 	for _, turn := range session.Turns {
@@ -67,18 +68,18 @@ func (want corpusFile) check(w *world, session chat.Session) {
 			}
 		}
 	}
-	w.equal("tool calls", len(calls), want.ToolCalls)
+	w.Equal("tool calls", len(calls), want.ToolCalls)
 	// The expected figures of these count subagents' prompts, which are no turns.
 	if strings.Contains(want.File, "foreground-subagent") || strings.Contains(want.File, "workflow-fanout") {
-		w.equal("turns", len(session.Turns), 1)
+		w.Equal("turns", len(session.Turns), 1)
 		return
 	}
 	if len(session.Turns) != want.Turns {
-		w.t.Fatalf("%d turns, want %d", len(session.Turns), want.Turns)
+		w.T.Fatalf("%d turns, want %d", len(session.Turns), want.Turns)
 	}
-	typed := strings.Join(each(prompts(session.Turns), strings.TrimSpace), "\n")
-	w.equal("hash of the prompts", fmt.Sprintf("%x", sha256.Sum256([]byte(typed))), want.Prompts)
+	typed := strings.Join(Each(Prompts(session.Turns), strings.TrimSpace), "\n")
+	w.Equal("hash of the prompts", fmt.Sprintf("%x", sha256.Sum256([]byte(typed))), want.Prompts)
 	for _, probe := range want.Probes {
-		w.contains("answer", session.Turns[probe.Turn].Answer, probe.Text)
+		w.Holds("answer", session.Turns[probe.Turn].Answer, probe.Text)
 	}
 }

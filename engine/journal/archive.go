@@ -216,7 +216,8 @@ func (a *Archive) apply(record Record) {
 		a.hashes[record.Hash] = true
 		a.add(Generation{File: record.File, Origin: record.Origin, Frames: []Record{record}, Doubtful: record.From > 0})
 	case record.Event == PrunedEvent:
-		if a.pruned[record.File] = true; at >= 0 {
+		a.pruned[record.File] = true
+		if at >= 0 {
 			a.Generations = slices.Delete(a.Generations, at, at+1)
 		}
 	case at < 0:

@@ -62,7 +62,8 @@ func (s *Cache) BeginPurge(folders []string) error {
 func (s *Cache) Purges() (signs, folders []string, err error) {
 	entries, err := s.disk.list(cacheDir)
 	for _, entry := range entries {
-		if name := path.Join(cacheDir, entry.Name()); strings.HasPrefix(entry.Name(), purgePrefix) {
+		name := path.Join(cacheDir, entry.Name())
+		if strings.HasPrefix(entry.Name(), purgePrefix) {
 			var named []string
 			_ = s.reader.readJSON(name, &named) // a sign that is gone or damaged names none
 			signs, folders = append(signs, name), append(folders, named...)
@@ -81,7 +82,9 @@ func (s *Cache) EndPurges(signs []string) (err error) {
 
 // ClearOtherVersions removes the catalogs and indexes of other releases, going by age.
 func (s *Cache) ClearOtherVersions(version string, olderThan time.Duration) error {
-	return s.clear(cacheDir, olderThan, func(name string) bool { return strings.HasPrefix(name, derivedPrefix) && name != derivedPrefix+version })
+	return s.clear(cacheDir, olderThan, func(name string) bool {
+		return strings.HasPrefix(name, derivedPrefix) && name != derivedPrefix+version
+	})
 }
 
 func (s *Cache) clear(dir string, olderThan time.Duration, unwanted func(name string) bool) error {

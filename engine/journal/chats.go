@@ -60,7 +60,8 @@ func (s *Chats) Mentioning(texts []string) (ids []string, err error) {
 	names, err := fs.Glob(s.root.FS(), chatsDir+"/*/session_*.jsonl")
 	for _, name := range names {
 		content, readErr := s.reader.readText(name)
-		if err = errors.Join(err, readErr); slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(content, []byte(text)) }) {
+		err = errors.Join(err, readErr)
+		if slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(content, []byte(text)) }) {
 			ids = append(ids, strings.TrimSuffix(strings.TrimPrefix(path.Base(name), "session_"), ".jsonl"))
 		}
 	}

@@ -221,7 +221,8 @@ func (s *fileReader) names(dir string) ([]string, error) {
 		names[entry.Name()] = true
 	}
 	for name, entry := range listed {
-		if child, _, _ := strings.Cut(name[len(prefix):], "/"); entry.Expected() {
+		child, _, _ := strings.Cut(name[len(prefix):], "/")
+		if entry.Expected() {
 			names[child] = true
 		}
 	}

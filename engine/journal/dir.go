@@ -6,7 +6,7 @@ import (
 	"path"
 )
 
-// Notes returns the shelf of what one process tells the next, and that may be lost.
+// Notes returns the folder of what one process tells the next, and that may be lost.
 func (j *Journal) Notes() Dir { return Dir{j, cacheDir + "/notes"} }
 
 // Dir is a folder of the journal in which a feature keeps whole files. Names
@@ -18,13 +18,13 @@ type Dir struct {
 
 const knowledgeDir = "knowledge"
 
-// Knowledge returns the shelf of cards and of what was learned.
+// Knowledge returns the folder of cards and of what was learned.
 func (j *Journal) Knowledge() Dir { return Dir{j, knowledgeDir} }
 
-// ModelCache returns the shelf of a model's answers, which can be deleted at any time.
+// ModelCache returns the folder of a model's answers, which can be deleted at any time.
 func (j *Journal) ModelCache() Dir { return Dir{j, cacheDir + "/model"} }
 
-// Beside returns the shelf of an archive's folder, for files that no record names.
+// Beside returns the folder of an archive's folder, for files that no record names.
 func (j *Journal) Beside(folder string) Dir { return Dir{j, ArchivePath(folder)} }
 
 // Path returns the full path of a name.

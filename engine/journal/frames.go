@@ -43,16 +43,19 @@ func (s *Frames) Inspect(folder string, generation Generation) (found Inspection
 	case size < generation.Last().End:
 		found.Fault = fmt.Errorf("it has %d of its %d bytes", size, generation.Last().End)
 	case len(found.bad) > 0:
-		found.Fault = fmt.Errorf("frame %d does not match its SHA-256 (%d of %d frames are damaged)", found.bad[0]+1, len(found.bad), len(generation.Frames))
+		found.Fault = fmt.Errorf("frame %d does not match its SHA-256 (%d of %d frames are damaged)",
+			found.bad[0]+1, len(found.bad), len(generation.Frames))
 	}
 	from := 0
 	for _, to := range append(slices.Clip(found.bad), len(generation.Frames)) {
 		run := generation.slice(from, to)
-		if to < len(generation.Frames) && err == nil && generation.Last().Appends && generation.startOf(to) < size && size < generation.Frames[to].End {
+		endsInFrame := to < len(generation.Frames) && generation.startOf(to) < size && size < generation.Frames[to].End
+		if endsInFrame && err == nil && generation.Last().Appends {
 			run = generation.slice(from, to+1)
 			run.Frames[to-from].End, run.cut = size, true
 		}
-		if from = to + 1; len(run.Frames) > 0 {
+		from = to + 1
+		if len(run.Frames) > 0 {
 			found.Runs = append(found.Runs, run)
 		}
 	}
@@ -74,7 +77,8 @@ func (s *Frames) checkFrames(name string, frames []Record, bad *[]int) (size int
 			_, err := io.Copy(sum, io.NewSectionReader(file, start, max(0, frame.End-start)))
 			size, fault = info.Size(), errors.Join(fault, err)
 		}
-		if start = frame.End; hex.EncodeToString(sum.Sum(nil)) != frame.SHA256 {
+		start = frame.End
+		if hex.EncodeToString(sum.Sum(nil)) != frame.SHA256 {
 			*bad = append(*bad, i)
 		}
 	}

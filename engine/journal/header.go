@@ -52,7 +52,9 @@ func (j *Journal) readHeader() (header, error) {
 }
 
 func (j *Journal) newerError(name string, format int) error {
-	return reply.Errorf(reply.NewerJournal, "%s says that the journal has format %d, and this CCE reads up to %d: upgrade CCE, and restart it", j.Path(name), format, FormatVersion)
+	return reply.Errorf(reply.NewerJournal,
+		"%s says that the journal has format %d, and this CCE reads up to %d: upgrade CCE, and restart it",
+		j.Path(name), format, FormatVersion)
 }
 
 // stillOurs refuses a journal that a later release has migrated since this process opened it.

@@ -27,17 +27,17 @@ type HookQueue struct {
 const (
 	queueFile      = "hook-queue.jsonl"
 	queueStateFile = "hook-queue.json"
-	// trimQueueAt is the size past which what has been worked off is cut away.
+	// trimQueueAt is the size past which what has been processed is cut away.
 	trimQueueAt = 64 << 10
 )
 
 type queueState struct {
-	// Offset is how many bytes of the queue have been worked off.
+	// Offset is how many bytes of the queue have been processed.
 	Offset   int       `json:"offset"`
 	LastSeen chat.Time `json:"last_seen"`
 }
 
-// Backlog is the events that have yet to be worked off.
+// Backlog is the events that have yet to be processed.
 type Backlog struct {
 	Events []chat.HookEvent
 	// Unreadable counts the lines that were no event.
@@ -57,7 +57,7 @@ func (s *HookQueue) Enqueue(ctx context.Context, event chat.HookEvent) error {
 	return s.queueLock.Do(ctx, func() error { return appendLines(s.journal, queueFile, []chat.HookEvent{event}) })
 }
 
-// readQueue starts over if the offset is damaged or does not fit: working off an event twice does no harm.
+// readQueue starts over if the offset is damaged or does not fit: processing an event twice does no harm.
 func (s *HookQueue) readQueue() (queue []byte, state queueState, err error) {
 	if queue, err = s.reader.readFile(queueFile); err == nil || errors.Is(err, fs.ErrNotExist) {
 		queue, err = decode(queue)

@@ -77,7 +77,8 @@ func OpenOther(dir string) (*Journal, error) {
 func Find(path string) (dir string, found bool) {
 	for _, dir := range []string{path, filepath.Join(path, "journals")} {
 		for _, sign := range []string{headerFile, checksums.File} {
-			if info, err := os.Stat(filepath.Join(dir, sign)); err == nil && info.Mode().IsRegular() && (sign == headerFile || hasArchives(dir)) {
+			info, err := os.Stat(filepath.Join(dir, sign))
+			if err == nil && info.Mode().IsRegular() && (sign == headerFile || hasArchives(dir)) {
 				return dir, true
 			}
 		}
@@ -161,7 +162,8 @@ func (j *Journal) wire() {
 	*j.HookQueue = HookQueue{journal: j, root: j.root, reader: j.reader, writer: j.Checksums}
 	*j.Cache = Cache{journal: j, root: j.root, disk: j.disk, reader: j.reader, writer: j.Checksums}
 	*j.checker = checker{
-		journal: j, sums: j.sums, disk: j.disk, reader: j.reader, archives: j.Archives, frames: j.Frames, windows: j.Windows, upgrader: j.Upgrader,
+		journal: j, sums: j.sums, disk: j.disk, reader: j.reader, archives: j.Archives, frames: j.Frames,
+		windows: j.Windows, upgrader: j.Upgrader,
 	}
 	*j.Upgrader = Upgrader{
 		journal: j, root: j.root, sums: j.sums, disk: j.disk, reader: j.reader, writer: j.Checksums, archives: j.Archives,

@@ -32,7 +32,8 @@ func scanLines[T any](j *Journal, file storedFile, use func(T), damaged func(Dam
 	number := 0
 	for line := range bytes.Lines(text) {
 		var value T
-		if number++; len(bytes.TrimSpace(line)) == 0 {
+		number++
+		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
 		if err := json.Unmarshal(line, &value, encoding); err == nil {

@@ -59,7 +59,8 @@ func (s *Checksums) RemoveKept(sessionIDs []string) error {
 }
 
 func isAbout(kept string, raw []byte, sessionID string) bool {
-	if strings.HasPrefix(kept, path.Join(lostAndFound, ArchivePath(chat.FileName(sessionID)))+"/") || strings.Contains(kept, "session_"+sessionID+".") {
+	ownFolder := path.Join(lostAndFound, ArchivePath(chat.FileName(sessionID)))
+	if strings.HasPrefix(kept, ownFolder+"/") || strings.Contains(kept, "session_"+sessionID+".") {
 		return true
 	}
 	// The mark that says that it is forgotten holds nothing of it.

@@ -158,7 +158,8 @@ func (r *Repair) recover(file storedFile) (content []byte, whole bool, err error
 		content = unionOfLines(content, theirs)
 		copies = append(copies, content, unionOfLines(theirs, content))
 	} else if !isJSON(content) {
-		if content = nil; isJSON(theirs) {
+		content = nil
+		if isJSON(theirs) {
 			content = theirs
 		}
 	}
@@ -217,7 +218,9 @@ func (r *Repair) records(file storedFile) error {
 	if r.Other != nil {
 		theirs, _ := r.Other.Archives.Get(folder) // the import of it reports what cannot be read
 		known := slices.DeleteFunc(archive.frameRecords(), func(frame Record) bool { return frame.Hash == "" })
-		archive.Generations = slices.DeleteFunc(archive.Generations, func(g Generation) bool { return g.Path == r.Journal.Path(ArchivePath(folder), g.File) })
+		archive.Generations = slices.DeleteFunc(archive.Generations, func(g Generation) bool {
+			return g.Path == r.Journal.Path(ArchivePath(folder), g.File)
+		})
 		if err := r.Journal.Archives.salvage(&archive, append(theirs.frameRecords(), known...)); err != nil {
 			return err
 		}
@@ -250,7 +253,8 @@ func (r *Repair) mend(file storedFile, content []byte, whole bool, how string) e
 	if err := j.Checksums.update(map[string]edit{file.name: replaceWith(content)}); err != nil {
 		return err
 	}
-	if r.note(file.name, how); !whole {
+	r.note(file.name, how)
+	if !whole {
 		return nil
 	}
 	return j.Checksums.holdingChecksums(func() error {

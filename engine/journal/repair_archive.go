@@ -30,7 +30,8 @@ func (r *Repair) Restore(folder string, generation Generation, now chat.Time) er
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	mended, bad := append(slices.Clone(data), make([]byte, max(0, int(generation.Last().End)-len(data)))...), j.Frames.Inspect(folder, generation).bad
+	mended := append(slices.Clone(data), make([]byte, max(0, int(generation.Last().End)-len(data)))...)
+	bad := j.Frames.Inspect(folder, generation).bad
 	left := slices.DeleteFunc(slices.Clone(bad), func(at int) bool {
 		frame := r.Other.Frames.storedFrame(theirs, generation.Frames[at].SHA256)
 		return copy(mended[generation.startOf(at):], frame) > 0
@@ -86,9 +87,15 @@ func (s *Frames) sameText(archive Archive, wanted Generation) (same packed, foun
 		same = packed{}
 		err := same.add(last, func(to io.Writer) error {
 			if at >= 0 {
-				return s.Read(archive.Folder, generation.slice(0, at+1), func(text io.Reader) error { _, err := io.Copy(to, text); return err })
+				return s.Read(archive.Folder, generation.slice(0, at+1), func(text io.Reader) error {
+					_, err := io.Copy(to, text)
+					return err
+				})
 			}
-			return s.Read(archive.Folder, generation, func(text io.Reader) error { _, err := io.CopyN(io.MultiWriter(to, hash), text, last.To); return err })
+			return s.Read(archive.Folder, generation, func(text io.Reader) error {
+				_, err := io.CopyN(io.MultiWriter(to, hash), text, last.To)
+				return err
+			})
 		})
 		if err == nil && (at >= 0 || fmt.Sprintf("%016x", hash.Sum64()) == last.Hash) {
 			return same, true

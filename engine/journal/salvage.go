@@ -34,19 +34,22 @@ func (s *Archives) salvage(archive *Archive, records []Record) error {
 	for _, file := range files {
 		at := slices.IndexFunc(recorded, func(g Generation) bool { return g.File == file })
 		known := Generation{File: file}
-		if newest = generationNumber(file); at >= 0 {
+		newest = generationNumber(file)
+		if at >= 0 {
 			known = recorded[at]
 		} else if archive.pruned[file] {
 			continue
 		}
 		generation, readErr := rescue.generation(known)
-		if err = errors.Join(err, readErr); len(generation.Frames) > 0 {
+		err = errors.Join(err, readErr)
+		if len(generation.Frames) > 0 {
 			archive.Generations = append(archive.Generations, generation)
 		}
 	}
 	// A missing file with a later one was most likely pruned.
 	for _, missing := range recorded {
-		if _, unmatched := rescue.records[missing.Last().SHA256]; unmatched && !slices.Contains(files, missing.File) && generationNumber(missing.File) > newest {
+		_, unmatched := rescue.records[missing.Last().SHA256]
+		if unmatched && !slices.Contains(files, missing.File) && generationNumber(missing.File) > newest {
 			archive.Generations = append(archive.Generations, missing)
 		}
 	}

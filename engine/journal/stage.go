@@ -20,7 +20,8 @@ const windowSize = 1 << 20
 
 var encoders = sync.Pool{New: func() any {
 	// The options are constant and valid, so there is no error.
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(windowSize), zstd.WithZeroFrames(true))
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(windowSize), zstd.WithZeroFrames(true))
 	return encoder
 }}
 

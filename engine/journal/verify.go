@@ -66,7 +66,10 @@ func (j *Journal) Verify(v Verifier) (Audit, error) {
 		if len(found.Damage) > 0 {
 			err = v.Exclusive(func() error { found = checks[i](); return nil })
 		}
-		all = Audit{all.Archives + found.Archives, all.Frames + found.Frames, all.Windows + found.Windows, all.Marks + found.Marks, append(all.Damage, found.Damage...)}
+		all = Audit{
+			all.Archives + found.Archives, all.Frames + found.Frames, all.Windows + found.Windows, all.Marks + found.Marks,
+			append(all.Damage, found.Damage...),
+		}
 		err = errors.Join(err, v.Between())
 	}
 	all.Damage = j.checker.gatherUnlisted(all.Damage)
@@ -152,7 +155,8 @@ func (s *checker) verifyArchive(folder string) (audit Audit) {
 	audit.Archives = min(1, len(archive.Generations)+len(archive.Titles))
 	for _, generation := range archive.Generations {
 		audit.Frames += len(generation.Frames)
-		audit.Damage = append(audit.Damage, s.reader.damageOf(path.Join(ArchivePath(folder), generation.File), s.frames.Inspect(folder, generation).Fault)...)
+		fault := s.frames.Inspect(folder, generation).Fault
+		audit.Damage = append(audit.Damage, s.reader.damageOf(path.Join(ArchivePath(folder), generation.File), fault)...)
 	}
 	return audit
 }

@@ -37,7 +37,8 @@ func RefOf(window chat.Window) WindowRef { return WindowRef{window.Workspace.Key
 // check refuses a key or id, as from another journal's manifest, that is no plain name.
 func (r WindowRef) check() error {
 	for _, name := range []string{r.Workspace, r.ID} {
-		if name == "" || strings.ContainsAny(name, `/\:.`+keySuffix) || slices.Contains([]string{archiveDir, marksDir, cacheDir}, strings.ToLower(name)) {
+		reserved := slices.Contains([]string{archiveDir, marksDir, cacheDir}, strings.ToLower(name))
+		if name == "" || reserved || strings.ContainsAny(name, `/\:.`+keySuffix) {
 			return reply.Deny(reply.OutOfScope, r.Workspace+"/windows/"+r.ID, "it is not a window's folder")
 		}
 	}

@@ -146,7 +146,8 @@ func (l *List) apply(line Line) {
 			entry.Lost = append(entry.Lost, line.Sum)
 		}
 	}
-	if l.entries[line.Name] = entry; entry.Is == (Sum{}) && !entry.Pending && len(entry.Lost) == 0 {
+	l.entries[line.Name] = entry
+	if entry.Is == (Sum{}) && !entry.Pending && len(entry.Lost) == 0 {
 		delete(l.entries, line.Name)
 	}
 }

@@ -60,11 +60,10 @@ func TestAHookTakesBothSpellings(t *testing.T) {
 	for i, c := range [][3]string{
 		{`{"hook_event_name":"SessionStart","session_id":"%d","source":"new"}`, "", "SessionStart"},
 		{"\ufeff" + `{"hookEventName":"userPromptSubmitted","sessionId":"%d","prompt":"<private>hunter2</private>"}`, "", "UserPromptSubmit"},
-		{`{"sessionId":"%d","timestamp":1,"toolName":"bash","toolResult":{"a":"hunter2"}}`, "", "PostToolUse"},
-		{`{"sessionId":"%d","source":"resume","initialPrompt":"hi"}`, "", "SessionStart"},
-		{`{"sessionId":"%d","trigger":"auto"}`, "", "PreCompact"},
-		{`{"sessionId":"%d","stopReason":"end_turn"}`, "", "Stop"},
-		{`{"sessionId":"%d"}`, "agentStop", "Stop"},
+		{`{"sessionId":"%d","timestamp":1,"toolName":"bash","toolResult":{"a":"hunter2"}}`, "postToolUse", "PostToolUse"},
+		{`{"sessionId":"%d","source":"resume","initialPrompt":"hi"}`, "sessionStart", "SessionStart"},
+		{`{"sessionId":"%d","trigger":"auto"}`, "PreCompact", "PreCompact"},
+		{`{"sessionId":"%d","stopReason":"end_turn"}`, "agentStop", "Stop"},
 	} {
 		if out := u.hook(u.command("hook", c[1]), fmt.Sprintf(c[0], i)); out != "" {
 			t.Errorf("with nothing to tell, the hook printed %s", out)

@@ -28,23 +28,6 @@ type input struct {
 	Session    string `json:"session_id"`
 	Transcript string `json:"transcript_path"`
 	Folder     string `json:"cwd"`
-
-	// Copilot CLI's own spelling names no event, which only these tell apart.
-	Tool       present `json:"tool_name"`
-	Source     present `json:"source"`
-	Prompt     present `json:"prompt"`
-	Trigger    present `json:"trigger"`
-	StopReason present `json:"stop_reason"`
-	StopActive present `json:"stop_hook_active"`
-}
-
-// present notes that a member is there, and keeps nothing of it.
-type present bool
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (p *present) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	*p = true
-	return dec.SkipValue()
 }
 
 // otherNames are Copilot CLI's. The end of a session calls for a save, as that of a turn does.
@@ -57,21 +40,7 @@ func (in input) event(named string) string {
 			return event
 		}
 	}
-	switch {
-	case name != "":
-		return cmp.Or(otherNames[strings.ToLower(name)], name)
-	case bool(in.Tool):
-		return chat.PostToolUse
-	case bool(in.Source):
-		return chat.SessionStart
-	case bool(in.Prompt):
-		return chat.UserPromptSubmit
-	case bool(in.Trigger):
-		return chat.PreCompact
-	case bool(in.StopReason || in.StopActive):
-		return chat.Stop
-	}
-	return ""
+	return cmp.Or(otherNames[strings.ToLower(name)], name)
 }
 
 // readCue reads the one object on stdin. Named is the event that the command line gave, if any.

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/creachadair/mds/heapq"
+
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/query"
@@ -95,17 +97,15 @@ func sortedPage[T any](items []T, page query.Page, order func(a, b T) int) []T {
 	if page.Limit > 0 {
 		needed = min(needed, min(max(page.Offset, 0), needed)+min(page.Limit, needed))
 	}
-	var kept []T
-	trimmed := false
+	// The heap has the last of those that are kept in front.
+	kept := heapq.New(func(a, b T) int { return order(b, a) })
 	for _, item := range items {
-		if trimmed && order(item, kept[needed-1]) >= 0 {
-			continue
+		if kept.Len() == needed && order(item, kept.Front()) < 0 {
+			kept.Pop()
 		}
-		if kept = append(kept, item); len(kept) == 2*needed {
-			slices.SortFunc(kept, order)
-			kept, trimmed = kept[:needed], true
+		if kept.Len() < needed {
+			kept.Add(item)
 		}
 	}
-	slices.SortFunc(kept, order)
-	return query.PageOf(kept, page)
+	return query.PageOf(slices.SortedFunc(kept.Each, order), page)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cce/engine/activity"
+	"cce/engine/assistant"
 	"cce/engine/catalog"
 	"cce/engine/discover"
 	"cce/engine/disk"
@@ -24,6 +25,7 @@ import (
 	"cce/engine/query"
 	"cce/engine/repair"
 	"cce/engine/search"
+	"cce/engine/setup"
 	"cce/engine/status"
 	"cce/engine/store"
 	"cce/engine/window"
@@ -61,6 +63,7 @@ type Engine struct {
 	Repair        *repair.Service
 	Status        *status.Service
 	Knowledge     *knowledge.Base
+	Doctor        *setup.Doctor
 }
 
 // Open opens the journal under config.Home, and makes one if there is none. It
@@ -89,6 +92,14 @@ func Open(ctx context.Context, config home.Config) (*Engine, error) {
 // Close releases the journal. No other call may be running.
 func (e *Engine) Close() error {
 	return errors.Join(e.Server.StopServing(), e.Indexer.Close(), e.Catalog.Close(), e.Journal.Close())
+}
+
+// NewAssistant returns an assistant that answers from this journal with some tools.
+func (e *Engine) NewAssistant(tools assistant.Toolbox) *assistant.Assistant {
+	return assistant.New(assistant.Services{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Store: e.Store, Projects: e.Projects, Sessions: e.Sessions,
+		Search: e.Search, OwnChats: e.OwnChats,
+	}, tools)
 }
 
 func (e *Engine) makeServices(config home.Config) {
@@ -161,6 +172,9 @@ func (e *Engine) makeServices(config home.Config) {
 	e.Status = &status.Service{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Server: e.Server,
 		Indexer: e.Indexer, Rules: e.Rules, Syncer: e.Syncer, OwnChats: e.OwnChats, Scrubber: e.Scrubber, Repair: e.Repair,
+	}
+	e.Doctor = &setup.Doctor{
+		Home: e.Home, Journal: e.Journal, Store: e.Store, Projects: e.Projects, OwnChats: e.OwnChats, Windows: e.Windows, Status: e.Status,
 	}
 	e.Knowledge = knowledge.Open(knowledge.Services{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Store: e.Store,

@@ -102,7 +102,7 @@ func (s *server) writes() map[string]operation {
 		"/import":   s.importFiles,
 		"/settings": s.saveSettings,
 		"/setup":    bound(s.setUp),
-		"/doctor":   plain(func(ctx context.Context) (result.Health, error) { return setup.Doctor(ctx, e) }),
+		"/doctor":   plain(e.Doctor.Run),
 		"/forget": bound(func(ctx context.Context, p markParams) (result.Forget, error) {
 			return e.Forget.Session(ctx, p.Session, p.Yes)
 		}),

@@ -54,7 +54,7 @@ func (d Dashboard) Close() { d.assistant.Stop() }
 // New returns the dashboard over a journal and its knowledge.
 func New(eng *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	tools := mcp.New(eng, base)
-	s := &server{engine: eng, knowledge: base, assistant: assistant.New(eng, tools), config: config}
+	s := &server{engine: eng, knowledge: base, assistant: eng.NewAssistant(tools), config: config}
 	router := echo.New()
 	router.HTTPErrorHandler = s.fail
 	router.Pre(trace, secureHeaders, s.checkHost, checkOrigin, s.checkToken)

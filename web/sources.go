@@ -8,7 +8,6 @@ import (
 
 	"cce/engine/query"
 	"cce/engine/reply"
-	"cce/engine/setup"
 	"cce/views"
 )
 
@@ -31,7 +30,7 @@ func (s *server) sources(c echo.Context) error {
 // checks is a part of the Sources page, which fetches it once it is on screen.
 func (s *server) checks(c echo.Context) error {
 	return page(s, c, func(ctx context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
-		health, err := setup.Doctor(ctx, s.engine)
+		health, err := s.engine.Doctor.Run(ctx)
 		if targets(c, "checks") {
 			return views.CheckList(health), err
 		}

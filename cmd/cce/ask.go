@@ -56,7 +56,7 @@ func (c askCommand) Run(ctx context.Context, a *app) (err error) {
 		if !c.All {
 			question.Project = cmp.Or(c.Project, here.Key)
 		}
-		return assistant.New(e, mcp.New(e, a.knowledge)).Ask(ctx, question, c.listener(a, stop))
+		return e.NewAssistant(mcp.New(e, a.knowledge)).Ask(ctx, question, c.listener(a, stop))
 	}, func(p *printer, answer result.Answer) {
 		if answer.Answer != "" {
 			p.line("\n")

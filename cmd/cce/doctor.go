@@ -6,7 +6,6 @@ import (
 
 	"cce/engine"
 	"cce/engine/result"
-	"cce/engine/setup"
 )
 
 type doctorCommand struct{}
@@ -14,7 +13,7 @@ type doctorCommand struct{}
 var checkColours = map[string]string{result.CheckOK: green, result.CheckWarn: yellow, result.CheckFail: red}
 
 func (doctorCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Health, error) { return setup.Doctor(ctx, e) }, func(p *printer, health result.Health) {
+	return call(ctx, a, func(e *engine.Engine) (result.Health, error) { return e.Doctor.Run(ctx) }, func(p *printer, health result.Health) {
 		for _, check := range health.Checks {
 			p.paint(checkColours[check.Status], fmt.Sprintf("%-4s", check.Status))
 			if p.line("  %-10s  %s", check.Name, check.Detail); check.Remedy != "" {

@@ -41,14 +41,14 @@ func (a *Assistant) Begin(ctx context.Context, question Question) (result.Asking
 		_, err := x.answer(ctx, a.listenerOf(b))
 		a.change(func() {
 			// An answer that could not be recorded stays here, to be read.
-			if b.Turn.State = chat.Failed; err != nil {
-				b.Turn.Error = "This could not be recorded: " + err.Error()
+			if err != nil {
+				b.Turn.State, b.Turn.Error = chat.Failed, "This could not be recorded: "+err.Error()
 			} else {
 				delete(a.asking, x.session)
 			}
 		})
 	})
-	a.engine.Activity.Touch()
+	a.Activity.Touch()
 	return b.Asking, nil
 }
 
@@ -63,7 +63,7 @@ func (a *Assistant) underWay(session string) *result.Asking {
 }
 
 func (a *Assistant) change(apply func()) {
-	defer a.engine.Activity.Touch()
+	defer a.Activity.Touch()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	apply()
@@ -126,8 +126,9 @@ func (a *Assistant) Stop() {
 func (a *Assistant) Conversation(ctx context.Context, session string) (c result.Conversation, err error) {
 	// This is looked at first, so that an answer which ends meanwhile is in one place or the other.
 	c.Asking = a.underWay(session)
-	shown, err := a.engine.Sessions.Show(ctx, session)
-	if c.SessionID, c.Turns = shown.Session.ID, shown.Session.Turns; c.Asking != nil {
+	shown, err := a.Sessions.Show(ctx, session)
+	c.SessionID, c.Turns = shown.Session.ID, shown.Session.Turns
+	if c.Asking != nil {
 		c.SessionID, c.Turns = session, slices.DeleteFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == c.Asking.Turn.ID })
 		if reply.CodeOf(err) == reply.NotFound {
 			err = nil
@@ -135,7 +136,7 @@ func (a *Assistant) Conversation(ctx context.Context, session string) (c result.
 	}
 	c.Cited = make([][]result.TurnRef, len(c.Turns))
 	for i := 0; i < len(c.Turns) && err == nil; i++ {
-		c.Cited[i], err = a.engine.Sessions.Cited(ctx, c.Turns[i].Cites)
+		c.Cited[i], err = a.Sessions.Cited(ctx, c.Turns[i].Cites)
 	}
 	return c, err
 }

@@ -35,11 +35,14 @@ func citationsIn(calls []chat.Part, answer string) (cited []chat.Citation) {
 	for _, call := range calls {
 		var parsed toolReply
 		if json.Unmarshal([]byte(call.Output), &parsed) == nil {
-			read, found = slices.Concat(read, parsed.Data.Turns, parsed.Data.Card.Sources), slices.Concat(found, parsed.Data.Hits, parsed.Data.Items)
+			read, found = slices.Concat(read, parsed.Data.Turns, parsed.Data.Card.Sources),
+				slices.Concat(found, parsed.Data.Hits, parsed.Data.Items)
 		}
 	}
 	seen := slices.DeleteFunc(slices.Concat(read, found), func(turn citable) bool { return turn.SessionID == "" })
-	if linked := slices.DeleteFunc(slices.Clone(seen), func(turn citable) bool { return !strings.Contains(answer, turn.Link) }); len(linked) > 0 {
+	if linked := slices.DeleteFunc(slices.Clone(seen), func(turn citable) bool {
+		return !strings.Contains(answer, turn.Link)
+	}); len(linked) > 0 {
 		seen = linked
 	}
 	for _, turn := range seen {

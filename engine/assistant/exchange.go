@@ -41,7 +41,7 @@ var errCancelled = reply.Errorf(reply.Cancelled, "The question was cancelled.")
 
 // begin records the question. It outlasts a crash from then on, and a journal that cannot be written costs no request.
 func (x *exchange) begin(ctx context.Context) error {
-	if err := x.engine.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnStartEvent(x.turn)); err != nil {
+	if err := x.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnStartEvent(x.turn)); err != nil {
 		return err
 	}
 	reply.NoteWrite(ctx)
@@ -51,12 +51,14 @@ func (x *exchange) begin(ctx context.Context) error {
 // answer runs the loop, and records the turn however that ends.
 func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer, error) {
 	limit := time.Duration(x.limits.MaxSeconds) * time.Second
-	bounded, cancel := context.WithTimeoutCause(ctx, limit, reply.Errorf(reply.OverLimit, "There was no answer within %s (the setting ask.maxSeconds).", limit))
+	bounded, cancel := context.WithTimeoutCause(ctx, limit,
+		reply.Errorf(reply.OverLimit, "There was no answer within %s (the setting ask.maxSeconds).", limit))
 	defer cancel()
 	x.listener = listener
 	began := time.Now()
 	failure := x.loop(bounded)
-	switch x.turn.State = chat.Complete; {
+	x.turn.State = chat.Complete
+	switch {
 	case failure != nil && ctx.Err() != nil:
 		x.turn.State, failure = chat.Cancelled, errCancelled
 	case failure != nil:
@@ -66,13 +68,13 @@ func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer
 
 	ctx = context.WithoutCancel(ctx)
 	answer := result.Answer{Answer: x.turn.Answer, SessionID: x.session, TurnID: x.turn.ID, Refused: x.refused, Failure: failure}
-	err := x.engine.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
+	err := x.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
 	if err != nil {
 		return answer, err
 	}
-	err = x.engine.Store.Retry(ctx, func() (err error) {
-		if err = x.engine.OwnChats.Read(ctx, x.session); err == nil {
-			answer.Turns, err = x.engine.Sessions.Cited(ctx, x.turn.Cites)
+	err = x.Store.Retry(ctx, func() (err error) {
+		if err = x.OwnChats.Read(ctx, x.session); err == nil {
+			answer.Turns, err = x.Sessions.Cited(ctx, x.turn.Cites)
 		}
 		return err
 	})
@@ -87,7 +89,8 @@ func (x *exchange) loop(ctx context.Context) error {
 	for round := 1; ; round++ {
 		gap := strings.Repeat("\n\n", min(len(x.turn.Answer), 1))
 		said, err := x.client.Stream(ctx, x.messages, tools, x.limits.MaxOutputTokens, func(piece string) {
-			if piece, gap = gap+piece, ""; x.listener.Text != nil {
+			piece, gap = gap+piece, ""
+			if x.listener.Text != nil {
 				x.listener.Text(piece)
 			}
 		})
@@ -96,13 +99,16 @@ func (x *exchange) loop(ctx context.Context) error {
 		case err != nil:
 			return err
 		case said.CutShort:
-			return reply.Errorf(reply.OverLimit, "The answer was cut short at the model's limit, or at %d tokens (the setting ask.maxOutputTokens).", x.limits.MaxOutputTokens)
+			return reply.Errorf(reply.OverLimit,
+				"The answer was cut short at the model's limit, or at %d tokens (the setting ask.maxOutputTokens).",
+				x.limits.MaxOutputTokens)
 		case len(said.Calls) == 0 && x.turn.Answer == "":
 			return reply.Errorf(reply.ModelFailed, "The model gave an empty answer.")
 		case len(said.Calls) == 0:
 			return nil
 		case round >= x.limits.MaxRounds:
-			return reply.Errorf(reply.OverLimit, "The model was still calling tools after %s (the setting ask.maxRounds).", result.Count(round, "round"))
+			return reply.Errorf(reply.OverLimit, "The model was still calling tools after %s (the setting ask.maxRounds).",
+				result.Count(round, "round"))
 		}
 		x.messages = append(x.messages, model.Message{Role: model.Assistant, Text: said.Text, Calls: said.Calls})
 		for _, call := range said.Calls {
@@ -117,15 +123,21 @@ func (x *exchange) loop(ctx context.Context) error {
 // a tool's own failure goes back to the model as text.
 func (x *exchange) run(ctx context.Context, call model.Call) error {
 	part := chat.Part{Type: chat.ToolPart, ID: fmt.Sprintf("%s-%d", x.turn.ID, len(x.calls)+1), Name: call.Name, Input: call.Arguments}
-	repeats := x.tools.Writes(call) && slices.ContainsFunc(x.written, func(done chat.Part) bool { return done.Name == call.Name && sameJSON(done.Input, call.Arguments) })
-	allowed := repeats || !x.tools.Writes(call) || (x.listener.Allow != nil && x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: result.Arguments(call.Arguments, "\n")}))
+	repeats := x.tools.Writes(call) && slices.ContainsFunc(x.written, func(done chat.Part) bool {
+		return done.Name == call.Name && sameJSON(done.Input, call.Arguments)
+	})
+	allowed := repeats || !x.tools.Writes(call) ||
+		(x.listener.Allow != nil &&
+			x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: result.Arguments(call.Arguments, "\n")}))
 	if !allowed {
 		x.refused = append(x.refused, call.Name)
 	}
 	began := time.Now()
 	answer := reply.Of(ctx, nil, reply.Errorf(reply.Declined, "The user did not allow this change. Do not try it again."))
 	if repeats {
-		answer = reply.Of(ctx, result.Done{Code: reply.KnowledgeSaved, Message: "This was done when the question was first asked, so it was not done again."}, nil)
+		answer = reply.Of(ctx,
+			result.Done{Code: reply.KnowledgeSaved, Message: "This was done when the question was first asked, so it was not done again."},
+			nil)
 	} else if allowed {
 		answer = x.tools.Call(ctx, call, x.project)
 	}
@@ -140,13 +152,14 @@ func (x *exchange) run(ctx context.Context, call model.Call) error {
 		sent = "Error: " + sent
 	}
 	if len(sent) > x.limits.MaxResultBytes {
-		sent = strings.ToValidUTF8(sent[:x.limits.MaxResultBytes], "") + fmt.Sprintf("\n[Cut short from %d bytes. Ask for less, with limit or max_bytes.]", len(sent))
+		sent = strings.ToValidUTF8(sent[:x.limits.MaxResultBytes], "") +
+			fmt.Sprintf("\n[Cut short from %d bytes. Ask for less, with limit or max_bytes.]", len(sent))
 	}
 	x.calls, x.messages = append(x.calls, part), append(x.messages, model.Message{Role: model.ToolRole, CallID: call.ID, Text: sent})
 	if x.listener.Called != nil {
 		x.listener.Called(part)
 	}
-	return x.engine.OwnChats.Record(ctx, x.session, x.workspace, raven.ToolEvent(x.turn, part, len(x.calls) == 1))
+	return x.OwnChats.Record(ctx, x.session, x.workspace, raven.ToolEvent(x.turn, part, len(x.calls) == 1))
 }
 
 func sameJSON(a, b string) bool {

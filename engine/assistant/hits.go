@@ -18,7 +18,8 @@ const (
 )
 
 // questionWords make a sentence a question and say nothing of its subject.
-var questionWords = strings.Fields(`a about again an and any are at be can could did do does for from had has have how i in is it me my of on or our please remind
+var questionWords = strings.Fields(`a about again an and any are at be can could did do does for from had has have how i in is it
+	me my of on or our please remind
 	said say should tell that the there this to us was we were what when where which who why will with would you`)
 
 // Hits returns the best search hits for a question, which is what there is without a model.
@@ -34,11 +35,11 @@ func (a *Assistant) Hits(ctx context.Context, question Question) (result.Search,
 		return result.Search{}, nil
 	}
 	if question.Project != "" {
-		project, err := a.engine.Projects.Find(ctx, question.Project)
+		project, err := a.Projects.Find(ctx, question.Project)
 		if err != nil {
 			return result.Search{}, err
 		}
 		words = append([]string{"project:" + project.Key}, words...)
 	}
-	return a.engine.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), search.Options{Page: query.Page{Limit: shownHits}})
+	return a.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), search.Options{Page: query.Page{Limit: shownHits}})
 }

@@ -63,7 +63,11 @@ func (c Chat) folder() string { return path.Join("/", cmp.Or(c.Sources, "home/de
 // returns its path. Saving it again with more turns only appends to the file.
 func (c Chat) Write(user string, now time.Time) (string, error) {
 	began := now.Add(-c.Ago)
-	entries := []object{{"kind": 0, "v": object{"version": 3, "sessionId": c.ID, "customTitle": c.Title, "creationDate": began.UnixMilli(), "requests": []object{}}}}
+	entries := []object{{
+		"kind": 0, "v": object{
+			"version": 3, "sessionId": c.ID, "customTitle": c.Title, "creationDate": began.UnixMilli(), "requests": []object{},
+		},
+	}}
 	length := 0
 	for i, turn := range c.Turns {
 		if turn.Edited {
@@ -96,16 +100,19 @@ func (c Chat) request(id string, turn Turn, at time.Time) object {
 		variables = append(variables, object{"kind": "file", "name": name, "value": c.uri(name)})
 	}
 	if turn.Image != nil {
-		variables = append(variables, object{"kind": "image", "name": "Pasted image", "value": object{"$base64": base64.StdEncoding.EncodeToString(turn.Image)}})
+		variables = append(variables,
+			object{"kind": "image", "name": "Pasted image", "value": object{"$base64": base64.StdEncoding.EncodeToString(turn.Image)}})
 	}
 	result := object{"metadata": object{"toolCallRounds": []object{{"toolCalls": r.calls}}, "toolCallResults": r.results}}
 	if turn.Error != "" {
 		result["errorDetails"] = object{"message": turn.Error}
 	}
 	return object{
-		"requestId": id, "timestamp": at.UnixMilli(), "message": object{"text": strings.TrimSpace(turn.Prompt)}, "variableData": object{"variables": variables},
-		"modelId": "copilot/" + cmp.Or(c.Model, "claude-opus-4.7"), "modeInfo": object{"kind": "agent"}, "modelState": object{"value": 1},
-		"response": r.parts, "result": result, "elapsedMs": 4000 + 5200*len(r.parts),
+		"requestId": id, "timestamp": at.UnixMilli(), "message": object{"text": strings.TrimSpace(turn.Prompt)},
+		"variableData": object{"variables": variables},
+		"modelId":      "copilot/" + cmp.Or(c.Model, "claude-opus-4.7"), "modeInfo": object{"kind": "agent"},
+		"modelState": object{"value": 1},
+		"response":   r.parts, "result": result, "elapsedMs": 4000 + 5200*len(r.parts),
 		"promptTokens": 9000 + 1370*len(r.parts), "completionTokens": 120 + r.bytes/3, "copilotCredits": 1.1*float64(len(r.parts)) + 0.4,
 	}
 }

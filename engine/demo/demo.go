@@ -39,7 +39,7 @@ type script struct {
 }
 
 // Open makes the sample in dir, and returns an engine that sees nothing else, with its knowledge.
-// It takes the version and the renderer from base.
+// The version and the renderer come from base.
 func Open(ctx context.Context, dir string, base home.Config) (*engine.Engine, *knowledge.Base, error) {
 	var sample script
 	if err := yaml.Unmarshal(chatsYAML, &sample); err != nil {
@@ -49,7 +49,8 @@ func Open(ctx context.Context, dir string, base home.Config) (*engine.Engine, *k
 	var back atomic.Int64
 	variables := map[string]string{"HOME": dir}
 	eng, err := engine.Open(ctx, home.Config{
-		Home: filepath.Join(dir, ".ck3raven"), Dir: dir, Machine: "demo", Confined: true, Version: base.Version, RenderHTML: base.RenderHTML,
+		Home: filepath.Join(dir, ".ck3raven"), Dir: dir, Machine: "demo",
+		Confined: true, Version: base.Version, RenderHTML: base.RenderHTML,
 		Env: discover.Env{OS: "linux", Top: dir, Getenv: func(name string) string { return variables[name] }},
 		Now: func() time.Time { return time.Now().Add(-time.Duration(back.Load())) },
 	})
@@ -89,7 +90,8 @@ func (s script) play(ctx context.Context, eng *engine.Engine, user string, back 
 		if err = errors.Join(err, startErr); err == nil {
 			_, err = eng.Windows.Edit(ctx, started.Window.ID, nil, &window.Note)
 		}
-		if back.Store(int64(window.Ago - window.For)); err == nil && window.For > 0 {
+		back.Store(int64(window.Ago - window.For))
+		if err == nil && window.For > 0 {
 			_, err = eng.Windows.Close(ctx, started.Window.ID)
 		}
 	}

@@ -89,7 +89,8 @@ func (s *Cards) checkAnchors(anchors []result.Anchor, project result.Project) []
 				a.Status = result.AnchorMissing
 			case err == nil && info.Mode().IsRegular() && info.Size() <= maxCheckedFile:
 				if text, err := textfile.Read(path); err == nil {
-					if a.Status, a.Line = result.AnchorChanged, lineOf(a.Quote, string(text)); a.Line > 0 {
+					a.Status, a.Line = result.AnchorChanged, lineOf(a.Quote, string(text))
+					if a.Line > 0 {
 						a.Status = result.AnchorCurrent
 					}
 				}
@@ -101,7 +102,7 @@ func (s *Cards) checkAnchors(anchors []result.Anchor, project result.Project) []
 
 // placesOf returns where on this machine a file of a project would be.
 func (s *Cards) placesOf(path string, project result.Project) (places []string) {
-	if filepath.IsAbs(path) && !s.services.Home.Config.Confined && !strings.HasPrefix(path, `\\`) {
+	if filepath.IsAbs(path) && !s.home.Config.Confined && !strings.HasPrefix(path, `\\`) {
 		return []string{path}
 	}
 	for _, folder := range s.foldersHere(project) {
@@ -116,7 +117,7 @@ func (s *Cards) placesOf(path string, project result.Project) (places []string) 
 func (s *Cards) foldersHere(project result.Project) []string {
 	return slices.DeleteFunc(project.LocalFolders(), func(folder string) bool {
 		info, err := os.Stat(folder)
-		return s.services.Home.Config.Confined || err != nil || !info.IsDir()
+		return s.home.Config.Confined || err != nil || !info.IsDir()
 	})
 }
 

@@ -13,26 +13,26 @@ import (
 
 // known is everything that Copilot may be told.
 type known struct {
-	deck      cardSet
+	cards     cardSet
 	learnings []result.Learning
 	contexts  map[string]result.Context
 	budget    int
 }
 
 func (s *publisher) gather() (k known, err error) {
-	settings, settingsErr := s.services.Home.Settings()
+	settings, settingsErr := s.home.Settings()
 	if settingsErr != nil {
 		return k, settingsErr
 	}
 	state, learningsErr := learningsFile.load(s.dir)
 	contexts, contextsErr := contextsFile.load(s.dir)
-	d, err := s.files.loadCards()
-	return known{d, state.Learnings, contexts, settings.Knowledge.ContextBytes}, errors.Join(err, learningsErr, contextsErr)
+	set, err := s.files.load()
+	return known{set, state.Learnings, contexts, settings.Knowledge.ContextBytes}, errors.Join(err, learningsErr, contextsErr)
 }
 
 // pinned leaves out a global card of another project that syncs: anyone who can commit there could have written it.
 func (k known) pinned(project result.Project) []card {
-	return slices.DeleteFunc(k.deck.inUse(project), func(c card) bool {
+	return slices.DeleteFunc(k.cards.inUse(project), func(c card) bool {
 		return !c.Pinned || (k.contexts[c.Project].SyncCards && !belongs(project, c.Project))
 	})
 }
@@ -58,39 +58,43 @@ type briefing struct {
 }
 
 // add puts a piece under a heading if it fits.
-func (t *briefing) add(heading, piece string) bool {
-	if piece = secrets.Mask(piece); heading != t.heading {
+func (b *briefing) add(heading, piece string) bool {
+	piece = secrets.Mask(piece)
+	if heading != b.heading {
 		piece = "\n## " + heading + "\n" + piece
 	}
-	if len(t.opening)+t.body.Len()+len(piece) > t.budget {
+	if len(b.opening)+b.body.Len()+len(piece) > b.budget {
 		return false
 	}
-	t.heading = heading
-	t.body.WriteString(piece)
+	b.heading = heading
+	b.body.WriteString(piece)
 	return true
 }
 
-func (t *briefing) text() string {
-	if t.body.Len() == 0 {
+func (b *briefing) text() string {
+	if b.body.Len() == 0 {
 		return ""
 	}
-	return t.opening + t.body.String()
+	return b.opening + b.body.String()
 }
 
 // elsewhere stands for a folder that is in no project.
 var elsewhere = result.Project{Workspace: chat.Workspace{Key: "elsewhere", Name: "every project"}}
 
 func (k known) briefing(project result.Project) *briefing {
-	t := &briefing{budget: k.budget, opening: "# What the user keeps in CCE for " + project.Name + "\nEarlier chats can be searched with the ck3_journal tool, and all cards with ck3_ctx.\n"}
+	b := &briefing{
+		budget: k.budget, opening: "# What the user keeps in CCE for " + project.Name +
+			"\nEarlier chats can be searched with the ck3_journal tool, and all cards with ck3_ctx.\n",
+	}
 	own := contextOf(k.contexts, project)
 	for _, field := range [][2]string{{"Goals", own.Goals}, {"Stack", own.Stack}, {"Conventions", own.Conventions}} {
-		if field[1] != "" && !t.add(field[0], field[1]+"\n") {
-			t.leftOut = append(t.leftOut, field[0])
+		if field[1] != "" && !b.add(field[0], field[1]+"\n") {
+			b.leftOut = append(b.leftOut, field[0])
 		}
 	}
 	for _, text := range k.conventions(project) {
-		if !t.add("Conventions", "- "+text+"\n") {
-			t.leftOut = append(t.leftOut, "Convention: "+text)
+		if !b.add("Conventions", "- "+text+"\n") {
+			b.leftOut = append(b.leftOut, "Convention: "+text)
 		}
 	}
 	// Every card keeps room for its title, so that a long one crowds no other out unseen.
@@ -100,12 +104,14 @@ func (k known) briefing(project result.Project) *briefing {
 		stubs[i] = fmt.Sprintf("### %s\nRead it with ck3_get_card, id %s.\n", c.Title, c.ID)
 	}
 	for i, c := range cards {
-		t.budget = k.budget - len(strings.Join(stubs[i+1:], ""))
-		whole := t.add("Pinned cards", fmt.Sprintf("### %s (card %s)\n%s\n", c.Title, c.ID, strings.TrimSpace(c.Content+"\n"+chat.OpenFence(c.Content))))
-		if t.budget = k.budget; !whole {
-			t.add("Pinned cards", stubs[i])
-			t.leftOut = append(t.leftOut, "Card: "+c.Title)
+		b.budget = k.budget - len(strings.Join(stubs[i+1:], ""))
+		whole := b.add("Pinned cards",
+			fmt.Sprintf("### %s (card %s)\n%s\n", c.Title, c.ID, strings.TrimSpace(c.Content+"\n"+chat.OpenFence(c.Content))))
+		b.budget = k.budget
+		if !whole {
+			b.add("Pinned cards", stubs[i])
+			b.leftOut = append(b.leftOut, "Card: "+c.Title)
 		}
 	}
-	return t
+	return b
 }

@@ -66,15 +66,16 @@ func (s *Cards) apply(ctx context.Context, change CardChange, c *card) error {
 	if err := errors.Join(problems[:]...); err != nil {
 		return err
 	}
-	c.Pinned, c.Archived, c.Global = *cmp.Or(change.Pinned, &c.Pinned), *cmp.Or(change.Archived, &c.Archived), *cmp.Or(change.Global, &c.Global)
+	c.Pinned, c.Archived, c.Global = *cmp.Or(change.Pinned, &c.Pinned),
+		*cmp.Or(change.Archived, &c.Archived), *cmp.Or(change.Global, &c.Global)
 	if c.Title == "" {
 		return reply.Errorf(reply.BadRequest, "A card needs a title.")
 	}
-	c.Updated = max(s.services.Home.Now(), c.Updated+1)
+	c.Updated = max(s.home.Now(), c.Updated+1)
 	if err := s.cite(ctx, c, change.From); err != nil || change.Project == nil || *change.Project == c.Project {
 		return err
 	}
-	project, err := s.base.home(ctx, *change.Project)
+	project, err := s.projects.saved(ctx, *change.Project)
 	c.Project = project.Key
 	return err
 }
@@ -90,11 +91,12 @@ func (s *Cards) cite(ctx context.Context, c *card, refs []string) error {
 
 func (s *Cards) citeTurns(ctx context.Context, c *card, turns []query.Observed) error {
 	for _, observed := range turns {
-		turn, err := s.services.Sessions.Text(ctx, observed)
+		turn, err := s.sessions.Text(ctx, observed)
 		if err != nil {
 			return err
 		}
-		c.Sources, c.Anchors = union(c.Sources, []chat.Citation{citationOf(observed)}), union(c.Anchors, anchorsOf(turn, observed.Session.Workspace))
+		c.Sources, c.Anchors = union(c.Sources, []chat.Citation{citationOf(observed)}),
+			union(c.Anchors, anchorsOf(turn, observed.Session.Workspace))
 	}
 	return nil
 }
@@ -102,11 +104,11 @@ func (s *Cards) citeTurns(ctx context.Context, c *card, turns []query.Observed) 
 // turnsNamed finds the turn of each SESSION/TURN. A session alone stands for its last turn.
 func (s *Cards) turnsNamed(ctx context.Context, refs []string) (turns []query.Observed, err error) {
 	for _, text := range refs {
-		ref, err := s.services.Sessions.ParseRef(ctx, text)
+		ref, err := s.sessions.ParseRef(ctx, text)
 		if err != nil {
 			return nil, err
 		}
-		turn, err := s.services.Sessions.Observe(ctx, ref)
+		turn, err := s.sessions.Observe(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +118,7 @@ func (s *Cards) turnsNamed(ctx context.Context, refs []string) (turns []query.Ob
 }
 
 func (s *Cards) newCard() card {
-	return card{Card: result.Card{ID: journal.NewID()[:cardIDLength], Category: result.CardCategories()[0], Created: s.services.Home.Now()}}
+	return card{Card: result.Card{ID: journal.NewID()[:cardIDLength], Category: result.CardCategories()[0], Created: s.home.Now()}}
 }
 
 // Add makes a card. Given only turns, it drafts the card from the first; doing that twice gives one card.
@@ -132,8 +134,8 @@ func (s *Cards) Add(ctx context.Context, change CardChange) (result.CardDetail, 
 	if err != nil {
 		return result.CardDetail{}, err
 	}
-	err = s.base.write(ctx, func() error {
-		d, err := s.files.loadCards()
+	err = s.publisher.write(ctx, func() error {
+		set, err := s.files.load()
 		if err == nil {
 			err = s.apply(ctx, change, &c)
 		}
@@ -143,8 +145,8 @@ func (s *Cards) Add(ctx context.Context, change CardChange) (result.CardDetail, 
 		same := func(other card) bool {
 			return other.ID == c.ID || (len(turns) > 0 && sameCard(other.Card, c.Card) && other.Project == c.Project)
 		}
-		if at := slices.IndexFunc(d.cards, same); at >= 0 {
-			c, did = d.cards[at], "There already is"
+		if at := slices.IndexFunc(set.all, same); at >= 0 {
+			c, did = set.all[at], "There already is"
 			return nil
 		}
 		return s.files.store(c)
@@ -158,7 +160,8 @@ func sameCard(a, b result.Card) bool {
 
 // over fills in from a proposal what the change leaves open.
 func (c CardChange) over(p result.Proposal) CardChange {
-	c.Title, c.Content, c.Category, c.Project = cmp.Or(c.Title, &p.Title), cmp.Or(c.Content, &p.Content), cmp.Or(c.Category, &p.Category), cmp.Or(c.Project, &p.Project)
+	c.Title, c.Content, c.Category, c.Project = cmp.Or(c.Title, &p.Title), cmp.Or(c.Content, &p.Content),
+		cmp.Or(c.Category, &p.Category), cmp.Or(c.Project, &p.Project)
 	if c.Tags == nil {
 		c.Tags = p.Tags
 	}
@@ -173,31 +176,34 @@ func (s *Cards) Edit(ctx context.Context, id string, change CardChange) (result.
 		if err := s.apply(ctx, change, &c); err != nil {
 			return err
 		}
-		if id = c.ID; change.Version == "" || change.Version == before.Version {
+		id = c.ID
+		if change.Version == "" || change.Version == before.Version {
 			return s.files.replace(c, before, change.KeepEarlier)
 		}
 		const stale = "The card was changed after you opened it, so this edit was not applied."
-		if refusal = reply.Errorf(reply.StaleEdit, "%s Read it again.", stale); sameText(c.Card, before) {
+		refusal = reply.Errorf(reply.StaleEdit, "%s Read it again.", stale)
+		if sameText(c.Card, before) {
 			return nil
 		}
 		kept, err := s.files.keepVersion(c.Card, "refused edit")
-		refusal = reply.Errorf(reply.StaleEdit, "%s Its text is kept as the archived card %s, under Other versions on this card's page.", stale, kept)
+		refusal = reply.Errorf(reply.StaleEdit,
+			"%s Its text is kept as the archived card %s, under Other versions on this card's page.", stale, kept)
 		return err
 	})
 	return s.changed(ctx, id, "Saved", cmp.Or(err, refusal))
 }
 
 func (s *Cards) withCard(ctx context.Context, id string, use func(cardSet, card) error) error {
-	return s.base.write(ctx, func() error {
-		d, err := s.files.loadCards()
+	return s.publisher.write(ctx, func() error {
+		set, err := s.files.load()
 		if err != nil {
 			return err
 		}
-		c, err := d.find(id)
+		c, err := set.find(id)
 		if err != nil {
 			return err
 		}
-		return use(d, c)
+		return use(set, c)
 	})
 }
 
@@ -213,12 +219,13 @@ func (s *Cards) Delete(ctx context.Context, id string) (detail result.CardDetail
 // Merge appends a card to another, whole, and archives it.
 func (s *Cards) Merge(ctx context.Context, id, intoID string) (result.CardDetail, error) {
 	did := "Merged it into"
-	err := s.withCard(ctx, id, func(d cardSet, c card) error {
-		into, err := d.find(intoID)
+	err := s.withCard(ctx, id, func(set cardSet, c card) error {
+		into, err := set.find(intoID)
 		if err == nil && into.ID == c.ID {
 			err = reply.Errorf(reply.BadRequest, "A card cannot be merged into itself.")
 		}
-		if intoID = into.ID; err == nil {
+		intoID = into.ID
+		if err == nil {
 			err = s.absorb(into, c.Card)
 		}
 		if err != nil {
@@ -234,9 +241,11 @@ func (s *Cards) Merge(ctx context.Context, id, intoID string) (result.CardDetail
 
 // absorb stores into with all of other under a dated rule.
 func (s *Cards) absorb(into card, other result.Card) error {
-	into.Content = strings.TrimSpace(fmt.Sprintf("%s\n%s\n\n---\n\n## %s\n\n_Merged on %s._\n\n%s", into.Content, chat.OpenFence(into.Content), other.Title, s.services.Home.Now().Day(), other.Content))
-	into.Tags, into.Sources, into.Anchors = union(into.Tags, other.Tags), union(into.Sources, other.Sources), union(into.Anchors, other.Anchors)
-	into.Pinned, into.Updated = into.Pinned || other.Pinned, s.services.Home.Now()
+	into.Content = strings.TrimSpace(fmt.Sprintf("%s\n%s\n\n---\n\n## %s\n\n_Merged on %s._\n\n%s",
+		into.Content, chat.OpenFence(into.Content), other.Title, s.home.Now().Day(), other.Content))
+	into.Tags, into.Sources, into.Anchors = union(into.Tags, other.Tags),
+		union(into.Sources, other.Sources), union(into.Anchors, other.Anchors)
+	into.Pinned, into.Updated = into.Pinned || other.Pinned, s.home.Now()
 	if _, err := input.Text("merged content", into.Content, maxContent); err != nil {
 		return err
 	}

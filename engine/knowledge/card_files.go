@@ -12,6 +12,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/config"
+	"cce/engine/home"
 	"cce/engine/input"
 	"cce/engine/journal"
 	"cce/engine/query"
@@ -21,8 +22,8 @@ import (
 
 // cardFiles reads and writes the cards' files.
 type cardFiles struct {
-	services Services
-	dir      journal.Dir
+	home *home.Home
+	dir  journal.Dir
 
 	mu     sync.Mutex
 	parsed map[string]parsedFile
@@ -33,7 +34,7 @@ const cardsDir = "cards"
 // card is a card with the file that it came from.
 type card struct {
 	result.Card
-	// name is the file's on the shelf, and is empty for a new card.
+	// name is the file's in the knowledge's folder, and is empty for a new card.
 	name string
 	file []byte
 	// words is shared between the copies of a card, and never changed.
@@ -42,7 +43,7 @@ type card struct {
 
 // cardSet is every card as the files now stand, the pinned first and then the latest.
 type cardSet struct {
-	cards    []card
+	all      []card
 	problems []result.Problem
 }
 
@@ -57,19 +58,19 @@ func isCardName(name string) bool {
 	return strings.EqualFold(path.Ext(name), ".md") && !strings.ContainsAny(path.Base(name)[:1], "._")
 }
 
-// loadCards reads only the files that have changed since the last call.
-func (s *cardFiles) loadCards() (cardSet, error) {
+// load reads only the files that have changed since the last call.
+func (s *cardFiles) load() (cardSet, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	d, parsed, err := readCards(s.dir, s.parsed)
+	set, parsed, err := readCards(s.dir, s.parsed)
 	s.parsed = parsed
-	for i := range d.cards {
-		d.cards[i].Project = config.ExpandHome(d.cards[i].Project, s.services.Home.Config.Env.Home())
+	for i := range set.all {
+		set.all[i].Project = config.ExpandHome(set.all[i].Project, s.home.Config.Env.Home())
 	}
-	return d, err
+	return set, err
 }
 
-func readCards(dir journal.Dir, known map[string]parsedFile) (d cardSet, parsed map[string]parsedFile, err error) {
+func readCards(dir journal.Dir, known map[string]parsedFile) (set cardSet, parsed map[string]parsedFile, err error) {
 	parsed = make(map[string]parsedFile, len(known))
 	err = dir.Walk(cardsDir, func(name string, info fs.FileInfo) {
 		if !isCardName(name) {
@@ -80,25 +81,26 @@ func readCards(dir journal.Dir, known map[string]parsedFile) (d cardSet, parsed 
 			file = parsedFile{size: info.Size(), modified: info.ModTime().UnixNano()}
 			file.card, file.err = readCard(dir, name, info)
 		}
-		if parsed[name] = file; file.err == nil {
-			d.cards = append(d.cards, file.card)
+		parsed[name] = file
+		if file.err == nil {
+			set.all = append(set.all, file.card)
 		} else if !errors.Is(file.err, fs.ErrNotExist) {
-			d.problems = append(d.problems, result.Problem{Path: dir.Path(name), Message: file.err.Error()})
+			set.problems = append(set.problems, result.Problem{Path: dir.Path(name), Message: file.err.Error()})
 		}
 	})
 	// A file with no id, or a copy of another, goes by its name. A copy's is the longer.
-	slices.SortStableFunc(d.cards, func(a, b card) int { return cmp.Compare(len(a.name), len(b.name)) })
+	slices.SortStableFunc(set.all, func(a, b card) int { return cmp.Compare(len(a.name), len(b.name)) })
 	taken := map[string]bool{"": true}
-	for i := range d.cards {
-		if taken[d.cards[i].ID] {
-			d.cards[i].ID = digest(d.cards[i].name)
+	for i := range set.all {
+		if taken[set.all[i].ID] {
+			set.all[i].ID = digest(set.all[i].name)
 		}
-		taken[d.cards[i].ID] = true
+		taken[set.all[i].ID] = true
 	}
-	slices.SortStableFunc(d.cards, func(a, b card) int {
+	slices.SortStableFunc(set.all, func(a, b card) int {
 		return cmp.Or(compareBools(b.Pinned, a.Pinned), cmp.Compare(b.Updated, a.Updated), cmp.Compare(a.ID, b.ID))
 	})
-	return d, parsed, err
+	return set, parsed, err
 }
 
 func compareBools(a, b bool) int {
@@ -127,29 +129,29 @@ func readCard(dir journal.Dir, name string, info fs.FileInfo) (c card, err error
 	return c, err
 }
 
-// find takes an id, a unique start of one, or "last" for the card changed last.
-func (d cardSet) find(id string) (card, error) {
-	if id == query.Last && len(d.cards) > 0 {
-		return slices.MaxFunc(d.cards, func(a, b card) int { return cmp.Compare(a.Updated, b.Updated) }), nil
+// find accepts an id, a unique start of one, or "last" for the card changed last.
+func (set cardSet) find(id string) (card, error) {
+	if id == query.Last && len(set.all) > 0 {
+		return slices.MaxFunc(set.all, func(a, b card) int { return cmp.Compare(a.Updated, b.Updated) }), nil
 	}
-	at, err := input.ByPrefix("Card", id, d.cards, func(c card) string { return c.ID })
+	at, err := input.ByPrefix("Card", id, set.all, func(c card) string { return c.ID })
 	if err != nil {
 		return card{}, err
 	}
-	return d.cards[at], nil
+	return set.all[at], nil
 }
 
 // exactly returns the card with an id.
-func (d cardSet) exactly(id string) (card, bool) {
-	if at := slices.IndexFunc(d.cards, func(c card) bool { return c.ID == id }); at >= 0 {
-		return d.cards[at], true
+func (set cardSet) exactly(id string) (card, bool) {
+	if at := slices.IndexFunc(set.all, func(c card) bool { return c.ID == id }); at >= 0 {
+		return set.all[at], true
 	}
 	return card{}, false
 }
 
 // inUse returns the cards that a project can see and that are not archived.
-func (d cardSet) inUse(project result.Project) []card {
-	return slices.DeleteFunc(slices.Clone(d.cards), func(c card) bool { return c.Archived || !c.seenFrom(project) })
+func (set cardSet) inUse(project result.Project) []card {
+	return slices.DeleteFunc(slices.Clone(set.all), func(c card) bool { return c.Archived || !c.seenFrom(project) })
 }
 
 func (c card) seenFrom(project result.Project) bool {
@@ -164,9 +166,10 @@ func (c card) ref() result.CardRef { return result.CardRef{ID: c.ID, Title: c.Ti
 // Keeping one text twice gives one card.
 func (s *cardFiles) keepVersion(c result.Card, why string) (string, error) {
 	kept := card{Card: c}
-	kept.ID, kept.Title, kept.ConflictOf, kept.Archived, kept.Pinned = digest(c.ID, c.Title, c.Content), c.Title+" ("+why+")", c.ID, true, false
-	d, err := s.loadCards()
-	if _, known := d.exactly(kept.ID); known || err != nil {
+	kept.ID, kept.Title, kept.ConflictOf, kept.Archived, kept.Pinned = digest(c.ID, c.Title, c.Content),
+		c.Title+" ("+why+")", c.ID, true, false
+	set, err := s.load()
+	if _, known := set.exactly(kept.ID); known || err != nil {
 		return kept.ID, err
 	}
 	return kept.ID, s.store(kept)

@@ -46,7 +46,10 @@ type (
 )
 
 var (
-	ownKeys = []string{"id", "title", "category", "tags", "folder", "project", "pinned", "archived", "global", "created", "updated", "conflict_of", "sources", "anchors"}
+	ownKeys = []string{
+		"id", "title", "category", "tags", "folder", "project", "pinned", "archived",
+		"global", "created", "updated", "conflict_of", "sources", "anchors",
+	}
 	// otherSpellings has ContextManager's name of a flag, and slips of the hand.
 	otherSpellings = map[string]string{"isglobal": "global", "folders": "folder", "tag": "tags"}
 )
@@ -119,20 +122,24 @@ func wordYAML(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("its front matter cannot be read (%s); put a text that has a colon in quotes, and true or false in none", chat.CollapseSpace(strings.TrimPrefix(err.Error(), "yaml: ")))
+	return fmt.Errorf("its front matter cannot be read (%s); put a text that has a colon in quotes, and true or false in none",
+		chat.CollapseSpace(strings.TrimPrefix(err.Error(), "yaml: ")))
 }
 
 // over returns card with what the file says. Name is the file's path within its folder of cards.
 func (f cardFile) over(card result.Card, name string) result.Card {
 	front := f.front
 	card.Title, card.Content = chat.CollapseSpace(front.Title), f.body
-	if heading := headingPattern.FindStringSubmatch(f.body); heading != nil && (card.Title == "" || card.Title == chat.CollapseSpace(heading[1])) {
+	if heading := headingPattern.FindStringSubmatch(f.body); heading != nil &&
+		(card.Title == "" || card.Title == chat.CollapseSpace(heading[1])) {
 		card.Title, card.Content = chat.CollapseSpace(heading[1]), withoutBlankEnds(f.body[len(heading[0]):])
 	}
-	card.ID, card.Title = cmp.Or(card.ID, strings.TrimSpace(front.ID)), private.Typed(cmp.Or(card.Title, strings.TrimSuffix(path.Base(name), path.Ext(name))))
+	card.ID, card.Title = cmp.Or(card.ID, strings.TrimSpace(front.ID)),
+		private.Typed(cmp.Or(card.Title, strings.TrimSuffix(path.Base(name), path.Ext(name))))
 	card.Category, card.Tags = cmp.Or(strings.ToLower(strings.TrimSpace(front.Category)), result.CardCategories()[0]), tidyTags(front.Tags)
 	card.Folder = tidyFolder(*cmp.Or(front.Folder, new(path.Dir(name))))
-	card.Pinned, card.Archived, card.Global = *cmp.Or(front.Pinned, &card.Pinned), *cmp.Or(front.Archived, &card.Archived), *cmp.Or(front.Global, &card.Global)
+	card.Pinned, card.Archived, card.Global = *cmp.Or(front.Pinned, &card.Pinned),
+		*cmp.Or(front.Archived, &card.Archived), *cmp.Or(front.Global, &card.Global)
 	card.Created, card.Updated = cmp.Or(timeIn(front.Created), card.Created), cmp.Or(timeIn(front.Updated), card.Updated)
 	return card
 }
@@ -180,7 +187,8 @@ func tidyFolder(folder string) string {
 func sharedFront(card result.Card) frontMatter {
 	return frontMatter{
 		ID: card.ID, Category: card.Category, Tags: card.Tags, Folder: &card.Folder,
-		Pinned: &card.Pinned, Archived: &card.Archived, Global: &card.Global, Created: card.Created.String(), Updated: card.Updated.String(),
+		Pinned: &card.Pinned, Archived: &card.Archived, Global: &card.Global,
+		Created: card.Created.String(), Updated: card.Updated.String(),
 	}
 }
 
@@ -220,7 +228,8 @@ func encodeCardFile(before []byte, front frontMatter, title, content string) ([]
 	encoder.SetIndent(2)
 	err = errors.Join(encoder.Encode(&fresh), encoder.Close())
 	// A first heading that repeats the title is read as the title, so it needs another before it.
-	if heading := headingPattern.FindStringSubmatch(content); front.Title == "" || (heading != nil && chat.CollapseSpace(heading[1]) == title) {
+	if heading := headingPattern.FindStringSubmatch(content); front.Title == "" ||
+		(heading != nil && chat.CollapseSpace(heading[1]) == title) {
 		content = "# " + title + "\n\n" + content
 	}
 	text.WriteString(withoutBlankEnds("---\n\n"+content) + "\n")

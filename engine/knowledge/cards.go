@@ -6,18 +6,23 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/home"
 	"cce/engine/journal"
 	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/store"
 )
 
 // Cards lists and changes the cards, and their folders.
 type Cards struct {
-	base     *Base
-	services Services
-	dir      journal.Dir
-	files    *cardFiles
-	queue    *Queue
+	home      *home.Home
+	store     *store.Store
+	sessions  *query.Sessions
+	projects  projectFinder
+	publisher *publisher
+	dir       journal.Dir
+	files     *cardFiles
+	queue     *Queue
 }
 
 // CardFilter narrows the list of cards. An empty field narrows nothing.
@@ -36,16 +41,16 @@ func (f CardFilter) passes(c card) bool {
 
 // List lists cards. A project's include the global ones.
 func (s *Cards) List(ctx context.Context, filter CardFilter, page query.Page) (list result.Cards, err error) {
-	project, err := s.base.project(ctx, filter.Project)
+	project, err := s.projects.named(ctx, filter.Project)
 	if err != nil {
 		return list, err
 	}
-	d, err := s.files.loadCards()
+	set, err := s.files.load()
 	if err != nil {
 		return list, err
 	}
-	chosen := slices.DeleteFunc(slices.Clone(d.cards), func(c card) bool { return !c.seenFrom(project) || !filter.passes(c) })
-	list.Total, list.Errors = len(chosen), d.problems
+	chosen := slices.DeleteFunc(slices.Clone(set.all), func(c card) bool { return !c.seenFrom(project) || !filter.passes(c) })
+	list.Total, list.Errors = len(chosen), set.problems
 	ownerOf, err := s.owners(ctx)
 	if err != nil {
 		return list, err
@@ -54,13 +59,13 @@ func (s *Cards) List(ctx context.Context, filter CardFilter, page query.Page) (l
 		c.ProjectName = ownerOf(c.Project).Name
 		list.Cards = append(list.Cards, c.Card)
 	}
-	list.Folders, err = s.folders(d.inUse(project), project)
+	list.Folders, err = s.folders(set.inUse(project), project)
 	return list, err
 }
 
 // owners returns a function that gives the project of a card, or else the zero project.
 func (s *Cards) owners(ctx context.Context) (func(of string) result.Project, error) {
-	list, err := s.services.Projects.List(ctx)
+	list, err := s.projects.List(ctx)
 	known := map[string]result.Project{"": {}}
 	return func(of string) result.Project {
 		if _, asked := known[of]; !asked {
@@ -74,11 +79,11 @@ func (s *Cards) owners(ctx context.Context) (func(of string) result.Project, err
 
 // Get returns one card, with its turns, its near duplicates and the state of its anchors.
 func (s *Cards) Get(ctx context.Context, id string) (detail result.CardDetail, err error) {
-	d, err := s.files.loadCards()
+	set, err := s.files.load()
 	if err != nil {
 		return detail, err
 	}
-	c, err := d.find(id)
+	c, err := set.find(id)
 	if err != nil {
 		return detail, err
 	}
@@ -88,13 +93,13 @@ func (s *Cards) Get(ctx context.Context, id string) (detail result.CardDetail, e
 	}
 	project := ownerOf(c.Project)
 	c.ProjectName, c.Anchors = project.Name, s.checkAnchors(c.Anchors, project)
-	for _, other := range d.cards {
+	for _, other := range set.all {
 		if other.ConflictOf == c.ID || other.ID == c.ConflictOf {
 			detail.Conflicts = append(detail.Conflicts, other.ref())
 		}
 	}
-	turns, err := s.services.Sessions.ObserveCited(ctx, c.Sources)
-	detail.Card, detail.Turns, detail.Similar = c.Card, query.RefsOf(turns), similar(c.words, d.inUse(project), c.ID)
+	turns, err := s.sessions.ObserveCited(ctx, c.Sources)
+	detail.Card, detail.Turns, detail.Similar = c.Card, query.RefsOf(turns), similar(c.words, set.inUse(project), c.ID)
 	return detail, err
 }
 
@@ -104,7 +109,7 @@ func (s *Cards) changed(ctx context.Context, id, did string, failure error) (res
 		return result.CardDetail{}, failure
 	}
 	var detail result.CardDetail
-	err := s.services.Store.Retry(ctx, func() (err error) {
+	err := s.store.Retry(ctx, func() (err error) {
 		detail, err = s.Get(ctx, id)
 		return err
 	})

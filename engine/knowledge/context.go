@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"cce/engine/home"
 	"cce/engine/input"
 	"cce/engine/journal"
 	"cce/engine/reply"
@@ -15,8 +16,8 @@ import (
 
 // Contexts keeps each project's goals, conventions and opt-ins.
 type Contexts struct {
-	base      *Base
-	services  Services
+	home      *home.Home
+	projects  projectFinder
 	dir       journal.Dir
 	cards     *Cards
 	publisher *publisher
@@ -25,13 +26,15 @@ type Contexts struct {
 // contextsFile holds each project's context, by key.
 const contextsFile document[map[string]result.Context] = "contexts.json"
 
-// contextOf takes in the texts of the projects that were merged into this one.
+// contextOf includes the texts of the projects that were merged into this one.
 func contextOf(contexts map[string]result.Context, project result.Project) result.Context {
 	own := contexts[project.Key]
 	join := func(a, b string) string { return strings.TrimSpace(a + "\n\n" + b) }
 	for _, w := range project.Workspaces {
-		if other := contexts[w.Key]; w.Key != project.Key {
-			own.Goals, own.Conventions, own.Stack = join(own.Goals, other.Goals), join(own.Conventions, other.Conventions), join(own.Stack, other.Stack)
+		if w.Key != project.Key {
+			other := contexts[w.Key]
+			own.Goals, own.Stack = join(own.Goals, other.Goals), join(own.Stack, other.Stack)
+			own.Conventions = join(own.Conventions, other.Conventions)
 		}
 	}
 	return own
@@ -47,7 +50,8 @@ func (s *Contexts) Get(ctx context.Context, projectText string) (shown result.Pr
 		return shown, err
 	}
 	told := known.briefing(shown.Project)
-	shown.Context, shown.Briefing, shown.Budget, shown.LeftOut = contextOf(known.contexts, shown.Project), told.text(), known.budget, told.leftOut
+	shown.Context, shown.Briefing, shown.Budget, shown.LeftOut = contextOf(known.contexts, shown.Project),
+		told.text(), known.budget, told.leftOut
 	shown.Version = versionOf(shown.Context)
 	shown.Errors = s.publisher.last().problems[shown.Project.Key]
 	return shown, nil
@@ -56,7 +60,7 @@ func (s *Contexts) Get(ctx context.Context, projectText string) (shown result.Pr
 func versionOf(c result.Context) string { return digest(fmt.Sprintf("%#v", c)) }
 
 func (s *Contexts) oneProject(ctx context.Context, text string) (result.Project, error) {
-	project, err := s.base.project(ctx, text)
+	project, err := s.projects.named(ctx, text)
 	if err == nil && (project.Key == "" || project.Unassigned()) {
 		err = reply.Errorf(reply.BadRequest, "Name a project, by its name or its folder.")
 	}
@@ -76,7 +80,8 @@ type ContextChange struct {
 
 func (c ContextChange) applyTo(own *result.Context) error {
 	if c.Version != "" && c.Version != versionOf(*own) {
-		return reply.Errorf(reply.StaleEdit, "The context was changed after you opened it, so nothing was saved. Copy your text, and load it again.")
+		return reply.Errorf(reply.StaleEdit,
+			"The context was changed after you opened it, so nothing was saved. Copy your text, and load it again.")
 	}
 	var problems [3]error
 	own.Goals, problems[0] = input.Text("text of the goals", *cmp.Or(c.Goals, &own.Goals), maxText)
@@ -93,13 +98,13 @@ func (s *Contexts) Set(ctx context.Context, projectText string, change ContextCh
 		return result.ProjectContext{}, err
 	}
 	var problems []result.Problem
-	err = s.base.write(ctx, func() error {
+	err = s.publisher.write(ctx, func() error {
 		return contextsFile.change(s.dir, func(contexts *map[string]result.Context) error {
 			before := contextOf(*contexts, project)
 			after := before
 			err := change.applyTo(&after)
 			if err == nil && (after.Instructions || after.SyncCards) {
-				err = s.services.Home.Confine(project.Path)
+				err = s.home.Confine(project.Path)
 			}
 			if folders := s.cards.foldersHere(project); err == nil && len(folders) > 0 {
 				problems, err = s.reconsider(folders[0], before, after)
@@ -108,7 +113,7 @@ func (s *Contexts) Set(ctx context.Context, projectText string, change ContextCh
 				return err
 			}
 			storeContext(contexts, project, before, after)
-			return s.services.Marks.SaveProject(ctx, project)
+			return s.projects.marks.SaveProject(ctx, project)
 		})
 	})
 	if err != nil {
@@ -152,7 +157,8 @@ func storeContext(contexts *map[string]result.Context, project result.Project, b
 		if after.Stack == before.Stack {
 			kept.Stack = entry.Stack
 		}
-		if put(contexts, w.Key, kept); kept == (result.Context{}) {
+		put(contexts, w.Key, kept)
+		if kept == (result.Context{}) {
 			delete(*contexts, w.Key)
 		}
 	}

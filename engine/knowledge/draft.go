@@ -22,7 +22,7 @@ var categoryOfType = map[string]string{chat.TypeDecision: "architecture", chat.T
 
 // draft makes a proposal of a turn, with no model.
 func (s *Queue) draft(ctx context.Context, observed query.Observed) (result.Proposal, error) {
-	turn, err := s.services.Sessions.Text(ctx, observed)
+	turn, err := s.sessions.Text(ctx, observed)
 	// What is cut short is masked first, since half a secret can no longer be told.
 	turn.Prompt = secrets.Mask(turn.Prompt)
 	said := chat.Turn{Prompt: turn.Prompt}
@@ -30,7 +30,8 @@ func (s *Queue) draft(ctx context.Context, observed query.Observed) (result.Prop
 		said.Answer = secrets.Mask(turn.Answer)
 	}
 	proposal := result.Proposal{
-		ID: proposalID(citationOf(observed)), Title: chat.Excerpt(said.Headline(), draftTitleRunes), Content: strings.TrimSpace(chat.WithoutTags(conclusionOf(turn))),
+		ID: proposalID(citationOf(observed)), Title: chat.Excerpt(said.Headline(), draftTitleRunes),
+		Content:  strings.TrimSpace(chat.WithoutTags(conclusionOf(turn))),
 		Category: cmp.Or(categoryOfType[observed.Turn.Type], result.CardCategories()[0]), Tags: turn.Tags,
 		Project: observed.Project.Key, Sources: []chat.Citation{citationOf(observed)},
 	}

@@ -16,16 +16,18 @@ const maxCardHits = 20
 // FindCards searches the cards. Cards are few and are edited by hand, so
 // they are read, not indexed. If none has all the words, more than half will do.
 func (b *Base) FindCards(ctx context.Context, query *index.Query) (hits []result.CardHit, err error) {
-	d, err := b.files.loadCards()
-	if err != nil || len(d.cards) == 0 {
+	set, err := b.files.load()
+	if err != nil || len(set.all) == 0 {
 		return nil, err
 	}
 	ownerOf, err := b.Cards.owners(ctx)
 	if err != nil {
 		return nil, err
 	}
-	cards := slices.DeleteFunc(d.inUse(result.Project{}), func(c card) bool { return !passes(c, ownerOf(c.Project), query.Filters) })
-	if query.Wanted() == 0 && !slices.ContainsFunc(query.Filters, func(f index.Filter) bool { return f.Name == index.FilterTag && !f.Not }) {
+	cards := slices.DeleteFunc(set.inUse(result.Project{}), func(c card) bool { return !passes(c, ownerOf(c.Project), query.Filters) })
+	if query.Wanted() == 0 && !slices.ContainsFunc(query.Filters, func(f index.Filter) bool {
+		return f.Name == index.FilterTag && !f.Not
+	}) {
 		return nil, nil
 	}
 	for _, c := range best(query, cards, textsOf) {
@@ -102,7 +104,7 @@ func passes(c card, project result.Project, filters []index.Filter) bool {
 // FindLearnings returns the learnings of a project, or of all, that match a search's words.
 func (b *Base) FindLearnings(ctx context.Context, project, text string) ([]result.Learning, error) {
 	list, err := b.Learnings.List(ctx, project)
-	query := index.Parse(text, b.services.Home.Now().Local())
+	query := index.Parse(text, b.home.Now().Local())
 	if err != nil || query.Wanted() == 0 {
 		return nil, err
 	}

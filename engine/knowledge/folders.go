@@ -49,8 +49,8 @@ func (s *Cards) AddFolder(ctx context.Context, projectText, folder string) (resu
 	if err != nil {
 		return result.Done{}, err
 	}
-	err = s.base.write(ctx, func() error {
-		project, err := s.base.home(ctx, projectText)
+	err = s.publisher.write(ctx, func() error {
+		project, err := s.projects.saved(ctx, projectText)
 		if err != nil {
 			return err
 		}
@@ -73,18 +73,18 @@ func put[V any](into *map[string]V, key string, value V) {
 // Organize files each of a project's cards that is in no folder, if one folder's
 // name fits its title, category and tags better than any other's.
 func (s *Cards) Organize(ctx context.Context, projectText string) (result.Done, error) {
-	project, err := s.base.project(ctx, projectText)
+	project, err := s.projects.named(ctx, projectText)
 	if err != nil {
 		return result.Done{}, err
 	}
 	moved := 0
-	err = s.base.write(ctx, func() error {
-		d, err := s.files.loadCards()
+	err = s.publisher.write(ctx, func() error {
+		set, err := s.files.load()
 		if err != nil {
 			return err
 		}
-		folders, err := s.folders(d.inUse(project), project)
-		for _, c := range d.inUse(project) {
+		folders, err := s.folders(set.inUse(project), project)
+		for _, c := range set.inUse(project) {
 			if err == nil && c.Folder == "" {
 				if c.Folder = bestFolder(c, folders); c.Folder != "" {
 					moved, err = moved+1, s.files.store(c)

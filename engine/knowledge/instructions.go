@@ -39,7 +39,8 @@ func (k known) block(project result.Project) (own block) {
 	cards := slices.DeleteFunc(k.pinned(project), func(c card) bool { return !belongs(project, c.Project) })
 	slices.SortFunc(cards, func(a, b card) int { return strings.Compare(a.Title+a.ID, b.Title+b.ID) })
 	for _, c := range cards {
-		own.cards = append(own.cards, line(fmt.Sprintf("**%s** (%s, id %s): %s", c.Title, c.Category, c.ID, chat.Excerpt(secrets.Mask(c.Content), excerptRunes))))
+		own.cards = append(own.cards,
+			line(fmt.Sprintf("**%s** (%s, id %s): %s", c.Title, c.Category, c.ID, chat.Excerpt(secrets.Mask(c.Content), excerptRunes))))
 	}
 	return own
 }
@@ -76,7 +77,8 @@ func (s *publisher) changeBlock(folder string, write func(file sharedFile, last 
 		if err := write(sharedFile{folder, author, strings.TrimPrefix(last, outdated)}, &last); err != nil {
 			problems = []result.Problem{result.Problem(discover.ProblemOf(filepath.Join(folder, instructionsFile), err))}
 		}
-		if put(written, folder, last); last == "" {
+		put(written, folder, last)
+		if last == "" {
 			delete(*written, folder)
 		}
 		return nil
@@ -89,8 +91,8 @@ func (s *publisher) changeBlock(folder string, write func(file sharedFile, last 
 // one that changed along with the repository's cards; beforeSync is the part without their change.
 func (s *publisher) keepBlock(folder string, beforeSync, own block) ([]result.Problem, error) {
 	return s.changeBlock(folder, func(file sharedFile, last *string) error {
-		settled := *last == own.digest() || (*last == beforeSync.digest() && (!file.shows(beforeSync) || file.shows(own)))
-		if !settled {
+		current := *last == own.digest() || (*last == beforeSync.digest() && (!file.shows(beforeSync) || file.shows(own)))
+		if !current {
 			if err := file.write(own, true); err != nil {
 				return err
 			}

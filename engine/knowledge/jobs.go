@@ -49,11 +49,11 @@ func (s *Tasks) Start(ctx context.Context, job Job) (started result.TaskChange, 
 	if job.Kind, err = input.OneOf("kind of task", job.Kind, []string{JobDistil, JobExtract, JobMerge, JobExplain}); err != nil {
 		return started, err
 	}
-	client, err := s.services.Home.Model()
+	client, err := s.home.Model()
 	if err != nil {
 		return started, err
 	}
-	w := writer{s.base, client}
+	w := writer{s, client}
 	if job.Kind == JobMerge {
 		return w.startMerge(ctx, job.Cards)
 	}
@@ -74,11 +74,14 @@ func (s *Tasks) Start(ctx context.Context, job Job) (started result.TaskChange, 
 		return s.start(ctx, job.Kind, "Extract learnings from "+count, turns, inBatches(turns, w.extract))
 	}
 	title, instruction := "Explain “"+chat.Excerpt(turns[0].Turn.Headline, draftTitleRunes)+"”", explainTurn
-	if turns = turns[:min(len(turns), latestTurns)]; job.File != "" {
+	turns = turns[:min(len(turns), latestTurns)]
+	if job.File != "" {
 		title, instruction = "Explain the history of "+chat.BaseName(job.File), fmt.Sprintf(explainFile, chat.BaseName(job.File))
 		slices.Reverse(turns)
 	}
-	return s.start(ctx, job.Kind, title, turns, []step{func(ctx context.Context) (string, error) { return w.explain(ctx, instruction, turns) }})
+	return s.start(ctx, job.Kind, title, turns, []step{func(ctx context.Context) (string, error) {
+		return w.explain(ctx, instruction, turns)
+	}})
 }
 
 func (s *Tasks) turnsOfJob(ctx context.Context, job Job) ([]query.Observed, error) {
@@ -87,16 +90,17 @@ func (s *Tasks) turnsOfJob(ctx context.Context, job Job) ([]query.Observed, erro
 	case len(job.From) > 0:
 		return s.cards.turnsNamed(ctx, job.From)
 	case job.Window != "":
-		log, err := s.services.Windows.WorkLog(ctx, job.Window)
+		log, err := s.windows.WorkLog(ctx, job.Window)
 		if err != nil || log.Window.IsOpen {
 			return nil, cmp.Or(err, reply.Errorf(reply.BadRequest, "Close the window first."))
 		}
-		for _, share := range log.Sessions {
-			refs = append(refs, share.Turns...)
+		for _, session := range log.Sessions {
+			refs = append(refs, session.Turns...)
 		}
 	case job.File != "":
-		why, err := s.services.Files.Why(ctx, job.File)
-		if refs = why.Hits; err != nil {
+		why, err := s.history.Why(ctx, job.File)
+		refs = why.Hits
+		if err != nil {
 			return nil, err
 		}
 	case job.Kind == JobDistil:
@@ -120,12 +124,14 @@ func (s *Tasks) turnsOfJob(ctx context.Context, job Job) ([]query.Observed, erro
 			sources = append(sources, chat.Citation{SessionID: ref.SessionID, TurnID: ref.TurnID})
 		}
 	}
-	return s.services.Sessions.ObserveCited(ctx, sources)
+	return s.sessions.ObserveCited(ctx, sources)
 }
 
 // inBatches makes a step of each few turns of one project.
 func inBatches(turns []query.Observed, work func(context.Context, []query.Observed) (string, error)) (steps []step) {
-	turns = slices.SortedStableFunc(slices.Values(turns), func(a, b query.Observed) int { return cmp.Compare(a.Project.Key, b.Project.Key) })
+	turns = slices.SortedStableFunc(slices.Values(turns), func(a, b query.Observed) int {
+		return cmp.Compare(a.Project.Key, b.Project.Key)
+	})
 	for len(turns) > 0 {
 		size := 1
 		for size < min(len(turns), turnsOfRequest) && turns[size].Project.Key == turns[0].Project.Key {
@@ -140,14 +146,14 @@ func inBatches(turns []query.Observed, work func(context.Context, []query.Observ
 // extractOnCompact sets a model to work on a session whose details Copilot is about to summarise away.
 func (s *Tasks) extractOnCompact(ctx context.Context, events []chat.HookEvent) error {
 	for _, event := range events {
-		if event.Event != chat.PreCompact || s.services.Home.Now().Sub(event.At) > extractEvery {
+		if event.Event != chat.PreCompact || s.home.Now().Sub(event.At) > extractEvery {
 			continue
 		}
-		settings, err := s.services.Home.Settings()
-		if _, noModel := s.services.Home.Model(); err != nil || reply.CodeOf(noModel) == reply.NoModel || !settings.Knowledge.ExtractOnCompact {
+		settings, err := s.home.Settings()
+		if _, noModel := s.home.Model(); err != nil || reply.CodeOf(noModel) == reply.NoModel || !settings.Knowledge.ExtractOnCompact {
 			return err
 		}
-		last, err := s.services.Sessions.ObserveCited(ctx, []chat.Citation{{SessionID: event.Session}})
+		last, err := s.sessions.ObserveCited(ctx, []chat.Citation{{SessionID: event.Session}})
 		if err == nil && len(last) > 0 {
 			err = s.extractIfDue(ctx, last[0])
 		}
@@ -162,8 +168,8 @@ func (s *Tasks) extractIfDue(ctx context.Context, last query.Observed) error {
 	job := Job{Kind: JobExtract}
 	err := s.lock.Do(ctx, func() error {
 		return learningsFile.change(s.dir, func(state *learningState) error {
-			if s.services.Home.Now().Sub(state.Extracted[last.Project.Key]) >= extractEvery || !state.Extracted[last.Project.Key].Known() {
-				put(&state.Extracted, last.Project.Key, s.services.Home.Now())
+			if s.home.Now().Sub(state.Extracted[last.Project.Key]) >= extractEvery || !state.Extracted[last.Project.Key].Known() {
+				put(&state.Extracted, last.Project.Key, s.home.Now())
 				for _, turn := range last.Session.Conversation()[max(last.Session.TurnCount-latestTurns, 0):] {
 					job.From = append(job.From, fmt.Sprintf("%s/%d", last.Session.ID, turn.Number))
 				}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"cce/engine/chat"
+	"cce/engine/home"
 	"cce/engine/input"
 	"cce/engine/journal"
 	"cce/engine/query"
@@ -20,11 +21,13 @@ import (
 
 // Learnings keeps the short lessons that are drawn from chats.
 type Learnings struct {
-	base     *Base
-	services Services
-	dir      journal.Dir
-	lock     *journal.Lock
-	cards    *Cards
+	home      *home.Home
+	sessions  *query.Sessions
+	projects  projectFinder
+	publisher *publisher
+	dir       journal.Dir
+	lock      *journal.Lock
+	cards     *Cards
 
 	mu sync.Mutex
 	// lessons holds what the rules made of each turn that they have read.
@@ -67,7 +70,9 @@ func (s *learningState) admit(l result.Learning, project result.Project) (admitt
 		return other.Kind == l.Kind && (other.Project == l.Project || project.Has(other.Project))
 	}
 	for i, other := range s.Learnings {
-		if other.ID == l.ID || (ofProject(other) && l.Confidence == result.Inferred && words.overlap(wordsOf(other.Text)) >= sameLesson && crux(other.Text) == crux(l.Text)) {
+		if other.ID == l.ID ||
+			(ofProject(other) && l.Confidence == result.Inferred &&
+				words.overlap(wordsOf(other.Text)) >= sameLesson && crux(other.Text) == crux(l.Text)) {
 			if l.Confidence == result.Confirmed {
 				s.Learnings[i].Confidence = result.Confirmed
 			}
@@ -99,7 +104,7 @@ type turnKey struct {
 // learn runs the rules on a project's latest turns. Nothing is waiting for what
 // they find, so this is done when it is asked for and costs a sync nothing.
 func (s *Learnings) learn(ctx context.Context, project string) error {
-	settings, err := s.services.Home.Settings()
+	settings, err := s.home.Settings()
 	if err != nil || !settings.Knowledge.AutoLearn {
 		return err
 	}
@@ -131,7 +136,7 @@ func (s *Learnings) lessonsOf(ctx context.Context, observed query.Observed) ([]r
 	if known {
 		return lessons, nil
 	}
-	turn, err := s.services.Sessions.Text(ctx, observed)
+	turn, err := s.sessions.Text(ctx, observed)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +157,7 @@ func (s *Learnings) lessonsOf(ctx context.Context, observed query.Observed) ([]r
 
 // List lists the conventions, working notes and tool hints of a project, or of all.
 func (s *Learnings) List(ctx context.Context, projectText string) (list result.Learnings, err error) {
-	project, err := s.base.project(ctx, projectText)
+	project, err := s.projects.named(ctx, projectText)
 	if err == nil {
 		err = s.learn(ctx, projectText)
 	}
@@ -221,7 +226,7 @@ func typedLesson(text string) (string, error) {
 
 // Learn adds a learning. Confidence is Confirmed only if the user stated it.
 func (s *Learnings) Learn(ctx context.Context, lesson Lesson, confidence string) (learned result.Learned, err error) {
-	l := result.Learning{Confidence: confidence, Time: s.services.Home.Now()}
+	l := result.Learning{Confidence: confidence, Time: s.home.Now()}
 	if l.Kind, err = input.OneOf("kind", lesson.Kind, result.LearningKinds()); err != nil {
 		return learned, err
 	}
@@ -240,14 +245,15 @@ func (s *Learnings) Learn(ctx context.Context, lesson Lesson, confidence string)
 	for _, turn := range turns {
 		l.Sources = append(l.Sources, citationOf(turn))
 	}
-	err = s.base.write(ctx, func() error {
-		project, err := s.base.home(ctx, lesson.Project)
+	err = s.publisher.write(ctx, func() error {
+		project, err := s.projects.saved(ctx, lesson.Project)
 		if err != nil {
 			return err
 		}
 		return learningsFile.change(s.dir, func(state *learningState) error {
 			var ok bool
-			switch learned.Learning, ok = state.admit(l, project); {
+			learned.Learning, ok = state.admit(l, project)
+			switch {
 			case !ok:
 				learned.Message = fmt.Sprintf("Not saved: the user has discarded this %s, or muted its kind.", l.Kind)
 			case learned.Learning.Text != l.Text || learned.Learning.Confidence != l.Confidence:
@@ -268,9 +274,10 @@ func (s *Learnings) Confirm(ctx context.Context, id string, text *string) (resul
 		if l.Text, err = typedLesson(*cmp.Or(text, &l.Text)); err != nil {
 			return err
 		}
-		project, err := s.base.home(ctx, l.Project)
+		project, err := s.projects.saved(ctx, l.Project)
 		if err == nil && project.Key == "" && l.Project != "" {
-			err = reply.Errorf(reply.BadRequest, "This comes from a session that is in no project. Put the session in one first, under Knowledge, Sessions.")
+			err = reply.Errorf(reply.BadRequest,
+				"This comes from a session that is in no project. Put the session in one first, under Knowledge, Sessions.")
 		}
 		l.Confidence = result.Confirmed
 		delete(state.Discards, l.Kind)
@@ -290,8 +297,9 @@ func (s *Learnings) Discard(ctx context.Context, id string) (result.Learned, err
 	})
 }
 
-func (s *Learnings) withLearning(ctx context.Context, id, did string, change func(*learningState, int) error) (learned result.Learned, err error) {
-	err = s.base.write(ctx, func() error {
+func (s *Learnings) withLearning(ctx context.Context, id, did string,
+	change func(*learningState, int) error) (learned result.Learned, err error) {
+	err = s.publisher.write(ctx, func() error {
 		return learningsFile.change(s.dir, func(state *learningState) error {
 			at, err := input.ByPrefix("Learning", id, state.Learnings, func(l result.Learning) string { return l.ID })
 			if err != nil {
@@ -302,7 +310,8 @@ func (s *Learnings) withLearning(ctx context.Context, id, did string, change fun
 			if at < len(state.Learnings) && state.Learnings[at].ID == learned.Learning.ID {
 				learned.Learning = state.Learnings[at]
 			}
-			if learned.Message = did + " the " + learned.Learning.Kind + "."; state.muted(learned.Learning.Kind) {
+			learned.Message = did + " the " + learned.Learning.Kind + "."
+			if state.muted(learned.Learning.Kind) {
 				learned.Message += " No more of this kind will be proposed until you unmute it."
 			}
 			return err
@@ -315,7 +324,7 @@ func (s *Learnings) withLearning(ctx context.Context, id, did string, change fun
 func (s *Learnings) Unmute(ctx context.Context, kind string) (result.Done, error) {
 	kind, err := input.OneOf("kind", kind, result.LearningKinds())
 	if err == nil {
-		err = s.base.write(ctx, func() error {
+		err = s.publisher.write(ctx, func() error {
 			return learningsFile.change(s.dir, func(state *learningState) error { delete(state.Discards, kind); return nil })
 		})
 	}

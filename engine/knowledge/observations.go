@@ -22,7 +22,7 @@ func (s *Learnings) Observations(ctx context.Context, project, ofType string, pa
 		}
 	}
 	turns, err := s.turnsOf(ctx, project)
-	now := s.services.Home.Now()
+	now := s.home.Now()
 	for _, name := range chat.TurnTypes() {
 		count := result.TypeCount{Type: name}
 		for _, turn := range turns {
@@ -31,7 +31,8 @@ func (s *Learnings) Observations(ctx context.Context, project, ofType string, pa
 				break
 			}
 			if turn.Turn.Type == name {
-				if count.Quarter++; age < day {
+				count.Quarter++
+				if age < day {
 					count.Day++
 				}
 			}
@@ -48,9 +49,9 @@ func (s *Learnings) Observations(ctx context.Context, project, ofType string, pa
 
 // turnsOf returns the turns of the project that text names, or of all, the latest first.
 func (s *Learnings) turnsOf(ctx context.Context, text string) ([]query.Observed, error) {
-	project, err := s.base.project(ctx, text)
+	project, err := s.projects.named(ctx, text)
 	if err != nil {
 		return nil, err
 	}
-	return s.services.Sessions.Observations(ctx, project.Key)
+	return s.sessions.Observations(ctx, project.Key)
 }

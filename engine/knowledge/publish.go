@@ -2,20 +2,27 @@ package knowledge
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
 
+	"cce/engine/activity"
 	"cce/engine/discover"
+	"cce/engine/disk"
+	"cce/engine/home"
 	"cce/engine/journal"
+	"cce/engine/reply"
 	"cce/engine/result"
 )
 
 // publisher writes the briefings, and what goes to repositories.
 type publisher struct {
-	base     *Base
-	services Services
+	home     *home.Home
+	activity *activity.Tracker
+	projects projectFinder
+	lock     *journal.Lock
 	dir      journal.Dir
 	files    *cardFiles
 	cards    *Cards
@@ -35,10 +42,26 @@ type publication struct {
 	revision string
 }
 
+// write makes a change under the lock, then brings what Copilot is given up to date.
+func (s *publisher) write(ctx context.Context, change func() error) error {
+	defer s.activity.Touch()
+	return s.lock.Do(ctx, func() error {
+		if err := change(); err != nil {
+			return err
+		}
+		reply.NoteWrite(ctx)
+		// The next sync publishes what a full disk kept back, and warns while it cannot.
+		if err := s.publish(ctx); err != nil && !disk.IsFull(err) {
+			return fmt.Errorf("the change is saved, but could not be handed on to Copilot: %w", err)
+		}
+		return nil
+	})
+}
+
 // publish brings up to date what Copilot is given: the cards and the managed block
 // in the repositories that have opted in, and the hook's briefings. The caller holds the lock.
 func (s *publisher) publish(ctx context.Context) error {
-	list, err := s.services.Projects.List(ctx)
+	list, err := s.projects.List(ctx)
 	if err != nil {
 		return err
 	}
@@ -50,14 +73,14 @@ func (s *publisher) publish(ctx context.Context) error {
 	briefings := result.Briefings{ByFolder: map[string]string{}}
 	// A project that is not saved has knowledge only if a hand wrote its name in a card.
 	projects := slices.DeleteFunc(slices.Clone(list.Projects), func(project result.Project) bool {
-		return !project.Saved && !slices.ContainsFunc(k.deck.cards, func(c card) bool { return belongs(project, c.Project) })
+		return !project.Saved && !slices.ContainsFunc(k.cards.all, func(c card) bool { return belongs(project, c.Project) })
 	})
 	for _, project := range projects {
 		if next.problems[project.Key], err = s.writeRepository(project, &k, &next); err != nil {
 			return err
 		}
 	}
-	next.problems[""] = slices.Concat(k.deck.problems, orphans(k.deck, list.Projects))
+	next.problems[""] = slices.Concat(k.cards.problems, orphans(k.cards, list.Projects))
 	for _, project := range projects {
 		text := k.briefing(project).text()
 		for _, w := range project.Workspaces {
@@ -73,11 +96,14 @@ func (s *publisher) publish(ctx context.Context) error {
 }
 
 // orphans names the cards whose project is none that is known, as after a slip of the hand.
-func orphans(d cardSet, projects []result.Project) (problems []result.Problem) {
+func orphans(set cardSet, projects []result.Project) (problems []result.Problem) {
 	known := map[string]bool{"": true}
-	for _, c := range d.cards {
-		if known[c.Project] = known[c.Project] || slices.ContainsFunc(projects, func(p result.Project) bool { return belongs(p, c.Project) }); !known[c.Project] {
-			problems = append(problems, result.Problem{Path: c.Path, Message: "there is no project “" + c.Project + "”, so no chat is given this card"})
+	for _, c := range set.all {
+		if known[c.Project] || slices.ContainsFunc(projects, func(p result.Project) bool { return belongs(p, c.Project) }) {
+			known[c.Project] = true
+		} else {
+			problems = append(problems,
+				result.Problem{Path: c.Path, Message: "there is no project “" + c.Project + "”, so no chat is given this card"})
 		}
 	}
 	return problems
@@ -91,14 +117,15 @@ func (s *publisher) writeRepository(project result.Project, k *known, next *publ
 		return problems, nil
 	}
 	if len(folders) == 0 {
-		return append(problems, result.Problem{Path: project.Path, Message: "the folder is not on this machine, so nothing is written to it"}), nil
+		return append(problems,
+			result.Problem{Path: project.Path, Message: "the folder is not on this machine, so nothing is written to it"}), nil
 	}
 	var unsynced, unwritten []result.Problem
 	beforeSync := *k
 	if own.SyncCards {
 		next.watched = append(next.watched, filepath.Join(folders[0], repositoryCards))
-		if unsynced, err = s.syncCards(project, folders[0], k.deck); err == nil {
-			k.deck, err = s.files.loadCards()
+		if unsynced, err = s.syncCards(project, folders[0], k.cards); err == nil {
+			k.cards, err = s.files.load()
 		}
 	}
 	if own.Instructions && err == nil {
@@ -108,7 +135,7 @@ func (s *publisher) writeRepository(project result.Project, k *known, next *publ
 }
 
 // lapsed names the repositories that had opted in before they were merged into a project.
-// That leave does not pass on, as it would share the other project's cards too.
+// That permission does not pass on, as it would share the other project's cards too.
 func lapsed(contexts map[string]result.Context, project result.Project) (problems []result.Problem) {
 	for _, w := range project.Workspaces {
 		if before := contexts[w.Key]; w.Key != project.Key && (before.Instructions || before.SyncCards) {
@@ -122,8 +149,9 @@ func lapsed(contexts map[string]result.Context, project result.Project) (problem
 // remember keeps a publication, and tells the open pages if another process or a hand has changed anything.
 func (s *publisher) remember(next publication, k known) {
 	var versions []string
-	for _, c := range k.deck.cards {
-		if versions = append(versions, c.Version); c.Pinned {
+	for _, c := range k.cards.all {
+		versions = append(versions, c.Version)
+		if c.Pinned {
 			next.watched = append(next.watched, c.Path)
 		}
 	}
@@ -137,7 +165,7 @@ func (s *publisher) remember(next publication, k known) {
 	s.published = next
 	s.mu.Unlock()
 	if !same {
-		s.services.Activity.Touch()
+		s.activity.Touch()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/home"
 	"cce/engine/input"
 	"cce/engine/journal"
 	"cce/engine/query"
@@ -16,8 +17,10 @@ import (
 
 // Queue holds the proposals for cards that wait for the user.
 type Queue struct {
-	base      *Base
-	services  Services
+	home      *home.Home
+	sessions  *query.Sessions
+	projects  projectFinder
+	publisher *publisher
 	dir       journal.Dir
 	files     *cardFiles
 	cards     *Cards
@@ -52,8 +55,8 @@ type candidate struct {
 	reason string
 }
 
-func (s *Queue) candidates(ctx context.Context, project string, state queueState, d cardSet) (marked, others []candidate, err error) {
-	settings, err := s.services.Home.Settings()
+func (s *Queue) candidates(ctx context.Context, project string, state queueState, set cardSet) (marked, others []candidate, err error) {
+	settings, err := s.home.Settings()
 	if err != nil || !settings.Knowledge.ProposeCards {
 		return nil, nil, err
 	}
@@ -62,18 +65,20 @@ func (s *Queue) candidates(ctx context.Context, project string, state queueState
 	for _, id := range state.Decided {
 		dealtWith[id] = true
 	}
-	for _, source := range slices.Concat(sourcesOf(d.cards), sourcesIn(state.Proposals)) {
+	for _, source := range slices.Concat(sourcesOf(set.all), sourcesIn(state.Proposals)) {
 		dealtWith[proposalID(source)] = true
 	}
-	now, sessions := s.services.Home.Now(), map[*chat.SessionSummary]bool{}
+	now, sessions := s.home.Now(), map[*chat.SessionSummary]bool{}
 	for _, turn := range turns {
 		switch t := turn.Turn; {
 		case t.Bookmarked() || len(t.Tags) > 0:
 			if !dealtWith[proposalID(citationOf(turn))] {
 				marked = append(marked, candidate{turn, reasonOf(t)})
 			}
-		case t.AnswerBytes >= substantial && t.Type != chat.TypeChange && !sessions[turn.Session] && now.Sub(turn.Session.When(t)) < recently:
-			if sessions[turn.Session] = true; !dealtWith[proposalID(citationOf(turn))] {
+		case t.AnswerBytes >= substantial && t.Type != chat.TypeChange &&
+			!sessions[turn.Session] && now.Sub(turn.Session.When(t)) < recently:
+			sessions[turn.Session] = true
+			if !dealtWith[proposalID(citationOf(turn))] {
 				others = append(others, candidate{turn, "A substantial " + t.Type + " turn"})
 			}
 		}
@@ -104,15 +109,15 @@ func sourcesIn(proposals []result.Proposal) (sources []chat.Citation) {
 
 // List lists the proposals of a project, or of all: a model's first, then those drafted from turns.
 func (s *Queue) List(ctx context.Context, projectText string) (queue result.Queue, err error) {
-	project, err := s.base.project(ctx, projectText)
+	project, err := s.projects.named(ctx, projectText)
 	if err != nil {
 		return queue, err
 	}
-	state, d, err := s.queueAndCards()
+	state, set, err := s.queueAndCards()
 	if err != nil {
 		return queue, err
 	}
-	marked, others, err := s.candidates(ctx, projectText, state, d)
+	marked, others, err := s.candidates(ctx, projectText, state, set)
 	queue.Proposals = slices.DeleteFunc(state.Proposals, func(p result.Proposal) bool { return !belongs(project, p.Project) })
 	for _, turn := range slices.Concat(marked, others[:min(len(others), maxUnmarked)]) {
 		if err == nil && len(queue.Proposals) < maxQueue {
@@ -122,16 +127,16 @@ func (s *Queue) List(ctx context.Context, projectText string) (queue result.Queu
 		}
 	}
 	for i := 0; i < len(queue.Proposals) && err == nil; i++ {
-		err = s.describe(ctx, &queue.Proposals[i], d)
+		err = s.describe(ctx, &queue.Proposals[i], set)
 	}
 	return queue, err
 }
 
-func (s *Queue) queueAndCards() (state queueState, d cardSet, err error) {
+func (s *Queue) queueAndCards() (state queueState, set cardSet, err error) {
 	if state, err = queueFile.load(s.dir); err == nil {
-		d, err = s.files.loadCards()
+		set, err = s.files.load()
 	}
-	return state, d, err
+	return state, set, err
 }
 
 func (s *Queue) propose(ctx context.Context, turn candidate) (result.Proposal, error) {
@@ -141,35 +146,36 @@ func (s *Queue) propose(ctx context.Context, turn candidate) (result.Proposal, e
 }
 
 // describe adds a proposal's turns and near duplicates.
-func (s *Queue) describe(ctx context.Context, p *result.Proposal, d cardSet) error {
-	turns, err := s.services.Sessions.ObserveCited(ctx, p.Sources)
+func (s *Queue) describe(ctx context.Context, p *result.Proposal, set cardSet) error {
+	turns, err := s.sessions.ObserveCited(ctx, p.Sources)
 	var project result.Project
-	if p.Turns = query.RefsOf(turns); len(turns) > 0 {
+	p.Turns = query.RefsOf(turns)
+	if len(turns) > 0 {
 		project = *turns[0].Project
 	}
 	if p.Replaces == nil {
-		p.Similar = similar(wordsOf(p.Title+" "+p.Content), d.inUse(project), "")
+		p.Similar = similar(wordsOf(p.Title+" "+p.Content), set.inUse(project), "")
 	}
 	return err
 }
 
 // Proposal returns one proposal, which may have been crowded out of the queue since it was listed.
 func (s *Queue) Proposal(ctx context.Context, id string) (proposal result.Proposal, err error) {
-	state, d, err := s.queueAndCards()
+	state, set, err := s.queueAndCards()
 	if err != nil {
 		return proposal, err
 	}
 	if at := slices.IndexFunc(state.Proposals, func(p result.Proposal) bool { return p.ID == id }); at >= 0 {
-		return state.Proposals[at], s.describe(ctx, &state.Proposals[at], d)
+		return state.Proposals[at], s.describe(ctx, &state.Proposals[at], set)
 	}
-	marked, others, err := s.candidates(ctx, "", state, d)
+	marked, others, err := s.candidates(ctx, "", state, set)
 	if err != nil {
 		return proposal, err
 	}
 	for _, turn := range slices.Concat(marked, others) {
 		if proposalID(citationOf(turn.Observed)) == id {
 			if proposal, err = s.propose(ctx, turn); err == nil {
-				err = s.describe(ctx, &proposal, d)
+				err = s.describe(ctx, &proposal, set)
 			}
 			return proposal, err
 		}
@@ -180,12 +186,12 @@ func (s *Queue) Proposal(ctx context.Context, id string) (proposal result.Propos
 // Approve makes a card of a proposal, with any changes. Given into, it appends the proposal to that card instead.
 func (s *Queue) Approve(ctx context.Context, id string, change CardChange, into string) (result.CardDetail, error) {
 	c, did := s.cards.newCard(), "Added"
-	err := s.base.write(ctx, func() error {
+	err := s.publisher.write(ctx, func() error {
 		proposal, err := s.Proposal(ctx, id)
 		if err != nil {
 			return err
 		}
-		turns, err := s.services.Sessions.ObserveCited(ctx, proposal.Sources)
+		turns, err := s.sessions.ObserveCited(ctx, proposal.Sources)
 		if err == nil {
 			err = s.cards.apply(ctx, change.over(proposal), &c)
 		}
@@ -209,23 +215,25 @@ func (s *Queue) Approve(ctx context.Context, id string, change CardChange, into 
 // place stores an approved card, or appends it to another, and returns the id that has it. It
 // takes over from the cards that it replaces, which are archived.
 func (s *Queue) place(c card, intoID string, proposal result.Proposal) (id string, err error) {
-	d, err := s.files.loadCards()
+	set, err := s.files.load()
 	if err != nil {
 		return "", err
 	}
 	if intoID != "" {
-		into, err := d.find(intoID)
+		into, err := set.find(intoID)
 		if err != nil {
 			return "", err
 		}
 		return into.ID, s.cards.absorb(into, c.Card)
 	}
-	replaced := d.among(proposal.Replaces)
+	replaced := set.among(proposal.Replaces)
 	if proposal.Basis != "" && proposal.Basis != basisOf(replaced) {
-		return "", reply.Errorf(reply.StaleEdit, "A card has been changed or deleted since the model merged it. Reject this proposal, and merge the cards again.")
+		return "", reply.Errorf(reply.StaleEdit,
+			"A card has been changed or deleted since the model merged it. Reject this proposal, and merge the cards again.")
 	}
 	for _, other := range replaced {
-		c.Pinned, c.Global, c.Folder, c.Anchors = c.Pinned || other.Pinned, c.Global || other.Global, cmp.Or(c.Folder, other.Folder), union(c.Anchors, other.Anchors)
+		c.Pinned, c.Global, c.Folder, c.Anchors = c.Pinned || other.Pinned, c.Global ||
+			other.Global, cmp.Or(c.Folder, other.Folder), union(c.Anchors, other.Anchors)
 	}
 	err = s.files.store(c)
 	for i := 0; i < len(replaced) && err == nil; i++ {
@@ -234,8 +242,8 @@ func (s *Queue) place(c card, intoID string, proposal result.Proposal) (id strin
 	return c.ID, err
 }
 
-func (d cardSet) among(ids []string) []card {
-	return slices.DeleteFunc(slices.Clone(d.cards), func(c card) bool { return !slices.Contains(ids, c.ID) })
+func (set cardSet) among(ids []string) []card {
+	return slices.DeleteFunc(slices.Clone(set.all), func(c card) bool { return !slices.Contains(ids, c.ID) })
 }
 
 func basisOf(cards []card) string {
@@ -263,9 +271,10 @@ func (s *Queue) decide(proposals ...result.Proposal) error {
 
 // Reject takes a proposal off the queue.
 func (s *Queue) Reject(ctx context.Context, id string) (done result.Done, err error) {
-	err = s.base.write(ctx, func() error {
+	err = s.publisher.write(ctx, func() error {
 		proposal, err := s.Proposal(ctx, id)
-		if done = (result.Done{Code: reply.KnowledgeSaved, Message: "Rejected “" + proposal.Title + "”."}); err != nil {
+		done = result.Done{Code: reply.KnowledgeSaved, Message: "Rejected “" + proposal.Title + "”."}
+		if err != nil {
 			return err
 		}
 		return s.decide(proposal)
@@ -273,12 +282,15 @@ func (s *Queue) Reject(ctx context.Context, id string) (done result.Done, err er
 	return done, err
 }
 
-// Clear rejects every proposal that Queue lists or, given ids, only those among them.
+// Clear rejects every proposal that List lists or, given ids, only those among them.
 func (s *Queue) Clear(ctx context.Context, project string, ids ...string) (done result.Done, err error) {
-	err = s.base.write(ctx, func() error {
+	err = s.publisher.write(ctx, func() error {
 		queue, err := s.List(ctx, project)
-		queue.Proposals = slices.DeleteFunc(queue.Proposals, func(p result.Proposal) bool { return len(ids) > 0 && !slices.Contains(ids, p.ID) })
-		if done = (result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(queue.Proposals), "proposal") + "."}); err == nil {
+		queue.Proposals = slices.DeleteFunc(queue.Proposals, func(p result.Proposal) bool {
+			return len(ids) > 0 && !slices.Contains(ids, p.ID)
+		})
+		done = result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(queue.Proposals), "proposal") + "."}
+		if err == nil {
 			err = s.decide(queue.Proposals...)
 		}
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"cce/engine/discover"
+	"cce/engine/home"
 	"cce/engine/result"
 	"cce/engine/secrets"
 	"cce/engine/textfile"
@@ -53,10 +54,11 @@ func (t theirCard) fingerprint() string { return fingerprint(t.file.over(result.
 
 // exchange is one two-way sync of a project's cards with a repository.
 type exchange struct {
-	*Base
+	home    *home.Home
+	files   *cardFiles
 	project result.Project
 	folder  string
-	deck    cardSet
+	ours    cardSet
 	agreed  map[string]agreement
 	theirs  map[string]theirCard
 	// names holds the name of every file there, in lower case, readable or not.
@@ -65,22 +67,25 @@ type exchange struct {
 }
 
 // syncCards brings a project's cards and a repository's into step. Its error is the journal's.
-func (s *publisher) syncCards(project result.Project, folder string, d cardSet) ([]result.Problem, error) {
-	x := &exchange{Base: s.base, project: project, folder: folder, deck: d, agreed: map[string]agreement{}, theirs: map[string]theirCard{}, names: map[string]bool{}}
+func (s *publisher) syncCards(project result.Project, folder string, set cardSet) ([]result.Problem, error) {
+	x := &exchange{
+		home: s.home, files: s.files, project: project, folder: folder, ours: set,
+		agreed: map[string]agreement{}, theirs: map[string]theirCard{}, names: map[string]bool{},
+	}
 	err := agreementsFile.change(s.dir, func(all *map[string]map[string]agreement) error {
 		maps.Copy(x.agreed, (*all)[folder])
 		if !x.readTheirs() {
 			return nil
 		}
 		ids := slices.Concat(slices.Collect(maps.Keys(x.theirs)), slices.Collect(maps.Keys(x.agreed)))
-		for _, c := range d.cards {
-			if x.shares(c) {
+		for _, c := range set.all {
+			if x.syncs(c) {
 				ids = append(ids, c.ID)
 			}
 		}
 		slices.Sort(ids)
 		for _, id := range slices.Compact(ids) {
-			if err := x.settle(id); err != nil {
+			if err := x.reconcile(id); err != nil {
 				return err
 			}
 		}
@@ -90,8 +95,8 @@ func (s *publisher) syncCards(project result.Project, folder string, d cardSet) 
 	return x.problems, err
 }
 
-// shares is false of a refused edit, which is the user's own affair.
-func (x *exchange) shares(c card) bool {
+// syncs is false of a refused edit, which is the user's own affair.
+func (x *exchange) syncs(c card) bool {
 	return belongs(x.project, c.Project) && (c.ConflictOf == "" || !c.Archived)
 }
 
@@ -116,7 +121,8 @@ func (x *exchange) readTheirs() bool {
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		// Another branch may lack the folder. Files written there would keep Git from switching back.
-		if err = nil; len(x.agreed) > 0 {
+		err = nil
+		if len(x.agreed) > 0 {
 			err = errors.New("the folder is gone, as on another branch, so the cards wait; to write them again, turn the option off and on")
 		}
 	}
@@ -133,7 +139,7 @@ func (x *exchange) readTheirs() bool {
 			their.content, err = io.ReadAll(textfile.Decode(bytes.NewReader(content)))
 		}
 		// A card may itself be about conflicts, and quote some.
-		ours, _ := x.deck.exactly(idOfName[name])
+		ours, _ := x.ours.exactly(idOfName[name])
 		if err == nil && len(conflictMarkers.FindAll(their.content, -1)) > len(conflictMarkers.FindAllString(ours.Content, -1)) {
 			err = errors.New("it has Git's conflict markers; resolve them")
 		}
@@ -153,35 +159,35 @@ func (x *exchange) readTheirs() bool {
 	return true
 }
 
-// settle brings one card into step, going by which side has changed since they last agreed.
-func (x *exchange) settle(id string) error {
-	ours, haveOurs := x.deck.exactly(id)
+// reconcile brings one card into step, going by which side has changed since they last agreed.
+func (x *exchange) reconcile(id string) error {
+	ours, haveOurs := x.ours.exactly(id)
 	their, haveTheirs := x.theirs[id]
 	agreed, wasAgreed := x.agreed[id]
 	oursChanged, theirsChanged := fingerprint(ours.Card) != agreed.Ours, their.fingerprint() != agreed.Theirs
 	switch {
-	case !haveOurs && wasAgreed && len(x.deck.problems) > 0, !haveTheirs && len(x.problems) > 0 && x.names[strings.ToLower(agreed.Name)]:
+	case !haveOurs && wasAgreed && len(x.ours.problems) > 0, !haveTheirs && len(x.problems) > 0 && x.names[strings.ToLower(agreed.Name)]:
 		// One side may be a file that cannot be read, which is not a deleted one.
-	case haveOurs && !x.shares(ours) && !wasAgreed:
+	case haveOurs && !x.syncs(ours) && !wasAgreed:
 		x.problem(their.name, fmt.Errorf("the card %s belongs to another project", id))
-	case (!haveOurs || !x.shares(ours)) && (!haveTheirs || !theirsChanged || haveOurs):
+	case (!haveOurs || !x.syncs(ours)) && (!haveTheirs || !theirsChanged || haveOurs):
 		x.withdraw(id, their, haveTheirs && !theirsChanged)
 	case !haveOurs:
-		return x.take(card{Card: result.Card{ID: id, Project: x.project.Key, Created: x.services.Home.Now()}}, their)
+		return x.pull(card{Card: result.Card{ID: id, Project: x.project.Key, Created: x.home.Now()}}, their)
 	case !haveTheirs && !oursChanged && agreed.Theirs != "":
 		ours.Archived = true
 		x.agreed[id] = agreement{Name: agreed.Name, Ours: fingerprint(ours.Card), Given: agreed.Given}
 		return x.files.store(ours)
 	case !haveTheirs && (!oursChanged || ours.Archived):
 	case !haveTheirs:
-		x.give(ours, theirCard{name: x.freeName(ours)})
+		x.push(ours, theirCard{name: x.freeName(ours)})
 	case theirsChanged && oursChanged && fingerprint(their.file.over(ours.Card, their.name)) != fingerprint(masked(ours.Card)):
 		return x.keepBoth(ours, their)
 	case theirsChanged:
 		ours.Archived = ours.Archived && (agreed.Theirs != "" || !wasAgreed) // a file that comes back revives its card
-		return x.take(ours, their)
+		return x.pull(ours, their)
 	case oursChanged:
-		x.give(ours, their)
+		x.push(ours, their)
 	default:
 		agreed.Name = their.name
 		x.agreed[id] = agreed
@@ -200,10 +206,10 @@ func (x *exchange) withdraw(id string, their theirCard, removeFile bool) {
 	delete(x.agreed, id)
 }
 
-// take makes a card what its file says. A text of ours that this replaces is kept.
-func (x *exchange) take(ours card, their theirCard) error {
+// pull makes a card what its file says. A text of ours that this replaces is kept.
+func (x *exchange) pull(ours card, their theirCard) error {
 	before := ours.Card
-	ours.Updated = x.services.Home.Now()
+	ours.Updated = x.home.Now()
 	ours.Card = their.file.over(ours.Card, their.name)
 	given := x.agreed[ours.ID].Given
 	if given && !sameText(masked(before), ours.Card) {
@@ -215,14 +221,14 @@ func (x *exchange) take(ours card, their theirCard) error {
 	if err := x.files.replace(ours, before, false); err != nil {
 		return err
 	}
-	d, err := x.Base.files.loadCards()
-	ours, _ = d.exactly(ours.ID)
+	set, err := x.files.load()
+	ours, _ = set.exactly(ours.ID)
 	x.agreed[ours.ID] = agreement{their.name, fingerprint(ours.Card), their.fingerprint(), given}
 	return err
 }
 
-// give writes a card to the repository, with secrets masked, since that is usually shared.
-func (x *exchange) give(ours card, their theirCard) {
+// push writes a card to the repository, with secrets masked, since that is usually shared.
+func (x *exchange) push(ours card, their theirCard) {
 	shared := masked(ours.Card)
 	content, err := encodeCardFile(their.content, sharedFront(shared), shared.Title, shared.Content)
 	if err == nil {
@@ -248,14 +254,14 @@ func masked(c result.Card) result.Card {
 
 // keepBoth makes the repository's version a card of its own, before ours takes its file.
 func (x *exchange) keepBoth(ours card, their theirCard) error {
-	other := card{Card: their.file.over(result.Card{Project: ours.Project, Created: x.services.Home.Now()}, their.name)}
-	other.ID, other.ConflictOf, other.Updated = digest(ours.ID, their.fingerprint()), ours.ID, x.services.Home.Now()
+	other := card{Card: their.file.over(result.Card{Project: ours.Project, Created: x.home.Now()}, their.name)}
+	other.ID, other.ConflictOf, other.Updated = digest(ours.ID, their.fingerprint()), ours.ID, x.home.Now()
 	other.Title, other.Pinned, other.Archived = other.Title+" (from the repository)", false, false
 	if err := x.files.store(other); err != nil {
 		return err
 	}
-	x.give(other, theirCard{name: x.freeName(other)})
-	x.give(ours, their)
+	x.push(other, theirCard{name: x.freeName(other)})
+	x.push(ours, their)
 	return nil
 }
 

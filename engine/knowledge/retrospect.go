@@ -26,7 +26,8 @@ func (b *Base) Retrospect(ctx context.Context, taught Retrospective) (result.Don
 	var said []string
 	var failure error
 	note := func(outcome reply.Outcome, err error) {
-		if _, message := outcome.Summary(); err == nil {
+		if err == nil {
+			_, message := outcome.Summary()
 			said = append(said, message)
 		}
 		failure = cmp.Or(failure, err)

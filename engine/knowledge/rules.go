@@ -24,14 +24,18 @@ var (
 	sentenceEnd = regexp.MustCompile(`([.!?])\s+`)
 	listMarker  = regexp.MustCompile(`^\s*(?:[-*+]|\d+[.)])\s+`)
 	// standingRule starts with the order itself, so "it always fails" and "I never said" do not match.
-	standingRule = regexp.MustCompile(`(?i)^(?:(?:please|also|and|but|so|no|ok|remember|important|note|in this (?:project|repo|repository|codebase))[,:]? +)*` +
-		`((?:(?:we|you) (?:should |must )?)?(?:always|never) ([a-z]+)\b.*|(?:from now on|going forward|in (?:the )?future),? .*)$`)
-	// notAnOrder is a word after always or never that makes it a remark.
-	notAnOrder = regexp.MustCompile(`(?i)^(?:mind|the|a|an|been|had|have|has|was|is|seen|saw|said|got|heard|thought|knew|did|get|[a-z]+[^e]ed|[a-z]{3,}ing|[a-z]+[^s]s)$`)
-	statedFact = regexp.MustCompile(`(?i)^(?:(?:please|also|and|but),? +)*(?:note that|remember that|keep in mind(?: that)?|bear in mind(?: that)?|fyi|for future reference)[,:]? +(.+)$`)
-	rootCause  = regexp.MustCompile(`(?i)^(?:the )?root cause(?: (?:is|was)|:) .+[^:]$`)
+	standingRule = regexp.MustCompile(`(?i)^(?:(?:please|also|and|but|so|no|ok|remember|important|note|` +
+		`in this (?:project|repo|repository|codebase))[,:]? +)*((?:(?:we|you) (?:should |must )?)?(?:always|never) ([a-z]+)\b.*|` +
+		`(?:from now on|going forward|in (?:the )?future),? .*)$`)
+	// notAnOrder is a word after always or never that makes it a mere statement.
+	notAnOrder = regexp.MustCompile(`(?i)^(?:mind|the|a|an|been|had|have|has|was|is|seen|saw|said|got|heard|thought|knew|did|get|` +
+		`[a-z]+[^e]ed|[a-z]{3,}ing|[a-z]+[^s]s)$`)
+	statedFact = regexp.MustCompile(`(?i)^(?:(?:please|also|and|but),? +)*` +
+		`(?:note that|remember that|keep in mind(?: that)?|bear in mind(?: that)?|fyi|for future reference)[,:]? +(.+)$`)
+	rootCause = regexp.MustCompile(`(?i)^(?:the )?root cause(?: (?:is|was)|:) .+[^:]$`)
 	// leansOnChat matches a sentence that makes no sense outside its conversation.
-	leansOnChat = regexp.MustCompile(`(?i)\b(?:do (?:this|that|it)|like (?:this|that)|above|below|this (?:task|turn|session|prompt|time)|as follows)\b`)
+	leansOnChat = regexp.MustCompile(`(?i)\b(?:do (?:this|that|it)|like (?:this|that)|above|below|` +
+		`this (?:task|turn|session|prompt|time)|as follows)\b`)
 )
 
 // applyRules returns what a turn teaches, with only Kind, Text and Files set.
@@ -69,7 +73,8 @@ func sentencesOf(text string) (sentences []string) {
 // capitalised leaves alone a first word that may be a name in code.
 func capitalised(text string) string {
 	word, _, _ := strings.Cut(text, " ")
-	if _, size := utf8.DecodeRuneInString(text); strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" {
+	if strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" {
+		_, size := utf8.DecodeRuneInString(text)
 		return strings.ToUpper(text[:size]) + text[size:]
 	}
 	return text
@@ -133,7 +138,8 @@ var changeOfFolder = regexp.MustCompile(`^cd (?:"[^"]*"|\S+) *(?:&&|;) *`)
 // commandOf returns a terminal call's command, if it ran and is short enough to be a hint.
 func commandOf(part chat.Part) string {
 	command := strings.TrimSpace(part.Command)
-	if part.Kind != chat.KindTerminal || (part.Outcome != "" && !part.Failed()) || strings.Contains(command, "\n") || len(changeOfFolder.ReplaceAllString(command, "")) > maxHintCommand {
+	if part.Kind != chat.KindTerminal || (part.Outcome != "" && !part.Failed()) || strings.Contains(command, "\n") ||
+		len(changeOfFolder.ReplaceAllString(command, "")) > maxHintCommand {
 		return ""
 	}
 	return command
@@ -141,7 +147,10 @@ func commandOf(part chat.Part) string {
 
 var (
 	// probes fail to say "no", which teaches nothing.
-	probes = []string{"grep", "rg", "ls", "cat", "find", "test", "which", "where", "diff", "head", "tail", "sed", "dir", "type", "get-content", "get-childitem", "select-string"}
+	probes = []string{
+		"grep", "rg", "ls", "cat", "find", "test", "which", "where", "diff", "head", "tail",
+		"sed", "dir", "type", "get-content", "get-childitem", "select-string",
+	}
 	// masksFailure succeeds whatever the command itself does.
 	masksFailure = regexp.MustCompile(`\||; *(?:echo|true)\b`)
 )
@@ -150,7 +159,8 @@ var (
 // another program, prefix or flag, not other work.
 func isVariant(failed, worked string) bool {
 	a, b := strings.Fields(changeOfFolder.ReplaceAllString(failed, "")), strings.Fields(changeOfFolder.ReplaceAllString(worked, ""))
-	if len(a) < 2 || failed == worked || slices.Contains(probes, strings.ToLower(a[0])) || (masksFailure.MatchString(worked) && !masksFailure.MatchString(failed)) {
+	if len(a) < 2 || failed == worked || slices.Contains(probes, strings.ToLower(a[0])) ||
+		(masksFailure.MatchString(worked) && !masksFailure.MatchString(failed)) {
 		return false
 	}
 	kept := 0

@@ -39,7 +39,7 @@ func (a wordSet) overlap(b wordSet) float64 {
 }
 
 const (
-	// nearDuplicate is the overlap from which a merge is offered, and sameLesson that from which two learnings are one.
+	// nearDuplicate is the overlap from which a merge is suggested, and sameLesson that from which two learnings are one.
 	nearDuplicate = 0.3
 	sameLesson    = 0.8
 	maxSimilar    = 5

@@ -8,18 +8,27 @@ import (
 	"slices"
 	"sync"
 
+	"cce/engine/activity"
+	"cce/engine/home"
 	"cce/engine/input"
 	"cce/engine/journal"
 	"cce/engine/logs"
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
+	"cce/engine/window"
 )
 
 // Tasks runs the jobs that need a model.
 type Tasks struct {
-	base      *Base
-	services  Services
+	home      *home.Home
+	activity  *activity.Tracker
+	journal   *journal.Journal
+	sessions  *query.Sessions
+	history   *query.Files
+	windows   *window.Service
+	publisher *publisher
+	files     *cardFiles
 	dir       journal.Dir
 	lock      *journal.Lock
 	cards     *Cards
@@ -59,11 +68,15 @@ func (s *Tasks) start(ctx context.Context, kind, title string, turns []query.Obs
 	defer l.mu.Unlock()
 	if len(l.tasks) == keptTasks {
 		if l.tasks[0].Active() {
-			return result.TaskChange{}, reply.Errorf(reply.BadRequest, "%d tasks are already waiting. Cancel some, or let them finish.", keptTasks)
+			return result.TaskChange{}, reply.Errorf(reply.BadRequest,
+				"%d tasks are already waiting. Cancel some, or let them finish.", keptTasks)
 		}
 		l.tasks = l.tasks[1:]
 	}
-	t := &task{Task: result.Task{ID: journal.NewID()[:cardIDLength], Kind: kind, Title: title, State: result.TaskQueued, Started: s.services.Home.Now(), Total: len(steps), Turns: query.RefsOf(turns)}}
+	t := &task{Task: result.Task{
+		ID: journal.NewID()[:cardIDLength], Kind: kind, Title: title, State: result.TaskQueued,
+		Started: s.home.Now(), Total: len(steps), Turns: query.RefsOf(turns),
+	}}
 	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	before, ended := l.idle, make(chan struct{})
 	l.tasks, l.idle = append(l.tasks, t), ended
@@ -75,13 +88,13 @@ func (s *Tasks) start(ctx context.Context, kind, title string, turns []query.Obs
 		}
 		s.run(ctx, t, steps)
 	})
-	s.services.Activity.Touch()
+	s.activity.Touch()
 	return result.TaskChange{Task: t.Task, Message: "Started: " + title + "."}, nil
 }
 
 func (s *Tasks) run(ctx context.Context, t *task, steps []step) {
 	update := func(change func()) {
-		defer s.services.Activity.Touch()
+		defer s.activity.Touch()
 		s.list.mu.Lock()
 		defer s.list.mu.Unlock()
 		change()
@@ -99,12 +112,13 @@ func (s *Tasks) run(ctx context.Context, t *task, steps []step) {
 	}
 	err = cmp.Or(err, unusable)
 	update(func() {
-		switch t.State = result.TaskDone; {
+		t.State = result.TaskDone
+		switch {
 		case err != nil && errors.Is(context.Cause(ctx), errCancelled):
 			t.State = result.TaskCancelled
 		case err != nil:
 			t.State, t.Error = result.TaskFailed, err.Error()
-			s.services.Home.Log.Write(ctx, slog.LevelWarn, logs.Knowledge, "a task failed", "task_id", t.ID, "code", string(reply.CodeOf(err)))
+			s.home.Log.Write(ctx, slog.LevelWarn, logs.Knowledge, "a task failed", "task_id", t.ID, "code", string(reply.CodeOf(err)))
 		}
 	})
 }
@@ -125,7 +139,7 @@ func (l *taskList) drop(match func(result.Task) bool) {
 // List lists this process's tasks.
 func (s *Tasks) List(ctx context.Context) (list result.Tasks, err error) {
 	// Another process may have forgotten a session that a result quotes.
-	sessions, err := s.services.Sessions.List(ctx, query.SessionFilter{}, query.Page{})
+	sessions, err := s.sessions.List(ctx, query.SessionFilter{}, query.Page{})
 	if err != nil {
 		return list, err
 	}
@@ -146,7 +160,7 @@ func (s *Tasks) List(ctx context.Context) (list result.Tasks, err error) {
 
 // Cancel stops a task that is waiting or running.
 func (s *Tasks) Cancel(id string) (result.TaskChange, error) {
-	defer s.services.Activity.Touch()
+	defer s.activity.Touch()
 	s.list.mu.Lock()
 	defer s.list.mu.Unlock()
 	at, err := input.ByPrefix("Task", id, s.list.tasks, func(t *task) string { return t.ID })

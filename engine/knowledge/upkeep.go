@@ -22,13 +22,13 @@ func (b *Base) Forget(ctx context.Context, ids []string) (citing []result.Citing
 	})
 	b.Learnings.forgetLessons()
 	err = b.lock.Do(ctx, func() error {
-		d, err := b.files.loadCards()
-		for _, c := range d.cards {
+		set, err := b.files.load()
+		for _, c := range set.all {
 			if cites(c.Sources) {
 				citing = append(citing, result.Citing{Kind: "card", ID: c.ID, Title: c.Title})
 			}
 		}
-		return errors.Join(err, b.services.Journal.ModelCache().Remove(""),
+		return errors.Join(err, b.journal.ModelCache().Remove(""),
 			queueFile.change(b.dir, func(state *queueState) error {
 				state.Proposals = slices.DeleteFunc(state.Proposals, func(p result.Proposal) bool { return cites(p.Sources) })
 				return nil
@@ -62,7 +62,7 @@ func (b *Base) Import(ctx context.Context, other *journal.Journal, report *resul
 		return err
 	}
 	report.Errors = append(report.Errors, theirs.problems...)
-	return b.write(ctx, func() error {
+	return b.publisher.write(ctx, func() error {
 		added, err := b.importCards(theirs)
 		report.Cards += added
 		return errors.Join(err,
@@ -80,9 +80,9 @@ func (b *Base) Import(ctx context.Context, other *journal.Journal, report *resul
 }
 
 func (b *Base) importCards(theirs cardSet) (added int, err error) {
-	d, err := b.files.loadCards()
-	for _, their := range theirs.cards {
-		ours, known := d.exactly(their.ID)
+	set, err := b.files.load()
+	for _, their := range theirs.all {
+		ours, known := set.exactly(their.ID)
 		their.name = ours.name
 		switch {
 		case err != nil || (known && fingerprint(ours.Card) == fingerprint(their.Card)):
@@ -120,8 +120,8 @@ func (s *learningState) absorb(theirs learningState) {
 
 // Verify names the files that cannot be read.
 func (b *Base) Verify(context.Context) ([]result.Problem, error) {
-	d, err := b.files.loadCards()
-	return slices.Concat(d.problems, queueFile.check(b.dir), learningsFile.check(b.dir), contextsFile.check(b.dir),
+	set, err := b.files.load()
+	return slices.Concat(set.problems, queueFile.check(b.dir), learningsFile.check(b.dir), contextsFile.check(b.dir),
 		emptyFolders.check(b.dir), blocksFile.check(b.dir), authorFile.check(b.dir), agreementsFile.check(b.dir)), err
 }
 

@@ -11,18 +11,35 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine"
 	"cce/engine/config"
 	"cce/engine/discover"
+	"cce/engine/home"
+	"cce/engine/ingest"
+	"cce/engine/journal"
 	"cce/engine/logs"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/source/raven"
+	"cce/engine/status"
+	"cce/engine/store"
+	"cce/engine/window"
 )
 
-// doctor is the state of one round of checks.
-type doctor struct {
-	engine   *engine.Engine
+// Doctor checks that chats are found and kept, and that Copilot can reach them.
+type Doctor struct {
+	Home     *home.Home
+	Journal  *journal.Journal
+	Store    *store.Store
+	Projects *query.Projects
+	OwnChats *ingest.OwnChats
+	Windows  *window.Service
+	Status   *status.Service
+}
+
+// checkup is the state of one round of checks.
+type checkup struct {
+	*Doctor
 	launcher launcher
 	// targets are the user's files, and those of the current folder's workspace.
 	targets []target
@@ -39,40 +56,42 @@ func ok(format string, args ...any) finding {
 func warn(detail, remedy string) finding { return finding{result.CheckWarn, detail, remedy} }
 func fail(detail, remedy string) finding { return finding{result.CheckFail, detail, remedy} }
 
-// Doctor checks that chats are found and kept and that Copilot can reach them, and records a health event.
-func Doctor(ctx context.Context, eng *engine.Engine) (health result.Health, err error) {
-	if err := eng.Home.Confine("the editor's settings"); err != nil {
+// Run makes every check, and records a health event.
+func (d *Doctor) Run(ctx context.Context) (health result.Health, err error) {
+	if err := d.Home.Confine("the editor's settings"); err != nil {
 		return health, err
 	}
-	d := &doctor{engine: eng, found: raven.Checks{Results: map[string]string{}}}
-	if d.launcher, err = launcherOf(eng.Home.Config); err != nil {
+	c := &checkup{Doctor: d, found: raven.Checks{Results: map[string]string{}}}
+	if c.launcher, err = launcherOf(d.Home.Config); err != nil {
 		return health, err
 	}
-	d.targets = d.places(ctx)
+	c.targets = c.places(ctx)
 	for _, check := range []struct {
 		name string
 		run  func(context.Context) (finding, error)
 	}{
-		{"settings", d.settings}, {"roots", d.roots}, {"journal", d.journal}, {"space", d.space}, {"index", d.index},
-		{"hooks", d.hooks}, {"mcp", d.mcp}, {"extensions", d.extensions},
+		{"settings", c.settings}, {"roots", c.roots}, {"journal", c.journal}, {"space", c.space}, {"index", c.index},
+		{"hooks", c.hooks}, {"mcp", c.mcp}, {"extensions", c.extensions},
 	} {
 		found, err := check.run(ctx)
 		if reply.CodeOf(err) == reply.BadSettings {
 			found = fail(err.Error(), "Mend that file.")
 		} else if err != nil {
-			found = fail(err.Error(), "Run cce rebuild. If the check still fails, the log in "+filepath.Join(eng.Home.Config.Home, "logs")+" has more.")
+			found = fail(err.Error(),
+				"Run cce rebuild. If the check still fails, the log in "+filepath.Join(d.Home.Config.Home, "logs")+" has more.")
 		}
-		health.Checks = append(health.Checks, result.Check{Name: check.name, Status: found.status, Detail: found.detail, Remedy: found.remedy})
-		d.found.Results[check.name] = found.status
+		health.Checks = append(health.Checks,
+			result.Check{Name: check.name, Status: found.status, Detail: found.detail, Remedy: found.remedy})
+		c.found.Results[check.name] = found.status
 	}
-	return health, d.record(ctx, health)
+	return health, c.record(ctx, health)
 }
 
-func (d *doctor) places(ctx context.Context) []target {
-	world := d.engine.Home.Config
+func (c *checkup) places(ctx context.Context) []target {
+	world := c.Home.Config
 	folders := []string{world.Dir}
 	// A catalog that cannot be read is for the checks to report.
-	if project, err := d.engine.Projects.At(ctx, world.Dir); err == nil {
+	if project, err := c.Projects.At(ctx, world.Dir); err == nil {
 		folders = append(folders, project.LocalFolders()...)
 	}
 	targets := userTargets(world.Env)
@@ -82,41 +101,41 @@ func (d *doctor) places(ctx context.Context) []target {
 	return targets
 }
 
-func (d *doctor) record(ctx context.Context, health result.Health) error {
+func (c *checkup) record(ctx context.Context, health result.Health) error {
 	_, summary := health.Summary()
-	d.engine.Home.Log.Write(ctx, slog.LevelInfo, logs.Health, "health", "summary", summary)
-	if !d.found.JournalWritable {
+	c.Home.Log.Write(ctx, slog.LevelInfo, logs.Health, "health", "summary", summary)
+	if !c.found.JournalWritable {
 		return nil
 	}
-	for _, t := range d.targets {
+	for _, t := range c.targets {
 		if text, err := t.read(); t.kind == agent && err == nil && text != nil {
-			d.found.ParticipantRegistered = true
+			c.found.ParticipantRegistered = true
 		}
 	}
-	return d.engine.OwnChats.RecordHealth(ctx, d.found)
+	return c.OwnChats.RecordHealth(ctx, c.found)
 }
 
-func (d *doctor) settings(context.Context) (finding, error) {
-	if _, err := d.engine.Home.Settings(); err != nil {
+func (c *checkup) settings(context.Context) (finding, error) {
+	if _, err := c.Home.Settings(); err != nil {
 		return finding{}, err
 	}
-	unknown, err := config.UnknownKeys(d.engine.Home.Config.Home)
+	unknown, err := config.UnknownKeys(c.Home.Config.Home)
 	if unknown != nil {
-		return warn("These keys in "+d.engine.Home.SettingsPath()+" have no effect: "+strings.Join(unknown, ", ")+".",
+		return warn("These keys in "+c.Home.SettingsPath()+" have no effect: "+strings.Join(unknown, ", ")+".",
 			"Check their spelling against docs/cli.md. Another program's keys can stay."), err
 	}
 	return ok("Every setting is understood."), err
 }
 
-func (d *doctor) roots(ctx context.Context) (finding, error) {
-	status, err := d.engine.Status.Get(ctx)
+func (c *checkup) roots(ctx context.Context) (finding, error) {
+	status, err := c.Status.Get(ctx)
 	if err != nil {
 		return finding{}, err
 	}
 	if status.Failure != "" {
 		status.Errors = status.Errors[1:] // the journal's check names it
 	}
-	ranked, err := d.engine.Windows.Workspaces(ctx)
+	ranked, err := c.Windows.Workspaces(ctx)
 	var places, names []string
 	for _, root := range status.Roots {
 		if root.Files > 0 {
@@ -128,33 +147,36 @@ func (d *doctor) roots(ctx context.Context) (finding, error) {
 	}
 	switch {
 	case len(status.Errors) > 0:
-		return warn(fmt.Sprintf("%s cannot be read, such as %s: %s.", result.Count(len(status.Errors), "file"), status.Errors[0].Path, status.Errors[0].Message),
+		return warn(fmt.Sprintf("%s cannot be read, such as %s: %s.", result.Count(len(status.Errors), "file"),
+			status.Errors[0].Path, status.Errors[0].Message),
 			"cce status lists them all. Check their permissions, or take a root that is gone out of the settings."), err
 	case len(status.Warnings) > 0:
 		return warn(fmt.Sprintf("Not every chat file is whole, such as %s: %s.", status.Warnings[0].Path, status.Warnings[0].Message),
-			"cce status lists them all. The journal keeps what it has read of them. Restore a file from a backup, or delete it if it is of no use."), err
+			"cce status lists them all. The journal keeps what it has read of them. "+
+				"Restore a file from a backup, or delete it if it is of no use."), err
 	case places == nil:
-		return warn("No chat file was found in "+result.Count(len(status.Roots), "place")+".", "cce status lists them. Add your editor's folder with --root, or under Settings."), err
+		return warn("No chat file was found in "+result.Count(len(status.Roots), "place")+".",
+			"cce status lists them. Add your editor's folder with --root, or under Settings."), err
 	case names == nil:
 		return ok("%s.", strings.Join(places, "; ")), err
 	}
 	return ok("%s. Workspaces rank: %s.", strings.Join(places, "; "), strings.Join(names, ", ")), err
 }
 
-func (d *doctor) journal(ctx context.Context) (finding, error) {
+func (c *checkup) journal(ctx context.Context) (finding, error) {
 	const probe = "probe"
-	dir := d.engine.Journal.ModelCache()
-	if err := cmp.Or(d.engine.Store.CheckSaving(), errors.Join(dir.Write(probe, []byte("CCE can write here.\n")), dir.Remove(probe))); err != nil {
-		return fail(err.Error(), "Free some space, or give your account the right to write to "+d.engine.Store.JournalPath()+"."), nil
+	dir := c.Journal.ModelCache()
+	if err := cmp.Or(c.Store.CheckSaving(), errors.Join(dir.Write(probe, []byte("CCE can write here.\n")), dir.Remove(probe))); err != nil {
+		return fail(err.Error(), "Free some space, or give your account the right to write to "+c.Journal.Path()+"."), nil
 	}
-	d.found.JournalWritable = true
+	c.found.JournalWritable = true
 	// Another check names a status that cannot be had.
-	if status, _ := d.engine.Status.Get(ctx); len(status.Damage) > 0 {
+	if status, _ := c.Status.Get(ctx); len(status.Damage) > 0 {
 		return fail(status.Damage[0].Path+" was damaged when it was last checked: "+status.Damage[0].Message+".", "Run cce repair."), nil
 	} else if status.Offer != "" {
 		return warn(status.Offer, "It removes nothing without --yes."), nil
 	}
-	return ok("A file could be written to %s.", d.engine.Store.JournalPath()), nil
+	return ok("A file could be written to %s.", c.Journal.Path()), nil
 }
 
 // Free space below which a warning, and then a failure, is due.
@@ -163,8 +185,8 @@ const (
 	noSpace  = 50 << 20
 )
 
-func (d *doctor) space(context.Context) (finding, error) {
-	free, err := freeBytes(d.engine.Store.JournalPath())
+func (c *checkup) space(context.Context) (finding, error) {
+	free, err := freeBytes(c.Journal.Path())
 	detail, remedy := result.Number(free>>20)+" MiB are free.", "Free some space, or move the journal and name it with CCE_HOME."
 	switch {
 	case free < noSpace:
@@ -175,8 +197,8 @@ func (d *doctor) space(context.Context) (finding, error) {
 	return ok("%s", detail), err
 }
 
-func (d *doctor) index(ctx context.Context) (finding, error) {
-	files, turns, err := d.engine.Status.Lag(ctx)
+func (c *checkup) index(ctx context.Context) (finding, error) {
+	files, turns, err := c.Status.Lag(ctx)
 	if files+turns == 0 {
 		return ok("The journal and the search index are up to date."), err
 	}
@@ -184,17 +206,17 @@ func (d *doctor) index(ctx context.Context) (finding, error) {
 		"Run cce sync, or leave cce running. A search brings the index up first."), err
 }
 
-func (d *doctor) extensions(context.Context) (finding, error) {
-	settings, err := d.engine.Home.Settings()
-	installed := discover.Extensions(d.engine.Home.Config.Env)
+func (c *checkup) extensions(context.Context) (finding, error) {
+	settings, err := c.Home.Settings()
+	installed := discover.Extensions(c.Home.Config.Env)
 	for _, id := range settings.Recorders {
 		named := regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(strings.ToValidUTF8(id, "")) + `-\d+\.`)
 		if slices.ContainsFunc(installed, func(folder string) bool { return named.MatchString(filepath.Base(folder)) }) {
-			d.found.KnownConflicts = append(d.found.KnownConflicts, id)
+			c.found.KnownConflicts = append(c.found.KnownConflicts, id)
 		}
 	}
-	if d.found.KnownConflicts != nil {
-		return warn("These record chats too: "+strings.Join(d.found.KnownConflicts, ", ")+".",
+	if c.found.KnownConflicts != nil {
+		return warn("These record chats too: "+strings.Join(c.found.KnownConflicts, ", ")+".",
 			"If chats go missing from the editor, disable them; or take them out of the setting knownChatRecorderExtensions."), err
 	}
 	return ok("Of %s, none is in the setting knownChatRecorderExtensions.", result.Count(len(installed), "installed extension")), err

@@ -65,20 +65,42 @@ linters:
           deny:
             - {pkg: cce/web, desc: the engine is below the server}
             - {pkg: cce/views, desc: the engine is below the pages}
-        the-core-knows-no-feature:
-          files:
-            - "**/engine/**"
-            - "!**/engine/{knowledge,assistant,hook,setup,demo,enginetest}/*.go"
-            - "!$test"
-          deny:
-            - {pkg: cce/engine/knowledge, desc: the core imports no optional feature}
-            - {pkg: cce/engine/assistant, desc: the core imports no optional feature}
-            - {pkg: cce/engine/hook, desc: the core imports no optional feature}
-            - {pkg: cce/engine/setup, desc: the core imports no optional feature}
+        # The rows of docs/architecture.md: none imports one above it.
+        features:
+          files: ["**/engine/{knowledge,assistant,setup,exporter,forget,repair,status}/**", "!$test"]
+          deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}]
+        windows-and-marks:
+          files: ["**/engine/{window,marks}/**", "!$test"]
+          deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
+            {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair},
+            {pkg: cce/engine/status}]
+        the-way-in:
+          files: ["**/engine/ingest/**", "!$test"]
+          deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
+            {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair},
+            {pkg: cce/engine/status}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}]
+        queries:
+          files: ["**/engine/{query,search,indexer}/**", "!$test"]
+          deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
+            {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair},
+            {pkg: cce/engine/status}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest}]
+        store:
+          files: ["**/engine/{store,home}/**", "!$test"]
+          deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
+            {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair},
+            {pkg: cce/engine/status}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest},
+            {pkg: cce/engine/query}, {pkg: cce/engine/search}, {pkg: cce/engine/indexer}]
+        sources:
+          files: ["**/engine/{capture,discover,exclude}/**", "!$test"]
+          deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
+            {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair},
+            {pkg: cce/engine/status}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest},
+            {pkg: cce/engine/query}, {pkg: cce/engine/search}, {pkg: cce/engine/indexer}, {pkg: cce/engine/store},
+            {pkg: cce/engine/home}]
         leaves-know-only-leaves:
           list-mode: lax
-          files: ["**/engine/{config,diff,jsonc,logs,model,peer,private,reply,result,secrets,textfile}/*.go", "!$test"]
-          allow: [cce/engine/chat, cce/engine/config, cce/engine/disk, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/secrets, cce/engine/textfile]
+          files: ["**/engine/{activity,config,contain,diff,disk,gitrepo,input,jsonc,logs,model,peer,private,reply,result,secrets,textfile}/*.go", "!$test"]
+          allow: [cce/engine/chat, cce/engine/config, cce/engine/disk, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a leaf imports only the model and other leaves}]
         a-hook-opens-no-cache:
           list-mode: lax

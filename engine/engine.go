@@ -110,7 +110,7 @@ func (e *Engine) makeServices(config home.Config) {
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Deriving: e.Journal.NewLock("derive"),
 		Opening: e.Journal.NewLock("open"),
 	}
-	e.Archives = &store.Archives{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store}
+	e.Archives = &store.Archives{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Recent: store.NewRecentReadings()}
 	e.Server = &store.Server{Journal: e.Journal, Store: e.Store, Lock: e.Journal.NewLock(journal.ServerLock)}
 	e.Indexer = &indexer.Indexer{
 		Journal: e.Journal, Home: e.Home, Catalog: e.Catalog, Store: e.Store, Server: e.Server, Lock: e.Journal.NewLock("index"),

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/creachadair/mds/cache"
+
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/discover"
@@ -22,7 +24,7 @@ type Archives struct {
 	Catalog *catalog.Catalog
 	Store   *Store
 	// Recent holds the readings of the sessions that are being worked in.
-	Recent RecentReadings
+	Recent *cache.Cache[string, *recentReading]
 }
 
 func InputOf(archive journal.Archive, place int, read Parsed) merge.Input {

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync"
+
+	"github.com/creachadair/mds/cache"
 
 	"cce/engine/chat"
 	"cce/engine/journal"
@@ -14,71 +15,36 @@ import (
 
 // recentReading is a generation as far as it has been parsed.
 type recentReading struct {
-	// path is that of the generation's file, and source that of the file it copies.
-	path, source string
-	upTo         journal.Checkpoint
-	reading      chat.Reading
+	// source is the path of the file that the generation copies.
+	source  string
+	upTo    journal.Checkpoint
+	reading chat.Reading
 	// rest is nil unless the reading can be continued.
 	rest source.Continuation
 	size int64
 }
 
-// RecentReadings keeps the readings of the sessions that are being worked in, so
-// that only a new turn's bytes are parsed. One is used only
-// while the stored bytes are the same, so it hides no damage to the archive.
-type RecentReadings struct {
-	mu sync.Mutex
-	// kept is sorted with the latest last.
-	kept []*recentReading
-}
-
 // maxRecentBytes bounds the source text that is kept, which takes two to three times as much memory.
 const maxRecentBytes = 24 << 20
 
-// Clear drops every reading.
-func (r *RecentReadings) Clear() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.kept = nil
-}
-
-// take removes the reading of a generation's file, and returns it or nil.
-func (r *RecentReadings) take(path string) *recentReading {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	at := slices.IndexFunc(r.kept, func(kept *recentReading) bool { return kept.path == path })
-	if at < 0 {
-		return nil
-	}
-	taken := r.kept[at]
-	r.kept = slices.Delete(r.kept, at, at+1)
-	return taken
-}
-
-// put keeps a reading, and drops the oldest ones to make room for it.
-func (r *RecentReadings) put(latest *recentReading) {
-	if latest.size > maxRecentBytes {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.kept = append(r.kept, latest)
-	var size int64
-	for i, kept := range slices.Backward(r.kept) {
-		if size += kept.size; size > maxRecentBytes {
-			r.kept = slices.Delete(r.kept, 0, i+1)
-			break
-		}
-	}
+// NewRecentReadings returns a cache for the readings of the sessions that are being worked in, by the path
+// of their generation's file, so that only a new turn's bytes are parsed. One is used only while the
+// stored bytes are the same, so it hides no damage to the archive.
+func NewRecentReadings() *cache.Cache[string, *recentReading] {
+	return cache.New(cache.LRU[string, *recentReading]().WithLimit(maxRecentBytes).WithSizeFunc(func(r *recentReading) int64 {
+		return r.size
+	}))
 }
 
 // ParseActive is parse for a session that has just grown, and is likely to again.
 func (a *Archives) ParseActive(folder string, generation journal.Generation) Parsed {
 	path := a.Journal.Path(journal.ArchivePath(folder), generation.File)
-	recent := a.Recent.take(path)
+	// It is out of the cache while it is changed.
+	recent, _ := a.Recent.Get(path)
+	taken := recent != nil && a.Recent.Remove(path)
 	// Whatever kept the reading from going on will be met again, and reported, from the start.
-	if recent == nil || recent.source != generation.Path || recent.goOn(a.Journal, folder, generation) != nil {
-		recent = &recentReading{path: path, source: generation.Path}
+	if !taken || recent.source != generation.Path || recent.goOn(a.Journal, folder, generation) != nil {
+		recent = &recentReading{source: generation.Path}
 		if err := recent.start(a.Journal, folder, generation); err != nil {
 			return Parsed{Err: BrokenFirst(err)}
 		}
@@ -89,7 +55,7 @@ func (a *Archives) ParseActive(folder string, generation journal.Generation) Par
 	// The caller notes in its turns when they were seen.
 	reading := recent.reading
 	reading.Turns, reading.Dropped = slices.Clone(reading.Turns), slices.Clone(reading.Dropped)
-	a.Recent.put(recent)
+	a.Recent.Put(path, recent)
 	return Parsed{Reading: reading}
 }
 

@@ -43,15 +43,19 @@ func (in input) event(named string) string {
 	return cmp.Or(otherNames[strings.ToLower(name)], name)
 }
 
-// readCue reads the one object on stdin. Named is the event that the command line gave, if any.
-func readCue(stdin io.Reader, named string) (chat.HookEvent, error) {
+// readEvent reads the one object on stdin. Named is the event that the command line gave, if any.
+func readEvent(stdin io.Reader, named string) (chat.HookEvent, error) {
 	var in input
 	options := json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.MatchCaseInsensitiveNames(true))
-	if err := json.UnmarshalDecode(jsontext.NewDecoder(textfile.Decode(io.LimitReader(stdin, maxInput)), options), &in, options); err != nil {
+	decoder := jsontext.NewDecoder(textfile.Decode(io.LimitReader(stdin, maxInput)), options)
+	if err := json.UnmarshalDecode(decoder, &in, options); err != nil {
 		// The decoder's own words can quote the input, which must reach no log.
 		return chat.HookEvent{}, errors.New("stdin holds no JSON object of a hook")
 	}
-	event := chat.HookEvent{Event: private.Typed(in.event(named)), Session: private.Typed(in.Session), Transcript: private.Typed(in.Transcript), Folder: private.Typed(in.Folder)}
+	event := chat.HookEvent{
+		Event: private.Typed(in.event(named)), Session: private.Typed(in.Session),
+		Transcript: private.Typed(in.Transcript), Folder: private.Typed(in.Folder),
+	}
 	if event.Event == "" {
 		return chat.HookEvent{}, errors.New("stdin names no event; give it as an argument")
 	}

@@ -42,7 +42,7 @@ type output struct {
 // Run handles one event. It writes one JSON object or nothing. Its error is only
 // for the log: a hook that fails would get in the way of the chat.
 func Run(ctx context.Context, call Call) (err error) {
-	event, err := readCue(call.Stdin, call.Event)
+	event, err := readEvent(call.Stdin, call.Event)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,23 @@
+package hook
+
+import (
+	"strings"
+	"testing"
+
+	"cce/engine/chat"
+)
+
+func TestTheEventIsNamedAndNeverGuessed(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ stdin, argument, want string }{
+		{`{"hook_event_name":"PreCompact","session_id":"s"}`, "Stop", chat.PreCompact},
+		{`{"sessionId":"s","stopReason":"end_turn"}`, "agentStop", chat.Stop},
+		{`{"sessionId":"s","stopReason":"end_turn"}`, "", ""},
+		{`no JSON`, "Stop", ""},
+	} {
+		got, err := readEvent(strings.NewReader(c.stdin), c.argument)
+		if got.Event != c.want || (err != nil) != (c.want == "") || (err == nil && got.Session != "s") {
+			t.Errorf("%+v: got %+v, %v", c, got, err)
+		}
+	}
+}

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"cce/engine/result"
+	"cce/views/ui"
 )
 
 // UsagePage shows one measure of usage over so many days; zero days is all time.
 type UsagePage struct {
-	Frame
+	ui.Frame
 	result.Usage
 	Measure string
 	Period  int
@@ -25,7 +26,7 @@ var periods = []struct {
 }{{30, "30 days"}, {90, "90 days"}, {365, "Year"}, {0, "All time"}}
 
 func (p UsagePage) link(measure string, days int) string {
-	return link("/usage", "project", p.Project, "measure", measure, "days", strconv.Itoa(days))
+	return ui.Link("/usage", "project", p.Project, "measure", measure, "days", strconv.Itoa(days))
 }
 
 func (p UsagePage) column() int { return max(slices.Index(measures, p.Measure), 0) }

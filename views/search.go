@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"cce/engine/result"
+	"cce/views/ui"
 )
 
 // SearchPage is a page of search results, grouped by session.
 type SearchPage struct {
-	Frame
+	ui.Frame
 	Found  result.Search
 	Newest bool
 	// Offset and Next count sessions. Next is zero on the last page.
@@ -21,7 +22,7 @@ type SearchPage struct {
 }
 
 func (p SearchPage) link(query string, pairs ...string) string {
-	return link("/search", append([]string{"q", query, "sort", when(p.Newest, "newest")}, pairs...)...)
+	return ui.Link("/search", append([]string{"q", query, "sort", ui.When(p.Newest, "newest")}, pairs...)...)
 }
 
 // groups returns the hits by session, which come together.

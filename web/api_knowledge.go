@@ -6,7 +6,7 @@ import (
 	"cce/engine/knowledge"
 	"cce/engine/marks"
 	"cce/engine/result"
-	"cce/views"
+	"cce/views/ui"
 )
 
 type (
@@ -83,7 +83,7 @@ func (s *server) knowledgeReads() map[string]operation {
 	}
 }
 
-func cardPage[P any](_ P, detail result.CardDetail) string { return views.CardLink("", detail.Card.ID) }
+func cardPage[P any](_ P, detail result.CardDetail) string { return ui.CardPath(detail.Card.ID) }
 
 func (s *server) knowledgeWrites() map[string]operation {
 	k := s.knowledge

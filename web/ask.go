@@ -9,6 +9,7 @@ import (
 	"cce/engine/assistant"
 	"cce/engine/result"
 	"cce/views"
+	"cce/views/ui"
 )
 
 type (
@@ -43,7 +44,7 @@ func (s *server) askWrites() map[string]operation {
 			if question.Session != "" {
 				return ""
 			}
-			return views.AskLink(asking.SessionID)
+			return ui.AskLink(asking.SessionID)
 		}),
 		"/ask/:id/decide": bound(func(_ context.Context, p verdictParams) (result.Done, error) {
 			return a.Decide(p.Session, p.Call, p.Allow)
@@ -55,7 +56,7 @@ func (s *server) askWrites() map[string]operation {
 const earlierChats = 15
 
 func (s *server) ask(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame views.Frame, p askPageParams) (_ templ.Component, err error) {
+	return page(s, c, func(ctx context.Context, frame ui.Frame, p askPageParams) (_ templ.Component, err error) {
 		shown := views.AskPage{Frame: frame, Question: p.Question}
 		if shown.Earlier, err = s.assistant.Chats(ctx, earlierChats); err == nil && p.Session != "" {
 			shown.Conversation, err = s.assistant.Conversation(ctx, p.Session)

@@ -11,92 +11,94 @@ import (
 	"cce/engine/query"
 	"cce/engine/result"
 	"cce/views"
+	tabs "cce/views/knowledge"
 	"cce/views/markdown"
+	"cce/views/ui"
 )
 
 // knowledgePage is page for one of the knowledge tabs.
-func knowledgePage[P any](s *server, build func(context.Context, views.KnowledgeFrame, P) (templ.Component, error)) echo.HandlerFunc {
+func knowledgePage[P any](s *server, build func(context.Context, tabs.TabFrame, P) (templ.Component, error)) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		return page(s, c, func(ctx context.Context, frame views.Frame, params P) (templ.Component, error) {
+		return page(s, c, func(ctx context.Context, frame ui.Frame, params P) (templ.Component, error) {
 			projects, err := s.engine.Projects.List(ctx)
 			if err != nil {
 				return nil, err
 			}
-			return build(ctx, views.KnowledgeFrame{Frame: frame, Projects: projects}, params)
+			return build(ctx, tabs.TabFrame{Frame: frame, Projects: projects}, params)
 		})
 	}
 }
 
 func (s *server) knowledgePages() map[string]echo.HandlerFunc {
 	k := s.knowledge
-	cards := knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, p cardsParams) (templ.Component, error) {
+	cards := knowledgePage(s, func(ctx context.Context, f tabs.TabFrame, p cardsParams) (templ.Component, error) {
 		list, err := k.Cards.List(ctx, p.filter(), p.page())
-		return views.Cards(views.CardsPage{KnowledgeFrame: f, Cards: list, Folder: p.Folder, Category: p.Category, Tag: p.Tag, Archived: p.Archived, Offset: int(p.Offset)}), err
+		return tabs.Cards(tabs.CardsPage{TabFrame: f, Cards: list, Folder: p.Folder, Category: p.Category, Tag: p.Tag, Archived: p.Archived, Offset: int(p.Offset)}), err
 	})
 	return map[string]echo.HandlerFunc{
 		"/knowledge":       cards,
 		"/knowledge/cards": cards,
-		"/knowledge/new": knowledgePage(s, func(_ context.Context, f views.KnowledgeFrame, _ struct{}) (templ.Component, error) {
-			return views.NewCard(f), nil
+		"/knowledge/new": knowledgePage(s, func(_ context.Context, f tabs.TabFrame, _ struct{}) (templ.Component, error) {
+			return tabs.NewCard(f), nil
 		}),
-		"/knowledge/cards/:id": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, p idParam) (templ.Component, error) {
+		"/knowledge/cards/:id": knowledgePage(s, func(ctx context.Context, f tabs.TabFrame, p idParam) (templ.Component, error) {
 			detail, err := k.Cards.Get(ctx, p.ID)
-			return views.Card(f, detail), err
+			return tabs.Card(f, detail), err
 		}),
-		"/knowledge/cards/:id/edit": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, p idParam) (templ.Component, error) {
+		"/knowledge/cards/:id/edit": knowledgePage(s, func(ctx context.Context, f tabs.TabFrame, p idParam) (templ.Component, error) {
 			detail, err := k.Cards.Get(ctx, p.ID)
-			return views.EditCard(f, detail.Card), err
+			return tabs.EditCard(f, detail.Card), err
 		}),
-		"/knowledge/queue": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, _ struct{}) (templ.Component, error) {
+		"/knowledge/queue": knowledgePage(s, func(ctx context.Context, f tabs.TabFrame, _ struct{}) (templ.Component, error) {
 			queue, err := k.Queue.List(ctx, f.Project)
-			return views.Queue(f, queue), err
+			return tabs.Queue(f, queue), err
 		}),
-		"/knowledge/queue/:id": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, p idParam) (templ.Component, error) {
+		"/knowledge/queue/:id": knowledgePage(s, func(ctx context.Context, f tabs.TabFrame, p idParam) (templ.Component, error) {
 			proposal, err := k.Queue.Proposal(ctx, p.ID)
-			return views.EditProposal(f, proposal), err
+			return tabs.EditProposal(f, proposal), err
 		}),
-		"/knowledge/workbench": knowledgePage(s, func(ctx context.Context, f views.KnowledgeFrame, _ struct{}) (templ.Component, error) {
+		"/knowledge/workbench": knowledgePage(s, func(ctx context.Context, f tabs.TabFrame, _ struct{}) (templ.Component, error) {
 			list, err := k.Learnings.List(ctx, f.Project)
-			return views.Workbench(f, list), err
+			return tabs.Workbench(f, list), err
 		}),
 		"/knowledge/intelligence": knowledgePage(s, s.intelligence),
 		"/knowledge/sessions":     knowledgePage(s, s.placement),
 		"/knowledge/context":      knowledgePage(s, s.projectContext),
-		"/knowledge/settings": knowledgePage(s, func(_ context.Context, f views.KnowledgeFrame, _ struct{}) (templ.Component, error) {
+		"/knowledge/settings": knowledgePage(s, func(_ context.Context, f tabs.TabFrame, _ struct{}) (templ.Component, error) {
 			form, err := s.settingsForm()
 			return views.KnowledgeSettings(f, form), err
 		}),
 	}
 }
 
-func (s *server) intelligence(ctx context.Context, f views.KnowledgeFrame, p observationsParams) (templ.Component, error) {
+func (s *server) intelligence(ctx context.Context, f tabs.TabFrame, p observationsParams) (templ.Component, error) {
 	observations, err := s.knowledge.Learnings.Observations(ctx, p.Project, p.Type, p.page())
 	if err != nil {
 		return nil, err
 	}
 	tasks, err := s.knowledge.Tasks.List(ctx)
-	return views.Intelligence(f, observations, tasks, p.Type, int(p.Offset)), err
+	return tabs.Intelligence(f, observations, tasks, p.Type, int(p.Offset)), err
 }
 
 const placedShown = 30
 
-func (s *server) placement(ctx context.Context, f views.KnowledgeFrame, _ struct{}) (_ templ.Component, err error) {
+func (s *server) placement(ctx context.Context, f tabs.TabFrame, _ struct{}) (_ templ.Component, err error) {
 	if f.Projects, err = s.engine.Projects.SuggestMerges(ctx); err != nil {
 		return nil, err
 	}
 	latest, err := s.engine.Projects.Placed(ctx, f.Project, query.Page{Limit: placedShown})
-	return views.Placement(f, latest), err
+	return tabs.Placement(f, latest), err
 }
 
 // projectContext shows the project that was active last, unless one is chosen.
-func (s *server) projectContext(ctx context.Context, f views.KnowledgeFrame, _ struct{}) (templ.Component, error) {
+func (s *server) projectContext(ctx context.Context, f tabs.TabFrame, _ struct{}) (templ.Component, error) {
 	if len(f.Projects.Projects) == 0 {
-		return views.Context(f, result.ProjectContext{}), nil
+		return tabs.Context(f, result.ProjectContext{}), nil
 	}
 	latest := slices.MaxFunc(f.Projects.Projects, func(a, b result.Project) int { return cmp.Compare(a.Active, b.Active) })
 	shown, err := s.knowledge.Contexts.Get(ctx, cmp.Or(f.Project, latest.Key))
 	f.Project = shown.Project.Key
-	return views.Context(f, shown), err
+	return tabs.Context(f, shown), err
 }
 
 func previewCard(c echo.Context) error { return render(c, markdown.Block(c.FormValue("content"))) }

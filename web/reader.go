@@ -13,8 +13,9 @@ import (
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
-	"cce/views"
 	"cce/views/markdown"
+	"cce/views/reader"
+	"cce/views/ui"
 )
 
 type readerParams struct {
@@ -39,7 +40,7 @@ const (
 )
 
 // passage returns count turns from the one that p names, fewer if they are long.
-func (s *server) passage(ctx context.Context, frame views.Frame, p readerParams, count int) (views.ReaderPage, error) {
+func (s *server) passage(ctx context.Context, frame ui.Frame, p readerParams, count int) (reader.Page, error) {
 	ref := query.Ref{Session: p.ID, Turn: p.Turn}
 	passage, err := s.engine.Sessions.Passage(ctx, ref, min(count, likelyTurns))
 	if err == nil && count > likelyTurns && len(passage.Turns) == likelyTurns && fitting(passage.Turns) == likelyTurns {
@@ -51,14 +52,14 @@ func (s *server) passage(ctx context.Context, frame views.Frame, p readerParams,
 	if fit := fitting(passage.Turns); count > 0 && fit < len(passage.Turns) {
 		passage.Turns, passage.To = passage.Turns[:fit], passage.From+fit
 	}
-	return views.ReaderPage{Frame: frame, Passage: passage, Focus: p.Focus, Highlight: p.Highlight, Find: p.Find}, err
+	return reader.Page{Frame: frame, Passage: passage, Focus: p.Focus, Highlight: p.Highlight, Find: p.Find}, err
 }
 
 // fitting returns how many of turns a passage has room for.
 func fitting(turns []chat.Turn) int {
 	weight := 0
 	for i, turn := range turns {
-		if weight += views.Weight(turn); i >= passageLeast && weight > passageWeight {
+		if weight += reader.Weight(turn); i >= passageLeast && weight > passageWeight {
 			return i
 		}
 	}
@@ -78,13 +79,13 @@ func proseOf(turns []chat.Turn) (texts []string) {
 }
 
 func (s *server) reader(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame views.Frame, p readerParams) (_ templ.Component, err error) {
+	return page(s, c, func(ctx context.Context, frame ui.Frame, p readerParams) (_ templ.Component, err error) {
 		var found result.Search
 		if p.Find != "" {
 			found, err = s.engine.Search.FindIn(ctx, p.ID, p.Find)
 		}
 		if err != nil || targets(c, "found") {
-			return views.Found(p.Find, found), err
+			return reader.Found(p.Find, found), err
 		}
 		shown, err := s.passage(ctx, frame, p, passageTurns)
 		if shown.Found = found; err == nil {
@@ -94,12 +95,12 @@ func (s *server) reader(c echo.Context) error {
 			shown.Passage, err = s.engine.Sessions.Surround(ctx, shown.Passage)
 			colouring.Wait()
 		}
-		return views.Reader(shown), err
+		return reader.Reader(shown), err
 	})
 }
 
 // fragment renders a piece of the reader, which needs no frame but the time.
-func (s *server) fragment(c echo.Context, build func(context.Context, views.Frame, readerParams) (templ.Component, error)) error {
+func (s *server) fragment(c echo.Context, build func(context.Context, ui.Frame, readerParams) (templ.Component, error)) error {
 	p, err := bind[readerParams](c)
 	if err != nil {
 		return err
@@ -112,36 +113,36 @@ func (s *server) fragment(c echo.Context, build func(context.Context, views.Fram
 }
 
 func (s *server) turns(c echo.Context) error {
-	return s.fragment(c, func(ctx context.Context, frame views.Frame, p readerParams) (templ.Component, error) {
+	return s.fragment(c, func(ctx context.Context, frame ui.Frame, p readerParams) (templ.Component, error) {
 		switch p.Direction {
 		case "head":
 			shown, err := s.passage(ctx, frame, p, 1)
-			return views.TurnHead(shown), err
+			return reader.TurnHead(shown), err
 		case "earlier":
 			shown, err := s.passage(ctx, frame, p, -earlierTurns)
-			return views.EarlierTurns(shown, true), err
+			return reader.EarlierTurns(shown, true), err
 		}
 		shown, err := s.passage(ctx, frame, p, passageTurns)
-		return views.LaterTurns(shown), err
+		return reader.LaterTurns(shown), err
 	})
 }
 
 func (s *server) part(c echo.Context) error {
-	return s.fragment(c, func(ctx context.Context, frame views.Frame, p readerParams) (templ.Component, error) {
+	return s.fragment(c, func(ctx context.Context, frame ui.Frame, p readerParams) (templ.Component, error) {
 		shown, err := s.passage(ctx, frame, p, 1)
 		if err != nil {
 			return nil, err
 		}
-		part, ok := views.PartAt(shown.Turns[0], p.Part)
+		part, ok := reader.PartAt(shown.Turns[0], p.Part)
 		if !ok {
 			return nil, reply.Errorf(reply.NotFound, "The turn has no part %s. Load the session again.", p.Part)
 		}
-		return views.PartBody(shown, part, p.Part), nil
+		return reader.PartBody(shown, part, p.Part), nil
 	})
 }
 
 func (s *server) turnMarkdown(c echo.Context) error {
-	shown, err := s.passage(c.Request().Context(), views.Frame{}, readerParams{ID: c.Param("id"), Turn: c.Param("turn")}, 1)
+	shown, err := s.passage(c.Request().Context(), ui.Frame{}, readerParams{ID: c.Param("id"), Turn: c.Param("turn")}, 1)
 	if err != nil {
 		return err
 	}
@@ -156,7 +157,7 @@ func (s *server) image(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if mediaType := views.ImageType(data); mediaType != "" {
+	if mediaType := reader.ImageType(data); mediaType != "" {
 		return c.Blob(http.StatusOK, mediaType, data)
 	}
 	return c.Blob(http.StatusOK, "image/svg+xml", []byte(notShown))

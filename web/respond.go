@@ -16,6 +16,7 @@ import (
 	"cce/engine/reply"
 	"cce/views"
 	"cce/views/form"
+	"cce/views/ui"
 )
 
 const (
@@ -145,7 +146,7 @@ func (s *server) send(c echo.Context, answer reply.Reply) error {
 		setMessage(c, answer.Message)
 		return c.NoContent(status)
 	case answer.Code == reply.Unauthorized:
-		return renderAs(c, status, views.Locked())
+		return renderAs(c, status, ui.Locked())
 	case answer.Code == reply.Refused || isAsset(c.Request()):
 		return c.String(status, answer.Message)
 	}
@@ -153,7 +154,7 @@ func (s *server) send(c echo.Context, answer reply.Reply) error {
 	if err != nil {
 		return c.String(status, answer.Message)
 	}
-	return renderAs(c, status, views.Problem(frame, http.StatusText(status), answer.Message))
+	return renderAs(c, status, ui.Problem(frame, http.StatusText(status), answer.Message))
 }
 
 // fail turns any error of a handler or a guard into a reply.
@@ -189,14 +190,14 @@ func renderAs(c echo.Context, status int, page templ.Component) error {
 }
 
 // bareFrame is what a fragment needs of the frame.
-func (s *server) bareFrame() views.Frame {
+func (s *server) bareFrame() ui.Frame {
 	_, noModel := s.engine.Home.Model()
-	return views.Frame{Now: s.engine.Home.Now(), Demo: s.engine.Home.Config.Confined, HasModel: noModel == nil}
+	return ui.Frame{Now: s.engine.Home.Now(), Demo: s.engine.Home.Config.Confined, HasModel: noModel == nil}
 }
 
 // frame gathers what surrounds every page. The revision is read first, so that a
 // change during the rest makes the page fetch itself again.
-func (s *server) frame(c echo.Context) (frame views.Frame, err error) {
+func (s *server) frame(c echo.Context) (frame ui.Frame, err error) {
 	ctx := c.Request().Context()
 	frame = s.bareFrame()
 	frame.Project = c.QueryParam("project")
@@ -215,7 +216,7 @@ func (s *server) frame(c echo.Context) (frame views.Frame, err error) {
 }
 
 // page renders what build makes of a frame and the request's parameters.
-func page[P any](s *server, c echo.Context, build func(context.Context, views.Frame, P) (templ.Component, error)) error {
+func page[P any](s *server, c echo.Context, build func(context.Context, ui.Frame, P) (templ.Component, error)) error {
 	params, err := bind[P](c)
 	if err != nil {
 		return err

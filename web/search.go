@@ -12,6 +12,7 @@ import (
 	"cce/engine/result"
 	"cce/engine/search"
 	"cce/views"
+	"cce/views/ui"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 )
 
 func (s *server) search(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame views.Frame, p searchParams) (_ templ.Component, err error) {
+	return page(s, c, func(ctx context.Context, frame ui.Frame, p searchParams) (_ templ.Component, err error) {
 		frame.Query = p.Query
 		options := p.options()
 		options.Limit, options.PerSession = sessionsOnPage, hitsOfSession

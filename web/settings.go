@@ -9,6 +9,7 @@ import (
 	"cce/engine/config"
 	"cce/engine/reply"
 	"cce/views"
+	"cce/views/ui"
 )
 
 // settingsForm reads settings that may be wrong, since its page is where they are mended.
@@ -24,7 +25,7 @@ func (s *server) settingsForm() (form views.SettingsForm, err error) {
 }
 
 func (s *server) settings(c echo.Context) error {
-	return page(s, c, func(_ context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
+	return page(s, c, func(_ context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
 		form, err := s.settingsForm()
 		return views.Settings(frame, form), err
 	})

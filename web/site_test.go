@@ -22,7 +22,7 @@ import (
 	"cce/engine/home"
 	"cce/engine/knowledge"
 	"cce/engine/reply"
-	"cce/views"
+	"cce/views/reader"
 	"cce/web"
 )
 
@@ -63,7 +63,7 @@ func newSiteWith(t *testing.T, variables map[string]string, chats ...demo.Chat) 
 		s.save(chat)
 	}
 	eng, err := engine.Open(t.Context(), home.Config{
-		Home: filepath.Join(s.home, ".ck3raven"), Dir: s.home, RenderHTML: views.Export,
+		Home: filepath.Join(s.home, ".ck3raven"), Dir: s.home, RenderHTML: reader.Export,
 		Env: discover.Env{OS: "linux", Top: s.home, Getenv: func(name string) string { return s.variables[name] }},
 	})
 	must(t, err)
@@ -76,7 +76,7 @@ func newSiteWith(t *testing.T, variables map[string]string, chats ...demo.Chat) 
 func newDemoSite(t *testing.T) *site {
 	t.Helper()
 	s := &site{t: t, home: t.TempDir()}
-	eng, base, err := demo.Open(t.Context(), s.home, home.Config{RenderHTML: views.Export})
+	eng, base, err := demo.Open(t.Context(), s.home, home.Config{RenderHTML: reader.Export})
 	must(t, err)
 	return s.serve(eng, base, web.Config{})
 }

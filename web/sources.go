@@ -9,12 +9,13 @@ import (
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/views"
+	"cce/views/ui"
 )
 
 const keptShown = 10
 
 func (s *server) sources(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
+	return page(s, c, func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
 		status, err := s.engine.Status.Get(ctx)
 		// Bad settings must not hide the checks, which give the remedy.
 		if reply.CodeOf(err) == reply.BadSettings {
@@ -29,7 +30,7 @@ func (s *server) sources(c echo.Context) error {
 
 // checks is a part of the Sources page, which fetches it once it is on screen.
 func (s *server) checks(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame views.Frame, _ struct{}) (templ.Component, error) {
+	return page(s, c, func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
 		health, err := s.engine.Doctor.Run(ctx)
 		if targets(c, "checks") {
 			return views.CheckList(health), err

@@ -11,6 +11,7 @@ import (
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/views"
+	"cce/views/ui"
 )
 
 type timelineParams struct {
@@ -30,7 +31,7 @@ func (p timelineParams) check() error {
 }
 
 func (s *server) timeline(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame views.Frame, p timelineParams) (templ.Component, error) {
+	return page(s, c, func(ctx context.Context, frame ui.Frame, p timelineParams) (templ.Component, error) {
 		if err := p.check(); err != nil {
 			return nil, err
 		}

@@ -8,10 +8,11 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/views"
+	"cce/views/ui"
 )
 
 func (s *server) window(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame views.Frame, p idParam) (templ.Component, error) {
+	return page(s, c, func(ctx context.Context, frame ui.Frame, p idParam) (templ.Component, error) {
 		log, err := s.engine.Windows.WorkLog(ctx, p.ID)
 		return views.Window(frame, log), err
 	})

@@ -17,7 +17,7 @@ import (
 	"cce/engine/knowledge"
 	"cce/engine/reply"
 	"cce/engine/result"
-	"cce/views"
+	"cce/views/reader"
 )
 
 // app is one run of the program.
@@ -38,7 +38,7 @@ func (a *app) engineConfig() (home.Config, error) {
 	// Without these two, paths have to be given in full and the marks file is named "local".
 	dir, _ := os.Getwd()
 	machine, _ := os.Hostname()
-	return home.Config{Home: homeDir, Roots: a.Root, Env: env, Dir: dir, Machine: machine, Version: version, RenderHTML: views.Export}, err
+	return home.Config{Home: homeDir, Roots: a.Root, Env: env, Dir: dir, Machine: machine, Version: version, RenderHTML: reader.Export}, err
 }
 
 func (a *app) open(ctx context.Context) (*engine.Engine, error) {

@@ -7,7 +7,7 @@ import (
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
-	"cce/views"
+	"cce/views/ui"
 )
 
 func getCardTool() tool {
@@ -62,7 +62,7 @@ type cardItem struct {
 func (c *call) cardItem(card result.Card) cardItem {
 	return cardItem{
 		card.ID, label(card.Title), label(card.Category), shown(card.Tags, 0, usualLimit, label), label(card.Folder), card.ProjectName,
-		card.Pinned, card.Archived, card.Global, card.Version, views.CardLink(c.dashboard, card.ID),
+		card.Pinned, card.Archived, card.Global, card.Version, c.dashboard + ui.CardPath(card.ID),
 	}
 }
 

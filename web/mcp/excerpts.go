@@ -10,7 +10,7 @@ import (
 	"cce/engine/query"
 	"cce/engine/result"
 	"cce/engine/secrets"
-	"cce/views"
+	"cce/views/ui"
 )
 
 // The engine's headlines and snippets are cut from unmasked text, and may hold
@@ -94,7 +94,7 @@ func (c *call) cardHits(ctx context.Context, query string, found []result.CardHi
 		if err != nil {
 			return nil, err
 		}
-		hits = append(hits, cardHit{hit.ID, label(hit.Title), c.snippet(query, hit.Spans, secrets.Mask(detail.Card.Content)), views.CardLink(c.dashboard, hit.ID)})
+		hits = append(hits, cardHit{hit.ID, label(hit.Title), c.snippet(query, hit.Spans, secrets.Mask(detail.Card.Content)), c.dashboard + ui.CardPath(hit.ID)})
 	}
 	return hits, nil
 }

@@ -9,7 +9,7 @@ import (
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
-	"cce/views"
+	"cce/views/ui"
 )
 
 func journalTool() tool {
@@ -36,7 +36,7 @@ type sessionItem struct {
 }
 
 func (c *call) sessionItem(s *chat.SessionSummary) sessionItem {
-	return sessionItem{s.ID, titleLabel(s.Title), s.Workspace.Name, s.TurnCount, s.Updated, views.TurnLink(c.dashboard, s.ID, "")}
+	return sessionItem{s.ID, titleLabel(s.Title), s.Workspace.Name, s.TurnCount, s.Updated, c.dashboard + ui.TurnLink(s.ID, "")}
 }
 
 type windowItem struct {

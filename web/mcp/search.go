@@ -11,7 +11,7 @@ import (
 	"cce/engine/query"
 	"cce/engine/result"
 	"cce/engine/search"
-	"cce/views"
+	"cce/views/ui"
 )
 
 type searchParams struct {
@@ -32,7 +32,7 @@ type turnItem struct {
 }
 
 func (c *call) turnItem(ref result.TurnRef) turnItem {
-	return turnItem{ref.SessionID, ref.TurnID, ref.Number, ref.Time, ref.Superseded, views.TurnLink(c.dashboard, ref.SessionID, ref.TurnID)}
+	return turnItem{ref.SessionID, ref.TurnID, ref.Number, ref.Time, ref.Superseded, c.dashboard + ui.TurnLink(ref.SessionID, ref.TurnID)}
 }
 
 type hitItem struct {

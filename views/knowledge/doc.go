@@ -1,0 +1,2 @@
+// Package knowledge renders the tabs of the Knowledge page.
+package knowledge

@@ -1,0 +1,107 @@
+// Package ui holds what the dashboard's pages have in common: the layout, small components, addresses and wording.
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/result"
+)
+
+// Frame is what surrounds every page.
+type Frame struct {
+	Totals result.Totals
+	// Workspaces are those that a window can be started on, the default first.
+	Workspaces []chat.Workspace
+	// Revision is that of the data shown, so that the page can tell when it is behind.
+	Revision string
+	Now      chat.Time
+	Task     result.Progress
+	// Failure says why the journal is not being kept up, if it is not.
+	Failure string
+	// Query and Project are those of the page's address.
+	Query, Project string
+	Demo, HasModel bool
+}
+
+// Section is an entry of the side bar.
+type Section struct {
+	Name, Path string
+	count      int
+}
+
+// Sections lists the pages at the top of the side bar.
+func (f Frame) Sections() []Section {
+	t := f.Totals
+	return []Section{
+		{"Timeline", "/", 0}, {"Sessions", "/sessions", t.Sessions}, {"Moments", "/moments", t.Moments},
+		{"Bookmarks", "/bookmarks", t.Bookmarks}, {"Actions", "/actions", t.Actions}, {"Knowledge", "/knowledge", 0}, {"Ask", "/ask", 0},
+		{"Files", "/files", 0}, {"Usage", "/usage", 0},
+	}
+}
+
+// ProjectName returns the name of the project that the page is narrowed to.
+func (f Frame) ProjectName() string {
+	for _, project := range f.Totals.Projects {
+		if project.Key == f.Project {
+			return project.Name
+		}
+	}
+	return f.Project
+}
+
+// DistinctName names the project of a workspace, which the user may have renamed or merged.
+func (f Frame) DistinctName(w chat.Workspace) string {
+	if at := slices.IndexFunc(f.Totals.Projects, func(p result.Project) bool { return p.Saved && p.Has(w.Key) }); at >= 0 {
+		w = f.Totals.Projects[at].Workspace
+	}
+	return result.DistinctName(w, f.Totals.Projects)
+}
+
+// choiceName also tells apart the workspaces of one project.
+func (f Frame) choiceName(w chat.Workspace) string {
+	if slices.ContainsFunc(f.Totals.Projects, func(p result.Project) bool { return p.Saved && len(p.Workspaces) > 1 && p.Has(w.Key) }) {
+		return Facts(f.DistinctName(w), chat.BaseName(w.Path))
+	}
+	return f.DistinctName(w)
+}
+
+// ShortPath is a path within its workspace or, outside any, its last few names.
+func ShortPath(w chat.Workspace, path string) string {
+	const kept = 3
+	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+	if w.Contains(path) || len(names) <= kept {
+		return w.Relative(path)
+	}
+	return "…/" + strings.Join(names[len(names)-kept:], "/")
+}
+
+func (f Frame) defaultWorkspace() chat.Workspace {
+	if len(f.Workspaces) == 0 {
+		return chat.AllWorkspaces()
+	}
+	return f.Workspaces[0]
+}
+
+// htmxConfig keeps htmx within the content security policy, and chats out of browser storage.
+const htmxConfig = `{"allowEval":false,"allowScriptTags":false,"includeIndicatorStyles":false,"historyCacheSize":0,"refreshOnHistoryMiss":true,"attributesToSettle":[]}`
+
+// First returns at most count of items.
+func First[T any](items []T, count int) []T { return items[:min(len(items), count)] }
+
+// When returns value if condition holds, else nothing.
+func When(condition bool, value string) string {
+	if condition {
+		return value
+	}
+	return ""
+}
+
+// Either returns yes if condition holds, else no.
+func Either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

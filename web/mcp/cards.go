@@ -10,37 +10,38 @@ import (
 	"cce/views/ui"
 )
 
-func getCardTool() tool {
+// cardTools are the tools that read and change cards.
+type cardTools struct{ cards *knowledge.Cards }
+
+func (t cardTools) getCardTool() tool {
 	return tool{
-		name: "ck3_get_card", title: "Read a knowledge card", actions: []action{reads("", "", (*call).getCard)},
+		name: "ck3_get_card", title: "Read a knowledge card", actions: []action{reads("", "", t.getCard)},
 		description: "Read a knowledge card whole, with the turns that it came from. An anchor that is changed or missing means that the code has moved on since.",
 	}
 }
 
-func saveCardTool() tool {
+func (t cardTools) saveCardTool() tool {
 	return tool{
-		name: "ck3_save_card", title: "Save a knowledge card", actions: []action{writes("", "", (*call).saveCard)},
+		name: "ck3_save_card", title: "Save a knowledge card", actions: []action{writes("", "", t.saveCard)},
 		description: "Save a new knowledge card: a decision, an explanation or a cure that later chats should know. It never overwrites another.",
 	}
 }
 
-func editCardTool() tool {
+func (t cardTools) editCardTool() tool {
 	return tool{
-		name: "ck3_edit_card", title: "Edit a knowledge card", actions: []action{writes("", "", (*call).editCard)},
+		name: "ck3_edit_card", title: "Edit a knowledge card", actions: []action{writes("", "", t.editCard)},
 		description: "Change the given fields of a knowledge card. Pass the version from ck3_get_card, so that a change that someone made meanwhile is not overwritten.",
 	}
 }
 
-func organizeTool() tool {
+func (t cardTools) organizeTool() tool {
 	return tool{
 		name: "ck3_organize_cards", title: "Organise knowledge cards", description: "Keep knowledge cards in folders.",
 		actions: []action{
-			reads("list_folders", "the folders, with their counts", (*call).listFolders),
-			writes("create_folder", "make a folder", (*call).addFolder),
-			writes("move_card", "put a card in a folder, or with an empty one in none", func(c *call, ctx context.Context, p moveParams) (saved, error) {
-				return c.saved(c.knowledge.Cards.Edit(ctx, p.ID, knowledge.CardChange{Folder: &p.Folder}))
-			}),
-			writes("auto_organize", "file each loose card in the folder whose name fits it", (*call).organize),
+			reads("list_folders", "the folders, with their counts", t.listFolders),
+			writes("create_folder", "make a folder", t.addFolder),
+			writes("move_card", "put a card in a folder, or with an empty one in none", t.moveCard),
+			writes("auto_organize", "file each loose card in the folder whose name fits it", t.organize),
 		},
 	}
 }
@@ -76,8 +77,8 @@ type wholeCard struct {
 	more
 }
 
-func (c *call) getCard(ctx context.Context, p readItemParams) (whole wholeCard, err error) {
-	detail, err := c.knowledge.Cards.Get(ctx, p.ID)
+func (t cardTools) getCard(ctx context.Context, c *call, p readItemParams) (whole wholeCard, err error) {
+	detail, err := t.cards.Get(ctx, p.ID)
 	if err != nil {
 		return whole, err
 	}
@@ -139,12 +140,12 @@ type saveCardParams struct {
 	origin
 }
 
-func (c *call) saveCard(ctx context.Context, p saveCardParams) (saved, error) {
+func (t cardTools) saveCard(ctx context.Context, c *call, p saveCardParams) (saved, error) {
 	project, err := c.projectToChange(ctx, scope{Project: p.Project})
 	if err != nil {
 		return saved{}, err
 	}
-	return c.saved(c.knowledge.Cards.Add(ctx, p.newCard(p.filing, p.From, project)))
+	return c.saved(t.cards.Add(ctx, p.newCard(p.filing, p.From, project)))
 }
 
 func (t cardText) newCard(filed filing, from []string, project string) knowledge.CardChange {
@@ -162,10 +163,10 @@ type editCardParams struct {
 	Archived *bool `json:"archived,omitempty"`
 }
 
-func (c *call) editCard(ctx context.Context, p editCardParams) (saved, error) {
+func (t cardTools) editCard(ctx context.Context, c *call, p editCardParams) (saved, error) {
 	change := p.change()
 	change.Version, change.Archived, change.KeepEarlier = p.Version, p.Archived, true
-	return c.saved(c.knowledge.Cards.Edit(ctx, p.ID, change))
+	return c.saved(t.cards.Edit(ctx, p.ID, change))
 }
 
 type (
@@ -187,30 +188,34 @@ type (
 	}
 )
 
-func (c *call) listFolders(ctx context.Context, p foldersParams) (listing[folderItem], error) {
+func (t cardTools) listFolders(ctx context.Context, c *call, p foldersParams) (listing[folderItem], error) {
 	project, _, err := c.projectIn(ctx, p.scope)
 	if err != nil {
 		return listing[folderItem]{}, err
 	}
-	list, err := c.knowledge.Cards.List(ctx, knowledge.CardFilter{Project: project}, query.Page{Limit: 1})
+	list, err := t.cards.List(ctx, knowledge.CardFilter{Project: project}, query.Page{Limit: 1})
 	if err != nil {
 		return listing[folderItem]{}, err
 	}
-	return pageOf(p.paging, list.Folders, result.Count(len(list.Folders), "folder")+".", func(t result.Tally) folderItem { return folderItem{label(t.Value), t.Count} })
+	return pageOf(p.paging, list.Folders, result.Count(len(list.Folders), "folder")+".", func(folder result.Tally) folderItem { return folderItem{label(folder.Value), folder.Count} })
 }
 
-func (c *call) addFolder(ctx context.Context, p folderParams) (result.Done, error) {
+func (t cardTools) addFolder(ctx context.Context, c *call, p folderParams) (result.Done, error) {
 	project, err := c.projectToChange(ctx, scope{Project: p.Project})
 	if err != nil {
 		return result.Done{}, err
 	}
-	return c.knowledge.Cards.AddFolder(ctx, project, p.Folder)
+	return t.cards.AddFolder(ctx, project, p.Folder)
 }
 
-func (c *call) organize(ctx context.Context, p scope) (result.Done, error) {
+func (t cardTools) moveCard(ctx context.Context, c *call, p moveParams) (saved, error) {
+	return c.saved(t.cards.Edit(ctx, p.ID, knowledge.CardChange{Folder: &p.Folder}))
+}
+
+func (t cardTools) organize(ctx context.Context, c *call, p scope) (result.Done, error) {
 	project, err := c.projectToChange(ctx, p)
 	if err != nil {
 		return result.Done{}, err
 	}
-	return c.knowledge.Cards.Organize(ctx, project)
+	return t.cards.Organize(ctx, project)
 }

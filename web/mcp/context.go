@@ -12,26 +12,34 @@ import (
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/secrets"
+	"cce/views/ui"
 )
 
-func contextTool() tool {
+// contextTools are the actions on a project's learnings and its queue of proposals.
+type contextTools struct {
+	turnTools
+	knowledge *knowledge.Base
+	projects  *query.Projects
+}
+
+func (t contextTools) tool(searches searchTools) tool {
 	return tool{
 		name: "ck3_ctx", title: "Project knowledge",
 		description: "What the user keeps about a project: knowledge cards, conventions, working notes, tool hints, and a queue of proposed cards. " +
 			"Search it before you start on a task. An inferred learning has not been confirmed by the user.",
 		actions: []action{
-			reads("search", "cards, learnings and turns that hold the words", (*call).searchKnowledge),
-			reads("list", "one type of item", (*call).listKnowledge),
-			reads("fetch", "the text of some turns", (*call).fetch),
-			writes("learn", "record a learning, which waits for the user to confirm it", (*call).learn),
-			reads("get_queue_item", "a proposed card, whole", (*call).queueItem),
-			writes("approve_queue_item", "make a card of a proposal, with your own title and content if you give them", (*call).approve),
-			writes("reject_queue_item", "drop a proposal", func(c *call, ctx context.Context, p idParams) (result.Done, error) {
-				return c.knowledge.Queue.Reject(ctx, p.ID)
+			reads("search", "cards, learnings and turns that hold the words", searches.searchKnowledge),
+			reads("list", "one type of item", t.listKnowledge),
+			reads("fetch", "the text of some turns", t.fetch),
+			writes("learn", "record a learning, which waits for the user to confirm it", t.learn),
+			reads("get_queue_item", "a proposed card, whole", t.queueItem),
+			writes("approve_queue_item", "make a card of a proposal, with your own title and content if you give them", t.approve),
+			writes("reject_queue_item", "drop a proposal", func(ctx context.Context, _ *call, p idParams) (result.Done, error) {
+				return t.knowledge.Queue.Reject(ctx, p.ID)
 			}),
-			writes("clear_queue", "drop every proposal", (*call).clearQueue),
-			writes("distil_queue", "have the user's own model, if one is set, rewrite the proposals in the background", (*call).distilQueue),
-			writes("retrospect", "at the end of a task, record what it taught", (*call).retrospect),
+			writes("clear_queue", "drop every proposal", t.clearQueue),
+			writes("distil_queue", "have the user's own model, if one is set, rewrite the proposals in the background", t.distilQueue),
+			writes("retrospect", "at the end of a task, record what it taught", t.retrospect),
 		},
 	}
 }
@@ -53,18 +61,6 @@ func (c *call) learningItem(l result.Learning) learningItem {
 	return learningItem{l.ID, l.Kind, l.Text, l.Confidence, l.Stale, c.turnLinks(l.Sources)}
 }
 
-func (c *call) searchKnowledge(ctx context.Context, p searchParams) (searched, error) {
-	project, _, err := c.projectIn(ctx, p.scope)
-	if err != nil {
-		return searched{}, err
-	}
-	learnings, err := c.knowledge.FindLearnings(ctx, project, p.Query)
-	if err != nil {
-		return searched{}, err
-	}
-	return c.searchWith(ctx, p, shown(learnings, 0, len(learnings), c.learningItem))
-}
-
 type listKnowledgeParams struct {
 	Type string `json:"type" enum:"cards conventions notes hints queue observations projects context"`
 	scope
@@ -84,45 +80,45 @@ type (
 	}
 )
 
-func (c *call) listKnowledge(ctx context.Context, p listKnowledgeParams) (reply.Outcome, error) {
+func (t contextTools) listKnowledge(ctx context.Context, c *call, p listKnowledgeParams) (reply.Outcome, error) {
 	project, _, err := c.projectIn(ctx, p.scope)
 	if err != nil {
 		return nil, err
 	}
 	switch p.Type {
 	case "cards":
-		list, err := c.knowledge.Cards.List(ctx, knowledge.CardFilter{Project: project}, query.Page{})
+		list, err := t.knowledge.Cards.List(ctx, knowledge.CardFilter{Project: project}, query.Page{})
 		return page(p.paging, list, list.Cards, c.cardItem, err)
 	case "queue":
-		queue, err := c.knowledge.Queue.List(ctx, project)
+		queue, err := t.knowledge.Queue.List(ctx, project)
 		return page(p.paging, queue, queue.Proposals, c.proposalItem, err)
 	case "observations":
-		list, err := c.knowledge.Learnings.Observations(ctx, project, "", query.Page{})
+		list, err := t.knowledge.Learnings.Observations(ctx, project, "", query.Page{})
 		if err != nil {
 			return nil, err
 		}
-		return c.observations(ctx, p.paging, list)
+		return t.observations(ctx, c, p.paging, list)
 	case "projects":
-		list, err := c.engine.Projects.List(ctx)
+		list, err := t.projects.List(ctx)
 		return page(p.paging, list, list.Projects, func(p result.Project) projectItem { return projectItem{p.Name, p.Path, p.Sessions} }, err)
 	case "context":
-		told, err := c.knowledge.Contexts.Get(ctx, project)
+		told, err := t.knowledge.Contexts.Get(ctx, project)
 		if err != nil {
 			return nil, err
 		}
 		return textOf(p.sizing, projectItem{told.Project.Name, told.Project.Path, told.Project.Sessions}, told.Briefing, "What a new chat in this project is told.")
 	}
-	list, err := c.knowledge.Learnings.List(ctx, project)
+	list, err := t.knowledge.Learnings.List(ctx, project)
 	list.Learnings = slices.DeleteFunc(list.Learnings, func(l result.Learning) bool { return l.Kind+"s" != p.Type })
 	return page(p.paging, list, list.Learnings, c.learningItem, err)
 }
 
-func (c *call) observations(ctx context.Context, p paging, list result.Observations) (reply.Outcome, error) {
+func (t contextTools) observations(ctx context.Context, c *call, p paging, list result.Observations) (reply.Outcome, error) {
 	offset, err := p.offset()
 	if err != nil {
 		return nil, err
 	}
-	excerpts, err := c.excerpts(ctx, shown(list.Turns, offset, cmp.Or(p.Limit, usualLimit), func(o result.Observation) result.TurnRef { return o.TurnRef }))
+	excerpts, err := t.excerpts(ctx, shown(list.Turns, offset, cmp.Or(p.Limit, usualLimit), func(o result.Observation) result.TurnRef { return o.TurnRef }))
 	return page(p, list, list.Turns, func(o result.Observation) observationItem {
 		return observationItem{c.turnItem(o.TurnRef), o.Type, excerpts.Headline(o.TurnRef)}
 	}, err)
@@ -169,13 +165,13 @@ type readItemParams struct {
 	sizing
 }
 
-func (c *call) queueItem(ctx context.Context, p readItemParams) (text[proposalItem], error) {
-	proposal, err := c.knowledge.Queue.Proposal(ctx, p.ID)
+func (t contextTools) queueItem(ctx context.Context, c *call, p readItemParams) (text[proposalItem], error) {
+	proposal, err := t.knowledge.Queue.Proposal(ctx, p.ID)
 	if err != nil {
 		return text[proposalItem]{}, err
 	}
 	// A draft quotes the note on its turn, which is for the user alone.
-	turns, err := c.engine.Sessions.ObserveCited(ctx, proposal.Sources)
+	turns, err := t.sessions.ObserveCited(ctx, proposal.Sources)
 	if err != nil {
 		return text[proposalItem]{}, err
 	}
@@ -193,24 +189,24 @@ type approveParams struct {
 	Into string `json:"into,omitempty" jsonschema:"The id of a card to append it to, instead of making one."`
 }
 
-func (c *call) approve(ctx context.Context, p approveParams) (saved, error) {
-	return c.saved(c.knowledge.Queue.Approve(ctx, p.ID, p.change(), p.Into))
+func (t contextTools) approve(ctx context.Context, c *call, p approveParams) (saved, error) {
+	return c.saved(t.knowledge.Queue.Approve(ctx, p.ID, p.change(), p.Into))
 }
 
-func (c *call) clearQueue(ctx context.Context, p scope) (result.Done, error) {
+func (t contextTools) clearQueue(ctx context.Context, c *call, p scope) (result.Done, error) {
 	project, err := c.projectToChange(ctx, p)
 	if err != nil {
 		return result.Done{}, err
 	}
-	return c.knowledge.Queue.Clear(ctx, project)
+	return t.knowledge.Queue.Clear(ctx, project)
 }
 
-func (c *call) distilQueue(ctx context.Context, p scope) (result.Done, error) {
+func (t contextTools) distilQueue(ctx context.Context, c *call, p scope) (result.Done, error) {
 	project, err := c.projectToChange(ctx, p)
 	if err != nil {
 		return result.Done{}, err
 	}
-	started, err := c.knowledge.Tasks.Start(ctx, knowledge.Job{Kind: knowledge.JobDistil, Project: project})
+	started, err := t.knowledge.Tasks.Start(ctx, knowledge.Job{Kind: knowledge.JobDistil, Project: project})
 	if reply.CodeOf(err) == reply.NoModel {
 		err = reply.Errorf(reply.NoModel, "No model is set, so do it yourself. %s", distilPrompt)
 	}
@@ -230,12 +226,12 @@ type learnParams struct {
 	origin
 }
 
-func (c *call) learn(ctx context.Context, p learnParams) (result.Learned, error) {
+func (t contextTools) learn(ctx context.Context, c *call, p learnParams) (result.Learned, error) {
 	project, err := c.projectToChange(ctx, scope{Project: p.Project})
 	if err != nil {
 		return result.Learned{}, err
 	}
-	return c.knowledge.Learnings.Learn(ctx, knowledge.Lesson{Kind: p.Kind, Text: p.Text, Files: p.Files, From: p.From, Project: project}, result.Inferred)
+	return t.knowledge.Learnings.Learn(ctx, knowledge.Lesson{Kind: p.Kind, Text: p.Text, Files: p.Files, From: p.From, Project: project}, result.Inferred)
 }
 
 type retrospectParams struct {
@@ -246,7 +242,7 @@ type retrospectParams struct {
 	origin
 }
 
-func (c *call) retrospect(ctx context.Context, p retrospectParams) (result.Done, error) {
+func (t contextTools) retrospect(ctx context.Context, c *call, p retrospectParams) (result.Done, error) {
 	project, err := c.projectToChange(ctx, scope{Project: p.Project})
 	if err != nil {
 		return result.Done{}, err
@@ -255,7 +251,7 @@ func (c *call) retrospect(ctx context.Context, p retrospectParams) (result.Done,
 	for _, card := range p.Cards {
 		taught.Cards = append(taught.Cards, card.newCard(filing{}, p.From, project))
 	}
-	return c.knowledge.Retrospect(ctx, taught)
+	return t.knowledge.Retrospect(ctx, taught)
 }
 
 // turnLink is a source of an item.
@@ -266,6 +262,6 @@ type turnLink struct {
 
 func (c *call) turnLinks(sources []chat.Citation) []turnLink {
 	return shown(sources, 0, usualHits, func(source chat.Citation) turnLink {
-		return turnLink{source, c.turnItem(result.TurnRef{SessionID: source.SessionID, TurnID: source.TurnID}).Link}
+		return turnLink{source, c.dashboard + ui.TurnLink(source.SessionID, source.TurnID)}
 	})
 }

@@ -16,21 +16,21 @@ import (
 // The engine's headlines and snippets are cut from unmasked text, and may hold
 // half a secret. Those of a reply are cut again here, after masking.
 
-func (c *call) turn(ctx context.Context, ref result.TurnRef) (chat.Turn, error) {
-	observed, err := c.engine.Sessions.Observe(ctx, query.Ref{Session: ref.SessionID, Turn: ref.TurnID})
+func (t turnTools) turn(ctx context.Context, ref result.TurnRef) (chat.Turn, error) {
+	observed, err := t.sessions.Observe(ctx, query.Ref{Session: ref.SessionID, Turn: ref.TurnID})
 	if err != nil {
 		return chat.Turn{}, err
 	}
-	return c.engine.Sessions.Text(ctx, observed)
+	return t.sessions.Text(ctx, observed)
 }
 
-func (c *call) excerpts(ctx context.Context, refs []result.TurnRef) (export.Excerpts, error) {
+func (t turnTools) excerpts(ctx context.Context, refs []result.TurnRef) (export.Excerpts, error) {
 	excerpts := export.Excerpts{}
 	for _, ref := range refs {
 		if ref.TurnID == "" {
 			continue
 		}
-		turn, err := c.turn(ctx, ref)
+		turn, err := t.turn(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
@@ -40,8 +40,8 @@ func (c *call) excerpts(ctx context.Context, refs []result.TurnRef) (export.Exce
 }
 
 // hits returns the moments and then the hits of a search.
-func (c *call) hits(ctx context.Context, query string, moments []result.Moment, found []result.Hit) (hits []hitItem, err error) {
-	excerpts, err := c.excerpts(ctx, shown(moments, 0, len(moments), func(moment result.Moment) result.TurnRef { return moment.TurnRef }))
+func (t searchTools) hits(ctx context.Context, c *call, query string, moments []result.Moment, found []result.Hit) (hits []hitItem, err error) {
+	excerpts, err := t.excerpts(ctx, shown(moments, 0, len(moments), func(moment result.Moment) result.TurnRef { return moment.TurnRef }))
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +49,12 @@ func (c *call) hits(ctx context.Context, query string, moments []result.Moment, 
 		hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag}, excerpts.Headline(moment.TurnRef), label(excerpts.Moment(moment))))
 	}
 	for _, hit := range found {
-		turn, err := c.turn(ctx, hit.TurnRef)
+		turn, err := t.turn(ctx, hit.TurnRef)
 		if err != nil {
 			return nil, err
 		}
 		excerpts.Add(hit.SessionID, turn)
-		hits = append(hits, c.hitItem("text", hit.TurnRef, hit.Tags, excerpts.Headline(hit.TurnRef), c.snippet(query, hit.Spans, matchedText(turn, hit))))
+		hits = append(hits, c.hitItem("text", hit.TurnRef, hit.Tags, excerpts.Headline(hit.TurnRef), t.snippet(query, hit.Spans, matchedText(turn, hit))))
 	}
 	return hits, nil
 }
@@ -75,11 +75,11 @@ func matchedText(turn chat.Turn, hit result.Hit) string {
 }
 
 // snippet cuts the passage of text that matches a query, or the words that the search took it to mean.
-func (c *call) snippet(query string, matched []chat.Span, text string) string {
-	spans, _ := c.engine.Search.Query(query).Snippet(text)
+func (t searchTools) snippet(query string, matched []chat.Span, text string) string {
+	spans, _ := t.finder.Query(query).Snippet(text)
 	isHit := func(span chat.Span) bool { return span.Hit }
 	if at := slices.IndexFunc(matched, isHit); at >= 0 && !slices.ContainsFunc(spans, isHit) {
-		spans, _ = c.engine.Search.Query(matched[at].Text).Snippet(text)
+		spans, _ = t.finder.Query(matched[at].Text).Snippet(text)
 	}
 	var snippet strings.Builder
 	for _, span := range spans {
@@ -88,13 +88,13 @@ func (c *call) snippet(query string, matched []chat.Span, text string) string {
 	return snippet.String()
 }
 
-func (c *call) cardHits(ctx context.Context, query string, found []result.CardHit) (hits []cardHit, err error) {
+func (t searchTools) cardHits(ctx context.Context, c *call, query string, found []result.CardHit) (hits []cardHit, err error) {
 	for _, hit := range found {
-		detail, err := c.knowledge.Cards.Get(ctx, hit.ID)
+		detail, err := t.knowledge.Cards.Get(ctx, hit.ID)
 		if err != nil {
 			return nil, err
 		}
-		hits = append(hits, cardHit{hit.ID, label(hit.Title), c.snippet(query, hit.Spans, secrets.Mask(detail.Card.Content)), c.dashboard + ui.CardPath(hit.ID)})
+		hits = append(hits, cardHit{hit.ID, label(hit.Title), t.snippet(query, hit.Spans, secrets.Mask(detail.Card.Content)), c.dashboard + ui.CardPath(hit.ID)})
 	}
 	return hits, nil
 }

@@ -5,8 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"cce/engine"
+	"cce/engine/ingest"
 	"cce/engine/reply"
+	"cce/engine/store"
 )
 
 // syncPatience is how long a call waits for new chats. Only a first sync takes longer, and it goes on.
@@ -14,7 +15,8 @@ const syncPatience = 20 * time.Second
 
 // chatReader reads new chats for a process that has no watcher.
 type chatReader struct {
-	engine *engine.Engine
+	store  *store.Store
+	syncer *ingest.Syncer
 	// ctx outlives the call that starts a sync.
 	ctx     context.Context //nolint:containedctx // it lives for one ServeStdio
 	one     sync.Mutex
@@ -28,8 +30,8 @@ func (r *chatReader) freshen(ctx context.Context) (note string) {
 		r.one.Lock()
 		defer r.one.Unlock()
 		traced := reply.Begin(r.ctx, "sync", reply.TraceID(ctx))
-		done <- r.engine.Store.Retry(traced, func() error {
-			_, err := r.engine.Syncer.Sync(traced)
+		done <- r.store.Retry(traced, func() error {
+			_, err := r.syncer.Sync(traced)
 			return err
 		})
 	})

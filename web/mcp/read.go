@@ -14,6 +14,9 @@ import (
 	"cce/engine/result"
 )
 
+// turnTools are the actions that read turns.
+type turnTools struct{ sessions *query.Sessions }
+
 type readParams struct {
 	SessionID string `json:"session_id" jsonschema:"A session's id, a unique start of it, or last."`
 	TurnID    string `json:"turn_id,omitempty" jsonschema:"Read only this turn."`
@@ -86,14 +89,14 @@ type transcript struct {
 const turnsAtOnce = 16
 
 // read's cursor is the place of a turn among the session's, then a byte within it.
-func (c *call) read(ctx context.Context, p readParams) (transcript, error) {
+func (t turnTools) read(ctx context.Context, c *call, p readParams) (transcript, error) {
 	// A model may give SESSION/TURN, as the other tools take it.
-	if ref, err := c.engine.Sessions.ParseRef(ctx, p.SessionID); err == nil && ref.Turn != "" {
-		if _, err := c.engine.Sessions.Observe(ctx, ref); err == nil {
+	if ref, err := t.sessions.ParseRef(ctx, p.SessionID); err == nil && ref.Turn != "" {
+		if _, err := t.sessions.Observe(ctx, ref); err == nil {
 			p.SessionID, p.TurnID = ref.Session, ref.Turn
 		}
 	}
-	passage, err := c.engine.Sessions.Passage(ctx, query.Ref{Session: p.SessionID, Turn: p.TurnID}, 1)
+	passage, err := t.sessions.Passage(ctx, query.Ref{Session: p.SessionID, Turn: p.TurnID}, 1)
 	if err != nil {
 		return transcript{}, err
 	}
@@ -110,7 +113,7 @@ func (c *call) read(ctx context.Context, p readParams) (transcript, error) {
 	}
 	read := transcript{Session: c.sessionItem(session), Warnings: shown(session.Stored.Warnings, 0, 3, label), more: more{message: fmt.Sprintf("Retrieved session '%s'.", session.ID)}}
 	for at < last {
-		if passage, err = c.engine.Sessions.Passage(ctx, query.Ref{Session: session.ID, Turn: session.Turns[at].ID}, min(last-at, turnsAtOnce)); err != nil || len(passage.Turns) == 0 {
+		if passage, err = t.sessions.Passage(ctx, query.Ref{Session: session.ID, Turn: session.Turns[at].ID}, min(last-at, turnsAtOnce)); err != nil || len(passage.Turns) == 0 {
 			return read, err
 		}
 		for _, turn := range passage.Turns {
@@ -145,19 +148,19 @@ type fetchParams struct {
 	Turns []string `json:"turns" max:"20" jsonschema:"Each as SESSION_ID/TURN_ID."`
 }
 
-// fetch shares one reply out among several turns.
-func (c *call) fetch(ctx context.Context, p fetchParams) (listing[turnText], error) {
+// fetch divides one reply among several turns.
+func (t turnTools) fetch(ctx context.Context, c *call, p fetchParams) (listing[turnText], error) {
 	texts := make([]turnText, len(p.Turns))
 	for i, name := range p.Turns {
-		ref, err := c.engine.Sessions.ParseRef(ctx, name)
+		ref, err := t.sessions.ParseRef(ctx, name)
 		if err != nil {
 			return listing[turnText]{}, err
 		}
-		observed, err := c.engine.Sessions.Observe(ctx, ref)
+		observed, err := t.sessions.Observe(ctx, ref)
 		if err != nil {
 			return listing[turnText]{}, err
 		}
-		turn, err := c.engine.Sessions.Text(ctx, observed)
+		turn, err := t.sessions.Text(ctx, observed)
 		if err != nil {
 			return listing[turnText]{}, err
 		}

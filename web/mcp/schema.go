@@ -33,19 +33,19 @@ type action struct {
 
 // reads makes an action of a function. Its schema comes from the fields of P: those
 // without omitempty are required, and the tags enum, min and max narrow them.
-func reads[P any, T reply.Outcome](name, description string, run func(*call, context.Context, P) (T, error)) action {
+func reads[P any, T reply.Outcome](name, description string, run func(context.Context, *call, P) (T, error)) action {
 	return action{name: name, description: description, schema: schemaOf[P](),
 		run: func(ctx context.Context, c *call, raw jsontext.Value) (reply.Outcome, error) {
 			var params P
 			if err := json.Unmarshal(raw, &params); err != nil {
 				return nil, reply.Errorf(reply.BadRequest, "The parameters cannot be read: %w.", err)
 			}
-			return run(c, ctx, params)
+			return run(ctx, c, params)
 		}}
 }
 
 // writes is reads for an action that changes something.
-func writes[P any, T reply.Outcome](name, description string, run func(*call, context.Context, P) (T, error)) action {
+func writes[P any, T reply.Outcome](name, description string, run func(context.Context, *call, P) (T, error)) action {
 	a := reads(name, description, run)
 	a.writes = true
 	return a

@@ -8,11 +8,20 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/knowledge"
 	"cce/engine/query"
 	"cce/engine/result"
 	"cce/engine/search"
 	"cce/views/ui"
 )
+
+// searchTools are the actions that search.
+type searchTools struct {
+	turnTools
+	finder    *search.Service
+	timeline  *query.Timeline
+	knowledge *knowledge.Base
+}
 
 type searchParams struct {
 	Query string `json:"query" jsonschema:"Words in any order, a \"phrase\", -word, /regex/, and filters such as tag:decision type:bugfix file:retry.go after:30d."`
@@ -71,24 +80,24 @@ type searched struct {
 
 const usualHits = 10
 
-func (c *call) search(ctx context.Context, p searchParams) (searched, error) {
-	return c.searchWith(ctx, p, nil)
+func (t searchTools) search(ctx context.Context, c *call, p searchParams) (searched, error) {
+	return t.searchWith(ctx, c, p, nil)
 }
 
 // searchWith pages through the moments and then the turns, as one list.
-func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learningItem) (found searched, err error) {
+func (t searchTools) searchWith(ctx context.Context, c *call, p searchParams, learnings []learningItem) (found searched, err error) {
 	offset, err := p.offset()
 	if err != nil {
 		return found, err
 	}
-	if asked := c.engine.Search.Query(p.Query); p.Project == "" && (asked.InProject() || asked.InSession()) {
+	if asked := t.finder.Query(p.Query); p.Project == "" && (asked.InProject() || asked.InSession()) {
 		p.All = true
 	}
 	project, name, err := c.projectIn(ctx, p.scope)
 	if err != nil {
 		return found, err
 	}
-	moments, err := c.moments(ctx, p.Query, project)
+	moments, err := t.moments(ctx, p.Query, project)
 	if err != nil {
 		return found, err
 	}
@@ -102,18 +111,18 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 	if strings.TrimSpace(p.Query) != "" {
 		typed = "-is:superseded " + typed
 	}
-	text, err := c.engine.Search.Find(ctx, typed, search.Options{Page: query.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
+	text, err := t.finder.Find(ctx, typed, search.Options{Page: query.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
 	if err != nil {
 		return found, err
 	}
 	if offset > 0 {
 		text.Cards, learnings = nil, nil
 	}
-	hits, err := c.hits(ctx, p.Query, moments[min(offset, len(moments)):min(offset+limit, len(moments))], text.Hits)
+	hits, err := t.hits(ctx, c, p.Query, moments[min(offset, len(moments)):min(offset+limit, len(moments))], text.Hits)
 	if err != nil {
 		return found, err
 	}
-	cards, err := c.cardHits(ctx, p.Query, text.Cards)
+	cards, err := t.cardHits(ctx, c, p.Query, text.Cards)
 	_, message := text.Summary()
 	if len(moments) > 0 {
 		message = result.Count(len(moments), "tagged moment") + ". " + message
@@ -133,8 +142,20 @@ func (c *call) searchWith(ctx context.Context, p searchParams, learnings []learn
 }
 
 // moments returns those of a project whose tag is the whole query.
-func (c *call) moments(ctx context.Context, query, project string) ([]result.Moment, error) {
+func (t searchTools) moments(ctx context.Context, query, project string) ([]result.Moment, error) {
 	tag := strings.Trim(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(query)), "tag:"), `" `)
-	moments, err := c.engine.Timeline.MomentsIn(ctx, project, tag)
+	moments, err := t.timeline.MomentsIn(ctx, project, tag)
 	return slices.DeleteFunc(moments, func(moment result.Moment) bool { return moment.Superseded }), err
+}
+
+func (t searchTools) searchKnowledge(ctx context.Context, c *call, p searchParams) (searched, error) {
+	project, _, err := c.projectIn(ctx, p.scope)
+	if err != nil {
+		return searched{}, err
+	}
+	learnings, err := t.knowledge.FindLearnings(ctx, project, p.Query)
+	if err != nil {
+		return searched{}, err
+	}
+	return t.searchWith(ctx, c, p, shown(learnings, 0, len(learnings), c.learningItem))
 }

@@ -26,10 +26,10 @@ const (
 		"Otherwise call reject_queue_item. Then tell the user what you kept."
 )
 
-// server offers the tools. About tells what the transport knows of a call.
+// server serves the tools. About tells what the transport knows of a call.
 func (t *Toolbox) server(about func(context.Context, *sdk.CallToolRequest) caller) *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "cce", Title: "Copilot Chat Extractor", Version: t.engine.Home.Config.Version}, &sdk.ServerOptions{Instructions: instructions})
-	for _, tool := range tools() {
+	server := sdk.NewServer(&sdk.Implementation{Name: "cce", Title: "Copilot Chat Extractor", Version: t.home.Config.Version}, &sdk.ServerOptions{Instructions: instructions})
+	for _, tool := range t.tools() {
 		described := &sdk.Tool{
 			Name: tool.name, Title: tool.title, Description: tool.fullDescription(), InputSchema: tool.published(),
 			Annotations: &sdk.ToolAnnotations{Title: tool.title, ReadOnlyHint: tool.readOnly(), OpenWorldHint: new(false)},
@@ -69,7 +69,7 @@ func (t *Toolbox) Handler() http.Handler {
 // client is at work in folder, unless it names roots of its own.
 func (t *Toolbox) ServeStdio(ctx context.Context, folder string) error {
 	ctx, stop := context.WithCancel(ctx)
-	reader := &chatReader{engine: t.engine, ctx: ctx}
+	reader := &chatReader{store: t.store, syncer: t.syncer, ctx: ctx}
 	defer reader.running.Wait()
 	defer stop()
 	t.freshen = reader.freshen

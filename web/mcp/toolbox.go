@@ -1,4 +1,4 @@
-// Package mcp offers the journal and its knowledge to models, as the ck3_ tools:
+// Package mcp gives the journal and its knowledge to models, as the ck3_ tools:
 // to Copilot over the Model Context Protocol, and to CCE's own assistant directly.
 package mcp
 
@@ -14,35 +14,51 @@ import (
 
 	"cce/engine"
 	"cce/engine/chat"
+	"cce/engine/home"
+	"cce/engine/ingest"
 	"cce/engine/knowledge"
 	"cce/engine/logs"
 	"cce/engine/model"
 	"cce/engine/peer"
+	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/store"
 )
-
-var tools = sync.OnceValue(func() []tool {
-	return []tool{journalTool(), contextTool(), getCardTool(), saveCardTool(), editCardTool(), organizeTool()}
-})
 
 // Toolbox runs the tools. It is safe for concurrent use.
 type Toolbox struct {
-	engine    *engine.Engine
-	knowledge *knowledge.Base
-	log       *logs.Log
+	home     *home.Home
+	store    *store.Store
+	running  *store.Server
+	projects *query.Projects
+	syncer   *ingest.Syncer
+	tools    func() []tool
+	log      *logs.Log
 	// freshen, if set, reads new chats before a call. It returns a note if it has not finished.
 	freshen func(context.Context) string
 }
 
 // New returns the tools over a journal.
 func New(eng *engine.Engine, base *knowledge.Base) *Toolbox {
-	return &Toolbox{engine: eng, knowledge: base, log: logs.Open(eng.Home.Config.Home, logs.MCPFile, eng.Home.Config.Env.Getenv)}
+	turns, cards := turnTools{eng.Sessions}, cardTools{base.Cards}
+	searches := searchTools{turns, eng.Search, eng.Timeline, base}
+	journal := journalTools{eng.Sessions, eng.Projects, eng.Timeline, eng.Windows, eng.Server, eng.Store, eng.Home.Config.Version}
+	return &Toolbox{
+		home: eng.Home, store: eng.Store, running: eng.Server, projects: eng.Projects, syncer: eng.Syncer,
+		log: logs.Open(eng.Home.Config.Home, logs.MCPFile, eng.Home.Config.Env.Getenv),
+		tools: sync.OnceValue(func() []tool {
+			return []tool{
+				journal.tool(turns, searches), contextTools{turns, base, eng.Projects}.tool(searches),
+				cards.getCardTool(), cards.saveCardTool(), cards.editCardTool(), cards.organizeTool(),
+			}
+		}),
+	}
 }
 
 // Tools describes the tools to a model, exactly as MCP does.
 func (t *Toolbox) Tools() ([]model.Tool, error) {
-	described := make([]model.Tool, len(tools()))
-	for i, tool := range tools() {
+	described := make([]model.Tool, len(t.tools()))
+	for i, tool := range t.tools() {
 		schema, err := json.Marshal(tool.published())
 		if err != nil {
 			return nil, err
@@ -52,20 +68,20 @@ func (t *Toolbox) Tools() ([]model.Tool, error) {
 	return described, nil
 }
 
-func parse(name string, arguments []byte) (request, error) {
-	names := make([]string, len(tools()))
-	for i, tool := range tools() {
+func (t *Toolbox) parse(name string, arguments []byte) (request, error) {
+	names := make([]string, len(t.tools()))
+	for i, tool := range t.tools() {
 		names[i] = tool.name
 	}
 	if at := slices.Index(names, name); at >= 0 {
-		return tools()[at].parse(arguments)
+		return t.tools()[at].parse(arguments)
 	}
 	return request{}, reply.Errorf(reply.BadRequest, "There is no tool %q. Use one of %s.", chat.Excerpt(name, maxLabel), strings.Join(names, ", "))
 }
 
 // Writes reports whether running a call would change anything.
 func (t *Toolbox) Writes(asked model.Call) bool {
-	r, err := parse(asked.Name, []byte(asked.Arguments))
+	r, err := t.parse(asked.Name, []byte(asked.Arguments))
 	return err == nil && r.action.writes
 }
 
@@ -86,16 +102,16 @@ type caller struct {
 	throughServer bool
 }
 
-// call is one run of an action.
+// call is one run of an action. It chooses the project, and makes the items of a reply with their links.
 type call struct {
-	*Toolbox
 	caller
+	projects *query.Projects
 	// dashboard is where links lead. With no server running, it is where one would start.
 	dashboard string
 }
 
 func (t *Toolbox) answer(ctx context.Context, name string, arguments []byte, from caller) reply.Reply {
-	r, err := parse(name, arguments)
+	r, err := t.parse(name, arguments)
 	traceID := cmp.Or(r.traceID, from.traceID)
 	if !reply.ValidTraceID(traceID) {
 		traceID, err = "", reply.Errorf(reply.BadRequest, "%s must be at most 256 printable ASCII characters.", traceKey)
@@ -112,9 +128,9 @@ func (t *Toolbox) answer(ctx context.Context, name string, arguments []byte, fro
 	answer := masked(ctx, outcome, err)
 	answer.Message = strings.TrimSpace(answer.Message + " " + note)
 	if from.throughServer {
-		t.engine.Home.Log.Reply(ctx, logs.Call, answer)
+		t.home.Log.Reply(ctx, logs.Call, answer)
 	}
-	t.engine.Home.LogFailure(ctx, err)
+	t.home.LogFailure(ctx, err)
 	t.log.Reply(ctx, logs.Tool, answer)
 	return answer
 }
@@ -125,8 +141,8 @@ func (t *Toolbox) run(ctx context.Context, r request, from caller) (outcome repl
 			err = fmt.Errorf("the tool crashed: %v", cause)
 		}
 	}()
-	c := &call{t, from, cmp.Or(t.engine.Server.URL(), "http://"+peer.DefaultAddress)}
-	err = t.engine.Store.Retry(ctx, func() (err error) {
+	c := &call{from, t.projects, cmp.Or(t.running.URL(), "http://"+peer.DefaultAddress)}
+	err = t.store.Retry(ctx, func() (err error) {
 		outcome, err = r.action.run(ctx, c, r.params)
 		return err
 	})
@@ -146,11 +162,11 @@ func (c *call) projectIn(ctx context.Context, s scope) (ref, name string, err er
 		return "", "", nil
 	}
 	if text != "" {
-		project, err := c.engine.Projects.Find(ctx, text)
+		project, err := c.projects.Find(ctx, text)
 		return project.Ref(), project.Name, err
 	}
 	for _, folder := range c.folders {
-		if project, err := c.engine.Projects.At(ctx, folder); err != nil || project.Key != "" {
+		if project, err := c.projects.At(ctx, folder); err != nil || project.Key != "" {
 			return project.Key, project.Name, err
 		}
 	}
@@ -166,7 +182,7 @@ func (c *call) projectToChange(ctx context.Context, s scope) (string, error) {
 	}
 	// The folder that the server was started in counts only if the client has it open, or names none.
 	if len(c.folders) > 1 && !slices.Contains(c.folders[1:], c.folders[0]) {
-		return c.engine.Projects.NewAt(ctx, c.folders[1:])
+		return c.projects.NewAt(ctx, c.folders[1:])
 	}
-	return c.engine.Projects.NewAt(ctx, c.folders)
+	return c.projects.NewAt(ctx, c.folders)
 }

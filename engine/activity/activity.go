@@ -28,20 +28,22 @@ const (
 )
 
 // Begin starts a task of total steps. Call advance for the steps done, then end.
-func (a *Tracker) Begin(name string, total int) (advance func(steps int), end func()) {
+func (t *Tracker) Begin(name string, total int) (advance func(steps int), end func()) {
 	task := &result.Progress{Task: name, Total: total}
-	a.change(func() { a.tasks = append(a.tasks, task) })
-	return func(steps int) { a.change(func() { task.Done += steps }) },
+	t.change(func() { t.tasks = append(t.tasks, task) })
+	return func(steps int) { t.change(func() { task.Done += steps }) },
 		func() {
-			a.change(func() { a.tasks = slices.DeleteFunc(a.tasks, func(t *result.Progress) bool { return t == task }) })
+			t.change(func() {
+				t.tasks = slices.DeleteFunc(t.tasks, func(other *result.Progress) bool { return other == task })
+			})
 		}
 }
 
-func (a *Tracker) change(apply func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+func (t *Tracker) change(apply func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	apply()
-	for listener := range a.listeners {
+	for listener := range t.listeners {
 		select {
 		case listener <- struct{}{}:
 		default:
@@ -50,41 +52,41 @@ func (a *Tracker) change(apply func()) {
 }
 
 // Notify tells the listeners that the catalog has changed.
-func (a *Tracker) Notify() { a.change(func() {}) }
+func (t *Tracker) Notify() { t.change(func() {}) }
 
 // Progress returns the latest long task, and why the watcher is failing, if it is.
-func (a *Tracker) Progress() (task result.Progress, failure string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if len(a.tasks) > 0 {
-		task = *a.tasks[len(a.tasks)-1]
+func (t *Tracker) Progress() (task result.Progress, failure string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.tasks) > 0 {
+		task = *t.tasks[len(t.tasks)-1]
 	}
-	return task, a.failure
+	return task, t.failure
 }
 
 // Changes returns a channel that has a value whenever the progress or the data
 // may have changed, until ctx ends. Changes that come close together give one.
-func (a *Tracker) Changes(ctx context.Context) <-chan struct{} {
+func (t *Tracker) Changes(ctx context.Context) <-chan struct{} {
 	listener := make(chan struct{}, 1)
-	a.change(func() {
-		if a.listeners == nil {
-			a.listeners = map[chan struct{}]bool{}
+	t.change(func() {
+		if t.listeners == nil {
+			t.listeners = map[chan struct{}]bool{}
 		}
-		a.listeners[listener] = true
+		t.listeners[listener] = true
 	})
-	context.AfterFunc(ctx, func() { a.change(func() { delete(a.listeners, listener) }) })
+	context.AfterFunc(ctx, func() { t.change(func() { delete(t.listeners, listener) }) })
 	return listener
 }
 
 // Touch tells the open pages that something outside the catalog has changed.
-func (a *Tracker) Touch() { a.change(func() { a.touches++ }) }
+func (t *Tracker) Touch() { t.change(func() { t.touches++ }) }
 
 // Touches counts the calls of Touch.
-func (a *Tracker) Touches() int {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.touches
+func (t *Tracker) Touches() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.touches
 }
 
 // SetFailure says why the watcher's last round failed. It is empty if that did not.
-func (a *Tracker) SetFailure(failure string) { a.change(func() { a.failure = failure }) }
+func (t *Tracker) SetFailure(failure string) { t.change(func() { t.failure = failure }) }

@@ -35,14 +35,13 @@ func citationsIn(calls []chat.Part, answer string) (cited []chat.Citation) {
 	for _, call := range calls {
 		var parsed toolReply
 		if json.Unmarshal([]byte(call.Output), &parsed) == nil {
-			read, found = slices.Concat(read, parsed.Data.Turns, parsed.Data.Card.Sources),
-				slices.Concat(found, parsed.Data.Hits, parsed.Data.Items)
+			read = slices.Concat(read, parsed.Data.Turns, parsed.Data.Card.Sources)
+			found = slices.Concat(found, parsed.Data.Hits, parsed.Data.Items)
 		}
 	}
 	seen := slices.DeleteFunc(slices.Concat(read, found), func(turn citable) bool { return turn.SessionID == "" })
-	if linked := slices.DeleteFunc(slices.Clone(seen), func(turn citable) bool {
-		return !strings.Contains(answer, turn.Link)
-	}); len(linked) > 0 {
+	linked := slices.DeleteFunc(slices.Clone(seen), func(turn citable) bool { return !strings.Contains(answer, turn.Link) })
+	if len(linked) > 0 {
 		seen = linked
 	}
 	for _, turn := range seen {

@@ -126,18 +126,18 @@ func (x *exchange) run(ctx context.Context, call model.Call) error {
 	repeats := x.tools.Writes(call) && slices.ContainsFunc(x.written, func(done chat.Part) bool {
 		return done.Name == call.Name && sameJSON(done.Input, call.Arguments)
 	})
-	allowed := repeats || !x.tools.Writes(call) ||
-		(x.listener.Allow != nil &&
-			x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: result.Arguments(call.Arguments, "\n")}))
+	allowed := repeats || !x.tools.Writes(call)
+	if !allowed && x.listener.Allow != nil {
+		allowed = x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: result.Arguments(call.Arguments, "\n")})
+	}
 	if !allowed {
 		x.refused = append(x.refused, call.Name)
 	}
 	began := time.Now()
 	answer := reply.Of(ctx, nil, reply.Errorf(reply.Declined, "The user did not allow this change. Do not try it again."))
 	if repeats {
-		answer = reply.Of(ctx,
-			result.Done{Code: reply.KnowledgeSaved, Message: "This was done when the question was first asked, so it was not done again."},
-			nil)
+		const message = "This was done when the question was first asked, so it was not done again."
+		answer = reply.Of(ctx, result.Done{Code: reply.KnowledgeSaved, Message: message}, nil)
 	} else if allowed {
 		answer = x.tools.Call(ctx, call, x.project)
 	}

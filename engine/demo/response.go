@@ -29,11 +29,10 @@ func (r *response) add(steps []Step, subagent string) {
 			for _, choice := range step.Choices {
 				options = append(options, object{"label": choice})
 			}
-			r.parts = append(r.parts,
-				object{
-					"kind": "questionCarousel", "questions": []object{{"id": "q", "title": step.Ask, "options": options}},
-					"data": object{"q": step.Output},
-				})
+			r.parts = append(r.parts, object{
+				"kind": "questionCarousel", "questions": []object{{"id": "q", "title": step.Ask, "options": options}},
+				"data": object{"q": step.Output},
+			})
 		default:
 			r.addCall(step, subagent)
 		}
@@ -56,8 +55,8 @@ func (r *response) addCall(step Step, subagent string) {
 			"terminalCommandState": object{"exitCode": step.Exit, "duration": 300 + 60*len(step.Run)},
 		}
 	case step.Edit != "":
-		card["toolId"], arguments = "replace_string_in_file",
-			object{"filePath": r.chat.uri(step.Edit)["path"], "oldString": step.Old, "newString": step.New}
+		card["toolId"] = "replace_string_in_file"
+		arguments = object{"filePath": r.chat.uri(step.Edit)["path"], "oldString": step.Old, "newString": step.New}
 		r.parts = append(r.parts, object{"kind": "textEditGroup", "uri": r.chat.uri(step.Edit), "edits": [][]object{{{"text": step.New}}}})
 	case step.Delegate != "":
 		card["toolId"], arguments = "runSubagent", object{"description": step.Delegate}

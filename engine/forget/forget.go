@@ -52,7 +52,7 @@ func (s *Service) Session(ctx context.Context, id string, confirmed bool) (resul
 	}
 	forgot := result.Forget{SessionID: session.ID}
 	for _, source := range session.Stored.Sources {
-		if !strings.HasPrefix(source.Path, s.Store.JournalPath()) {
+		if !strings.HasPrefix(source.Path, s.Journal.Path()) {
 			forgot.Sources = append(forgot.Sources, source.Path)
 		}
 	}
@@ -90,8 +90,9 @@ func (s *Service) exportMarks(ctx context.Context, ids []string, inputs []merge.
 }
 
 // ForgetAll returns what the user made of the sessions, which stays, and the other sessions whose
-// transcripts they had written to. The caller calls finishPurges afterwards.
-func (s *Service) ForgetAll(ctx context.Context, ids []string, more ...chat.Mark) (citing []result.Citing, transcripts []string, err error) {
+// transcripts they had written to. The caller calls FinishPurges afterwards.
+func (s *Service) ForgetAll(ctx context.Context, ids []string,
+	more ...chat.Mark) (citing []result.Citing, transcripts []string, err error) {
 	var marks []chat.Mark
 	for _, id := range ids {
 		marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: id})
@@ -115,7 +116,8 @@ func (s *Service) ForgetAll(ctx context.Context, ids []string, more ...chat.Mark
 		err = s.WithholdForkedTurns(ctx)
 	}
 	if disk.Refuses(err) {
-		err = reply.Errorf(reply.SystemFailed, "The session is marked as forgotten, and the first command that has room removes it: %w", s.Store.Explain(err))
+		err = reply.Errorf(reply.SystemFailed,
+			"The session is marked as forgotten, and the first command that has room removes it: %w", s.Store.Explain(err))
 	}
 	return citing, transcripts, err
 }
@@ -139,4 +141,9 @@ func (s *Service) FinishForgets(ctx context.Context) error {
 	}
 	_, err = s.purge(ctx, left)
 	return err
+}
+
+// Knowledge drops what was derived from sessions, and lists what the user made of them. It is called with no lock held.
+type Knowledge interface {
+	Forget(ctx context.Context, sessionIDs []string) ([]result.Citing, error)
 }

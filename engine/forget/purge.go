@@ -46,15 +46,16 @@ func (s *Service) purge(ctx context.Context, ids []string) ([]result.Citing, err
 	})
 }
 
+// RemoveMarksOf removes all marks on some sessions but those that forget them. The caller keeps writers out.
 func (s *Service) RemoveMarksOf(ctx context.Context, ids []string) error {
-	err := s.Journal.Marks.Remove(func(mark chat.Mark) bool { return mark.Kind != chat.ForgetMark && slices.Contains(ids, mark.Session) }, ids...)
-	if err != nil {
+	onThem := func(mark chat.Mark) bool { return mark.Kind != chat.ForgetMark && slices.Contains(ids, mark.Session) }
+	if err := s.Journal.Marks.Remove(onThem, ids...); err != nil {
 		return err
 	}
 	return s.Store.ReloadMarks(ctx)
 }
 
-// PurgeWindows takes sessions out of the windows' files, or only some of their turns. Settling writes the rest anew.
+// PurgeWindows removes sessions from the windows' files, or only some of their turns. The next update writes the rest anew.
 func (s *Service) PurgeWindows(ids, turnIDs []string) error {
 	windows, err := s.Journal.Windows.Revisions()
 	for ref := range windows {
@@ -67,7 +68,9 @@ func (s *Service) PurgeWindows(ids, turnIDs []string) error {
 		for _, export := range manifest.Exports {
 			if slices.Contains(ids, export.SessionID) {
 				count := len(export.TurnIDs)
-				export.TurnIDs = slices.DeleteFunc(export.TurnIDs, func(id string) bool { return turnIDs == nil || slices.Contains(turnIDs, id) })
+				export.TurnIDs = slices.DeleteFunc(export.TurnIDs, func(id string) bool {
+					return turnIDs == nil || slices.Contains(turnIDs, id)
+				})
 				if listed = listed || turnIDs == nil || len(export.TurnIDs) < count; listed {
 					export.Title, export.Tags, export.SHA256, export.MDSHA256 = "", nil, "", ""
 				}
@@ -86,14 +89,15 @@ func (s *Service) PurgeWindows(ids, turnIDs []string) error {
 		if listed || (damaged && journal.HasManifest(windows[ref])) {
 			err = errors.Join(err, s.Journal.Windows.RemoveTagsOf(ref, ids))
 		}
-		if manifest.Exports = exports; listed {
+		manifest.Exports = exports
+		if listed {
 			err = errors.Join(err, s.Journal.Windows.SaveManifest(manifest))
 		}
 	}
 	return err
 }
 
-// FinishPurges takes what has left the archive out of all that was derived from it.
+// FinishPurges removes what has left the archive from all that was derived from it.
 func (s *Service) FinishPurges(ctx context.Context) error {
 	signs, folders, err := s.Journal.Cache.Purges()
 	if err != nil || len(signs) == 0 {
@@ -113,7 +117,8 @@ func (s *Service) FinishPurges(ctx context.Context) error {
 	if err == nil {
 		err = s.Store.Exclusively(ctx, func() error {
 			// Bleve keeps deleted terms in its segments, so the index starts over.
-			return errors.Join(s.Journal.Cache.ClearScratch(0), s.Journal.Cache.ClearOtherVersions(store.CacheVersion, 0), s.Journal.Checksums.RefreshSpares(),
+			return errors.Join(s.Journal.Cache.ClearScratch(0),
+				s.Journal.Cache.ClearOtherVersions(store.CacheVersion, 0), s.Journal.Checksums.RefreshSpares(),
 				s.Store.Update(ctx, (*catalog.Tx).NewEpoch), s.Catalog.Scrub(ctx))
 		})
 	}
@@ -124,9 +129,4 @@ func (s *Service) FinishPurges(ctx context.Context) error {
 		return err
 	}
 	return s.Journal.Cache.EndPurges(signs)
-}
-
-// Knowledge drops what was derived from sessions, and lists what the user made of them. It is called with no lock held.
-type Knowledge interface {
-	Forget(ctx context.Context, sessionIDs []string) ([]result.Citing, error)
 }

@@ -13,7 +13,8 @@ import (
 	"cce/engine/store"
 )
 
-// RemoveRepeats works through the notes. The caller calls finishPurges afterwards.
+// RemoveRepeats removes the repeats of private text from the archives that store.RepeatsNotes names.
+// The caller calls FinishPurges afterwards.
 func (s *Scrubber) RemoveRepeats(ctx context.Context) error {
 	var notes []string
 	err := s.Journal.Notes().Walk(store.RepeatsNotes, func(name string, _ fs.FileInfo) { notes = append(notes, name) })
@@ -35,7 +36,9 @@ func (s *Scrubber) RemoveRepeats(ctx context.Context) error {
 // isVersionOfHiding reports whether a generation is an earlier version of a file with private text.
 // An earlier release stored it, so only the user can have it redacted.
 func isVersionOfHiding(archive journal.Archive, generation journal.Generation) bool {
-	return !store.HidesText(generation) && slices.ContainsFunc(archive.Generations, func(g journal.Generation) bool { return store.HidesText(g) && g.SameFile(generation) })
+	return !store.HidesText(generation) && slices.ContainsFunc(archive.Generations, func(g journal.Generation) bool {
+		return store.HidesText(g) && g.SameFile(generation)
+	})
 }
 
 // redact removes private text and the repeats of what is known from an archive's titles and some of its generations.

@@ -34,7 +34,7 @@ type Scrubber struct {
 
 // Run lists the stored sessions that hold what today's rules keep out: private text, or a
 // folder that is excluded. Once confirmed, it redacts the first kind and forgets the second.
-// With ids it takes only those sessions.
+// With ids it looks only at those sessions.
 func (s *Scrubber) Run(ctx context.Context, ids []string, confirmed bool) (report result.Scrub, err error) {
 	var sessions []*chat.SessionSummary
 	for _, id := range ids {
@@ -47,7 +47,8 @@ func (s *Scrubber) Run(ctx context.Context, ids []string, confirmed bool) (repor
 	if report.Sessions, err = s.scrubbable(ctx, sessions); err != nil {
 		return report, err
 	}
-	if report.Removed = confirmed; confirmed {
+	report.Removed = confirmed
+	if confirmed {
 		for _, found := range report.Sessions {
 			citing, err := s.scrub(context.WithoutCancel(ctx), found)
 			if err != nil {
@@ -84,7 +85,7 @@ func (s *Scrubber) scrubbable(ctx context.Context, sessions []*chat.SessionSumma
 		noted[mark.Session] = noted[mark.Session] || redactMark(&mark)
 	}
 	for _, session := range sessions {
-		next, err := s.inspectForScrub(ctx, policy, session, noted[session.ID])
+		next, err := s.inspect(ctx, policy, session, noted[session.ID])
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +96,7 @@ func (s *Scrubber) scrubbable(ctx context.Context, sessions []*chat.SessionSumma
 	return found, nil
 }
 
-func (s *Scrubber) inspectForScrub(ctx context.Context, policy ingest.Policy, session *chat.SessionSummary, noted bool) (result.Scrubbable, error) {
+func (s *Scrubber) inspect(ctx context.Context, policy ingest.Policy, session *chat.SessionSummary, noted bool) (result.Scrubbable, error) {
 	found := result.Scrubbable{ID: session.ID, Title: session.Title}
 	for _, folder := range store.ArchivesOf(session.Stored) {
 		archive, err := s.Journal.Archives.Get(folder)
@@ -104,8 +105,9 @@ func (s *Scrubber) inspectForScrub(ctx context.Context, policy ingest.Policy, se
 		}
 		known := capture.Hidden(archive, everyGeneration)
 		found.Private = found.Private || repeatsIn(archive.Titles, known)
+		redaction := func(journal.Generation) journal.Filter { return capture.Redaction(known) }
 		for _, generation := range archive.Generations {
-			found.Private = found.Private || s.Archives.Affects(folder, generation, func(journal.Generation) journal.Filter { return capture.Redaction(known) })
+			found.Private = found.Private || s.Archives.Affects(folder, generation, redaction)
 			found.Excluded = found.Excluded || s.isExcluded(policy, archive, generation)
 		}
 	}
@@ -116,7 +118,8 @@ func (s *Scrubber) inspectForScrub(ctx context.Context, policy ingest.Policy, se
 		return found, nil
 	case found.Private:
 		whole, err := s.Store.WithTurns(ctx, session, session.Turns)
-		if found.Goes = unclosedIn(whole); err != nil {
+		found.Goes = unclosedIn(whole)
+		if err != nil {
 			return found, err
 		}
 		found.Goes = append(found.Goes, "the copies and repeats of what its prompts hid")
@@ -129,8 +132,10 @@ func (s *Scrubber) inspectForScrub(ctx context.Context, policy ingest.Policy, se
 
 func unclosedIn(session chat.Session) (goes []string) {
 	for _, turn := range session.AllTurns() {
-		if kept := strings.TrimSuffix(private.Typed(turn.Prompt), private.Placeholder); len(kept)+len(private.Placeholder) < len(turn.Prompt) {
-			goes = append(goes, fmt.Sprintf("turn %d: the last %s of the prompt, from <private> on", turn.Number, result.Count(len([]rune(turn.Prompt))-len([]rune(kept)), "character")))
+		kept := strings.TrimSuffix(private.Typed(turn.Prompt), private.Placeholder)
+		if len(kept)+len(private.Placeholder) < len(turn.Prompt) {
+			lost := result.Count(len([]rune(turn.Prompt))-len([]rune(kept)), "character")
+			goes = append(goes, fmt.Sprintf("turn %d: the last %s of the prompt, from <private> on", turn.Number, lost))
 		}
 	}
 	return goes
@@ -194,38 +199,4 @@ func (s *Scrubber) scrub(ctx context.Context, found result.Scrubbable) ([]result
 		err = s.Journal.Marks.Revise(func(mark *chat.Mark) bool { return slices.Contains(ids, mark.Session) && redactMark(mark) })
 		return errors.Join(err, s.Store.ReloadMarks(ctx), s.Journal.Checksums.RemoveKept(ids))
 	})
-}
-
-// scrubNote is there from an upgrade until the user has seen what Scrub finds.
-const scrubNote = "scrub.json"
-
-type scrubOffer struct {
-	// Sessions is 0 until they have been counted.
-	Sessions int `json:"sessions"`
-}
-
-// OfferScrub counts, once after an upgrade, the sessions that Scrub would list, and returns the reminder.
-func (s *Scrubber) OfferScrub(ctx context.Context) ([]result.Problem, error) {
-	notes := s.Journal.Notes()
-	if offered := s.ScrubOffered(); offered != nil || !notes.Has(scrubNote) {
-		return offered, nil
-	}
-	found, err := s.scrubbable(ctx, nil)
-	switch {
-	case err != nil:
-	case len(found) == 0:
-		err = notes.Remove(scrubNote)
-	default:
-		err = notes.WriteJSON(scrubNote, scrubOffer{len(found)})
-	}
-	return s.ScrubOffered(), s.Store.RetryLater(ctx, err)
-}
-
-func (s *Scrubber) ScrubOffered() []result.Problem {
-	var offer scrubOffer
-	if s.Journal.Notes().ReadJSON(scrubNote, &offer) != nil || offer.Sessions == 0 {
-		return nil
-	}
-	return []result.Problem{{Path: s.Store.JournalPath(), Message: "Private text or an excluded folder's chats were stored before the upgrade, in " +
-		result.Count(offer.Sessions, "session") + ". Run cce scrub to see what, and to decide whether it goes."}}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Upgrade brings the journal of an earlier release to this one's format. It removes the stray
-// copies of text that was already redacted, and leaves a reminder to offer the removal of more.
+// copies of text that was already redacted, and leaves a reminder that more can be removed.
 func (s *Scrubber) Upgrade(ctx context.Context) error {
 	if !s.Journal.Upgrader.Needed() {
 		return nil
@@ -46,7 +46,7 @@ func (s *Scrubber) removeStrayCopies(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.Journal.Notes().WriteJSON(scrubNote, scrubOffer{})
+	return s.Journal.Notes().WriteJSON(scrubNote, reminder{})
 }
 
 // rescueFromEarlier saves the marks and the sessions that only the earlier release's catalog still has.

@@ -4,16 +4,11 @@ package home
 import (
 	"context"
 	"errors"
-	"io"
 	"log/slog"
-	"path/filepath"
 	"sync"
-	"time"
 
 	"cce/engine/activity"
 	"cce/engine/chat"
-	"cce/engine/config"
-	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/logs"
 	"cce/engine/reply"
@@ -27,26 +22,6 @@ type Home struct {
 
 	mu       sync.Mutex
 	settings cachedSettings
-}
-
-// Config is the world that an engine runs in.
-type Config struct {
-	// Home holds the settings, the logs and the journal.
-	Home string
-	// Roots are folders to look for chats in, besides those of Env and the settings.
-	Roots []string
-	Env   discover.Env
-	// Dir is the current folder.
-	Dir string
-	// Machine names this machine's marks file.
-	Machine string
-	Version string
-	// Confined keeps every feature from files and hosts outside the journal, as a demo must.
-	Confined bool
-	// Now is the clock; nil means the system's.
-	Now func() time.Time
-	// RenderHTML writes sessions as one self-contained page.
-	RenderHTML func(ctx context.Context, w io.Writer, title string, sessions []chat.Session, images map[string][]byte) error
 }
 
 // Now returns the engine's time.
@@ -70,21 +45,18 @@ func (h *Home) LogFailure(ctx context.Context, err error) {
 	}
 }
 
+// LogLocked logs that another program's lock kept a file from being used.
 func (h *Home) LogLocked(ctx context.Context, path, mechanism string) {
 	h.Log.Write(ctx, slog.LevelError, logs.StorageLocked, "storage locked", "db_path", path, "mechanism", mechanism)
 }
 
-// Absolute makes a path that the user gave a full one.
-func (c Config) Absolute(path string) string {
-	if path = config.ExpandHome(path, c.Env.Home()); filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(c.Dir, path)
-}
-
+// LogFault logs an error of background work, unless ctx has ended.
 func (h *Home) LogFault(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		h.LogFailure(ctx, err)
 		h.Log.Write(ctx, slog.LevelError, logs.Sync, "watching failed", "error", err)
 	}
 }
+
+// Absolute makes a path that the user gave a full one, from the current folder.
+func (h *Home) Absolute(path string) string { return h.Config.Absolute(path) }

@@ -58,5 +58,3 @@ func (h *Home) Model() (*model.Client, error) {
 
 // SettingsPath returns the path of the settings file.
 func (h *Home) SettingsPath() string { return config.Path(h.Config.Home) }
-
-func (h *Home) Absolute(path string) string { return h.Config.Absolute(path) }

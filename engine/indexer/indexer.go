@@ -30,13 +30,13 @@ type Indexer struct {
 	Server  *store.Server
 	Lock    *journal.Lock
 
-	holder indexHolder
+	holder holder
 }
 
-// indexHolder shares the index within a process. bleve admits one process, so a
+// holder shares the index within a process. bleve admits one process, so a
 // server keeps it open, and any other opens it only while it has a use for it.
 // One in memory needs no lock, and is kept until the cache goes back to its files.
-type indexHolder struct {
+type holder struct {
 	mu    sync.Mutex
 	open  *index.Index
 	users int
@@ -50,17 +50,18 @@ type indexHolder struct {
 var ErrServerHasIndex = errors.New("the server holds the index")
 
 const (
-	indexPatience = 2 * time.Minute
-	indexRetry    = 15 * time.Millisecond
+	patience   = 2 * time.Minute
+	retryEvery = 15 * time.Millisecond
 	// IndexBatchBytes is the text of one batch, which bounds bleve's memory.
 	IndexBatchBytes = 1400 << 10
-	// indexLag is how many changes a long sync lets gather, so that batches are full.
-	indexLag = 700
+	// maxLag is how many changes a long sync lets gather, so that batches are full.
+	maxLag = 700
 )
 
+// AcquireIndex opens the index, or waits for the process that has it. The caller calls ReleaseIndex afterwards.
 func (x *Indexer) AcquireIndex(ctx context.Context) (*index.Index, error) {
-	for deadline := time.Now().Add(indexPatience); ; {
-		opened, err := x.tryIndex(ctx)
+	for deadline := time.Now().Add(patience); ; {
+		opened, err := x.tryAcquire(ctx)
 		if opened != nil || err != nil {
 			return opened, err
 		}
@@ -68,24 +69,24 @@ func (x *Indexer) AcquireIndex(ctx context.Context) (*index.Index, error) {
 			return nil, &journal.LockedError{Path: "the search index"}
 		}
 		select {
-		case <-time.After(indexRetry):
+		case <-time.After(retryEvery):
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 	}
 }
 
-// tryIndex returns nil if another process has the index, and is worth waiting for.
-func (x *Indexer) tryIndex(ctx context.Context) (*index.Index, error) {
+// tryAcquire returns nil if another process has the index, and is worth waiting for.
+func (x *Indexer) tryAcquire(ctx context.Context) (*index.Index, error) {
 	h := &x.holder
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var err error
 	switch {
 	case h.open == nil:
-		h.open, err = x.openIndex(ctx)
+		h.open, err = x.open(ctx)
 	case !h.open.WritesFiles() && !x.Store.CacheInMemory():
-		err = x.reopenIndex(ctx)
+		err = x.reopen(ctx)
 	}
 	if h.open == nil || err != nil {
 		return nil, errors.Join(err, h.closeIfUnused(x.Lock))
@@ -94,13 +95,13 @@ func (x *Indexer) tryIndex(ctx context.Context) (*index.Index, error) {
 	return h.open, nil
 }
 
-func (x *Indexer) openIndex(ctx context.Context) (opened *index.Index, err error) {
+func (x *Indexer) open(ctx context.Context) (opened *index.Index, err error) {
 	h := &x.holder
 	if h.locked, err = x.Lock.Try(); err != nil {
 		return nil, err
 	}
 	if !h.locked {
-		if _, running := x.Server.OtherServer(); running {
+		if _, running := x.Server.Other(); running {
 			return nil, ErrServerHasIndex
 		}
 		// On a disk that takes no writes, the holder may be a server that could not publish its address.
@@ -108,23 +109,29 @@ func (x *Indexer) openIndex(ctx context.Context) (opened *index.Index, err error
 			if err := x.Catalog.MoveToMemory(ctx, refusal); err != nil {
 				return nil, err
 			}
-			return index.OpenInMemory(x.Store.DerivedDir())
+			return index.OpenInMemory(x.dir())
 		}
 		return nil, nil
 	}
 	if !x.Store.CacheInMemory() {
-		if opened, err = index.Open(x.Store.DerivedDir()); err == nil {
+		if opened, err = index.Open(x.dir()); err == nil {
 			return opened, nil
 		}
 		if err := errors.Join(opened.Close(), x.Catalog.MoveToMemory(ctx, err)); err != nil {
 			return nil, err
 		}
 	}
-	return index.OpenReadOnly(x.Store.DerivedDir())
+	return index.OpenReadOnly(x.dir())
 }
 
-// reopenIndex follows the catalog back to the files, unless another process has them.
-func (x *Indexer) reopenIndex(ctx context.Context) (err error) {
+// dir returns the folder of the index, which meets, and gets round, a failure to make it.
+func (x *Indexer) dir() string {
+	dir, _ := x.Journal.Cache.DerivedDir(store.CacheVersion)
+	return dir
+}
+
+// reopen follows the catalog back to the files, unless another process has them.
+func (x *Indexer) reopen(ctx context.Context) (err error) {
 	h := &x.holder
 	h.writing.Lock()
 	defer h.writing.Unlock()
@@ -141,17 +148,19 @@ func (x *Indexer) reopenIndex(ctx context.Context) (err error) {
 	return nil
 }
 
+// ReleaseIndex ends one use of the index. The last one closes it, unless it is in memory.
 func (x *Indexer) ReleaseIndex() error {
 	h := &x.holder
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.users--; h.users == 0 && h.open.InMemory() {
+	h.users--
+	if h.users == 0 && h.open.InMemory() {
 		return h.unlock(x.Lock)
 	}
 	return h.closeIfUnused(x.Lock)
 }
 
-func (h *indexHolder) closeIfUnused(lock *journal.Lock) (err error) {
+func (h *holder) closeIfUnused(lock *journal.Lock) (err error) {
 	if h.users > 0 {
 		return nil
 	}
@@ -161,7 +170,7 @@ func (h *indexHolder) closeIfUnused(lock *journal.Lock) (err error) {
 	return errors.Join(err, h.unlock(lock))
 }
 
-func (h *indexHolder) unlock(lock *journal.Lock) error {
+func (h *holder) unlock(lock *journal.Lock) error {
 	if !h.locked {
 		return nil
 	}
@@ -178,7 +187,7 @@ func (x *Indexer) withIndex(ctx context.Context, use func(*index.Index) error) (
 	}
 	defer func() { err = errors.Join(err, x.ReleaseIndex()) }()
 	for _, afresh := range []bool{false, true} {
-		if err = x.updateIndex(ctx, opened, afresh); err == nil {
+		if err = x.update(ctx, opened, afresh); err == nil {
 			err = use(opened)
 		}
 		if !errors.Is(err, index.ErrDamaged) {
@@ -189,12 +198,12 @@ func (x *Indexer) withIndex(ctx context.Context, use func(*index.Index) error) (
 	return err
 }
 
-// updateIndex applies the changes that the catalog had when it was called.
-func (x *Indexer) updateIndex(ctx context.Context, opened *index.Index, afresh bool) error {
+// update applies the changes that the catalog had when it was called.
+func (x *Indexer) update(ctx context.Context, opened *index.Index, afresh bool) error {
 	target, err := x.Catalog.State(ctx)
 	for err == nil {
 		var more bool
-		if more, err = x.indexBatch(ctx, opened, afresh); !more || opened.Position().Seq >= target.Seq {
+		if more, err = x.applyBatch(ctx, opened, afresh); !more || opened.Position().Seq >= target.Seq {
 			break
 		}
 		afresh = false
@@ -202,7 +211,7 @@ func (x *Indexer) updateIndex(ctx context.Context, opened *index.Index, afresh b
 	return err
 }
 
-func (x *Indexer) indexBatch(ctx context.Context, opened *index.Index, afresh bool) (more bool, err error) {
+func (x *Indexer) applyBatch(ctx context.Context, opened *index.Index, afresh bool) (more bool, err error) {
 	x.holder.writing.Lock()
 	defer x.holder.writing.Unlock()
 	state, err := x.Catalog.State(ctx)
@@ -214,7 +223,7 @@ func (x *Indexer) indexBatch(ctx context.Context, opened *index.Index, afresh bo
 		if !onDisk {
 			err = opened.ResetInMemory(state.Epoch)
 		} else if err := opened.Reset(state.Epoch); err != nil {
-			return true, x.indexInMemory(ctx, opened, err)
+			return true, x.moveToMemory(ctx, opened, err)
 		}
 	}
 	if err != nil {
@@ -229,7 +238,7 @@ func (x *Indexer) indexBatch(ctx context.Context, opened *index.Index, afresh bo
 	}
 	skipped, err := opened.Apply(docs)
 	if err != nil && onDisk && !errors.Is(err, index.ErrDamaged) {
-		return true, x.indexInMemory(ctx, opened, err)
+		return true, x.moveToMemory(ctx, opened, err)
 	}
 	if err != nil {
 		return false, err
@@ -237,8 +246,8 @@ func (x *Indexer) indexBatch(ctx context.Context, opened *index.Index, afresh bo
 	return true, x.Catalog.Docs.NoteIndexed(ctx, docs, skipped)
 }
 
-// indexInMemory moves the cache to memory because the index's files could not be written. The next batch starts it over.
-func (x *Indexer) indexInMemory(ctx context.Context, opened *index.Index, cause error) error {
+// moveToMemory moves the cache to memory because the index's files could not be written. The next batch starts it over.
+func (x *Indexer) moveToMemory(ctx context.Context, opened *index.Index, cause error) error {
 	return errors.Join(x.Catalog.MoveToMemory(ctx, cause), opened.ResetInMemory(""))
 }
 
@@ -248,14 +257,14 @@ func (x *Indexer) Follow(ctx context.Context, committed <-chan struct{}) error {
 	err := x.withIndex(ctx, func(opened *index.Index) error {
 		for range committed {
 			state, err := x.Catalog.State(ctx)
-			for more := true; more && err == nil && state.Seq-opened.Position().Seq >= indexLag; {
-				more, err = x.indexBatch(ctx, opened, false)
+			for more := true; more && err == nil && state.Seq-opened.Position().Seq >= maxLag; {
+				more, err = x.applyBatch(ctx, opened, false)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		return x.updateIndex(ctx, opened, false)
+		return x.update(ctx, opened, false)
 	})
 	if errors.Is(err, ErrServerHasIndex) {
 		return nil
@@ -270,7 +279,8 @@ func (x *Indexer) Refresh(ctx context.Context) error {
 }
 
 // LocalOrServer runs use on the index or, if a server has it, asks that server.
-func LocalOrServer[T any](ctx context.Context, x *Indexer, method, path string, query url.Values, use func(*index.Index) (T, error)) (data T, err error) {
+func LocalOrServer[T any](ctx context.Context, x *Indexer, method, path string,
+	query url.Values, use func(*index.Index) (T, error)) (data T, err error) {
 	for range maxTries {
 		err = x.withIndex(ctx, func(opened *index.Index) (err error) {
 			data, err = use(opened)
@@ -283,7 +293,7 @@ func LocalOrServer[T any](ctx context.Context, x *Indexer, method, path string, 
 		if tokenErr != nil {
 			return data, fmt.Errorf("read the server's token: %w", tokenErr)
 		}
-		server, _ := x.Server.OtherServer()
+		server, _ := x.Server.Other()
 		if data, err = peer.Call[T](ctx, server, token, method, path, query); !errors.Is(err, peer.ErrUnreachable) {
 			return data, err
 		}

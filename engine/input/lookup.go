@@ -21,6 +21,7 @@ func Unknown(kind, id string) error {
 	return reply.Errorf(reply.NotFound, "%s ID '%s' does not exist.", kind, id)
 }
 
+// Ambiguous is the error for a prefix that several ids start with.
 func Ambiguous(kind, prefix string, ids []string) error {
 	return reply.Errorf(reply.Ambiguous, "'%s' fits more than one %s: %s. Give more of the id.",
 		prefix, strings.ToLower(kind), strings.Join(ids[:min(len(ids), MaxSuggestions)], ", "))

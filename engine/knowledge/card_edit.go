@@ -66,8 +66,9 @@ func (s *Cards) apply(ctx context.Context, change CardChange, c *card) error {
 	if err := errors.Join(problems[:]...); err != nil {
 		return err
 	}
-	c.Pinned, c.Archived, c.Global = *cmp.Or(change.Pinned, &c.Pinned),
-		*cmp.Or(change.Archived, &c.Archived), *cmp.Or(change.Global, &c.Global)
+	c.Pinned = *cmp.Or(change.Pinned, &c.Pinned)
+	c.Archived = *cmp.Or(change.Archived, &c.Archived)
+	c.Global = *cmp.Or(change.Global, &c.Global)
 	if c.Title == "" {
 		return reply.Errorf(reply.BadRequest, "A card needs a title.")
 	}
@@ -95,8 +96,8 @@ func (s *Cards) citeTurns(ctx context.Context, c *card, turns []query.Observed) 
 		if err != nil {
 			return err
 		}
-		c.Sources, c.Anchors = union(c.Sources, []chat.Citation{citationOf(observed)}),
-			union(c.Anchors, anchorsOf(turn, observed.Session.Workspace))
+		c.Sources = union(c.Sources, []chat.Citation{citationOf(observed)})
+		c.Anchors = union(c.Anchors, anchorsOf(turn, observed.Session.Workspace))
 	}
 	return nil
 }
@@ -160,8 +161,10 @@ func sameCard(a, b result.Card) bool {
 
 // over fills in from a proposal what the change leaves open.
 func (c CardChange) over(p result.Proposal) CardChange {
-	c.Title, c.Content, c.Category, c.Project = cmp.Or(c.Title, &p.Title), cmp.Or(c.Content, &p.Content),
-		cmp.Or(c.Category, &p.Category), cmp.Or(c.Project, &p.Project)
+	c.Title = cmp.Or(c.Title, &p.Title)
+	c.Content = cmp.Or(c.Content, &p.Content)
+	c.Category = cmp.Or(c.Category, &p.Category)
+	c.Project = cmp.Or(c.Project, &p.Project)
 	if c.Tags == nil {
 		c.Tags = p.Tags
 	}
@@ -243,8 +246,9 @@ func (s *Cards) Merge(ctx context.Context, id, intoID string) (result.CardDetail
 func (s *Cards) absorb(into card, other result.Card) error {
 	into.Content = strings.TrimSpace(fmt.Sprintf("%s\n%s\n\n---\n\n## %s\n\n_Merged on %s._\n\n%s",
 		into.Content, chat.OpenFence(into.Content), other.Title, s.home.Now().Day(), other.Content))
-	into.Tags, into.Sources, into.Anchors = union(into.Tags, other.Tags),
-		union(into.Sources, other.Sources), union(into.Anchors, other.Anchors)
+	into.Tags = union(into.Tags, other.Tags)
+	into.Sources = union(into.Sources, other.Sources)
+	into.Anchors = union(into.Anchors, other.Anchors)
 	into.Pinned, into.Updated = into.Pinned || other.Pinned, s.home.Now()
 	if _, err := input.Text("merged content", into.Content, maxContent); err != nil {
 		return err

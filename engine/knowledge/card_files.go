@@ -166,8 +166,11 @@ func (c card) ref() result.CardRef { return result.CardRef{ID: c.ID, Title: c.Ti
 // Keeping one text twice gives one card.
 func (s *cardFiles) keepVersion(c result.Card, why string) (string, error) {
 	kept := card{Card: c}
-	kept.ID, kept.Title, kept.ConflictOf, kept.Archived, kept.Pinned = digest(c.ID, c.Title, c.Content),
-		c.Title+" ("+why+")", c.ID, true, false
+	kept.ID = digest(c.ID, c.Title, c.Content)
+	kept.Title = c.Title + " (" + why + ")"
+	kept.ConflictOf = c.ID
+	kept.Archived = true
+	kept.Pinned = false
 	set, err := s.load()
 	if _, known := set.exactly(kept.ID); known || err != nil {
 		return kept.ID, err

@@ -130,16 +130,17 @@ func wordYAML(err error) error {
 func (f cardFile) over(card result.Card, name string) result.Card {
 	front := f.front
 	card.Title, card.Content = chat.CollapseSpace(front.Title), f.body
-	if heading := headingPattern.FindStringSubmatch(f.body); heading != nil &&
-		(card.Title == "" || card.Title == chat.CollapseSpace(heading[1])) {
+	heading := headingPattern.FindStringSubmatch(f.body)
+	if heading != nil && (card.Title == "" || card.Title == chat.CollapseSpace(heading[1])) {
 		card.Title, card.Content = chat.CollapseSpace(heading[1]), withoutBlankEnds(f.body[len(heading[0]):])
 	}
-	card.ID, card.Title = cmp.Or(card.ID, strings.TrimSpace(front.ID)),
-		private.Typed(cmp.Or(card.Title, strings.TrimSuffix(path.Base(name), path.Ext(name))))
+	card.ID = cmp.Or(card.ID, strings.TrimSpace(front.ID))
+	card.Title = private.Typed(cmp.Or(card.Title, strings.TrimSuffix(path.Base(name), path.Ext(name))))
 	card.Category, card.Tags = cmp.Or(strings.ToLower(strings.TrimSpace(front.Category)), result.CardCategories()[0]), tidyTags(front.Tags)
 	card.Folder = tidyFolder(*cmp.Or(front.Folder, new(path.Dir(name))))
-	card.Pinned, card.Archived, card.Global = *cmp.Or(front.Pinned, &card.Pinned),
-		*cmp.Or(front.Archived, &card.Archived), *cmp.Or(front.Global, &card.Global)
+	card.Pinned = *cmp.Or(front.Pinned, &card.Pinned)
+	card.Archived = *cmp.Or(front.Archived, &card.Archived)
+	card.Global = *cmp.Or(front.Global, &card.Global)
 	card.Created, card.Updated = cmp.Or(timeIn(front.Created), card.Created), cmp.Or(timeIn(front.Updated), card.Updated)
 	return card
 }
@@ -228,8 +229,8 @@ func encodeCardFile(before []byte, front frontMatter, title, content string) ([]
 	encoder.SetIndent(2)
 	err = errors.Join(encoder.Encode(&fresh), encoder.Close())
 	// A first heading that repeats the title is read as the title, so it needs another before it.
-	if heading := headingPattern.FindStringSubmatch(content); front.Title == "" ||
-		(heading != nil && chat.CollapseSpace(heading[1]) == title) {
+	heading := headingPattern.FindStringSubmatch(content)
+	if front.Title == "" || (heading != nil && chat.CollapseSpace(heading[1]) == title) {
 		content = "# " + title + "\n\n" + content
 	}
 	text.WriteString(withoutBlankEnds("---\n\n"+content) + "\n")

@@ -50,8 +50,10 @@ func (s *Contexts) Get(ctx context.Context, projectText string) (shown result.Pr
 		return shown, err
 	}
 	told := known.briefing(shown.Project)
-	shown.Context, shown.Briefing, shown.Budget, shown.LeftOut = contextOf(known.contexts, shown.Project),
-		told.text(), known.budget, told.leftOut
+	shown.Context = contextOf(known.contexts, shown.Project)
+	shown.Briefing = told.text()
+	shown.Budget = known.budget
+	shown.LeftOut = told.leftOut
 	shown.Version = versionOf(shown.Context)
 	shown.Errors = s.publisher.last().problems[shown.Project.Key]
 	return shown, nil

@@ -9,7 +9,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"cce/engine/discover"
 	"cce/engine/journal"
+	"cce/engine/result"
 )
 
 // document is a JSON file in the knowledge's folder. A missing or blank one is the zero value.
@@ -52,4 +54,11 @@ func (d document[T]) change(dir journal.Dir, apply func(*T) error) error {
 		return err
 	}
 	return dir.Write(string(d), append(after, '\n'))
+}
+
+func (d document[T]) check(dir journal.Dir) []result.Problem {
+	if _, err := d.load(dir); err != nil {
+		return []result.Problem{{Path: dir.Path(string(d)), Message: discover.ProblemOf("", err).Message}}
+	}
+	return nil
 }

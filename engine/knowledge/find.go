@@ -25,9 +25,8 @@ func (b *Base) FindCards(ctx context.Context, query *index.Query) (hits []result
 		return nil, err
 	}
 	cards := slices.DeleteFunc(set.inUse(result.Project{}), func(c card) bool { return !passes(c, ownerOf(c.Project), query.Filters) })
-	if query.Wanted() == 0 && !slices.ContainsFunc(query.Filters, func(f index.Filter) bool {
-		return f.Name == index.FilterTag && !f.Not
-	}) {
+	wantsTag := slices.ContainsFunc(query.Filters, func(f index.Filter) bool { return f.Name == index.FilterTag && !f.Not })
+	if query.Wanted() == 0 && !wantsTag {
 		return nil, nil
 	}
 	for _, c := range best(query, cards, textsOf) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"cce/engine/chat"
-	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/result"
 )
@@ -123,11 +122,4 @@ func (b *Base) Verify(context.Context) ([]result.Problem, error) {
 	set, err := b.files.load()
 	return slices.Concat(set.problems, queueFile.check(b.dir), learningsFile.check(b.dir), contextsFile.check(b.dir),
 		emptyFolders.check(b.dir), blocksFile.check(b.dir), authorFile.check(b.dir), agreementsFile.check(b.dir)), err
-}
-
-func (d document[T]) check(dir journal.Dir) []result.Problem {
-	if _, err := d.load(dir); err != nil {
-		return []result.Problem{{Path: dir.Path(string(d)), Message: discover.ProblemOf("", err).Message}}
-	}
-	return nil
 }

@@ -267,13 +267,15 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 		if err != nil {
 			return result.TaskChange{}, err
 		}
-		merged.Replaces, merged.Sources, merged.Tags, merged.Project = union(merged.Replaces, []string{c.ID}),
-			union(merged.Sources, c.Sources), union(merged.Tags, c.Tags), c.Project
+		merged.Replaces = union(merged.Replaces, []string{c.ID})
+		merged.Sources = union(merged.Sources, c.Sources)
+		merged.Tags = union(merged.Tags, c.Tags)
+		merged.Project = c.Project
 		fmt.Fprintf(&material, "# %s\n\n%s\n\n", c.Title, c.Content)
 		titles = append(titles, "“"+c.Title+"”")
 	}
-	merged.Basis, merged.Reason = basisOf(set.among(merged.Replaces)),
-		"Merged by a model; approving it archives "+strings.Join(titles, " and ")
+	merged.Basis = basisOf(set.among(merged.Replaces))
+	merged.Reason = "Merged by a model; approving it archives " + strings.Join(titles, " and ")
 	if len(merged.Replaces) < 2 {
 		return result.TaskChange{}, reply.Errorf(reply.BadRequest, "Name two or more cards to merge.")
 	}
@@ -287,8 +289,10 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 				if err != nil {
 					return err
 				}
-				merged.ID, merged.Title, merged.Content, merged.Category = digest(proposals[0].ID, merged.Basis),
-					proposals[0].Title, proposals[0].Content, proposals[0].Category
+				merged.ID = digest(proposals[0].ID, merged.Basis)
+				merged.Title = proposals[0].Title
+				merged.Content = proposals[0].Content
+				merged.Category = proposals[0].Category
 				return w.keep(ctx, nil, func() error { return w.enqueue([]result.Proposal{merged}) })
 			})
 			return "- Proposed: " + merged.Title + "\n", err

@@ -29,7 +29,9 @@ const actionIDLength = 8
 
 // AddAction notes a follow-up on what ref names, or on nothing if it is zero.
 func (s *Service) AddAction(ctx context.Context, ref query.Ref, change ActionChange) (result.Action, error) {
-	action := chat.Action{ID: cmp.Or(change.NewID, journal.NewID())[:actionIDLength], Priority: "medium", Status: chat.ActionOpen, Created: s.Home.Now()}
+	action := chat.Action{
+		ID: cmp.Or(change.NewID, journal.NewID())[:actionIDLength], Priority: "medium", Status: chat.ActionOpen, Created: s.Home.Now(),
+	}
 	if change.NewID != "" {
 		if added, err := s.Action(ctx, action.ID); reply.CodeOf(err) != reply.NotFound {
 			return result.Action{Action: added, Message: fmt.Sprintf("There already is action %s: %s", added.ID, added.Title)}, err
@@ -54,7 +56,7 @@ func (s *Service) ChangeAction(ctx context.Context, id string, change ActionChan
 	return s.saveAction(ctx, action, change, "Saved", false)
 }
 
-// DeleteAction takes an action off the list.
+// DeleteAction removes an action from the list.
 func (s *Service) DeleteAction(ctx context.Context, id string) (result.Action, error) {
 	action, err := s.Action(ctx, id)
 	if err != nil {
@@ -69,7 +71,9 @@ func (s *Service) Action(ctx context.Context, id string) (chat.Action, error) {
 	if err != nil {
 		return chat.Action{}, err
 	}
-	actions := slices.SortedStableFunc(slices.Values(snapshot.Actions), func(a, b chat.Action) int { return cmp.Compare(a.Created, b.Created) })
+	actions := slices.SortedStableFunc(slices.Values(snapshot.Actions), func(a, b chat.Action) int {
+		return cmp.Compare(a.Created, b.Created)
+	})
 	if id == query.Last && len(actions) > 0 {
 		return actions[len(actions)-1], nil
 	}

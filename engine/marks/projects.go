@@ -47,8 +47,11 @@ func (s *Service) ChangeProject(ctx context.Context, text string, change Project
 		name = project.Name
 	}
 	// Folders may share a name, but the user is kept from making two projects alike by mistake.
-	if namesake, err := s.Projects.Find(ctx, name); err == nil && name != project.Name && namesake.Key != project.Key && strings.EqualFold(namesake.Name, name) && change.Merge == "" {
-		return changed, reply.Errorf(reply.BadRequest, "There already is a project “%s”. Merge the two, or choose another name.", namesake.Name)
+	namesake, findErr := s.Projects.Find(ctx, name)
+	inUse := findErr == nil && namesake.Key != project.Key && strings.EqualFold(namesake.Name, name)
+	if inUse && name != project.Name && change.Merge == "" {
+		return changed, reply.Errorf(reply.BadRequest,
+			"There already is a project “%s”. Merge the two, or choose another name.", namesake.Name)
 	}
 	marks := []chat.Mark{projectMark(name, slices.Clone(project.Workspaces))}
 	changed.Message = fmt.Sprintf("Saved the project “%s”.", name)

@@ -32,30 +32,31 @@ func CountOnce[T any](items []T, placeOf func(T) catalog.Place) []T {
 }
 
 func comparePlaces(a, b catalog.Place) int {
-	return cmp.Or(cmp.Compare(a.Session.When(a.Turn), b.Session.When(b.Turn)), cmp.Compare(a.Session.ID, b.Session.ID), cmp.Compare(a.Turn.ID, b.Turn.ID))
+	return cmp.Or(cmp.Compare(a.Session.When(a.Turn), b.Session.When(b.Turn)),
+		cmp.Compare(a.Session.ID, b.Session.ID), cmp.Compare(a.Turn.ID, b.Turn.ID))
 }
 
-func (l *Snapshot) placeOfTouch(touch catalog.Touch) catalog.Place { return l.At(touch.Row) }
+func (s *Snapshot) placeOfTouch(touch catalog.Touch) catalog.Place { return s.At(touch.Row) }
 
 // addCopies adds what only the copies of turns have, given all of them.
-func (l *Snapshot) addCopies(copies []catalog.Place) {
+func (s *Snapshot) addCopies(copies []catalog.Place) {
 	type tagged struct {
 		original int64
 		tag      string
 	}
 	counted, spent := map[tagged]bool{}, map[int64]bool{}
-	l.markedCopies = map[int64]bool{}
+	s.markedCopies = map[int64]bool{}
 	slices.SortFunc(copies, comparePlaces)
 	for _, place := range copies {
-		turn, original := place.Turn, l.At(place.Turn.Original).Turn
+		turn, original := place.Turn, s.At(place.Turn.Original).Turn
 		if original.Superseded && !turn.Superseded && !spent[original.Row] {
-			spent[original.Row], l.standIns = true, append(l.standIns, place)
+			spent[original.Row], s.standIns = true, append(s.standIns, place)
 		}
-		l.markedCopies[turn.Row] = turn.Bookmarked()
+		s.markedCopies[turn.Row] = turn.Bookmarked()
 		for _, moment := range momentsOf(place.Session, turn) {
 			key := tagged{original.Row, moment.Tag}
 			if !counted[key] && !slices.ContainsFunc(original.Tags, func(tag chat.Tag) bool { return tag.Name == moment.Tag }) {
-				counted[key], l.markedCopies[turn.Row], l.moments = true, true, append(l.moments, moment)
+				counted[key], s.markedCopies[turn.Row], s.moments = true, true, append(s.moments, moment)
 			}
 		}
 	}

@@ -45,7 +45,8 @@ func (s *Files) List(ctx context.Context, contains, project string, page Page) (
 			places[at], files = len(files), append(files, result.File{Path: at.path, Workspace: workspace})
 		}
 		file := &files[places[at]]
-		if file.Last = max(file.Last, place.Session.When(place.Turn)); touch.Edited {
+		file.Last = max(file.Last, place.Session.When(place.Turn))
+		if touch.Edited {
 			file.Edits++
 		} else {
 			file.Reads++

@@ -26,7 +26,9 @@ func (t *Timeline) Moments(ctx context.Context, patterns []string, page Page) (r
 	if len(patterns) > 0 {
 		moments = slices.DeleteFunc(slices.Clone(moments), func(moment result.Moment) bool { return !wanted[moment.Tag] })
 	}
-	return result.Moments{Total: len(moments), Moments: PageOf(moments, page), Tags: snapshot.Totals.Tags, Windows: snapshot.WindowsByID}, nil
+	return result.Moments{
+		Total: len(moments), Moments: PageOf(moments, page), Tags: snapshot.Totals.Tags, Windows: snapshot.WindowsByID,
+	}, nil
 }
 
 // MomentsIn lists the moments of a project, or of all, whose tag matches a pattern.

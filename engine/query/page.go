@@ -1,6 +1,6 @@
 package query
 
-// Page is a run of a list. A Limit of zero takes all that follows Offset.
+// Page is a run of a list. A Limit of zero means all that follows Offset.
 type Page struct{ Offset, Limit int }
 
 // PageOf returns a page of items.

@@ -18,5 +18,6 @@ func IsWorkspace(project string) func(chat.Workspace) bool {
 
 // HasTag reports whether a turn, or its whole session, has a tag that matches.
 func HasTag(session *chat.SessionSummary, turn *chat.TurnSummary, matches func(string) bool) bool {
-	return slices.ContainsFunc(session.Tags, matches) || slices.ContainsFunc(turn.Tags, func(tag chat.Tag) bool { return matches(tag.Name) })
+	return slices.ContainsFunc(session.Tags, matches) ||
+		slices.ContainsFunc(turn.Tags, func(tag chat.Tag) bool { return matches(tag.Name) })
 }

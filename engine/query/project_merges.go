@@ -18,7 +18,7 @@ import (
 // another, by their paths within it, to look like the same folder renamed.
 const sharedFilesOfRename = 3
 
-// SuggestMerges returns Projects with the pairs that look like one project: a Git
+// SuggestMerges returns List with the pairs that look like one project: a Git
 // worktree and its repository, one folder seen from two machines, or a renamed folder.
 func (p *Projects) SuggestMerges(ctx context.Context) (result.Projects, error) {
 	list, err := p.List(ctx)
@@ -76,7 +76,8 @@ func looksRenamed(from, into result.Project, touched map[string]map[string]bool)
 			shared++
 		}
 	}
-	return strings.EqualFold(from.Name, into.Name) || (shared >= sharedFilesOfRename && 2*shared >= min(len(touched[from.Key]), len(touched[into.Key])))
+	return strings.EqualFold(from.Name, into.Name) ||
+		(shared >= sharedFilesOfRename && 2*shared >= min(len(touched[from.Key]), len(touched[into.Key])))
 }
 
 // filesByProject returns the paths, within their workspace, of the files that each project's chats touched.

@@ -116,27 +116,27 @@ func (t *projectTable) place(session *chat.SessionSummary) {
 	t.ofSession[session] = projects
 }
 
-// ProjectOf returns the main project of one of the ledger's sessions.
-func (l *Snapshot) ProjectOf(session *chat.SessionSummary) *result.Project {
-	return l.projects.ofSession[session][0]
+// ProjectOf returns the main project of one of the snapshot's sessions.
+func (s *Snapshot) ProjectOf(session *chat.SessionSummary) *result.Project {
+	return s.projects.ofSession[session][0]
 }
 
 // isProject returns a test for a project's name, or the name, key or folder of any of its workspaces.
-func (l *Snapshot) isProject(text string) func(*result.Project) bool {
+func (s *Snapshot) isProject(text string) func(*result.Project) bool {
 	named, matching := IsWorkspace(text), map[*result.Project]bool{}
-	for _, project := range l.projects.all {
+	for _, project := range s.projects.all {
 		matching[project] = named(project.Workspace) || slices.ContainsFunc(project.Workspaces, named)
 	}
 	return func(project *result.Project) bool { return matching[project] }
 }
 
-// InProject returns a test for the sessions of a project. An empty one takes in every session.
-func (l *Snapshot) InProject(project string) func(*chat.SessionSummary) bool {
+// InProject returns a test for the sessions of a project. An empty one passes every session.
+func (s *Snapshot) InProject(project string) func(*chat.SessionSummary) bool {
 	if project == "" {
 		return func(*chat.SessionSummary) bool { return true }
 	}
-	wanted := l.isProject(project)
+	wanted := s.isProject(project)
 	return func(session *chat.SessionSummary) bool {
-		return slices.ContainsFunc(l.projects.ofSession[session], wanted)
+		return slices.ContainsFunc(s.projects.ofSession[session], wanted)
 	}
 }

@@ -105,7 +105,8 @@ func (p *Projects) Find(ctx context.Context, text string) (result.Project, error
 	var found, named []*result.Project
 	var names, choices []string
 	for _, project := range snapshot.projects.all {
-		if names = append(names, project.Name); wanted(project) {
+		names = append(names, project.Name)
+		if wanted(project) {
 			found, choices = append(found, project), append(choices, project.Remote+project.Path)
 		}
 		if strings.EqualFold(project.Name, text) {
@@ -118,7 +119,8 @@ func (p *Projects) Find(ctx context.Context, text string) (result.Project, error
 	case len(found) == 1:
 		return *found[0], nil
 	case len(found) > 1:
-		return result.Project{}, reply.Errorf(reply.Ambiguous, "“%s” fits more than one project. Give its folder: %s.", text, strings.Join(choices, ", "))
+		return result.Project{}, reply.Errorf(reply.Ambiguous,
+			"“%s” fits more than one project. Give its folder: %s.", text, strings.Join(choices, ", "))
 	}
 	if info, statErr := os.Stat(p.Home.Absolute(text)); statErr == nil && info.IsDir() && text != "" && !p.Home.Config.Confined {
 		if project, err := p.At(ctx, text); err != nil || project.Key != "" {
@@ -128,5 +130,6 @@ func (p *Projects) Find(ctx context.Context, text string) (result.Project, error
 		return result.Project{Workspace: workspace, Workspaces: []chat.Workspace{workspace}}, err
 	}
 	const shown = 12
-	return result.Project{}, reply.Errorf(reply.NotFound, "There is no project “%s”. Give a folder, or one of these names: %s.", text, strings.Join(names[:min(len(names), shown)], ", "))
+	return result.Project{}, reply.Errorf(reply.NotFound, "There is no project “%s”. Give a folder, or one of these names: %s.",
+		text, strings.Join(names[:min(len(names), shown)], ", "))
 }

@@ -30,6 +30,7 @@ func (s *Sessions) ParseRef(ctx context.Context, text string) (Ref, error) {
 	return Ref{Session: text}, err
 }
 
+// Find finds a session by its id, one that it used to have, a unique prefix, or Last.
 func (s *Sessions) Find(ctx context.Context, id string) (*chat.SessionSummary, error) {
 	if found, err := s.Catalog.Sessions.Summary(ctx, id); found != nil || err != nil {
 		return found, err
@@ -68,7 +69,8 @@ func (s *Sessions) whyAbsent(ctx context.Context, id string) error {
 	}
 	archive, _ := s.Journal.Archives.Get(folder) // verify names one that cannot be read
 	if broken, _ := s.Journal.Frames.Broken(folder); len(broken)+len(archive.Damage) > 0 {
-		return reply.Errorf(reply.Damaged, "Session '%s' cannot be read, as %s is damaged. Run cce repair.", id, s.Journal.Path(journal.ArchivePath(folder)))
+		return reply.Errorf(reply.Damaged, "Session '%s' cannot be read, as %s is damaged. Run cce repair.",
+			id, s.Journal.Path(journal.ArchivePath(folder)))
 	}
 	files, err := s.Catalog.Files.All(ctx)
 	for _, file := range files {

@@ -86,7 +86,8 @@ func (s *Sessions) Passage(ctx context.Context, ref Ref, count int) (result.Pass
 			first, last = session.TurnCount, len(session.Turns)
 		}
 	}
-	if passage.To = min(passage.From+count, last); count < 0 {
+	passage.To = min(passage.From+count, last)
+	if count < 0 {
 		passage.From, passage.To = max(passage.From+count+1, first), passage.From+1
 	}
 	passage.Turns, err = s.Catalog.Sessions.Turns(ctx, session.Turns[passage.From:passage.To])
@@ -130,7 +131,8 @@ func (s *Sessions) editedFiles(ctx context.Context, rows []int64, turns []result
 	for _, edit := range edits {
 		turn := byRow[edit.Row]
 		if _, listed := places[edit.Path]; !listed {
-			places[edit.Path], files = len(files), append(files, result.EditedFile{Path: edit.Path, Name: turn.Workspace.Relative(edit.Path)})
+			places[edit.Path] = len(files)
+			files = append(files, result.EditedFile{Path: edit.Path, Name: turn.Workspace.Relative(edit.Path)})
 		}
 		files[places[edit.Path]].Turns = append(files[places[edit.Path]].Turns, turn)
 	}

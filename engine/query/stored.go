@@ -8,11 +8,16 @@ import (
 	"cce/engine/result"
 )
 
+// MarkOf returns the marks on a turn or, if that is nil, on its session.
 func MarkOf(session *chat.SessionSummary, turn *chat.TurnSummary) result.Mark {
 	if turn == nil {
-		return result.Mark{SessionID: session.ID, Title: session.Title, Tags: session.Tags, Bookmarked: session.Bookmarked, Note: session.Note}
+		return result.Mark{
+			SessionID: session.ID, Title: session.Title, Tags: session.Tags, Bookmarked: session.Bookmarked, Note: session.Note,
+		}
 	}
-	return result.Mark{SessionID: session.ID, TurnID: turn.ID, Title: session.Title, Tags: turn.TagNames(), Bookmarked: turn.Bookmarked(), Note: turn.Note}
+	return result.Mark{
+		SessionID: session.ID, TurnID: turn.ID, Title: session.Title, Tags: turn.TagNames(), Bookmarked: turn.Bookmarked(), Note: turn.Note,
+	}
 }
 
 // MarksOn returns the title, tags, bookmark and note of a session or turn.

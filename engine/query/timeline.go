@@ -47,8 +47,8 @@ func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Time
 	}
 	narrow := filter.narrower(snapshot)
 	timeline := result.Timeline{Heat: make(map[string]int, len(snapshot.days))}
-	for date, shares := range snapshot.days {
-		for _, part := range narrow(shares) {
+	for date, parts := range snapshot.days {
+		for _, part := range narrow(parts) {
 			timeline.Heat[date] += len(part.Turns)
 		}
 	}
@@ -83,11 +83,11 @@ func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Time
 // narrower returns a function that keeps the turns that pass the filter.
 func (f TimelineFilter) narrower(snapshot *Snapshot) func([]SessionTurns) []SessionTurns {
 	if f.Project == "" && f.Tag == "" {
-		return func(shares []SessionTurns) []SessionTurns { return shares }
+		return func(parts []SessionTurns) []SessionTurns { return parts }
 	}
 	wanted, tagged := snapshot.InProject(f.Project), chat.Wildcard(f.Tag)
-	return func(shares []SessionTurns) (kept []SessionTurns) {
-		for _, part := range shares {
+	return func(parts []SessionTurns) (kept []SessionTurns) {
+		for _, part := range parts {
 			if !wanted(part.Session) {
 				continue
 			}
@@ -100,16 +100,6 @@ func (f TimelineFilter) narrower(snapshot *Snapshot) func([]SessionTurns) []Sess
 		}
 		return kept
 	}
-}
-
-func (s SessionTurns) where(keep func(*chat.TurnSummary) bool) SessionTurns {
-	kept := SessionTurns{Session: s.Session}
-	for _, turn := range s.Turns {
-		if keep(turn) {
-			kept.Turns = append(kept.Turns, turn)
-		}
-	}
-	return kept
 }
 
 // windowsByDay puts each window that passes the filter on the day it started.
@@ -129,15 +119,16 @@ func (f TimelineFilter) windowsByDay(snapshot *Snapshot, narrow func([]SessionTu
 		if onChosenDay[window.ID] {
 			date = f.Day
 		}
-		if len(narrow(snapshot.InWindow[window.ID])) > 0 || (f.Tag == "" && (f.Project == "" || ofProject(snapshot.projects.byKey[window.Workspace.Key]) || IsWorkspace(f.Project)(window.Workspace))) {
+		inProject := f.Project == "" || ofProject(snapshot.projects.byKey[window.Workspace.Key]) || IsWorkspace(f.Project)(window.Workspace)
+		if len(narrow(snapshot.InWindow[window.ID])) > 0 || (f.Tag == "" && inProject) {
 			byDay[date] = append(byDay[date], window)
 		}
 	}
 	return byDay
 }
 
-func looseEntries(shares []SessionTurns) (entries []result.Entry) {
-	for _, part := range shares {
+func looseEntries(parts []SessionTurns) (entries []result.Entry) {
+	for _, part := range parts {
 		if part = part.where(func(turn *chat.TurnSummary) bool { return len(turn.Windows) == 0 }); len(part.Turns) > 0 {
 			entries = append(entries, result.Entry{At: part.Session.When(part.Turns[0]), Loose: part.described()})
 		}
@@ -145,21 +136,11 @@ func looseEntries(shares []SessionTurns) (entries []result.Entry) {
 	return entries
 }
 
-func (s SessionTurns) described() result.Share {
-	described := result.Share{Session: s.Session}
-	for _, turn := range s.Turns {
-		if described.Moments = append(described.Moments, momentsOf(s.Session, turn)...); !turn.Superseded {
-			described.Turns = append(described.Turns, result.RefOf(s.Session, turn))
-		}
-	}
-	return described
-}
-
 // WithSessions adds to a window its sessions, in the order begun, and the files edited.
-func (t *Timeline) WithSessions(ctx context.Context, window result.Window, shares []SessionTurns) (result.Window, error) {
+func (t *Timeline) WithSessions(ctx context.Context, window result.Window, parts []SessionTurns) (result.Window, error) {
 	var rows []int64
 	var turns []result.TurnRef
-	for _, part := range InOrderBegun(shares) {
+	for _, part := range InOrderBegun(parts) {
 		described := part.described()
 		window.Shares, turns = append(window.Shares, described), append(turns, described.Turns...)
 		for _, turn := range part.Turns {
@@ -171,10 +152,4 @@ func (t *Timeline) WithSessions(ctx context.Context, window result.Window, share
 	var err error
 	window.Edited, err = t.Sessions.editedFiles(ctx, rows, turns)
 	return window, err
-}
-
-func InOrderBegun(shares []SessionTurns) []SessionTurns {
-	return slices.SortedStableFunc(slices.Values(shares), func(a, b SessionTurns) int {
-		return cmp.Compare(a.Session.When(a.Turns[0]), b.Session.When(b.Turns[0]))
-	})
 }

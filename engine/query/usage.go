@@ -35,8 +35,8 @@ func (t *Timeline) Usage(ctx context.Context, project string, days int) (result.
 			byProject.row(of.Key, of.Name).Add(turn.Usage)
 		}
 	}
-	for date, shares := range snapshot.days {
-		for _, part := range shares {
+	for date, parts := range snapshot.days {
+		for _, part := range parts {
 			add(date, part.Session, part.Turns...)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"cce/engine/result"
 )
 
-// placePattern takes FILE:LINE, and the :COLUMN that compilers add.
+// placePattern matches FILE:LINE, and the :COLUMN that compilers add.
 var placePattern = regexp.MustCompile(`^(.+?):(\d{1,9})(?::\d+)?:?$`)
 
 // Why finds the turns that edited a file or, given FILE:LINE, those whose edits
@@ -79,7 +79,8 @@ func (s *Files) whyLine(ctx context.Context, file *askedFile, why result.Why, to
 	case errors.Is(err, errLargeCodeFile):
 		return why, reply.Errorf(reply.BadRequest, "%s is larger than the limit of 64 MiB.", file.path)
 	case err != nil:
-		return why, reply.Errorf(reply.NotFound, "Cannot read line %d of %s: %s.", why.Line, file.path, discover.ProblemOf(file.path, err).Message)
+		return why, reply.Errorf(reply.NotFound, "Cannot read line %d of %s: %s.",
+			why.Line, file.path, discover.ProblemOf(file.path, err).Message)
 	case why.Line > len(lines):
 		return why, reply.Errorf(reply.BadRequest, "%s has only %s.", file.path, result.Count(len(lines), "line"))
 	}
@@ -107,7 +108,7 @@ func (s *Files) whyLine(ctx context.Context, file *askedFile, why result.Why, to
 	return why, nil
 }
 
-// replay works out the file that the first of touches edited. The editor takes back the edits of a replaced turn.
+// replay works out the file that the first of touches edited. The editor undoes the edits of a replaced turn.
 func replay(overview *catalog.Overview, touches []catalog.Touch, edits map[catalog.Touch][]chat.Part) []string {
 	pathOf := func(touch catalog.Touch) string { return touchedPath(overview.At(touch.Row).Session.Workspace, touch) }
 	var inOrder []chat.Part

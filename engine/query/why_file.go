@@ -40,7 +40,10 @@ type askedFile struct {
 }
 
 func (s *Files) newAskedFile(snapshot *Snapshot, given string) *askedFile {
-	f := &askedFile{snapshot: snapshot, catalog: s.Catalog, path: s.Home.Absolute(given), given: path.Clean(chat.NormalPath(given)), confined: s.Home.Config.Confined}
+	f := &askedFile{
+		snapshot: snapshot, catalog: s.Catalog, path: s.Home.Absolute(given),
+		given: path.Clean(chat.NormalPath(given)), confined: s.Home.Config.Confined,
+	}
 	f.spellings, f.missing = []string{path.Clean(chat.NormalPath(f.path))}, true
 	f.lines = sync.OnceValues(func() ([]string, error) { return readCodeFile(f.path) })
 	if !f.confined {
@@ -129,7 +132,8 @@ func (f *askedFile) likeness(ctx context.Context, workspace chat.Workspace, know
 		return sameFile, nil
 	}
 	project := f.snapshot.projects.byKey[workspace.Key]
-	if f.missing && strings.HasSuffix("/"+known, "/"+f.given) && (f.current == nil || f.current == project || f.current == f.snapshot.projects.above(workspace.Remote, known)) {
+	if f.missing && strings.HasSuffix("/"+known, "/"+f.given) &&
+		(f.current == nil || f.current == project || f.current == f.snapshot.projects.above(workspace.Remote, known)) {
 		return likelyFile, nil
 	}
 	within := workspace.Relative(known)
@@ -165,8 +169,9 @@ func (f *askedFile) isGone(workspace chat.Workspace) bool {
 }
 
 // likenessOfFolders judges whether the folder here is a workspace that was cloned, moved or renamed.
-// Git knows best. Failing that, it takes two signs: the same name or project, the workspace's absence, the text.
-func (f *askedFile) likenessOfFolders(ctx context.Context, here string, workspace chat.Workspace, touches []catalog.Touch) (likeness, error) {
+// Git knows best. Failing that, it needs two signs: the same name or project, the workspace's absence, the text.
+func (f *askedFile) likenessOfFolders(ctx context.Context, here string,
+	workspace chat.Workspace, touches []catalog.Touch) (likeness, error) {
 	if !f.confined && workspace.Remote == "" {
 		ours, theirs := gitrepo.At(here), gitrepo.At(workspace.Folder())
 		if ours.Same(theirs) && ours.Within == theirs.Within {

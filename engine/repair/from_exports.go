@@ -15,33 +15,32 @@ import (
 	"cce/engine/textfile"
 )
 
-// fromWindows takes from the exports of the closed windows the turns and the marks that the journal has lost.
+// fromWindows recovers from the exports of the closed windows the turns and the marks that the journal has lost.
 func (r *repairing) fromWindows(ctx context.Context) error {
-	e := r.service
-	dangling, danglingErr := e.danglingReferences(ctx)
-	windows, err := e.Catalog.Windows.All(ctx)
+	dangling, danglingErr := r.danglingReferences(ctx)
+	windows, err := r.Catalog.Windows.All(ctx)
 	if err = errors.Join(err, danglingErr); err != nil {
 		return err
 	}
-	marksIntact := e.Journal.Marks.Intact()
+	marksIntact := r.Journal.Marks.Intact()
 	for _, window := range windows {
 		ref := journal.RefOf(window.Window)
-		manifest, _ := e.Journal.Windows.Manifest(ref) // the check names one that cannot be read
+		manifest, _ := r.Journal.Windows.Manifest(ref) // the check names one that cannot be read
 		for _, export := range manifest.Exports {
 			lacksTurns := slices.ContainsFunc(dangling, func(lost danglingReference) bool {
-				return lost.session == export.SessionID && lost.Path == e.Journal.Windows.ManifestPath(ref)
+				return lost.session == export.SessionID && lost.Path == r.Journal.Windows.ManifestPath(ref)
 			})
 			if !lacksTurns && marksIntact {
 				continue
 			}
-			path := filepath.Join(filepath.Dir(e.Journal.Windows.ManifestPath(ref)), filepath.Base(export.FileName))
+			path := filepath.Join(filepath.Dir(r.Journal.Windows.ManifestPath(ref)), filepath.Base(export.FileName))
 			var session chat.Session
 			if text, _ := textfile.Read(path); journal.Sum(text) != export.SHA256 || json.Unmarshal(text, &session) != nil {
 				continue
 			}
 			if lacksTurns {
-				r.Done = append(r.Done, journal.Damage{Path: path, Message: "its turns were imported, as the archive had lost some"})
-				_, err = e.Importer.Import(ctx, []string{path}, false)
+				r.note(path, "its turns were imported, as the archive had lost some")
+				_, err = r.Importer.Import(ctx, []string{path}, false)
 			}
 			if err == nil && !marksIntact {
 				err = r.restoreMarks(ctx, session, path)
@@ -56,7 +55,7 @@ func (r *repairing) fromWindows(ctx context.Context) error {
 
 // restoreMarks gives a session the tags and bookmarks that an export of it shows.
 func (r *repairing) restoreMarks(ctx context.Context, exported chat.Session, path string) error {
-	session, err := r.service.Catalog.Sessions.Summary(ctx, exported.ID)
+	session, err := r.Catalog.Sessions.Summary(ctx, exported.ID)
 	if err != nil || session == nil {
 		return err
 	}
@@ -71,16 +70,18 @@ func (r *repairing) restoreMarks(ctx context.Context, exported chat.Session, pat
 			marks = append(marks, chat.Mark{Kind: chat.BookmarkMark, Session: on.Session, Turn: on.Turn, Note: had.Note})
 		}
 	}
-	restore(chat.Mark{Session: session.ID}, result.Mark{Tags: exported.Tags, Bookmarked: exported.Bookmarked, Note: exported.Note}, query.MarkOf(session, nil))
+	restore(chat.Mark{Session: session.ID}, result.Mark{Tags: exported.Tags, Bookmarked: exported.Bookmarked, Note: exported.Note},
+		query.MarkOf(session, nil))
 	find := session.TurnFinder()
 	for _, had := range exported.AllTurns() {
 		if turn := find(had.ID, ""); turn != nil {
-			restore(chat.Mark{Session: session.ID, Turn: turn.ID}, result.Mark{Tags: had.Tags, Bookmarked: had.Bookmarked, Note: had.Note}, query.MarkOf(session, turn))
+			restore(chat.Mark{Session: session.ID, Turn: turn.ID},
+				result.Mark{Tags: had.Tags, Bookmarked: had.Bookmarked, Note: had.Note}, query.MarkOf(session, turn))
 		}
 	}
 	if len(marks) == 0 {
 		return nil
 	}
-	r.Done = append(r.Done, journal.Damage{Path: path, Message: result.Count(len(marks), "mark") + " restored from it"})
-	return r.service.Store.StoreMarks(ctx, marks)
+	r.note(path, result.Count(len(marks), "mark")+" restored from it")
+	return r.Store.StoreMarks(ctx, marks)
 }

@@ -57,21 +57,24 @@ type Options struct {
 // Run recovers what is damaged from the spare copies, the archive's own bytes, another journal,
 // the sources, the catalog and the windows' exports, in that order. Every damaged file that it replaces is kept.
 func (s *Service) Run(ctx context.Context, options Options) (report result.Repair, err error) {
-	r := &repairing{service: s, Repair: journal.Repair{Journal: s.Journal}}
+	r := &repairing{Service: s, mend: journal.Repair{Journal: s.Journal}}
 	if options.From != "" {
 		if err := s.Home.Confine("another journal"); err != nil {
 			return report, err
 		}
 		dir, isJournal := journal.Find(s.Home.Absolute(options.From))
 		if !isJournal {
-			return report, reply.Errorf(reply.NotFound, "%s is not a journal, nor a folder with one in journals/.", s.Home.Absolute(options.From))
+			return report, reply.Errorf(reply.NotFound,
+				"%s is not a journal, nor a folder with one in journals/.", s.Home.Absolute(options.From))
 		}
-		if r.Other, err = journal.OpenOther(dir); err != nil {
+		if r.mend.Other, err = journal.OpenOther(dir); err != nil {
 			return report, err
 		}
-		defer func() { err = errors.Join(err, r.Other.Close()) }()
+		defer func() { err = errors.Join(err, r.mend.Other.Close()) }()
 	}
-	steps := []func(context.Context) error{r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromSources, r.fromRescues, r.fromWindows, r.readAgain}
+	steps := []func(context.Context) error{
+		r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromSources, r.fromRescues, r.fromWindows, r.readAgain,
+	}
 	if options.AcceptLoss {
 		steps = append(steps, r.giveUp)
 	}
@@ -80,7 +83,7 @@ func (s *Service) Run(ctx context.Context, options Options) (report result.Repai
 			return report, err
 		}
 	}
-	for _, done := range r.Done {
+	for _, done := range r.mend.Done {
 		report.Repaired = append(report.Repaired, result.Problem(done))
 	}
 	left, err := s.Verify(ctx)
@@ -88,34 +91,41 @@ func (s *Service) Run(ctx context.Context, options Options) (report result.Repai
 	return report, err
 }
 
+// repairing is the state of one repair.
 type repairing struct {
-	journal.Repair
-	service *Service
+	*Service
+	mend journal.Repair
 	// found is the damage at the start, and folders the archives that have any.
 	found   []result.Problem
 	folders []string
 }
 
+// note records what was done to a file.
+func (r *repairing) note(path, message string) {
+	r.mend.Done = append(r.mend.Done, journal.Damage{Path: path, Message: message})
+}
+
 // saveCatalog goes first, as the catalog may have the last whole copy of a session.
 func (r *repairing) saveCatalog(ctx context.Context) error {
-	e := r.service
-	before, err := e.Verify(ctx)
-	folders, listErr := e.Journal.Archives.Folders()
+	before, err := r.Verify(ctx)
+	folders, listErr := r.Journal.Archives.Folders()
 	if err = errors.Join(err, listErr); err != nil {
 		return err
 	}
 	r.found = before.Damage
 	// A backup may yet have the frames that were given up.
-	accepted, _ := e.Journal.AcceptedLosses() // the check has named a list that cannot be read
+	accepted, _ := r.Journal.AcceptedLosses() // the check has named a list that cannot be read
 	r.folders = slices.DeleteFunc(folders, func(folder string) bool {
 		dir := journal.ArchivePath(folder)
-		return !r.foundIn(e.Journal.Path(dir)) && !slices.ContainsFunc(accepted, func(key string) bool { return strings.HasPrefix(key, dir+"/") })
+		return !r.foundIn(r.Journal.Path(dir)) && !slices.ContainsFunc(accepted, func(key string) bool {
+			return strings.HasPrefix(key, dir+"/")
+		})
 	})
 	if len(r.folders) == 0 {
 		return nil
 	}
-	return e.Store.Deriving.Do(ctx, func() error {
-		_, err := e.Archives.Rescue(ctx)
+	return r.Store.Deriving.Do(ctx, func() error {
+		_, err := r.Archives.Rescue(ctx)
 		return err
 	})
 }
@@ -127,13 +137,12 @@ func (r *repairing) foundIn(dir string) bool {
 }
 
 func (r *repairing) mendFiles(ctx context.Context) error {
-	e := r.service
-	return e.Store.Exclusively(ctx, func() error {
-		if err := errors.Join(r.Files(), r.forgetAgain(ctx)); err != nil {
+	return r.Store.Exclusively(ctx, func() error {
+		if err := errors.Join(r.mend.Files(), r.forgetAgain(ctx)); err != nil {
 			return err
 		}
 		return r.eachBroken(func(folder string, generation journal.Generation) error {
-			return r.Restore(folder, generation, e.Home.Now())
+			return r.mend.Restore(folder, generation, r.Home.Now())
 		})
 	})
 }
@@ -147,10 +156,10 @@ func (r *repairing) forgetAgain(ctx context.Context) error {
 			ids = append(ids, mark.Session)
 		}
 	}
-	if err != nil || len(ids) == 0 || len(r.Done) == 0 {
+	if err != nil || len(ids) == 0 || len(r.mend.Done) == 0 {
 		return err
 	}
-	return errors.Join(r.service.Forget.PurgeWindows(ids, nil), r.service.Forget.RemoveMarksOf(ctx, ids), r.Journal.Checksums.RemoveKept(ids))
+	return errors.Join(r.Forget.PurgeWindows(ids, nil), r.Forget.RemoveMarksOf(ctx, ids), r.Journal.Checksums.RemoveKept(ids))
 }
 
 func (r *repairing) eachBroken(visit func(folder string, generation journal.Generation) error) error {
@@ -168,20 +177,19 @@ func (r *repairing) eachBroken(visit func(folder string, generation journal.Gene
 
 // readAgain brings the catalog and the windows' files up to the journal as it now is.
 func (r *repairing) readAgain(ctx context.Context) error {
-	e := r.service
 	if len(r.found)+len(r.folders) == 0 {
 		return nil
 	}
-	if err := e.Store.CatchUp(ctx); err != nil {
+	if err := r.Store.CatchUp(ctx); err != nil {
 		return err
 	}
-	if err := e.Pipeline.Rederive(ctx, r.folders); err != nil {
+	if err := r.Pipeline.Rederive(ctx, r.folders); err != nil {
 		return err
 	}
-	return e.Store.Deriving.Do(ctx, func() error {
-		windows, err := e.Catalog.Windows.All(ctx)
+	return r.Store.Deriving.Do(ctx, func() error {
+		windows, err := r.Catalog.Windows.All(ctx)
 		if err == nil {
-			err = e.Store.Update(ctx, func(tx *catalog.Tx) {
+			err = r.Store.Update(ctx, func(tx *catalog.Tx) {
 				for _, window := range windows {
 					window.Stale = 1
 					tx.PutWindow(window)
@@ -191,17 +199,16 @@ func (r *repairing) readAgain(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return e.Updater.UpdateStale(ctx)
+		return r.Updater.UpdateStale(ctx)
 	})
 }
 
 // fromOther adds what the other journal has of the sessions and the knowledge that are damaged or missing.
 func (r *repairing) fromOther(ctx context.Context) error {
-	e := r.service
-	if r.Other == nil {
+	if r.mend.Other == nil {
 		return nil
 	}
-	dangling, err := e.danglingReferences(ctx)
+	dangling, err := r.danglingReferences(ctx)
 	if err != nil {
 		return err
 	}
@@ -212,17 +219,17 @@ func (r *repairing) fromOther(ctx context.Context) error {
 	err = r.eachBroken(func(folder string, _ journal.Generation) error { wanted = append(wanted, folder); return nil })
 	var jobs []ingest.Job
 	for _, folder := range slices.Compact(slices.Sorted(slices.Values(append(wanted, r.emptyFolders()...)))) {
-		jobs = append(jobs, func(context.Context) (ingest.ReadResult, error) { return e.Importer.ReadArchive(r.Other, folder) })
+		jobs = append(jobs, func(context.Context) (ingest.ReadResult, error) { return r.Importer.ReadArchive(r.mend.Other, folder) })
 	}
 	var report result.Sync
 	if err == nil {
-		err = e.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)
+		err = r.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)
 	}
 	for _, session := range report.Sessions {
-		r.Done = append(r.Done, journal.Damage{Path: e.Journal.Path(journal.ArchivePath(chat.FileName(session.ID))), Message: "added what " + r.Other.Path() + " has of this session"})
+		r.note(r.Journal.Path(journal.ArchivePath(chat.FileName(session.ID))), "added what "+r.mend.Other.Path()+" has of this session")
 	}
-	if err == nil && r.foundIn(e.Journal.Knowledge().Path("")) {
-		err = e.Store.RetryLater(ctx, e.Knowledge.Import(ctx, r.Other, &report))
+	if err == nil && r.foundIn(r.Journal.Knowledge().Path("")) {
+		err = r.Store.RetryLater(ctx, r.Knowledge.Import(ctx, r.mend.Other, &report))
 	}
 	return err
 }
@@ -236,59 +243,60 @@ func (r *repairing) emptyFolders() []string {
 
 // fromSources lets a sync store anew the files whose copies are damaged, which replaces those.
 func (r *repairing) fromSources(ctx context.Context) error {
-	e := r.service
 	if len(r.folders) == 0 {
 		return nil
 	}
 	var broken, imported []string
 	err := r.eachBroken(func(folder string, generation journal.Generation) error {
-		broken = append(broken, e.Journal.Path(journal.ArchivePath(folder), generation.File))
-		if _, err := discover.StampOf(generation.Path); err == nil && generation.Machine == "" && (generation.Imported || generation.Embedded) {
+		broken = append(broken, r.Journal.Path(journal.ArchivePath(folder), generation.File))
+		_, err := discover.StampOf(generation.Path)
+		if err == nil && generation.Machine == "" && (generation.Imported || generation.Embedded) {
 			imported = append(imported, generation.Path)
 		}
 		return nil
 	})
 	if err == nil && imported != nil {
-		_, err = e.Importer.Import(ctx, imported, false)
+		_, err = r.Importer.Import(ctx, imported, false)
 	}
 	if err == nil {
-		_, err = e.Syncer.Sync(ctx)
+		_, err = r.Syncer.Sync(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	return e.Store.Exclusively(ctx, func() error {
+	return r.Store.Exclusively(ctx, func() error {
 		// A sync keeps the old copy while a window is open.
 		err := r.eachBroken(func(folder string, generation journal.Generation) error {
-			archive, err := e.Journal.Archives.Get(folder)
+			archive, err := r.Journal.Archives.Get(folder)
 			head, _ := archive.Head(generation.Path)
-			if err == nil && head.File != generation.File && head.SameFile(generation) && store.StoresAnew(head, generation) && e.Journal.Frames.Inspect(folder, head).Fault == nil {
-				return e.Journal.Archives.Prune(folder, []journal.Generation{generation}, e.Home.Now())
+			if err == nil && head.File != generation.File && head.SameFile(generation) &&
+				store.StoresAnew(head, generation) && r.Journal.Frames.Inspect(folder, head).Fault == nil {
+				return r.Journal.Archives.Prune(folder, []journal.Generation{generation}, r.Home.Now())
 			}
-			path := e.Journal.Path(journal.ArchivePath(folder), generation.File)
+			path := r.Journal.Path(journal.ArchivePath(folder), generation.File)
 			broken = slices.DeleteFunc(broken, func(other string) bool { return other == path })
 			return err
 		})
 		for _, path := range broken {
-			r.Done = append(r.Done, journal.Damage{Path: path, Message: "stored anew from its source"})
+			r.note(path, "stored anew from its source")
 		}
 		// A folder that was gone has frames again, by which to write its records.
-		return errors.Join(err, r.Files())
+		return errors.Join(err, r.mend.Files())
 	})
 }
 
-// fromRescues settles for what the catalog had of the sessions that are still damaged.
+// fromRescues falls back on what the catalog had of the sessions that are still damaged.
 func (r *repairing) fromRescues(ctx context.Context) error {
-	e := r.service
 	for _, folder := range r.emptyFolders() {
-		if dir := e.Journal.Beside(folder); dir.Sound(store.RescuedJSON) {
-			if _, err := e.Importer.Import(ctx, []string{dir.Path(store.RescuedJSON)}, false); err != nil {
+		if dir := r.Journal.Beside(folder); dir.Sound(store.RescuedJSON) {
+			if _, err := r.Importer.Import(ctx, []string{dir.Path(store.RescuedJSON)}, false); err != nil {
 				return err
 			}
 		}
 	}
-	return e.Store.Exclusively(ctx, func() error {
-		return errors.Join(r.Files(), r.acceptFrames(e.Archives.RescueCovers, "its turns are read from the cache's copy; only a backup has the source's own bytes and images"))
+	return r.Store.Exclusively(ctx, func() error {
+		const why = "its turns are read from the cache's copy; only a backup has the source's own bytes and images"
+		return errors.Join(r.mend.Files(), r.acceptFrames(r.Archives.RescueCovers, why))
 	})
 }
 
@@ -298,7 +306,7 @@ func (r *repairing) acceptFrames(wanted func(folder string, generation journal.G
 			return nil
 		}
 		path := r.Journal.Path(journal.ArchivePath(folder), generation.File)
-		return r.accept(r.service.lossKey(path, r.Journal.Frames.Inspect(folder, generation).Fault.Error()), path, why)
+		return r.accept(r.lossKey(path, r.Journal.Frames.Inspect(folder, generation).Fault.Error()), path, why)
 	})
 }
 
@@ -307,25 +315,25 @@ func (r *repairing) accept(key, path, why string) error {
 	if err != nil || slices.Contains(accepted, key) {
 		return err
 	}
-	r.Done = append(r.Done, journal.Damage{Path: path, Message: why})
+	r.note(path, why)
 	return r.Journal.AcceptLosses(append(accepted, key))
 }
 
 // giveUp makes the journal count as sound with what it has.
 func (r *repairing) giveUp(ctx context.Context) error {
-	r.AcceptLoss = true
-	e := r.service
-	err := e.Store.Exclusively(ctx, func() error {
+	r.mend.AcceptLoss = true
+	err := r.Store.Exclusively(ctx, func() error {
 		all := func(string, journal.Generation) bool { return true }
-		return errors.Join(r.Files(), r.acceptFrames(all, "its damaged frames are given up; the others are still read"))
+		return errors.Join(r.mend.Files(), r.acceptFrames(all, "its damaged frames are given up; the others are still read"))
 	})
 	if err = cmp.Or(err, r.readAgain(ctx)); err != nil {
 		return err
 	}
-	return e.Store.Exclusively(ctx, func() error {
-		dangling, err := e.danglingReferences(ctx)
+	return r.Store.Exclusively(ctx, func() error {
+		dangling, err := r.danglingReferences(ctx)
 		for _, reference := range dangling {
-			err = errors.Join(err, r.accept(reference.ref(), reference.Path, strings.TrimSuffix(reference.ref(), "/")+" is given up; what names it stays"))
+			err = errors.Join(err,
+				r.accept(reference.ref(), reference.Path, strings.TrimSuffix(reference.ref(), "/")+" is given up; what names it stays"))
 		}
 		return err
 	})

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"cce/engine/chat"
 	"cce/engine/journal"
 	"cce/engine/result"
 	"cce/engine/store"
@@ -33,19 +32,26 @@ const verifiedNote = "verified.json"
 // verify calls between after each file.
 func (s *Service) verify(ctx context.Context, between func() error) (report result.Verify, err error) {
 	if err := cmp.Or(s.Forget.FinishForgets(ctx), s.Forget.FinishPurges(ctx)); store.OnFilesAlone(err) {
-		report.Damage = append(report.Damage, result.Problem{Path: s.Store.JournalPath(), Message: "a session is forgotten but still stored: " + err.Error()})
+		report.Damage = append(report.Damage,
+			result.Problem{Path: s.Journal.Path(), Message: "a session is forgotten but still stored: " + err.Error()})
 	} else if err != nil {
 		return report, err
 	}
-	audit, err := s.Journal.Verify(journal.Verifier{Between: between, Exclusive: func(check func() error) error { return s.Store.Exclusively(ctx, check) }})
+	exclusive := func(check func() error) error { return s.Store.Exclusively(ctx, check) }
+	audit, err := s.Journal.Verify(journal.Verifier{Between: between, Exclusive: exclusive})
 	if err != nil {
 		return report, err
 	}
-	report.Archives, report.Frames, report.Windows, report.Marks, report.At = audit.Archives, audit.Frames, audit.Windows, audit.Marks, s.Home.Now()
+	report.Archives = audit.Archives
+	report.Frames = audit.Frames
+	report.Windows = audit.Windows
+	report.Marks = audit.Marks
+	report.At = s.Home.Now()
 	accepted, _ := s.Journal.AcceptedLosses() // the audit names a list that cannot be read
 	for _, damage := range audit.Damage {
 		if !slices.Contains(accepted, s.lossKey(damage.Path, damage.Message)) {
-			report.Damage = append(report.Damage, result.Problem{Path: damage.Path, Message: damage.Message + s.whoseFile(ctx, damage.Path)})
+			report.Damage = append(report.Damage,
+				result.Problem{Path: damage.Path, Message: damage.Message + s.whoseFile(ctx, damage.Path)})
 		}
 	}
 	slices.SortStableFunc(report.Damage, func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
@@ -71,12 +77,13 @@ func (s *Service) verify(ctx context.Context, between func() error) (report resu
 	if !slices.Equal(report.Damage, s.LastVerified().Damage) {
 		defer s.Activity.Touch()
 	}
-	return report, s.Store.RetryLater(ctx, errors.Join(s.Journal.Notes().WriteJSON(verifiedNote, report), s.Journal.Checksums.RefreshSpares()))
+	return report, s.Store.RetryLater(ctx,
+		errors.Join(s.Journal.Notes().WriteJSON(verifiedNote, report), s.Journal.Checksums.RefreshSpares()))
 }
 
 // lossKey names a file's damage among the accepted losses. Further damage has another message.
 func (s *Service) lossKey(path, message string) string {
-	return filepath.ToSlash(strings.TrimPrefix(path, s.Store.JournalPath()+string(filepath.Separator))) + ": " + message
+	return filepath.ToSlash(strings.TrimPrefix(path, s.Journal.Path()+string(filepath.Separator))) + ": " + message
 }
 
 // whoseFile names the chat that a file of the archive belongs to.
@@ -99,66 +106,6 @@ func (s *Service) Damaged() bool { return len(s.LastVerified().Damage) > 0 }
 func (s *Service) LastVerified() (report result.Verify) {
 	_ = s.Journal.Notes().ReadJSON(verifiedNote, &report) // a note may be lost
 	return report
-}
-
-// danglingReference is a mark or manifest that names a session, or a turn of one, that the archive lacks.
-type danglingReference struct {
-	result.Problem
-	session, turn string
-}
-
-func (d danglingReference) ref() string { return d.session + "/" + d.turn }
-
-func (s *Service) danglingReferences(ctx context.Context) (dangling []danglingReference, err error) {
-	// In the middle of a rebuild, turns that are only not read yet would seem gone.
-	if state, err := s.Catalog.State(ctx); err != nil || !state.Complete {
-		return nil, err
-	}
-	overview, overviewErr := s.Catalog.Overview(ctx)
-	forgotten, err := s.Store.Forgotten(ctx)
-	if err = errors.Join(err, overviewErr); err != nil {
-		return nil, err
-	}
-	accepted, _ := s.Journal.AcceptedLosses() // the audit names a list that cannot be read
-	finders := map[string]func(id, version string) *chat.TurnSummary{}
-	for _, session := range overview.Sessions {
-		find := session.TurnFinder()
-		for _, id := range append([]string{session.ID}, session.Stored.Aliases...) {
-			finders[id] = find
-		}
-	}
-	check := func(path, what, session string, turns ...string) {
-		add := func(turn, message string) {
-			if found := (danglingReference{result.Problem{Path: path, Message: message}, session, turn}); !slices.Contains(accepted, found.ref()) {
-				dangling = append(dangling, found)
-			}
-		}
-		find := finders[session]
-		if find == nil && forgotten[chat.FileName(session)] == "" {
-			add("", fmt.Sprintf("%s names session %s, which the archive lacks", what, session))
-		}
-		for _, turn := range turns {
-			if find != nil && turn != "" && find(turn, "") == nil {
-				add(turn, fmt.Sprintf("%s names turn %s, which session %s lacks", what, turn, session))
-			}
-		}
-	}
-	for _, window := range overview.Windows {
-		// The audit has named a manifest that cannot be read.
-		manifest, _ := s.Journal.Windows.Manifest(journal.RefOf(window.Window))
-		for _, export := range manifest.Exports {
-			check(s.Journal.Windows.ManifestPath(journal.RefOf(window.Window)), "the manifest", export.SessionID, export.TurnIDs...)
-		}
-	}
-	byMachine, _, err := s.Journal.Marks.ByMachine()
-	for machine, marks := range byMachine {
-		for _, mark := range marks {
-			if mark.Session != "" && mark.Kind != chat.ForgetMark {
-				check(s.Journal.Path("marks", machine+".jsonl"), "mark "+mark.ID, mark.Session, mark.Turn)
-			}
-		}
-	}
-	return dangling, err
 }
 
 // A lasting process verifies for a tenth of the time, and then rests for restFactor times what that took.

@@ -14,7 +14,7 @@ var recentSpans = []struct {
 	label string
 }{{7, "Last 7 days"}, {30, "Last 30 days"}, {90, "Last 90 days"}}
 
-// facets takes the matches, and how many of them each session has.
+// facets is given the matches, and how many of them each session has.
 func (s *searching) facets(matches []ranked, counts map[*chat.SessionSummary]int) result.Facets {
 	projects, tags, windows, types := query.Tallies{}, query.Tallies{}, query.Tallies{}, query.Tallies{}
 	var inField [chat.FieldCount]int

@@ -115,7 +115,7 @@ func (s *searching) ofSessions(filter index.Filter, wanted func(*chat.SessionSum
 	return func(session *chat.SessionSummary, _ *chat.TurnSummary) bool { return wanted(session) }
 }
 
-// ofWindows takes an id or a name; failing that, the start of an id or a part of a name.
+// ofWindows accepts an id or a name; failing that, the start of an id or a part of a name.
 func (s *searching) ofWindows(filter index.Filter) turnTest {
 	wanted := map[string]bool{}
 	for _, patterns := range [][2]string{{filter.Value, filter.Value}, {filter.Value + "*", "*" + filter.Value + "*"}} {

@@ -18,8 +18,8 @@ const maxFound = 200
 
 // FindIn finds a text, in any case, in everything that a session's turns hold.
 // The hits are in the order of the conversation.
-func (svc *Service) FindIn(ctx context.Context, id, text string) (result.Search, error) {
-	session, err := svc.Sessions.Find(ctx, id)
+func (s *Service) FindIn(ctx context.Context, id, text string) (result.Search, error) {
+	session, err := s.Sessions.Find(ctx, id)
 	words := strings.Fields(strings.ToValidUTF8(text, ""))
 	if err != nil || len(words) == 0 {
 		return result.Search{}, err
@@ -29,18 +29,19 @@ func (svc *Service) FindIn(ctx context.Context, id, text string) (result.Search,
 	for i, word := range words {
 		words[i] = plain.Replace(regexp.QuoteMeta(word))
 	}
-	s, err := svc.newSearch(ctx, "/"+strings.Join(words, `\s+`)+"/")
+	search, err := s.newSearch(ctx, "/"+strings.Join(words, `\s+`)+"/")
 	if err != nil {
 		return result.Search{}, err
 	}
-	s.filters = append(s.filters, s.ofSessions(index.Filter{Name: index.FilterSession, Value: id}, func(other *chat.SessionSummary) bool { return other.ID == session.ID }))
-	if s.query.Regex == nil {
+	isSession := func(other *chat.SessionSummary) bool { return other.ID == session.ID }
+	search.filters = append(search.filters, search.ofSessions(index.Filter{Name: index.FilterSession, Value: id}, isSession))
+	if search.query.Regex == nil {
 		return result.Search{}, reply.Errorf(reply.BadQuery, "That text is too long to look for.")
 	}
-	if err := s.scan(ctx); err != nil {
+	if err := search.scan(ctx); err != nil {
 		return result.Search{}, err
 	}
-	found, err := s.page(ctx, Options{Page: query.Page{Limit: maxFound}})
+	found, err := search.page(ctx, Options{Page: query.Page{Limit: maxFound}})
 	slices.SortStableFunc(found.Hits, func(a, b result.Hit) int { return cmp.Compare(a.Number, b.Number) })
 	return found, err
 }

@@ -53,7 +53,8 @@ func (s *searching) scan(ctx context.Context) error {
 
 func (s *searching) refusal() error {
 	if why := s.query.Refusal(); why != nil {
-		return reply.Errorf(reply.BadQuery, "The regular expression was refused: %w. Use smaller counts in {…}, or add a word or a filter.", why)
+		return reply.Errorf(reply.BadQuery,
+			"The regular expression was refused: %w. Use smaller counts in {…}, or add a word or a filter.", why)
 	}
 	return nil
 }

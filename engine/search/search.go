@@ -47,33 +47,35 @@ type Options struct {
 const maxQueryBytes = 64 << 10
 
 // Find finds turns. Any text is a query; package index has the syntax.
-func (svc *Service) Find(ctx context.Context, text string, options Options) (result.Search, error) {
+func (s *Service) Find(ctx context.Context, text string, options Options) (result.Search, error) {
 	if len(text) > maxQueryBytes {
 		return result.Search{}, reply.Errorf(reply.BadQuery, "The query has %d bytes; the limit is %d.", len(text), maxQueryBytes)
 	}
 	if strings.TrimSpace(text) == "" {
-		return result.Search{}, reply.Errorf(reply.BadQuery, "Give something to search for: words, a \"phrase\", or a filter such as tag:decision.")
+		return result.Search{}, reply.Errorf(reply.BadQuery,
+			"Give something to search for: words, a \"phrase\", or a filter such as tag:decision.")
 	}
-	found, err := indexer.LocalOrServer(ctx, svc.Indexer, http.MethodGet, "/search", options.values(text), func(opened *index.Index) (result.Search, error) {
-		s, err := svc.newSearch(ctx, text)
+	local := func(opened *index.Index) (result.Search, error) {
+		search, err := s.newSearch(ctx, text)
 		if err == nil {
-			err = s.find(ctx, opened)
+			err = search.find(ctx, opened)
 		}
 		if err == nil {
-			s, err = s.orPasted(ctx, opened)
+			search, err = search.orPasted(ctx, opened)
 		}
 		if err != nil {
 			return result.Search{}, err
 		}
-		return s.page(ctx, options)
-	})
+		return search.page(ctx, options)
+	}
+	found, err := indexer.LocalOrServer(ctx, s.Indexer, http.MethodGet, "/search", options.values(text), local)
 	if err == nil && options.Offset == 0 {
-		found.Cards, err = svc.Knowledge.FindCards(ctx, svc.Query(text))
+		found.Cards, err = s.Knowledge.FindCards(ctx, s.Query(text))
 	}
 	return found, err
 }
 
-// values spells a search as the API takes it.
+// values spells a search as the API expects it.
 func (o Options) values(text string) url.Values {
 	return url.Values{
 		"q": {text}, "offset": {strconv.Itoa(o.Offset)}, "limit": {strconv.Itoa(o.Limit)},
@@ -82,7 +84,7 @@ func (o Options) values(text string) url.Values {
 }
 
 // Query reads a search's text, for a caller that has to know what kind of search it is.
-func (svc *Service) Query(text string) *index.Query { return index.Parse(text, svc.Home.Config.Now()) }
+func (s *Service) Query(text string) *index.Query { return index.Parse(text, s.Home.Config.Now()) }
 
 // searching is the state of one query.
 type searching struct {
@@ -94,19 +96,19 @@ type searching struct {
 	found    result.Search
 }
 
-func (svc *Service) newSearch(ctx context.Context, text string) (*searching, error) {
-	snapshot, err := svc.Snapshots.Current(ctx)
+func (s *Service) newSearch(ctx context.Context, text string) (*searching, error) {
+	snapshot, err := s.Snapshots.Current(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return svc.searchIn(ctx, snapshot, text, svc.Query(text))
+	return s.searchIn(ctx, snapshot, text, s.Query(text))
 }
 
-func (svc *Service) searchIn(ctx context.Context, snapshot *query.Snapshot, text string, query *index.Query) (s *searching, err error) {
-	s = &searching{service: svc, snapshot: snapshot, query: query}
-	s.found = result.Search{Query: text, Mode: string(index.AllWords), Notes: s.query.Notes}
-	s.filters, err = s.compileFilters(ctx)
-	return s, err
+func (s *Service) searchIn(ctx context.Context, snapshot *query.Snapshot, text string, query *index.Query) (search *searching, err error) {
+	search = &searching{service: s, snapshot: snapshot, query: query}
+	search.found = result.Search{Query: text, Mode: string(index.AllWords), Notes: search.query.Notes}
+	search.filters, err = search.compileFilters(ctx)
+	return search, err
 }
 
 // Accepts implements index.Corpus. A window's doc passes only an unfiltered query.
@@ -151,11 +153,13 @@ func (s *searching) find(ctx context.Context, opened *index.Index) error {
 			s.found.Windows = append(s.found.Windows, window.Window)
 		}
 	}
-	if s.found.Mode = string(found.Mode); found.Mode == index.AnyWord {
+	s.found.Mode = string(found.Mode)
+	if found.Mode == index.AnyWord {
 		s.found.Notes = append(s.found.Notes, "No turn has all the words, so these have some of them.")
 	}
 	if len(found.Spellings) > 0 && found.Mode != index.AllWords {
-		s.found.Notes = append(s.found.Notes, "Nothing has that exact spelling, so near ones were used: "+strings.Join(found.Spellings, ", ")+".")
+		s.found.Notes = append(s.found.Notes,
+			"Nothing has that exact spelling, so near ones were used: "+strings.Join(found.Spellings, ", ")+".")
 	}
 	return nil
 }

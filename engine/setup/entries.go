@@ -140,12 +140,14 @@ func editedHooks(before []byte, l launcher, events []string, removing bool) ([]b
 		default:
 			if wanted {
 				entry, err := json.Marshal(hookEntry{"command", command, hookSeconds})
-				if entries = append(entries, entry); err != nil {
+				entries = append(entries, entry)
+				if err != nil {
 					return nil, err
 				}
 			}
 		}
-		if patch.Hooks[event] = &entries; len(entries) == 0 {
+		patch.Hooks[event] = &entries
+		if len(entries) == 0 {
 			patch.Hooks[event] = nil
 		}
 	}

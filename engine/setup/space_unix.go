@@ -8,5 +8,6 @@ import "golang.org/x/sys/unix"
 func freeBytes(path string) (int64, error) {
 	var disk unix.Statfs_t
 	err := unix.Statfs(path, &disk)
-	return int64(disk.Bavail) * int64(disk.Bsize), err //nolint:gosec,unconvert // the fields' types differ between systems, and no disk overflows them
+	//nolint:gosec,unconvert // the fields' types differ between systems, and no disk overflows them
+	return int64(disk.Bavail) * int64(disk.Bsize), err
 }

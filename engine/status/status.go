@@ -60,11 +60,12 @@ func (s *Service) Get(ctx context.Context) (result.Status, error) {
 
 	scan := s.Syncer.Scan(ctx, settings)
 	status.Errors, status.Unreadable = ingest.Problems(scan.Problems), ingest.Problems(scan.Unreadable)
-	if status.Failure = s.Store.SavingFailure(); status.Failure != "" {
+	if status.Failure = s.savingFailure(); status.Failure != "" {
 		status.Errors = slices.Insert(status.Errors, 0, result.Problem{Path: status.Journal, Message: status.Failure})
 	}
 	for _, root := range scan.Roots {
-		status.Roots = append(status.Roots, result.Root{Path: root.Path, Label: root.Label, Found: root.Found, Files: root.Files, Problem: root.Problem})
+		status.Roots = append(status.Roots,
+			result.Root{Path: root.Path, Label: root.Label, Found: root.Found, Files: root.Files, Problem: root.Problem})
 	}
 	missing, err := s.missingChats(ctx, scan, known, settings.Exclusion)
 	if err != nil {
@@ -83,8 +84,17 @@ func (s *Service) Get(ctx context.Context) (result.Status, error) {
 		}
 	}
 	status.Warnings, err = s.Syncer.AddFaults(ctx, status.Warnings, status.Errors)
-	for _, offer := range s.Scrubber.ScrubOffered() {
-		status.Offer = offer.Message
+	for _, reminder := range s.Scrubber.ScrubOffered() {
+		status.Offer = reminder.Message
 	}
 	return status, err
+}
+
+// savingFailure says why chats are not being saved, if they are not.
+func (s *Service) savingFailure() string {
+	if err := s.Store.CheckSaving(); err != nil {
+		return err.Error()
+	}
+	_, failure := s.Activity.Progress()
+	return failure
 }

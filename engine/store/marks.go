@@ -28,13 +28,15 @@ func (s *Store) Refused(ctx context.Context) (map[string]bool, error) {
 	marks, err := s.Catalog.Marks.OfKind(ctx, chat.ForgetMark)
 	folders := map[string]bool{}
 	for _, mark := range marks {
-		if folders[chat.FileName(mark.Session)] = true; mark.To != "" {
+		folders[chat.FileName(mark.Session)] = true
+		if mark.To != "" {
 			folders[chat.FileName(mark.To)] = true
 		}
 	}
 	return folders, err
 }
 
+// StoreMarks gives marks their ids and times, and adds them to the journal and the catalog.
 func (s *Store) StoreMarks(ctx context.Context, marks []chat.Mark) error {
 	return s.Journal.Locked(ctx, func() error {
 		if err := s.ReloadMarks(ctx); err != nil {
@@ -76,6 +78,7 @@ func (s *Store) marksChanged(ctx context.Context) (revision string, changed bool
 	return revision, err == nil && revision != state.Marks, err
 }
 
+// CatchUpMarks reads the marks files if they changed without the catalog.
 func (s *Store) CatchUpMarks(ctx context.Context) error {
 	if _, changed, err := s.marksChanged(ctx); !changed {
 		return err
@@ -83,8 +86,7 @@ func (s *Store) CatchUpMarks(ctx context.Context) error {
 	return s.Journal.Locked(ctx, func() error { return s.ReloadMarks(ctx) })
 }
 
-// ReloadMarks reads the marks files if they changed without the catalog. The
-// caller holds the journal's lock.
+// ReloadMarks is CatchUpMarks for a caller that holds the journal's lock.
 func (s *Store) ReloadMarks(ctx context.Context) error {
 	revision, changed, err := s.marksChanged(ctx)
 	if !changed {

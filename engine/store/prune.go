@@ -76,7 +76,9 @@ func (a *Archives) needless(archive journal.Archive, covered []journal.Generatio
 		}
 	}
 	for _, generation := range covered {
-		without := slices.DeleteFunc(slices.Clone(kept), func(in merge.Input) bool { return archive.Generations[in.Generation-1].File == generation.File })
+		without := slices.DeleteFunc(slices.Clone(kept), func(in merge.Input) bool {
+			return archive.Generations[in.Generation-1].File == generation.File
+		})
 		if merge.SameConversation(kept, without) {
 			kept, needless = without, append(needless, generation)
 		}

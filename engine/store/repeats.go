@@ -7,13 +7,15 @@ import (
 	"cce/engine/journal"
 )
 
+// RepeatsNotes is the folder of the notes that name archives to look through for repeats of private text.
 // What a prompt hid may be repeated in an earlier draft, the chat's transcript or a title that is kept
-// elsewhere, and any of those can be stored first. A note for each such archive says that it has to be looked through.
+// elsewhere, and any of those can be stored first.
 const RepeatsNotes = "repeats"
 
+// HidesText reports whether private text was removed from a generation.
 func HidesText(generation journal.Generation) bool { return generation.Last().Private }
 
-// NoteRepeats leaves that note if an archive has private text.
+// NoteRepeats leaves such a note if an archive has private text.
 func (a *Archives) NoteRepeats(archive journal.Archive) error {
 	if !slices.ContainsFunc(archive.Generations, HidesText) {
 		return nil

@@ -33,14 +33,18 @@ func (a *Archives) Rescue(ctx context.Context) (damage []result.Problem, err err
 			if err != nil {
 				return nil, err
 			}
-			damaged := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool { return a.Journal.Frames.Inspect(folder, g).Fault == nil })
+			damaged := slices.DeleteFunc(slices.Clone(archive.Generations), func(g journal.Generation) bool {
+				return a.Journal.Frames.Inspect(folder, g).Fault == nil
+			})
 			if len(damaged) == 0 {
 				continue
 			}
 			if err := a.SaveRescue(ctx, session.ID, folder); err != nil {
 				return nil, err
 			}
-			damage = append(damage, result.Problem{Path: a.Journal.Beside(folder).Path(""), Message: "the archived copy is damaged; " + a.remedy(archive, damaged)})
+			damage = append(damage, result.Problem{
+				Path: a.Journal.Beside(folder).Path(""), Message: "the archived copy is damaged; " + a.remedy(archive, damaged),
+			})
 		}
 	}
 	return damage, nil
@@ -75,6 +79,7 @@ func (a *Archives) SaveRescue(ctx context.Context, id, folder string) error {
 	return a.WriteRescue(session, folder)
 }
 
+// WriteRescue writes a session's exports beside an archive, with the frames that they stand for.
 func (a *Archives) WriteRescue(session chat.Session, folder string) error {
 	var whole, importable bytes.Buffer
 	if err := errors.Join(export.JSON(&whole, session), export.VSCode(&importable, session)); err != nil {
@@ -112,7 +117,9 @@ func (a *Archives) readRescue(folder string) (reading chat.Reading, found bool) 
 			turns[i].Tags, turns[i].Bookmarked, turns[i].Note, turns[i].Superseded = nil, false, "", false
 		}
 	}
-	reading = chat.Reading{Format: session.Format, SessionID: session.ID, Created: session.Created, Turns: session.Turns, Dropped: session.Superseded}
+	reading = chat.Reading{
+		Format: session.Format, SessionID: session.ID, Created: session.Created, Turns: session.Turns, Dropped: session.Superseded,
+	}
 	if session.Title != chat.TitleFrom(session.Turns) {
 		reading.Title = session.Title
 	}

@@ -59,6 +59,7 @@ func UnlessRefused(err error) error {
 	return err
 }
 
+// CacheInMemory reports whether the cache has left its files.
 func (s *Store) CacheInMemory() bool { return s.Catalog.FileError() != nil }
 
 // The wait before the cache's files are tried again doubles, as a disk with a little room takes a probe and then fills.
@@ -95,26 +96,15 @@ func (s *Store) returnToDisk(ctx context.Context) error {
 	if !s.CacheInMemory() || !s.returning.due(time.Now(), func() bool { return s.CheckSaving() == nil }) {
 		return nil
 	}
-	return s.Deriving.Do(ctx, func() error {
-		return s.Journal.Locked(ctx, func() error {
-			return s.Opening.Do(ctx, func() error {
-				if !s.CacheInMemory() {
-					return nil
-				}
-				if err := s.Catalog.ReturnToFile(ctx); err != nil {
-					s.Home.Log.Write(ctx, slog.LevelWarn, logs.Cache, "the cache stays in memory", "error", err)
-				}
+	return s.Exclusively(ctx, func() error {
+		return s.Opening.Do(ctx, func() error {
+			if !s.CacheInMemory() {
 				return nil
-			})
+			}
+			if err := s.Catalog.ReturnToFile(ctx); err != nil {
+				s.Home.Log.Write(ctx, slog.LevelWarn, logs.Cache, "the cache stays in memory", "error", err)
+			}
+			return nil
 		})
 	})
-}
-
-// SavingFailure says why chats are not being saved, if they are not.
-func (s *Store) SavingFailure() string {
-	if err := s.CheckSaving(); err != nil {
-		return err.Error()
-	}
-	_, failure := s.Activity.Progress()
-	return failure
 }

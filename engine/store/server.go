@@ -24,8 +24,11 @@ type Server struct {
 	url     string
 }
 
-// claimPatience covers a server that has its lock but has not yet published its address.
-const claimPatience = 5 * time.Second
+const (
+	// claimPatience covers a server that has its lock but has not yet published its address.
+	claimPatience = 5 * time.Second
+	claimRetry    = 20 * time.Millisecond
+)
 
 // Claim makes this process the journal's server. If there already is one,
 // it returns that server's URL instead. On a full or read-only disk, where it could not
@@ -36,10 +39,10 @@ func (s *Server) Claim(ctx context.Context) (running string, err error) {
 	// Other processes take the lock for an instant to see if it is free, so one
 	// refusal proves nothing.
 	for refusals := 0; ctx.Err() == nil; refusals++ {
-		if taken, err := s.tryClaim(); taken || err != nil {
+		if claimed, err := s.tryClaim(); claimed || err != nil {
 			return "", UnlessRefused(err)
 		}
-		if server, ok := s.OtherServer(); ok && refusals > 2 {
+		if server, ok := s.Other(); ok && refusals > 2 {
 			return server.URL, nil
 		}
 		time.Sleep(claimRetry)
@@ -48,16 +51,16 @@ func (s *Server) Claim(ctx context.Context) (running string, err error) {
 }
 
 // tryClaim takes the server's lock unless it has it, and withdraws the address of the server before.
-func (s *Server) tryClaim() (taken bool, err error) {
+func (s *Server) tryClaim() (claimed bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.claimed {
 		return true, nil
 	}
-	if taken, err = s.Lock.Try(); err != nil {
+	if claimed, err = s.Lock.Try(); err != nil {
 		return false, fmt.Errorf("lock the journal: %w", err)
 	}
-	if !taken {
+	if !claimed {
 		return false, nil
 	}
 	if err := cmp.Or(s.Store.CheckSaving(), peer.Withdraw(s.Journal.Cache.Path())); err != nil {
@@ -82,7 +85,7 @@ func (s *Server) Republish(ctx context.Context) error {
 	if url == "" {
 		return nil
 	}
-	if taken, err := s.tryClaim(); !taken {
+	if claimed, err := s.tryClaim(); !claimed {
 		return err
 	}
 	if _, published := peer.Published(s.Journal.Cache.Path()); published {
@@ -94,12 +97,14 @@ func (s *Server) Republish(ctx context.Context) error {
 	return peer.Publish(s.Journal.Cache.Path(), peer.Server{URL: url, PID: os.Getpid()})
 }
 
+// OwnURL returns where this process serves, or nothing.
 func (s *Server) OwnURL() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.url
 }
 
+// StopServing withdraws the address and releases the lock, if this process has it.
 func (s *Server) StopServing() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -110,9 +115,9 @@ func (s *Server) StopServing() error {
 	return errors.Join(UnlessRefused(peer.Withdraw(s.Journal.Cache.Path())), s.Lock.Release())
 }
 
-// OtherServer returns the server of another process. The lock tells whether it
+// Other returns the server of another process. The lock tells whether it
 // lives, so that the token never goes to whatever has since taken its port.
-func (s *Server) OtherServer() (peer.Server, bool) {
+func (s *Server) Other() (peer.Server, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	server, published := peer.Published(s.Journal.Cache.Path())
@@ -125,7 +130,7 @@ func (s *Server) OtherServer() (peer.Server, bool) {
 
 // URL returns the address of the running dashboard, or nothing.
 func (s *Server) URL() string {
-	if server, running := s.OtherServer(); running {
+	if server, running := s.Other(); running {
 		return server.URL
 	}
 	return s.OwnURL()
@@ -140,5 +145,3 @@ func (s *Server) Token(ctx context.Context) (string, error) {
 	}
 	return token, UnlessRefused(err)
 }
-
-const claimRetry = 20 * time.Millisecond

@@ -53,8 +53,8 @@ func (s *Store) Exclusively(ctx context.Context, work func() error) error {
 // WithTurns returns a session with its marks, and the given ones of its turns.
 func (s *Store) WithTurns(ctx context.Context, summary *chat.SessionSummary, chosen []chat.TurnSummary) (chat.Session, error) {
 	session := summary.Stored
-	session.Title, session.ArchiveOnly, session.Workspace, session.Actions = summary.Title, summary.ArchiveOnly, summary.Workspace, summary.Actions
-	session.Bookmarked, session.Note, session.Tags = summary.Bookmarked, summary.Note, summary.Tags
+	session.Title, session.ArchiveOnly, session.Workspace = summary.Title, summary.ArchiveOnly, summary.Workspace
+	session.Bookmarked, session.Note, session.Tags, session.Actions = summary.Bookmarked, summary.Note, summary.Tags, summary.Actions
 	turns, err := s.Catalog.Sessions.Turns(ctx, chosen)
 	for _, turn := range turns {
 		if turn.Superseded {

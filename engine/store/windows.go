@@ -39,12 +39,14 @@ func (s *Store) outdatedWindows(ctx context.Context) (changed []catalog.Window, 
 			changed = append(changed, window)
 		case !errors.Is(err, journal.ErrForeign):
 			// The rest of the journal stays usable; verify names this file.
-			s.Home.Log.Write(ctx, slog.LevelWarn, logs.Cache, "a window cannot be read", "window_id", ref.ID, "workspace_key", ref.Workspace)
+			s.Home.Log.Write(ctx, slog.LevelWarn, logs.Cache, "a window cannot be read",
+				"window_id", ref.ID, "workspace_key", ref.Workspace)
 		}
 	}
 	return changed, gone, nil
 }
 
+// ReadWindow reads a window from the journal, as the catalog would hold it.
 func (s *Store) ReadWindow(ref journal.WindowRef) (catalog.Window, error) {
 	revision := s.Journal.Windows.Revision(ref)
 	manifest, err := s.Journal.Windows.Manifest(ref)
@@ -66,7 +68,7 @@ func (s *Store) CatchUpWindows(ctx context.Context) error {
 	return s.Deriving.Do(ctx, func() error { return s.ReloadWindows(ctx) })
 }
 
-// ReloadWindows is catchUpWindows for a caller that holds the derive lock.
+// ReloadWindows is CatchUpWindows for a caller that holds the derive lock.
 func (s *Store) ReloadWindows(ctx context.Context) error {
 	changed, gone, err := s.outdatedWindows(ctx)
 	if err != nil || len(changed)+len(gone) == 0 {

@@ -72,7 +72,9 @@ func (b *baseline) witnessed(session *chat.SessionSummary, files map[string]cata
 		if b.files[from.Path].Unread {
 			return 0, false
 		}
-		watched := slices.ContainsFunc(b.roots, func(root string) bool { return strings.HasPrefix(from.Path, root+string(filepath.Separator)) })
+		watched := slices.ContainsFunc(b.roots, func(root string) bool {
+			return strings.HasPrefix(from.Path, root+string(filepath.Separator))
+		})
 		// A file that has since been deleted has no stamp, which differs too.
 		if stamp := ingest.StampOf(files[from.Path]); watched && !source.IsBundle(from.Path) && b.changed(from.Path, stamp) {
 			latest, changed = max(latest, stamp.Modified()), true

@@ -39,7 +39,8 @@ func (s *Service) Add(ctx context.Context, past PastWindow) (result.WindowChange
 	if err == nil {
 		err = s.Store.Deriving.Do(ctx, func() error {
 			others, err := s.Catalog.Windows.All(ctx)
-			if window.ID = newWindowID(window.Started, others); err != nil {
+			window.ID = newWindowID(window.Started, others)
+			if err != nil {
 				return err
 			}
 			manifest := journal.Manifest{CCEVersion: s.Home.Config.Version, Window: journal.ManifestWindow{Window: window}}
@@ -77,7 +78,8 @@ func (s *Service) Edit(ctx context.Context, id string, name, note *string) (resu
 			return s.saveUnclosed(ctx, window.Window)
 		}
 		manifest, err := s.Journal.Windows.Manifest(journal.RefOf(window.Window))
-		if manifest.Window.Window = window.Window; err == nil {
+		manifest.Window.Window = window.Window
+		if err == nil {
 			err = s.Journal.Locked(ctx, func() error { return s.Journal.Windows.SaveManifest(manifest) })
 		}
 		if err != nil {
@@ -94,7 +96,9 @@ func (s *Service) Edit(ctx context.Context, id string, name, note *string) (resu
 // Delete removes a window and its exports. Its chats stay in the journal.
 func (s *Service) Delete(ctx context.Context, id string) (done result.Done, err error) {
 	err = s.changeWindow(ctx, id, func(window catalog.Window) error {
-		done = result.Done{Code: reply.WindowChanged, Message: fmt.Sprintf("Deleted “%s”. Its chats are still in the journal.", window.Title())}
+		done = result.Done{
+			Code: reply.WindowChanged, Message: fmt.Sprintf("Deleted “%s”. Its chats are still in the journal.", window.Title()),
+		}
 		if err := s.Journal.Locked(ctx, func() error { return s.Journal.Windows.Remove(journal.RefOf(window.Window)) }); err != nil {
 			return err
 		}

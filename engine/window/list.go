@@ -65,7 +65,8 @@ func (s *Service) changeOf(ctx context.Context, id string, change result.WindowC
 		return change, err
 	}
 	change.Window = query.DescribeWindow(window)
-	if change.Window.SessionCount, change.Window.TurnCount, err = s.Catalog.Windows.MemberCounts(ctx, id); err != nil || !journal.HasManifest(window.Revision) {
+	change.Window.SessionCount, change.Window.TurnCount, err = s.Catalog.Windows.MemberCounts(ctx, id)
+	if err != nil || !journal.HasManifest(window.Revision) {
 		return change, err
 	}
 	ref := journal.RefOf(window.Window)

@@ -19,7 +19,7 @@ const clockSlack = time.Second
 
 // membership is the turns of one window.
 type membership struct {
-	service  *Updater
+	catalog  *catalog.Catalog
 	sessions map[string]*chat.SessionSummary
 	rows     map[int64]bool
 	// kept holds the entries of a manifest that may hold what the catalog lacks,
@@ -29,13 +29,15 @@ type membership struct {
 
 // listedMembers gathers the turns that a manifest lists.
 func (u *Updater) listedMembers(ctx context.Context, listed []journal.Export) (*membership, error) {
-	m := &membership{service: u, sessions: map[string]*chat.SessionSummary{}, rows: map[int64]bool{}, kept: map[string]journal.Export{}}
+	m := &membership{
+		catalog: u.Catalog, sessions: map[string]*chat.SessionSummary{}, rows: map[int64]bool{}, kept: map[string]journal.Export{},
+	}
 	return m, m.addListed(ctx, listed)
 }
 
 // membersOf gathers the turns that a window's manifest lists, those whose time
-// lies in its span and, given a baseline, those that appeared since. It takes no
-// turn from a window that closed before this one or started after it.
+// lies in its span and, given a baseline, those that appeared since. It leaves out the
+// turns of a window that closed before this one or started after it.
 func (u *Updater) membersOf(ctx context.Context, window chat.Window, listed []journal.Export, since *baseline) (*membership, error) {
 	m, err := u.listedMembers(ctx, listed)
 	if err != nil {
@@ -59,7 +61,7 @@ func (m *membership) session(ctx context.Context, id string) (*chat.SessionSumma
 	if session := m.sessions[id]; session != nil {
 		return session, nil
 	}
-	session, err := m.service.Catalog.Sessions.Summary(ctx, id)
+	session, err := m.catalog.Sessions.Summary(ctx, id)
 	if session != nil {
 		m.sessions[session.ID] = session
 	}
@@ -92,12 +94,12 @@ func (m *membership) addListed(ctx context.Context, listed []journal.Export) err
 }
 
 func (m *membership) addAppeared(ctx context.Context, window chat.Window, since *baseline) error {
-	sightings, err := m.service.Catalog.Windows.TurnsSeenSince(ctx, window)
+	sightings, err := m.catalog.Windows.TurnsSeenSince(ctx, window)
 	sightings = slices.DeleteFunc(sightings, func(sighting catalog.Sighting) bool { return m.rows[sighting.Row] })
 	if err != nil || len(sightings) == 0 {
 		return err
 	}
-	files, err := m.service.Catalog.Files.All(ctx)
+	files, err := m.catalog.Files.All(ctx)
 	if err != nil {
 		return err
 	}
@@ -121,7 +123,8 @@ func (m *membership) addAppeared(ctx context.Context, window chat.Window, since 
 		for _, turn := range session.Turns {
 			// A turn with no time is no older than those before it.
 			at := turn.Time
-			if latest = max(latest, at); !at.Known() && !turn.Superseded {
+			latest = max(latest, at)
+			if !at.Known() && !turn.Superseded {
 				at = latest
 			}
 			if seen, appeared := seenAt[turn.Row]; appeared && cameBeforeClose(window, at, seen, written) {
@@ -147,7 +150,7 @@ func cameBeforeClose(window chat.Window, at, seen, written chat.Time) bool {
 }
 
 // bySession returns each session that has turns in the window, with those turns, by id.
-func (m *membership) bySession() (shares []query.SessionTurns) {
+func (m *membership) bySession() (parts []query.SessionTurns) {
 	for _, id := range slices.Sorted(maps.Keys(m.sessions)) {
 		part := query.SessionTurns{Session: m.sessions[id]}
 		for i := range part.Session.Turns {
@@ -156,10 +159,10 @@ func (m *membership) bySession() (shares []query.SessionTurns) {
 			}
 		}
 		if part.Turns != nil {
-			shares = append(shares, part)
+			parts = append(parts, part)
 		}
 	}
-	return shares
+	return parts
 }
 
 // members returns the turns that count in the window. One that its manifest

@@ -40,7 +40,8 @@ func (s *Service) WorkLog(ctx context.Context, id string) (result.WorkLog, error
 		excerpts.Add(place.Session.ID, turn)
 		for part := range turn.AllParts() {
 			if part.Command != "" && part.Failed() {
-				log.Failed = append(log.Failed, result.FailedCommand{TurnRef: result.RefOf(place.Session, place.Turn), Command: part.Command, ExitCode: part.ExitCode})
+				log.Failed = append(log.Failed,
+					result.FailedCommand{TurnRef: result.RefOf(place.Session, place.Turn), Command: part.Command, ExitCode: part.ExitCode})
 			}
 		}
 	})

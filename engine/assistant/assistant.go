@@ -52,8 +52,8 @@ type Services struct {
 
 // Assistant answers questions. It is safe for concurrent use.
 type Assistant struct {
-	Services
-	tools Toolbox
+	services Services
+	tools    Toolbox
 
 	// beginning is held from the choice of a turn's id until it is recorded.
 	beginning sync.Mutex
@@ -65,7 +65,7 @@ type Assistant struct {
 
 // New returns an assistant over a journal.
 func New(services Services, tools Toolbox) *Assistant {
-	return &Assistant{Services: services, tools: tools, asking: map[string]*background{}}
+	return &Assistant{services: services, tools: tools, asking: map[string]*background{}}
 }
 
 // Question is what the user asks.
@@ -107,11 +107,13 @@ func (a *Assistant) prepare(ctx context.Context, question Question) (x *exchange
 	if question.Text = strings.TrimSpace(private.Typed(question.Text)); question.Text == "" {
 		return nil, reply.Errorf(reply.BadRequest, "Ask a question.")
 	}
-	x = &exchange{Assistant: a, session: raven.NewSessionID(a.Home.Now()), messages: []model.Message{{Role: model.System, Text: Prompt}}}
-	if x.client, err = a.Home.Model(); err != nil {
+	x = &exchange{
+		Assistant: a, session: raven.NewSessionID(a.services.Home.Now()), messages: []model.Message{{Role: model.System, Text: Prompt}},
+	}
+	if x.client, err = a.services.Home.Model(); err != nil {
 		return nil, err
 	}
-	settings, err := a.Home.Settings()
+	settings, err := a.services.Home.Settings()
 	x.limits = settings.Ask
 	switch {
 	case err == nil && question.Session != "":
@@ -122,7 +124,7 @@ func (a *Assistant) prepare(ctx context.Context, question Question) (x *exchange
 	if err != nil {
 		return nil, err
 	}
-	_, recorded, err := a.Journal.Chats.Get(x.session)
+	_, recorded, err := a.services.Journal.Chats.Get(x.session)
 	if errors.Is(err, fs.ErrNotExist) && question.Session != "" {
 		return nil, reply.Errorf(reply.BadRequest,
 			"Session '%s' was not begun with Ask on this journal, so it cannot be followed up.", x.session)
@@ -130,7 +132,7 @@ func (a *Assistant) prepare(ctx context.Context, question Question) (x *exchange
 		return nil, err
 	}
 	x.turn = chat.Turn{
-		ID: raven.NextTurnID(recorded), Time: a.Home.Now(), Prompt: x.client.WithoutKey(question.Text),
+		ID: raven.NextTurnID(recorded), Time: a.services.Home.Now(), Prompt: x.client.WithoutKey(question.Text),
 		Model: x.client.Name(), State: chat.Running,
 	}
 	x.messages = append(x.messages, model.Message{Role: model.User, Text: x.turn.Prompt})
@@ -138,7 +140,7 @@ func (a *Assistant) prepare(ctx context.Context, question Question) (x *exchange
 }
 
 func (x *exchange) place(ctx context.Context, text string) error {
-	project, err := x.Projects.Find(ctx, text)
+	project, err := x.services.Projects.Find(ctx, text)
 	if err == nil && !project.Unassigned() {
 		x.workspace, x.project = project.Workspaces[0], project.Ref()
 	}
@@ -154,7 +156,7 @@ func (x *exchange) resume(ctx context.Context, id, question string) error {
 		}
 		id = chats[0].ID
 	}
-	shown, err := x.Sessions.Show(ctx, id)
+	shown, err := x.services.Sessions.Show(ctx, id)
 	x.session = shown.Session.ID
 	if shown.Session.Workspace.Path != "" {
 		x.workspace, x.project = shown.Session.Workspace, shown.Session.Workspace.Key
@@ -179,7 +181,7 @@ func (x *exchange) resume(ctx context.Context, id, question string) error {
 
 // Chats returns the latest few chats with the assistant.
 func (a *Assistant) Chats(ctx context.Context, most int) (chats []*chat.SessionSummary, err error) {
-	list, err := a.Sessions.List(ctx, query.SessionFilter{}, query.Page{})
+	list, err := a.services.Sessions.List(ctx, query.SessionFilter{}, query.Page{})
 	for _, session := range list.Sessions {
 		if session.Asked() && len(chats) < most {
 			chats = append(chats, session)

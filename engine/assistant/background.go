@@ -48,7 +48,7 @@ func (a *Assistant) Begin(ctx context.Context, question Question) (result.Asking
 			}
 		})
 	})
-	a.Activity.Touch()
+	a.services.Activity.Touch()
 	return b.Asking, nil
 }
 
@@ -63,7 +63,7 @@ func (a *Assistant) underWay(session string) *result.Asking {
 }
 
 func (a *Assistant) change(apply func()) {
-	defer a.Activity.Touch()
+	defer a.services.Activity.Touch()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	apply()
@@ -126,7 +126,7 @@ func (a *Assistant) Stop() {
 func (a *Assistant) Conversation(ctx context.Context, session string) (c result.Conversation, err error) {
 	// This is looked at first, so that an answer which ends meanwhile is in one place or the other.
 	c.Asking = a.underWay(session)
-	shown, err := a.Sessions.Show(ctx, session)
+	shown, err := a.services.Sessions.Show(ctx, session)
 	c.SessionID, c.Turns = shown.Session.ID, shown.Session.Turns
 	if c.Asking != nil {
 		c.SessionID, c.Turns = session, slices.DeleteFunc(c.Turns, func(turn chat.Turn) bool { return turn.ID == c.Asking.Turn.ID })
@@ -136,7 +136,7 @@ func (a *Assistant) Conversation(ctx context.Context, session string) (c result.
 	}
 	c.Cited = make([][]result.TurnRef, len(c.Turns))
 	for i := 0; i < len(c.Turns) && err == nil; i++ {
-		c.Cited[i], err = a.Sessions.Cited(ctx, c.Turns[i].Cites)
+		c.Cited[i], err = a.services.Sessions.Cited(ctx, c.Turns[i].Cites)
 	}
 	return c, err
 }

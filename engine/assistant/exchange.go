@@ -41,7 +41,7 @@ var errCancelled = reply.Errorf(reply.Cancelled, "The question was cancelled.")
 
 // begin records the question. It outlasts a crash from then on, and a journal that cannot be written costs no request.
 func (x *exchange) begin(ctx context.Context) error {
-	if err := x.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnStartEvent(x.turn)); err != nil {
+	if err := x.services.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnStartEvent(x.turn)); err != nil {
 		return err
 	}
 	reply.NoteWrite(ctx)
@@ -68,13 +68,13 @@ func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer
 
 	ctx = context.WithoutCancel(ctx)
 	answer := result.Answer{Answer: x.turn.Answer, SessionID: x.session, TurnID: x.turn.ID, Refused: x.refused, Failure: failure}
-	err := x.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
+	err := x.services.OwnChats.Record(ctx, x.session, x.workspace, raven.TurnEvent(x.turn, len(x.calls)))
 	if err != nil {
 		return answer, err
 	}
-	err = x.Store.Retry(ctx, func() (err error) {
-		if err = x.OwnChats.Read(ctx, x.session); err == nil {
-			answer.Turns, err = x.Sessions.Cited(ctx, x.turn.Cites)
+	err = x.services.Store.Retry(ctx, func() (err error) {
+		if err = x.services.OwnChats.Read(ctx, x.session); err == nil {
+			answer.Turns, err = x.services.Sessions.Cited(ctx, x.turn.Cites)
 		}
 		return err
 	})
@@ -159,7 +159,7 @@ func (x *exchange) run(ctx context.Context, call model.Call) error {
 	if x.listener.Called != nil {
 		x.listener.Called(part)
 	}
-	return x.OwnChats.Record(ctx, x.session, x.workspace, raven.ToolEvent(x.turn, part, len(x.calls) == 1))
+	return x.services.OwnChats.Record(ctx, x.session, x.workspace, raven.ToolEvent(x.turn, part, len(x.calls) == 1))
 }
 
 func sameJSON(a, b string) bool {

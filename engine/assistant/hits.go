@@ -35,11 +35,11 @@ func (a *Assistant) Hits(ctx context.Context, question Question) (result.Search,
 		return result.Search{}, nil
 	}
 	if question.Project != "" {
-		project, err := a.Projects.Find(ctx, question.Project)
+		project, err := a.services.Projects.Find(ctx, question.Project)
 		if err != nil {
 			return result.Search{}, err
 		}
 		words = append([]string{"project:" + project.Key}, words...)
 	}
-	return a.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), search.Options{Page: query.Page{Limit: shownHits}})
+	return a.services.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), search.Options{Page: query.Page{Limit: shownHits}})
 }

@@ -92,7 +92,7 @@ func TestAFileWrittenByHandIsACard(t *testing.T) {
 	w, ctx := shop(t, nil), t.Context()
 	w.Write(cardsFolder+"Net/plain.md", "# Timeouts\n\nEight seconds. <private>hunter2</private>\n")
 	w.Write(cardsFolder+"broken.md", "---\ntitle: Retry: rules\n---\nText")
-	w.Write(cardsFolder+"typed.MD", "\ufeff\r\n---\r\n# my remark\r\nTitle: Typed\r\nTags: A, b\r\nPinned: yes\r\nproject: Shop\r\ncreated: 2026/01/31\r\nreviewer: me\r\n---\r\nBody\r\n")
+	w.Write(cardsFolder+"typed.MD", "\ufeff\r\n---\r\n# my remark\r\nTitle: Typed\r\nTags: A, b\r\nPinned: yes\r\nproject: Shop\r\ncreated: 2026-01-31\r\nreviewer: me\r\n---\r\nBody\r\n")
 	warned := func() string { return fmt.Sprint(Must(w.Syncer.Sync(ctx)).Warnings) }
 	lost := w.Write(cardsFolder+"lost.md", "---\nproject: shpo\n---\n")
 	w.Holds("a sync's warnings", warned(), "broken.md", "there is no project “shpo”")
@@ -174,7 +174,7 @@ func TestAnotherJournalsKnowledgeIsImportedOnce(t *testing.T) {
 	bring := func() int { return Must(w.Importer.Import(ctx, []string{laptop.Store.JournalPath()}, false)).Cards }
 	w.Equal("cards added", []int{bring(), bring()}, []int{1, 0})
 	Must(w.Knowledge.Cards.Edit(ctx, card.ID, change{Content: new("here")}))
-	time.Sleep(5 * time.Millisecond)
+	laptop.Pass(time.Hour)
 	Must(laptop.Knowledge.Cards.Edit(ctx, card.ID, change{Content: new("there")}))
 	bring()
 	bring()

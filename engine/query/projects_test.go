@@ -78,7 +78,7 @@ func TestAWorkspacesParticipantChatsAreRead(t *testing.T) {
 	const id = "ck3raven-20260130-0a1b2c3d"
 	w.Storage("shop")
 	path := filepath.Join(w.ProjectDir("shop"), ".ck3raven", "chats", "2026-01-30", "session_"+id+".jsonl")
-	w.Write(path, w.Read(filepath.Join("..", "testdata", "formats", "ck3raven.jsonl")))
+	w.Write(path, string(Must(os.ReadFile("../../testdata/formats/ck3raven.jsonl"))))
 	w.Sync()
 	before := w.Read(path)
 	Must(w.Marks.ChangeAction(ctx, query.Last, marks.ActionChange{Status: new("done")}))

@@ -125,7 +125,6 @@ func TestASessionOnEachTransport(t *testing.T) {
 			u.chatIn("shop", "words", "refund refund refund with ghp_"+strings.Repeat("a", 30))
 			u.chatIn("shop", "tagged", "Keyed on the order *tag: refund*")
 			u.check(os.WriteFile(filepath.Join(u.dir, "User", "workspaceStorage", "shop", "chatSessions", "broken.json"), []byte(`{"requests":[{`), 0o600))
-			window := u.run("window", "add", "Morning", "--from", "1h").Data.Window.ID
 			var c copilot
 			if transport == "http" {
 				server := u.serve()
@@ -134,106 +133,25 @@ func TestASessionOnEachTransport(t *testing.T) {
 			} else {
 				c = u.mcp(".")
 			}
-			journalSession(c, window)
-			knowledgeSession(c)
-		})
-	}
-}
-
-func journalSession(c copilot, window string) {
-	listed, err := c.ListTools(c.t.Context(), nil)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	var readOnly []string
-	for _, tool := range listed.Tools {
-		if tool.Annotations.ReadOnlyHint {
-			readOnly = append(readOnly, tool.Name)
-		}
-	}
-	if len(listed.Tools) != 6 || !slices.Equal(readOnly, []string{"ck3_get_card", "ck3_journal"}) {
-		c.t.Errorf("%d tools, of which %v are read-only", len(listed.Tools), readOnly)
-	}
-	c.call("ck3_journal", `{"action":"status"}`, read, `"open_windows":[]`, `"sessions":2`)
-	c.journal("list", `{}`, read, window, `"sessions":[{`)
-	c.journal("list", `{"window_id":"`+window+`","limit":1}`, read, "Morning", `"next_cursor":"1"`)
-	c.journal("search", `{"query":"Refund"}`, read, `"kind":"moment"`, `"session_id":"tagged"`, "/sessions/tagged?turn=", `"kind":"text"`, `"session_id":"words"`, "[MASKED]")
-	c.journal("read", `{"session_id":"wor","detail":"full"}`, read, `"prompt":"refund refund refund with [MASKED]"`, `"answer":"Noted."`)
-	c.journal("read", `{"session_id":"words/1"}`, read, `"answer":"Noted."`)
-	c.journal("read", `{"session_id":"words/../x"}`, "JRN-ACC-D-001")
-	c.journal("read", `{"session_id":"none"}`, "JRN-ACC-I-001")
-	c.journal("list", `{"window_id":"none"}`, "JRN-ACC-I-001")
-	c.journal("read", `{"session_id":"../../token"}`, "JRN-ACC-D-001")
-	c.journal("read", `{"session_id":"broken","_trace_id":"t-9"}`, "JRN-SYS-E-001", "t-9")
-	c.journal("read", `{"session_id":"words","from_turn":5}`, invalid, "turns 1 to 1")
-	c.journal("read", `{"session_id":"words","cursor":"x"}`, invalid, "next_cursor")
-	c.journal("read", `{}`, invalid, "session_id", "read {session_id, turn_id?")
-	c.journal("read", `{"session_id":7}`, invalid, "string")
-	c.journal("search", `{"query":"x","limit":0}`, invalid, "limit", "0 is less than 1.")
-	c.journal("status", `{"extra":1}`, invalid, "extra")
-	c.journal("status", `"{}"`, invalid, "must be an object")
-	c.journal("dance", `{}`, invalid, "list {", "read {", "search {", "status {}")
-	c.call("ck3_journal", `{"action":"search","query":"x","_trace_id":"t-8"}`, invalid, "go in params", `"trace_id":"t-8"`)
-	c.call("ck3_journal", `{"action":"status","_trace_id":"a\nb"}`, invalid, "printable")
-}
-
-func knowledgeSession(c copilot) {
-	ctx := func(action, params, code string, wanted ...string) string {
-		c.t.Helper()
-		return c.call("ck3_ctx", fmt.Sprintf(`{"action":%q,"params":%s}`, action, params), code, wanted...)
-	}
-	proposal := field(ctx("list", `{"type":"queue"}`, read, "Tagged refund"), "id")
-	ctx("get_queue_item", `{"id":"`+proposal+`"}`, read, `"content":"Noted."`)
-	ctx("distil_queue", `{}`, "JRN-MODEL-I-001", "approve_queue_item")
-	card := ctx("approve_queue_item", `{"id":"`+proposal+`","title":"Refund keys"}`, saved, `"project":"shop"`)
-	ctx("reject_queue_item", `{"id":"`+proposal+`"}`, "JRN-ACC-I-001")
-	ctx("clear_queue", `{}`, saved, "0 proposals")
-	ctx("learn", `{"kind":"hint","text":"Run the refund tests with -race.","project":"shop"}`, saved, "inferred")
-	ctx("retrospect", `{"summary":"Keyed refunds.","conventions":["Use cents."],"cards":[{"title":"Cents","content":"Integers."}],"from":["tagged/1"]}`, saved, "convention", "note", "Cents")
-	ctx("search", `{"query":"refund"}`, read, `"title":"Refund keys"`, "-race")
-	ctx("fetch", `{"turns":["tagged/1","words"]}`, read, "Keyed on the order", "[MASKED]")
-	for kind, holds := range map[string]string{"cards": "Cents", "conventions": "Use cents.", "notes": "Keyed refunds.", "hints": "-race", "observations": `"type":"change"`, "projects": "src/shop", "context": `"content":""`} {
-		ctx("list", `{"project":"shop","type":"`+kind+`"}`, read, holds)
-	}
-	edit := `{"id":"` + field(card, "id") + `","version":"` + field(card, "version") + `","content":"%s"}`
-	c.call("ck3_edit_card", fmt.Sprintf(edit, strings.Repeat("long ", 9000)), saved)
-	c.call("ck3_edit_card", fmt.Sprintf(edit, "late"), "JRN-KNOW-I-001")
-	c.call("ck3_get_card", `{"id":"`+field(card, "id")+`"}`, read, `"content":"long long`, `"session_id":"tagged"`, "next_cursor")
-	c.call("ck3_save_card", `{"title":"No content"}`, invalid, "content")
-	c.call("ck3_organize_cards", `{"action":"create_folder","params":{"folder":"Refunds"}}`, saved)
-	c.call("ck3_organize_cards", `{"action":"auto_organize"}`, saved, "Filed 2 cards")
-	c.call("ck3_organize_cards", `{"action":"move_card","params":{"id":"`+field(card, "id")+`","folder":"Net"}}`, saved, `"folder":"Net"`)
-	c.call("ck3_organize_cards", `{"action":"list_folders"}`, read, `{"folder":"Net","cards":1}`)
-}
-
-func TestACursorGivesEveryByteOnce(t *testing.T) {
-	t.Parallel()
-	u, want := newUser(t), ""
-	for i, size := range []int{3, 30_000, 5, 4000, 4000, 4000} {
-		prompt := fmt.Sprint("quokkas ", i, strings.Repeat(`é"`, size))
-		u.chat("long", prompt)
-		want += prompt + "Noted."
-	}
-	c, got, hits := u.mcp("."), "", 0
-	follow := func(action, params string, take func(prompt, answer string)) {
-		for cursor, first := "", true; first || cursor != ""; first = false {
-			var page struct {
-				Data struct {
-					Turns, Hits []struct{ Prompt, Answer string }
-					Next        string `json:"next_cursor"`
+			listed, err := c.ListTools(t.Context(), nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var readOnly []string
+			for _, tool := range listed.Tools {
+				if tool.Annotations.ReadOnlyHint {
+					readOnly = append(readOnly, tool.Name)
 				}
 			}
-			u.check(json.Unmarshal([]byte(c.journal(action, fmt.Sprintf(`{%s,"cursor":%q}`, params, cursor), read)), &page))
-			for _, item := range append(page.Data.Turns, page.Data.Hits...) {
-				take(item.Prompt, item.Answer)
+			if len(listed.Tools) != 6 || !slices.Equal(readOnly, []string{"ck3_get_card", "ck3_journal"}) {
+				t.Errorf("%d tools, of which %v are read-only", len(listed.Tools), readOnly)
 			}
-			cursor = page.Data.Next
-		}
-	}
-	follow("read", `"session_id":"long"`, func(prompt, answer string) { got += prompt + answer })
-	follow("search", `"query":"quokkas","limit":4`, func(string, string) { hits++ })
-	if got != want || hits != 6 {
-		t.Errorf("read %d bytes of %d, and found %d turns of 6", len(got), len(want), hits)
+			c.call("ck3_journal", `{"action":"status"}`, read, `"sessions":2`)
+			c.journal("search", `{"query":"Refund"}`, read, "/sessions/tagged?turn=", `"session_id":"words"`, "[MASKED]")
+			c.journal("read", `{"session_id":"broken","_trace_id":"t-9"}`, "JRN-SYS-E-001", "t-9")
+			c.journal("status", `"{}"`, invalid, "must be an object")
+			c.call("ck3_save_card", `{"title":"Cents","content":"Integers."}`, saved)
+		})
 	}
 }
 

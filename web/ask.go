@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/a-h/templ"
-	"github.com/labstack/echo/v4"
 
 	"cce/engine/assistant"
 	"cce/engine/result"
@@ -34,36 +33,28 @@ type (
 	}
 )
 
-func (s *server) askWrites() map[string]operation {
-	a := s.assistant
-	return map[string]operation{
-		"/ask": bound(func(ctx context.Context, p askParams) (result.Answer, error) {
-			return a.Ask(ctx, p.Question, assistant.Listener{Allow: func(context.Context, result.Permit) bool { return p.Yes }})
-		}),
-		"/ask/begin": opening(a.Begin, func(question assistant.Question, asking result.Asking) string {
-			if question.Session != "" {
-				return ""
-			}
-			return ui.AskLink(asking.SessionID)
-		}),
-		"/ask/:id/decide": bound(func(_ context.Context, p verdictParams) (result.Done, error) {
-			return a.Decide(p.Session, p.Call, p.Allow)
-		}),
-		"/ask/:id/cancel": bound(func(_ context.Context, p cancelParams) (result.Done, error) { return a.Cancel(p.Session, p.Turn) }),
-	}
-}
-
 const earlierChats = 15
 
-func (s *server) ask(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame ui.Frame, p askPageParams) (_ templ.Component, err error) {
+func askRoutes(r *router, asker *assistant.Assistant) {
+	page(r, "/ask", func(ctx context.Context, frame ui.Frame, p askPageParams) (_ templ.Component, err error) {
 		shown := views.AskPage{Frame: frame, Question: p.Question}
-		if shown.Earlier, err = s.assistant.Chats(ctx, earlierChats); err == nil && p.Session != "" {
-			shown.Conversation, err = s.assistant.Conversation(ctx, p.Session)
+		shown.Earlier, err = asker.Chats(ctx, earlierChats)
+		if err == nil && p.Session != "" {
+			shown.Conversation, err = asker.Conversation(ctx, p.Session)
 		}
 		if err == nil {
-			shown.Found, err = s.assistant.Hits(ctx, assistant.Question{Text: p.Question, Project: frame.Project})
+			shown.Found, err = asker.Hits(ctx, assistant.Question{Text: p.Question, Project: frame.Project})
 		}
 		return views.Ask(shown), err
 	})
+	r.write("/ask", bound(func(ctx context.Context, p askParams) (result.Answer, error) {
+		return asker.Ask(ctx, p.Question, assistant.Listener{Allow: func(context.Context, result.Permit) bool { return p.Yes }})
+	}))
+	r.write("/ask/begin", opening(asker.Begin, func(question assistant.Question, asking result.Asking) string {
+		return ui.When(question.Session == "", ui.AskLink(asking.SessionID))
+	}))
+	r.write("/ask/:id/decide", bound(func(_ context.Context, p verdictParams) (result.Done, error) {
+		return asker.Decide(p.Session, p.Call, p.Allow)
+	}))
+	r.write("/ask/:id/cancel", bound(func(_ context.Context, p cancelParams) (result.Done, error) { return asker.Cancel(p.Session, p.Turn) }))
 }

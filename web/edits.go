@@ -15,9 +15,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine/chat"
-	"cce/engine/query"
 	"cce/engine/reply"
-	"cce/engine/result"
 	"cce/views/form"
 )
 
@@ -49,70 +47,9 @@ func fieldsOf[T any](find func(context.Context, string) (T, error), fields func(
 
 const editCard = "/cards/:id"
 
-// edits are the writes that could undo a change which their sender has not seen.
-func (s *server) edits() map[string]stored {
-	e, k := s.engine, s.knowledge
-	action, window := fieldsOf(e.Marks.Action, form.OfAction), fieldsOf(e.Windows.Get, form.OfWindow)
-	card := fieldsOf(k.Cards.Get, func(detail result.CardDetail) form.Fields { return form.OfCard(detail.Card) })
-	learning := fieldsOf(k.Learnings.Get, func(l result.Learning) form.Fields { return form.One("text", l.Text) })
-	return map[string]stored{
-		"/actions/:id": action, "/actions/:id/delete": action,
-		"/windows/:id": window, "/windows/:id/delete": window,
-		editCard: card, "/cards/:id/delete": card,
-		"/learnings/:id/confirm": learning, "/learnings/:id/discard": learning,
-		"/windows": s.windowsAtStake,
-		"/retag":   s.tagsAtStake,
-		"/settings": func(context.Context, target) (form.Fields, error) {
-			shown, err := s.settingsForm()
-			return form.OfSettings(shown.Settings), err
-		},
-		"/bookmark": func(ctx context.Context, t target) (form.Fields, error) {
-			marks, err := e.Sessions.MarksOn(ctx, query.Ref{Session: t.Session, Turn: t.Turn})
-			return form.One("note", marks.Note), err
-		},
-		"/rename": func(ctx context.Context, t target) (form.Fields, error) {
-			marks, err := e.Sessions.MarksOn(ctx, query.Ref{Session: t.Session})
-			return form.One("title", marks.Title), err
-		},
-		"/bind": func(ctx context.Context, t target) (form.Fields, error) {
-			key, err := e.Sessions.BoundTo(ctx, t.Session)
-			return form.One("project", key), err
-		},
-		"/projects": func(ctx context.Context, t target) (form.Fields, error) {
-			project, err := e.Projects.Find(ctx, t.Project)
-			return form.One("name", project.Name), err
-		},
-		"/context": func(ctx context.Context, t target) (form.Fields, error) {
-			shown, err := k.Contexts.Get(ctx, t.Project)
-			return form.OfContext(shown), err
-		},
-	}
-}
-
-// windowsAtStake has no fields unless the new window would close one.
-func (s *server) windowsAtStake(ctx context.Context, t target) (form.Fields, error) {
-	totals, err := s.engine.Timeline.Totals(ctx)
-	if !slices.ContainsFunc(totals.Open, func(w result.Window) bool { return w.Workspace.Key == t.Workspace }) {
-		return nil, err
-	}
-	return form.OfOpenWindows(totals.Open), err
-}
-
-// tagsAtStake has no fields unless the renaming would be a merge.
-func (s *server) tagsAtStake(ctx context.Context, t target) (form.Fields, error) {
-	totals, err := s.engine.Timeline.Totals(ctx)
-	if !slices.ContainsFunc(totals.Tags, func(tag result.Tally) bool { return tag.Value == chat.TagName(t.To) }) {
-		return nil, err
-	}
-	return form.OfTags(totals.Tags), err
-}
-
 // unlessStale refuses a write whose target has changed since its sender read it.
 // One that does not say what it read goes ahead.
 func unlessStale(write operation, read stored) operation {
-	if read == nil {
-		return write
-	}
 	var oneAtATime sync.Mutex
 	return func(c echo.Context) (reply.Outcome, error) {
 		oneAtATime.Lock()

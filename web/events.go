@@ -25,21 +25,12 @@ const (
 	busyPulseGap = 500 * time.Millisecond
 )
 
-// progress returns the running task, and what every page has to warn of.
-func (s *server) progress() (task result.Progress, failure string) {
-	task, failure = s.engine.Activity.Progress()
-	if failure == "" && s.engine.Repair.Damaged() {
-		failure = "Part of the journal is damaged. Sources says which, and offers a repair."
-	}
-	return task, failure
-}
-
 // events streams pulses as server-sent events.
-func (s *server) events(c echo.Context) error {
+func (f *framer) events(c echo.Context) error {
 	ctx, response := c.Request().Context(), c.Response()
 	response.Header().Set(echo.HeaderContentType, "text/event-stream")
 	response.WriteHeader(http.StatusOK)
-	changes := s.engine.Activity.Changes(ctx)
+	changes := f.activity.Changes(ctx)
 	for last := (pulse{}); ; {
 		select {
 		case <-ctx.Done():
@@ -47,9 +38,9 @@ func (s *server) events(c echo.Context) error {
 		case <-changes:
 		}
 		now := last
-		now.Progress, now.Failure = s.progress()
+		now.Progress, now.Failure = f.progress()
 		// While the cache is being replaced there is no revision; another pulse follows.
-		if revision, err := s.engine.Store.Revision(ctx); err == nil {
+		if revision, err := f.store.Revision(ctx); err == nil {
 			now.Revision = revision
 		}
 		if now == last {
@@ -63,7 +54,8 @@ func (s *server) events(c echo.Context) error {
 			return err
 		}
 		response.Flush()
-		if last = now; now.Task != "" {
+		last = now
+		if now.Task != "" {
 			time.Sleep(busyPulseGap - pulseGap)
 		}
 		time.Sleep(pulseGap)

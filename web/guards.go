@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/labstack/echo/v4"
 
@@ -48,14 +49,20 @@ func IsLoopback(host string) bool {
 	return strings.EqualFold(strings.TrimSuffix(host, "."), "localhost") || (err == nil && address.IsLoopback())
 }
 
+// guard checks who may ask.
+type guard struct {
+	config       Config
+	spentTickets sync.Map
+}
+
 // checkHost stops a web page that has pointed its own name at loopback. Any port
 // will do, so that forwarding works.
-func (s *server) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
+func (g *guard) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		host := (&url.URL{Host: c.Request().Host}).Hostname()
 		_, notAddress := netip.ParseAddr(host)
-		named := slices.ContainsFunc(s.config.Hosts, func(ours string) bool { return strings.EqualFold(ours, host) })
-		if IsLoopback(host) || named || (s.config.AnyAddress && notAddress == nil) {
+		named := slices.ContainsFunc(g.config.Hosts, func(ours string) bool { return strings.EqualFold(ours, host) })
+		if IsLoopback(host) || named || (g.config.AnyAddress && notAddress == nil) {
 			return next(c)
 		}
 		return reply.Deny(reply.Refused, c.Request().URL.Path, fmt.Sprintf("CCE does not answer to the host %q; use 127.0.0.1 or localhost", host))
@@ -91,7 +98,7 @@ func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		limit := int64(maxForm)
 		switch {
-		case strings.HasSuffix(c.Path(), "/import") && strings.HasPrefix(c.Request().Header.Get(echo.HeaderContentType), echo.MIMEMultipartForm):
+		case strings.HasSuffix(c.Path(), "/import") && isUpload(c):
 			limit = maxUpload
 		case c.Path() == maskPath:
 			limit = maxCopy

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/labstack/echo/v4"
@@ -84,7 +83,7 @@ func writeIDIn(ctx context.Context) string {
 func writeID(c echo.Context) (string, error) {
 	request := c.Request()
 	key := request.Header.Get(keyHeader)
-	if (key == "" && isAPI(c)) || strings.HasPrefix(request.Header.Get(echo.HeaderContentType), echo.MIMEMultipartForm) {
+	if (key == "" && isAPI(c)) || isUpload(c) {
 		return "", nil
 	}
 	body, err := bodyOf(c)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"cce/engine/query"
 	"cce/engine/reply"
 )
 
@@ -93,4 +95,25 @@ func bodyOf(c echo.Context) (body []byte, err error) {
 	}
 	c.Request().Body = io.NopCloser(bytes.NewReader(body))
 	return body, nil
+}
+
+// The parameters that several resources have.
+type (
+	idParam struct {
+		ID string `param:"id" json:"-"`
+	}
+	projectParam struct {
+		Project string `query:"project" form:"project" json:"project"`
+	}
+	// Paging is exported because Echo binds only exported embedded structs.
+	Paging struct {
+		Offset uint32  `query:"offset"`
+		Limit  *uint32 `query:"limit"`
+	}
+)
+
+const defaultLimit uint32 = 50
+
+func (p Paging) page() query.Page {
+	return query.Page{Offset: int(p.Offset), Limit: int(*cmp.Or(p.Limit, new(defaultLimit)))}
 }

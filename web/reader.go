@@ -13,6 +13,7 @@ import (
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
+	"cce/engine/search"
 	"cce/views/markdown"
 	"cce/views/reader"
 	"cce/views/ui"
@@ -29,6 +30,21 @@ type readerParams struct {
 	Direction string `query:"direction"`
 }
 
+type readerHandlers struct {
+	frames   *framer
+	sessions *query.Sessions
+	finder   *search.Service
+}
+
+func readerRoutes(r *router, sessions *query.Sessions, finder *search.Service) {
+	h := readerHandlers{r.frames, sessions, finder}
+	r.get("/sessions/:id", h.session)
+	r.get("/sessions/:id/turns/:turn", h.turns)
+	r.get("/sessions/:id/turns/:turn/markdown", h.turnMarkdown)
+	r.get("/sessions/:id/turns/:turn/parts/:part", h.part)
+	r.get("/sessions/:id/images/:image", h.image)
+}
+
 // A passage has as many turns as fill a few screens, whatever the session's length.
 const (
 	passageTurns  = 20
@@ -40,11 +56,11 @@ const (
 )
 
 // passage returns count turns from the one that p names, fewer if they are long.
-func (s *server) passage(ctx context.Context, frame ui.Frame, p readerParams, count int) (reader.Page, error) {
+func (h readerHandlers) passage(ctx context.Context, frame ui.Frame, p readerParams, count int) (reader.Page, error) {
 	ref := query.Ref{Session: p.ID, Turn: p.Turn}
-	passage, err := s.engine.Sessions.Passage(ctx, ref, min(count, likelyTurns))
+	passage, err := h.sessions.Passage(ctx, ref, min(count, likelyTurns))
 	if err == nil && count > likelyTurns && len(passage.Turns) == likelyTurns && fitting(passage.Turns) == likelyTurns {
-		passage, err = s.engine.Sessions.Passage(ctx, ref, count)
+		passage, err = h.sessions.Passage(ctx, ref, count)
 	}
 	if err == nil && len(passage.Turns) == 0 {
 		err = reply.Errorf(reply.NotFound, "That turn has just changed. Load the session again.")
@@ -59,7 +75,8 @@ func (s *server) passage(ctx context.Context, frame ui.Frame, p readerParams, co
 func fitting(turns []chat.Turn) int {
 	weight := 0
 	for i, turn := range turns {
-		if weight += reader.Weight(turn); i >= passageLeast && weight > passageWeight {
+		weight += reader.Weight(turn)
+		if i >= passageLeast && weight > passageWeight {
 			return i
 		}
 	}
@@ -78,21 +95,22 @@ func proseOf(turns []chat.Turn) (texts []string) {
 	return texts
 }
 
-func (s *server) reader(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame ui.Frame, p readerParams) (_ templ.Component, err error) {
+func (h readerHandlers) session(c echo.Context) error {
+	return renderFramed(c, h.frames, func(ctx context.Context, frame ui.Frame, p readerParams) (_ templ.Component, err error) {
 		var found result.Search
 		if p.Find != "" {
-			found, err = s.engine.Search.FindIn(ctx, p.ID, p.Find)
+			found, err = h.finder.FindIn(ctx, p.ID, p.Find)
 		}
 		if err != nil || targets(c, "found") {
 			return reader.Found(p.Find, found), err
 		}
-		shown, err := s.passage(ctx, frame, p, passageTurns)
-		if shown.Found = found; err == nil {
+		shown, err := h.passage(ctx, frame, p, passageTurns)
+		shown.Found = found
+		if err == nil {
 			var colouring sync.WaitGroup
 			texts := proseOf(shown.Turns)
 			colouring.Go(func() { markdown.Precolour(ctx, texts) })
-			shown.Passage, err = s.engine.Sessions.Surround(ctx, shown.Passage)
+			shown.Passage, err = h.sessions.Surround(ctx, shown.Passage)
 			colouring.Wait()
 		}
 		return reader.Reader(shown), err
@@ -100,36 +118,36 @@ func (s *server) reader(c echo.Context) error {
 }
 
 // fragment renders a piece of the reader, which needs no frame but the time.
-func (s *server) fragment(c echo.Context, build func(context.Context, ui.Frame, readerParams) (templ.Component, error)) error {
+func (h readerHandlers) fragment(c echo.Context, build func(context.Context, ui.Frame, readerParams) (templ.Component, error)) error {
 	p, err := bind[readerParams](c)
 	if err != nil {
 		return err
 	}
-	component, err := build(c.Request().Context(), s.bareFrame(), p)
+	component, err := build(c.Request().Context(), h.frames.bare(), p)
 	if err != nil {
 		return err
 	}
 	return render(c, component)
 }
 
-func (s *server) turns(c echo.Context) error {
-	return s.fragment(c, func(ctx context.Context, frame ui.Frame, p readerParams) (templ.Component, error) {
+func (h readerHandlers) turns(c echo.Context) error {
+	return h.fragment(c, func(ctx context.Context, frame ui.Frame, p readerParams) (templ.Component, error) {
 		switch p.Direction {
 		case "head":
-			shown, err := s.passage(ctx, frame, p, 1)
+			shown, err := h.passage(ctx, frame, p, 1)
 			return reader.TurnHead(shown), err
 		case "earlier":
-			shown, err := s.passage(ctx, frame, p, -earlierTurns)
+			shown, err := h.passage(ctx, frame, p, -earlierTurns)
 			return reader.EarlierTurns(shown, true), err
 		}
-		shown, err := s.passage(ctx, frame, p, passageTurns)
+		shown, err := h.passage(ctx, frame, p, passageTurns)
 		return reader.LaterTurns(shown), err
 	})
 }
 
-func (s *server) part(c echo.Context) error {
-	return s.fragment(c, func(ctx context.Context, frame ui.Frame, p readerParams) (templ.Component, error) {
-		shown, err := s.passage(ctx, frame, p, 1)
+func (h readerHandlers) part(c echo.Context) error {
+	return h.fragment(c, func(ctx context.Context, frame ui.Frame, p readerParams) (templ.Component, error) {
+		shown, err := h.passage(ctx, frame, p, 1)
 		if err != nil {
 			return nil, err
 		}
@@ -141,8 +159,8 @@ func (s *server) part(c echo.Context) error {
 	})
 }
 
-func (s *server) turnMarkdown(c echo.Context) error {
-	shown, err := s.passage(c.Request().Context(), ui.Frame{}, readerParams{ID: c.Param("id"), Turn: c.Param("turn")}, 1)
+func (h readerHandlers) turnMarkdown(c echo.Context) error {
+	shown, err := h.passage(c.Request().Context(), ui.Frame{}, readerParams{ID: c.Param("id"), Turn: c.Param("turn")}, 1)
 	if err != nil {
 		return err
 	}
@@ -150,10 +168,11 @@ func (s *server) turnMarkdown(c echo.Context) error {
 }
 
 // notShown stands in for an attachment that is no plain picture.
-const notShown = `<svg xmlns="http://www.w3.org/2000/svg" width="300" height="34"><text x="10" y="22" font-family="sans-serif" font-size="13" fill="#888">Not a picture; the raw export has its bytes.</text></svg>`
+const notShown = `<svg xmlns="http://www.w3.org/2000/svg" width="300" height="34">` +
+	`<text x="10" y="22" font-family="sans-serif" font-size="13" fill="#888">Not a picture; the raw export has its bytes.</text></svg>`
 
-func (s *server) image(c echo.Context) error {
-	data, err := s.engine.Sessions.Image(c.Request().Context(), c.Param("id"), c.Param("image"))
+func (h readerHandlers) image(c echo.Context) error {
+	data, err := h.sessions.Image(c.Request().Context(), c.Param("id"), c.Param("image"))
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package web
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"net/http"
 	"net/url"
@@ -13,7 +12,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine/chat"
+	"cce/engine/home"
+	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/store"
 	"cce/views"
 	"cce/views/form"
 	"cce/views/ui"
@@ -42,30 +44,38 @@ func targets(c echo.Context, id string) bool {
 	return c.Request().Header.Get("HX-Target") == id
 }
 
-func (s *server) run(c echo.Context, call operation) reply.Reply {
+// responder answers an operation or an error, in the form that the request asks for.
+type responder struct {
+	frames   *framer
+	home     *home.Home
+	store    *store.Store
+	projects *query.Projects
+}
+
+func (r *responder) run(c echo.Context, call operation) reply.Reply {
 	ctx := c.Request().Context()
 	var outcome reply.Outcome
-	err := s.engine.Store.Retry(ctx, func() (err error) {
+	err := r.store.Retry(ctx, func() (err error) {
 		outcome, err = call(c)
 		return err
 	})
-	return s.engine.Home.Reply(ctx, outcome, err)
+	return r.home.Reply(ctx, outcome, err)
 }
 
-func (s *server) answerJSON(call operation) echo.HandlerFunc {
-	return func(c echo.Context) error { return s.send(c, s.run(c, call)) }
+func (r *responder) answerJSON(call operation) echo.HandlerFunc {
+	return func(c echo.Context) error { return r.send(c, r.run(c, call)) }
 }
 
 // answerForm answers a page's form. With htmx the page stays unless the form has
 // a field called next; without, the browser goes back to where it came from.
-func (s *server) answerForm(call operation) echo.HandlerFunc {
+func (r *responder) answerForm(call operation) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		answer := s.run(c, call)
+		answer := r.run(c, call)
 		opened, _ := c.Get(nextKey).(string)
 		next := cmp.Or(c.FormValue(nextKey), opened)
 		switch {
 		case answer.Type != reply.Success:
-			return s.refuse(c, answer)
+			return r.refuse(c, answer)
 		case !isHTMX(c):
 			return c.Redirect(http.StatusSeeOther, localAddress(cmp.Or(next, cameFrom(c))))
 		case next != "":
@@ -86,12 +96,12 @@ func cameFrom(c echo.Context) string {
 
 // refuse answers a form that was not saved. With htmx the form is still on its page, and gains
 // what was changed meanwhile. Without, it is sent back as it was filled in.
-func (s *server) refuse(c echo.Context, answer reply.Reply) error {
+func (r *responder) refuse(c echo.Context, answer reply.Reply) error {
 	refusal := views.Refusal{Action: c.Request().URL.EscapedPath(), Message: answer.Message, Sent: c.Request().Form}
 	refusal.Conflicts, _ = c.Get(conflictsKey).(form.Fields)
 	if moved := refusal.Conflicts.Only("project"); len(moved) > 0 && moved[0].Value != "" {
 		// A project that has gone is shown by its key.
-		if project, err := s.engine.Projects.Find(c.Request().Context(), moved[0].Value); err == nil {
+		if project, err := r.projects.Find(c.Request().Context(), moved[0].Value); err == nil {
 			refusal.ProjectName = project.Name
 		}
 	}
@@ -100,11 +110,11 @@ func (s *server) refuse(c echo.Context, answer reply.Reply) error {
 		return renderAs(c, statusOf(answer.Code), views.Conflicts(refusal))
 	}
 	if isHTMX(c) || !refusal.Typed() {
-		return s.send(c, answer)
+		return r.send(c, answer)
 	}
-	frame, err := s.frame(c)
+	frame, err := r.frames.full(c)
 	if err != nil {
-		frame = s.bareFrame()
+		frame = r.frames.bare()
 	}
 	refusal.Sent.Set(nextKey, cmp.Or(refusal.Sent.Get(nextKey), cameFrom(c)))
 	return renderAs(c, statusOf(answer.Code), views.Refused(frame, refusal))
@@ -133,7 +143,7 @@ func statusOf(code reply.Code) int {
 }
 
 // send writes a reply as JSON for the API, and otherwise as a failure for people.
-func (s *server) send(c echo.Context, answer reply.Reply) error {
+func (r *responder) send(c echo.Context, answer reply.Reply) error {
 	status := statusOf(answer.Code)
 	switch {
 	case isAPI(c):
@@ -150,7 +160,7 @@ func (s *server) send(c echo.Context, answer reply.Reply) error {
 	case answer.Code == reply.Refused || isAsset(c.Request()):
 		return c.String(status, answer.Message)
 	}
-	frame, err := s.frame(c)
+	frame, err := r.frames.full(c)
 	if err != nil {
 		return c.String(status, answer.Message)
 	}
@@ -158,7 +168,7 @@ func (s *server) send(c echo.Context, answer reply.Reply) error {
 }
 
 // fail turns any error of a handler or a guard into a reply.
-func (s *server) fail(err error, c echo.Context) {
+func (r *responder) fail(err error, c echo.Context) {
 	ctx := c.Request().Context()
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
 		err = reply.Errorf(reply.NotFound, "There is nothing at %s.", c.Request().URL.Path)
@@ -170,9 +180,10 @@ func (s *server) fail(err error, c echo.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	if answer := s.engine.Home.Reply(ctx, nil, err); !c.Response().Committed {
-		if err := s.send(c, answer); err != nil {
-			s.engine.Home.Reply(ctx, nil, err)
+	answer := r.home.Reply(ctx, nil, err)
+	if !c.Response().Committed {
+		if err := r.send(c, answer); err != nil {
+			r.home.Reply(ctx, nil, err)
 		}
 	}
 }
@@ -187,47 +198,4 @@ func renderAs(c echo.Context, status int, page templ.Component) error {
 		return err
 	}
 	return c.HTMLBlob(status, buffer.Bytes())
-}
-
-// bareFrame is what a fragment needs of the frame.
-func (s *server) bareFrame() ui.Frame {
-	_, noModel := s.engine.Home.Model()
-	return ui.Frame{Now: s.engine.Home.Now(), Demo: s.engine.Home.Config.Confined, HasModel: noModel == nil}
-}
-
-// frame gathers what surrounds every page. The revision is read first, so that a
-// change during the rest makes the page fetch itself again.
-func (s *server) frame(c echo.Context) (frame ui.Frame, err error) {
-	ctx := c.Request().Context()
-	frame = s.bareFrame()
-	frame.Project = c.QueryParam("project")
-	frame.Task, frame.Failure = s.progress()
-	if frame.Revision, err = s.engine.Store.Revision(ctx); err != nil {
-		return frame, err
-	}
-	if frame.Totals, err = s.engine.Timeline.Totals(ctx); err != nil {
-		return frame, err
-	}
-	// Bad settings must not lock the user out of the page that mends them.
-	if frame.Workspaces, err = s.engine.Windows.Workspaces(ctx); reply.CodeOf(err) == reply.BadSettings {
-		frame.Failure, err = err.Error(), nil
-	}
-	return frame, err
-}
-
-// page renders what build makes of a frame and the request's parameters.
-func page[P any](s *server, c echo.Context, build func(context.Context, ui.Frame, P) (templ.Component, error)) error {
-	params, err := bind[P](c)
-	if err != nil {
-		return err
-	}
-	frame, err := s.frame(c)
-	if err != nil {
-		return err
-	}
-	component, err := build(c.Request().Context(), frame, params)
-	if err != nil {
-		return err
-	}
-	return render(c, component)
 }

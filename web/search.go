@@ -8,12 +8,27 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"cce/engine/indexer"
 	"cce/engine/query"
+	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/search"
 	"cce/views"
 	"cce/views/ui"
 )
+
+type searchParams struct {
+	Paging
+	Query      string `query:"q"`
+	Sort       string `query:"sort"`
+	PerSession uint16 `query:"per_session"`
+	// Scan starts a page's regular expression search.
+	Scan bool `query:"scan"`
+}
+
+func (p searchParams) options() search.Options {
+	return search.Options{Page: p.page(), Newest: p.Sort == "newest", PerSession: int(p.PerSession)}
+}
 
 const (
 	sessionsOnPage = 12
@@ -23,19 +38,31 @@ const (
 	hitsInPalette    = 8
 )
 
-func (s *server) search(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame ui.Frame, p searchParams) (_ templ.Component, err error) {
+func searchRoutes(r *router, finder *search.Service, index *indexer.Indexer) {
+	r.get("/search", func(c echo.Context) error { return searchPage(c, r.frames, finder) })
+	r.get("/palette", func(c echo.Context) error { return palette(c, finder) })
+	r.read("/search", bound(func(ctx context.Context, p searchParams) (result.Search, error) {
+		return finder.Find(ctx, p.Query, p.options())
+	}))
+	// This is how another process has the index, which this one holds, brought up to date.
+	r.write("/index", plain(func(ctx context.Context) (result.Done, error) {
+		return result.Done{Code: reply.Rebuilt, Message: "The search index is up to date."}, index.Refresh(ctx)
+	}))
+}
+
+func searchPage(c echo.Context, frames *framer, finder *search.Service) error {
+	return renderFramed(c, frames, func(ctx context.Context, frame ui.Frame, p searchParams) (_ templ.Component, err error) {
 		frame.Query = p.Query
 		options := p.options()
 		options.Limit, options.PerSession = sessionsOnPage, hitsOfSession
-		query := s.engine.Search.Query(p.Query)
+		query := finder.Query(p.Query)
 		if query.InSession() {
 			options.PerSession = hitsOfOneSession
 		}
 		shown := views.SearchPage{Frame: frame, Newest: options.Newest, Offset: options.Offset, Pending: !p.Scan && query.Scans()}
 		if strings.TrimSpace(p.Query) != "" && !shown.Pending {
 			began := time.Now()
-			shown.Found, err = s.engine.Search.Find(ctx, p.Query, options)
+			shown.Found, err = finder.Find(ctx, p.Query, options)
 			shown.Took = time.Since(began)
 		}
 		if next := options.Offset + sessionsOnPage; next < shown.Found.Sessions {
@@ -48,11 +75,12 @@ func (s *server) search(c echo.Context) error {
 	})
 }
 
-func (s *server) palette(c echo.Context) (err error) {
+func palette(c echo.Context, finder *search.Service) (err error) {
 	typed := c.QueryParam("q")
 	var found result.Search
-	if strings.TrimSpace(typed) != "" && !s.engine.Search.Query(typed).Scans() {
-		if found, err = s.engine.Search.Find(c.Request().Context(), typed, search.Options{Page: query.Page{Limit: hitsInPalette}}); err != nil {
+	if strings.TrimSpace(typed) != "" && !finder.Query(typed).Scans() {
+		found, err = finder.Find(c.Request().Context(), typed, search.Options{Page: query.Page{Limit: hitsInPalette}})
+		if err != nil {
 			return err
 		}
 	}

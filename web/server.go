@@ -5,10 +5,8 @@ package web
 import (
 	"context"
 	"errors"
-	"maps"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -33,15 +31,6 @@ type Config struct {
 	OpenFolder func(path string) error
 }
 
-type server struct {
-	engine    *engine.Engine
-	knowledge *knowledge.Base
-	assistant *assistant.Assistant
-	config    Config
-
-	spentTickets sync.Map
-}
-
 // Dashboard is the handler of every route.
 type Dashboard struct {
 	http.Handler
@@ -51,77 +40,44 @@ type Dashboard struct {
 // Close cancels the questions that are still being answered, and waits until they are recorded.
 func (d Dashboard) Close() { d.assistant.Stop() }
 
-// New returns the dashboard over a journal and its knowledge.
-func New(eng *engine.Engine, base *knowledge.Base, config Config) Dashboard {
-	tools := mcp.New(eng, base)
-	s := &server{engine: eng, knowledge: base, assistant: eng.NewAssistant(tools), config: config}
-	router := echo.New()
-	router.HTTPErrorHandler = s.fail
-	router.Pre(trace, secureHeaders, s.checkHost, checkOrigin, s.checkToken)
-	router.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true, DisableErrorHandler: true}), limitBody, unescapeParams)
+// New returns the dashboard over a journal and its knowledge. Each page or resource has a file that adds its routes.
+func New(e *engine.Engine, base *knowledge.Base, config Config) Dashboard {
+	tools := mcp.New(e, base)
+	asker := e.NewAssistant(tools)
+	frames := &framer{home: e.Home, activity: e.Activity, store: e.Store, repair: e.Repair, timeline: e.Timeline, windows: e.Windows}
+	r := &router{Echo: echo.New(), responder: &responder{frames: frames, home: e.Home, store: e.Store, projects: e.Projects}}
+	r.HTTPErrorHandler = r.fail
+	guard := &guard{config: config}
+	r.Pre(trace, secureHeaders, guard.checkHost, checkOrigin, guard.checkToken)
+	recovery := middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true, DisableErrorHandler: true})
+	r.Use(recovery, limitBody, unescapeParams)
 
-	router.GET("/static/:version/*", asset)
-	router.GET("/events", s.events)
-	router.GET("/forgotten", s.retrying(s.forgotten))
-	router.Any(mcpPath, echo.WrapHandler(tools.Handler()))
-	for path, page := range merged(s.pages(), s.knowledgePages()) {
-		router.Match([]string{http.MethodGet, http.MethodHead}, path, s.retrying(page))
-	}
-	api := router.Group(apiPrefix)
-	for path, read := range merged(s.reads(), s.knowledgeReads()) {
-		api.GET(path, s.answerJSON(read))
-	}
-	edits, recent := s.edits(), new(recentWrites)
-	for path, write := range merged(s.writes(), s.knowledgeWrites(), s.askWrites()) {
-		write = recent.once(unlessStale(write, edits[path]))
-		api.POST(path, s.answerJSON(write), refuseQuery)
-		router.POST(path, s.answerForm(write))
-	}
-	router.POST("/journal/open", s.answerForm(s.openJournal))
-	router.POST("/demo", s.demo)
-	router.POST("/knowledge/preview", previewCard)
-	router.POST(maskPath, mask)
-	return Dashboard{router, s.assistant}
-}
+	r.GET("/static/:version/*", asset)
+	r.GET("/events", frames.events)
+	r.POST(maskPath, mask)
+	r.Any(mcpPath, echo.WrapHandler(tools.Handler()))
 
-func merged[V any](routes map[string]V, others ...map[string]V) map[string]V {
-	for _, other := range others {
-		maps.Copy(routes, other)
-	}
-	return routes
-}
-
-func (s *server) pages() map[string]echo.HandlerFunc {
-	return map[string]echo.HandlerFunc{
-		"/":                                     s.timeline,
-		"/windows/:id":                          s.window,
-		"/windows/:id/markdown":                 s.windowMarkdown,
-		"/sessions":                             s.sessions,
-		"/sessions/:id":                         s.reader,
-		"/sessions/:id/turns/:turn":             s.turns,
-		"/sessions/:id/turns/:turn/markdown":    s.turnMarkdown,
-		"/sessions/:id/turns/:turn/parts/:part": s.part,
-		"/sessions/:id/images/:image":           s.image,
-		"/search":                               s.search,
-		"/palette":                              s.palette,
-		"/moments":                              s.moments,
-		"/bookmarks":                            s.bookmarks,
-		"/actions":                              s.actions,
-		"/files":                                s.files,
-		"/usage":                                s.usage,
-		"/sources":                              s.sources,
-		"/sources/checks":                       s.checks,
-		"/ask":                                  s.ask,
-		"/settings":                             s.settings,
-		"/export":                               s.download,
-	}
-}
-
-// retrying shows a page from a rebuilt cache if it met a damaged one.
-func (s *server) retrying(page echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		return s.engine.Store.Retry(c.Request().Context(), func() error { return page(c) })
-	}
+	timelineRoutes(r, e.Timeline, e.Marks, e.Status)
+	demoRoutes(r, config.StartDemo)
+	windowRoutes(r, e.Windows, e.Timeline)
+	sessionRoutes(r, e.Sessions, e.Forget, e.Scrubber)
+	readerRoutes(r, e.Sessions, e.Search)
+	searchRoutes(r, e.Search, e.Indexer)
+	markRoutes(r, e.Marks, e.Sessions, e.Timeline)
+	actionRoutes(r, e.Marks)
+	fileRoutes(r, e.Files)
+	usageRoutes(r, e.Timeline)
+	exportRoutes(r, e.Exporter)
+	importRoutes(r, e.Home, e.Importer, e.Syncer)
+	sourceRoutes(r, e.Status, e.Sessions, e.Doctor)
+	journalRoutes(r, e.Store, e.Repair, config.OpenFolder)
+	settingsRoutes(r, e.Home)
+	askRoutes(r, asker)
+	cardRoutes(r, base.Cards)
+	queueRoutes(r, base.Queue)
+	learningRoutes(r, base.Learnings, base.Tasks)
+	projectRoutes(r, e.Projects, e.Sessions, e.Marks, base.Contexts)
+	return Dashboard{r.Echo, asker}
 }
 
 const (

@@ -7,26 +7,71 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine/config"
+	"cce/engine/home"
 	"cce/engine/reply"
+	"cce/engine/result"
+	"cce/engine/setup"
 	"cce/views"
+	"cce/views/form"
+	tabs "cce/views/knowledge"
 	"cce/views/ui"
 )
 
-// settingsForm reads settings that may be wrong, since its page is where they are mended.
-func (s *server) settingsForm() (form views.SettingsForm, err error) {
-	form.Path = s.engine.Home.SettingsPath()
-	if form.Settings, err = s.engine.Home.Settings(); reply.CodeOf(err) == reply.BadSettings {
-		form.Problem = err.Error()
-		form.Settings, err = config.Salvage(s.engine.Home.Config.Home)
-	}
-	form.HasKey, form.Model.Key = form.Model.Key != "", ""
-	form.Overridden = s.engine.Home.Config.Env.Getenv("CCE_MODEL_URL") != ""
-	return form, err
+type setupParams struct {
+	setup.Request
+	Yes bool `form:"yes" json:"yes"`
 }
 
-func (s *server) settings(c echo.Context) error {
-	return page(s, c, func(_ context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
-		form, err := s.settingsForm()
-		return views.Settings(frame, form), err
+func settingsRoutes(r *router, place *home.Home) {
+	page(r, "/settings", func(_ context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
+		shown, err := settingsForm(place)
+		return views.Settings(frame, shown), err
 	})
+	tab(r, "/settings", func(_ context.Context, frame tabs.TabFrame, _ struct{}) (templ.Component, error) {
+		shown, err := settingsForm(place)
+		return views.KnowledgeSettings(frame, shown), err
+	})
+	current := func(context.Context, target) (form.Fields, error) {
+		shown, err := settingsForm(place)
+		return form.OfSettings(shown.Settings), err
+	}
+	r.edit("/settings", current, func(c echo.Context) (reply.Outcome, error) { return saveSettings(c, place) })
+	r.write("/setup", bound(func(_ context.Context, p setupParams) (result.Setup, error) { return setUp(place, p) }))
+}
+
+// settingsForm reads settings that may be wrong, since its page is where they are mended.
+func settingsForm(place *home.Home) (shown views.SettingsForm, err error) {
+	shown.Path = place.SettingsPath()
+	shown.Settings, err = place.Settings()
+	if reply.CodeOf(err) == reply.BadSettings {
+		shown.Problem = err.Error()
+		shown.Settings, err = config.Salvage(place.Config.Home)
+	}
+	shown.HasKey, shown.Model.Key = shown.Model.Key != "", ""
+	shown.Overridden = place.Config.Env.Getenv("CCE_MODEL_URL") != ""
+	return shown, err
+}
+
+func saveSettings(c echo.Context, place *home.Home) (reply.Outcome, error) {
+	change, err := bind[config.Change](c)
+	if err != nil {
+		return nil, err
+	}
+	// A page never shows the key, so its blank field leaves the key as it is.
+	if !isAPI(c) && c.FormValue("model.key") == "" && c.FormValue("forget_key") == "" {
+		change.Model.Key = nil
+	}
+	return result.Done{Code: reply.SettingsSaved, Message: "Saved the settings."}, place.SaveSettings(change)
+}
+
+// setUp only lists the changes, unless they are confirmed.
+func setUp(place *home.Home, p setupParams) (result.Setup, error) {
+	if err := place.Confine("the editor's settings"); err != nil {
+		return result.Setup{}, err
+	}
+	plan, err := setup.Plan(place.Config, p.Request)
+	if err != nil {
+		return plan, err
+	}
+	return setup.Apply(plan, func(result.FileChange) bool { return p.Yes })
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"cce/engine/marks"
 	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/status"
 	"cce/views"
 	"cce/views/ui"
 )
@@ -30,36 +32,41 @@ func (p timelineParams) check() error {
 	return nil
 }
 
-func (s *server) timeline(c echo.Context) error {
-	return page(s, c, func(ctx context.Context, frame ui.Frame, p timelineParams) (templ.Component, error) {
+func timelineRoutes(r *router, timeline *query.Timeline, marker *marks.Service, state *status.Service) {
+	page(r, "/", func(ctx context.Context, frame ui.Frame, p timelineParams) (templ.Component, error) {
 		if err := p.check(); err != nil {
 			return nil, err
 		}
-		timeline, err := s.engine.Timeline.List(ctx, query.TimelineFilter{Project: frame.Project, Tag: p.Tag, Day: p.Day, Before: p.Before})
+		list, err := timeline.List(ctx, query.TimelineFilter{Project: frame.Project, Tag: p.Tag, Day: p.Day, Before: p.Before})
 		if err != nil {
 			return nil, err
 		}
-		actions, err := s.engine.Marks.Actions(ctx, false)
+		actions, err := marker.Actions(ctx, false)
 		if err != nil {
 			return nil, err
 		}
-		bookmarks, err := s.engine.Timeline.Bookmarks(ctx)
-		shown := views.TimelinePage{Frame: frame, Timeline: timeline, Tag: p.Tag, Day: p.Day, Year: p.Year, Actions: actions.Actions, Bookmarks: bookmarks.Bookmarks}
+		bookmarks, err := timeline.Bookmarks(ctx)
+		shown := views.TimelinePage{
+			Frame: frame, Timeline: list, Tag: p.Tag, Day: p.Day, Year: p.Year, Actions: actions.Actions, Bookmarks: bookmarks.Bookmarks,
+		}
 		if err == nil && frame.Totals.Sessions == 0 && frame.Failure == "" {
-			shown.Status, err = s.engine.Status.Get(ctx)
+			shown.Status, err = state.Get(ctx)
 		}
 		return views.Timeline(shown), err
 	})
 }
 
-func (s *server) demo(c echo.Context) error {
-	address, err := s.config.StartDemo()
-	if err != nil {
-		return err
-	}
-	if !isHTMX(c) {
-		return c.Redirect(http.StatusSeeOther, address)
-	}
-	c.Response().Header().Set("HX-Redirect", address)
-	return c.NoContent(http.StatusNoContent)
+// demoRoutes serves the button that an empty timeline has.
+func demoRoutes(r *router, start func() (string, error)) {
+	r.POST("/demo", func(c echo.Context) error {
+		address, err := start()
+		if err != nil {
+			return err
+		}
+		if !isHTMX(c) {
+			return c.Redirect(http.StatusSeeOther, address)
+		}
+		c.Response().Header().Set("HX-Redirect", address)
+		return c.NoContent(http.StatusNoContent)
+	})
 }

@@ -29,37 +29,37 @@ func Ticket(token string, now time.Time) string {
 }
 
 // redeem reports whether a ticket is good, and spends it.
-func (s *server) redeem(ticket string) bool {
+func (g *guard) redeem(ticket string) bool {
 	issued, _, _ := strings.Cut(ticket, ".")
 	millis, err := strconv.ParseInt(issued, 10, 64)
 	at := time.UnixMilli(millis)
-	if err != nil || time.Since(at) > ticketLife || !hmac.Equal([]byte(ticket), []byte(Ticket(s.config.Token, at))) {
+	if err != nil || time.Since(at) > ticketLife || !hmac.Equal([]byte(ticket), []byte(Ticket(g.config.Token, at))) {
 		return false
 	}
-	_, spent := s.spentTickets.LoadOrStore(ticket, true)
+	_, spent := g.spentTickets.LoadOrStore(ticket, true)
 	return !spent
 }
 
 const cookieSeconds = 400 * 24 * 60 * 60
 
 // checkToken keeps out the other accounts of this machine, which can reach loopback too.
-func (s *server) checkToken(next echo.HandlerFunc) echo.HandlerFunc {
+func (g *guard) checkToken(next echo.HandlerFunc) echo.HandlerFunc {
 	// Cookies are shared between ports, so each journal's has its own name.
-	cookieName := fmt.Sprintf("cce-%.4x", sha256.Sum256([]byte(s.config.Token)))
+	cookieName := fmt.Sprintf("cce-%.4x", sha256.Sum256([]byte(g.config.Token)))
 	isToken := func(given string) bool {
-		return subtle.ConstantTimeCompare([]byte(strings.TrimSpace(given)), []byte(s.config.Token)) == 1
+		return subtle.ConstantTimeCompare([]byte(strings.TrimSpace(given)), []byte(g.config.Token)) == 1
 	}
 	return func(c echo.Context) error {
 		request := c.Request()
-		if s.config.Token == "" || isAsset(request) {
+		if g.config.Token == "" || isAsset(request) {
 			return next(c)
 		}
 		scheme, bearer, _ := strings.Cut(request.Header.Get(echo.HeaderAuthorization), " ")
 		cookie, err := request.Cookie(cookieName)
 		switch query := request.URL.Query(); {
-		case request.Method == http.MethodGet && !isAPI(c) && (isToken(query.Get("token")) || s.redeem(query.Get("token"))):
+		case request.Method == http.MethodGet && !isAPI(c) && (isToken(query.Get("token")) || g.redeem(query.Get("token"))):
 			// The token is traded for a cookie, so that it leaves the address bar.
-			c.SetCookie(&http.Cookie{Name: cookieName, Value: s.config.Token, Path: "/", MaxAge: cookieSeconds, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+			c.SetCookie(&http.Cookie{Name: cookieName, Value: g.config.Token, Path: "/", MaxAge: cookieSeconds, HttpOnly: true, SameSite: http.SameSiteLaxMode})
 			query.Del("token")
 			return c.Redirect(http.StatusSeeOther, localAddress((&url.URL{Path: request.URL.Path, RawPath: request.URL.RawPath, RawQuery: query.Encode()}).String()))
 		case isToken(query.Get("token")), strings.EqualFold(scheme, "bearer") && isToken(bearer), err == nil && isToken(cookie.Value):

@@ -1,0 +1,87 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"cce/engine/chat"
+	"cce/engine/marks"
+	"cce/engine/query"
+	"cce/engine/result"
+	"cce/views"
+	"cce/views/form"
+	"cce/views/ui"
+)
+
+type (
+	momentsParams struct {
+		Paging
+		Tags []string `query:"tag"`
+	}
+	markParams struct {
+		Session string  `form:"session" json:"session"`
+		Turn    string  `form:"turn" json:"turn"`
+		Name    string  `form:"name" json:"name"`
+		Title   string  `form:"title" json:"title"`
+		Note    *string `form:"note" json:"note"`
+		Remove  bool    `form:"remove" json:"remove"`
+		Yes     bool    `form:"yes" json:"yes"`
+	}
+	retagParams struct {
+		From string `form:"from" json:"from"`
+		To   string `form:"to" json:"to"`
+	}
+)
+
+func (p markParams) ref() query.Ref { return query.Ref{Session: p.Session, Turn: p.Turn} }
+
+// markRoutes serves tags, with their moments, and bookmarks and titles.
+func markRoutes(r *router, marker *marks.Service, sessions *query.Sessions, timeline *query.Timeline) {
+	page(r, "/moments", func(ctx context.Context, frame ui.Frame, p momentsParams) (templ.Component, error) {
+		chosen := slices.DeleteFunc(p.Tags, func(tag string) bool { return tag == "" })
+		list, err := timeline.Moments(ctx, chosen, p.page())
+		return views.Moments(views.MomentsPage{Frame: frame, Moments: list, Chosen: chosen, Offset: int(p.Offset)}), err
+	})
+	r.read("/moments", bound(func(ctx context.Context, p momentsParams) (result.Moments, error) {
+		p.Limit = cmp.Or(p.Limit, new(uint32))
+		return timeline.Moments(ctx, p.Tags, p.page())
+	}))
+	r.write("/tag", bound(func(ctx context.Context, p markParams) (result.Mark, error) {
+		return marker.Tag(ctx, p.ref(), p.Name, p.Remove)
+	}))
+	// Renaming a tag edits nothing unless it would merge two.
+	wouldMerge := func(ctx context.Context, t target) (form.Fields, error) {
+		totals, err := timeline.Totals(ctx)
+		if !slices.ContainsFunc(totals.Tags, func(tag result.Tally) bool { return tag.Value == chat.TagName(t.To) }) {
+			return nil, err
+		}
+		return form.OfTags(totals.Tags), err
+	}
+	r.edit("/retag", wouldMerge, bound(func(ctx context.Context, p retagParams) (result.Done, error) {
+		return marker.RenameTag(ctx, p.From, p.To)
+	}))
+
+	page(r, "/bookmarks", func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
+		list, err := timeline.Bookmarks(ctx)
+		return views.Bookmarks(frame, list), err
+	})
+	r.read("/bookmarks", plain(timeline.Bookmarks))
+	note := func(ctx context.Context, t target) (form.Fields, error) {
+		marked, err := sessions.MarksOn(ctx, query.Ref{Session: t.Session, Turn: t.Turn})
+		return form.One("note", marked.Note), err
+	}
+	r.edit("/bookmark", note, bound(func(ctx context.Context, p markParams) (result.Mark, error) {
+		return marker.Bookmark(ctx, p.ref(), p.Note, p.Remove)
+	}))
+
+	title := func(ctx context.Context, t target) (form.Fields, error) {
+		marked, err := sessions.MarksOn(ctx, query.Ref{Session: t.Session})
+		return form.One("title", marked.Title), err
+	}
+	r.edit("/rename", title, bound(func(ctx context.Context, p markParams) (result.Mark, error) {
+		return marker.Rename(ctx, p.Session, p.Title)
+	}))
+}

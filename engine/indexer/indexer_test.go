@@ -16,7 +16,7 @@ func TestADeletedIndexIsMadeAgainFromTheCatalog(t *testing.T) {
 	w.Save("s", "apple", "banana")
 	w.Sync()
 	w.WantHits("apple", "r-apple")
-	metas := Must(filepath.Glob(filepath.Join(w.Store.DerivedDir(), "*", "index_meta.json")))
+	metas := Must(filepath.Glob(w.InJournal("cache", "derived-*", "*", "index_meta.json")))
 	w.Equal("indexes", len(metas), 1)
 	w.OK(os.RemoveAll(filepath.Dir(metas[0])))
 	w.WantHits("banana", "r-banana")

@@ -287,7 +287,8 @@ func (s *stream) finish() (*journal.Staged, journal.Frame, error) {
 	if errors.Is(err, io.EOF) {
 		err = s.staged.Close()
 	}
-	if s.frame.Hash, s.frame.Private = hashText(s.hash), s.redactor.Remembers(); err != nil {
+	s.frame.Hash, s.frame.Private = hashText(s.hash), s.redactor.Remembers()
+	if err != nil {
 		return nil, s.frame, errors.Join(err, s.staged.Discard())
 	}
 	return s.staged, s.frame, nil

@@ -14,6 +14,28 @@ const (
 	FormatRaven      Format = "ck3raven"   // the event journal of Ask and of the ck3raven participant
 )
 
+// Traits is what merging has to know of a format. The format's agent states it.
+type Traits struct {
+	// Rank decides between files that had the same last request. The lowest holds the conversation.
+	Rank int
+	// Supplement means that the file adds detail to a chat, and is the conversation only if nothing else has it.
+	Supplement bool
+	// Appends means that the conversation grows by lines.
+	Appends bool
+	// Compacts means that the program rewrites a log only as one line, so any other shorter log was cut off.
+	Compacts bool
+	// KeepsLast and KeepsMiddle mean that the user cannot remove the last turns, or one from between others.
+	KeepsLast, KeepsMiddle bool
+	// CopiesDiverge means that a copy of the file is resumed by itself, and goes its own way.
+	CopiesDiverge bool
+	// Masked means that secrets in it may have been masked.
+	Masked bool
+	// InjectedTitle means that a title may be made of text that the program put around a prompt.
+	InjectedTitle bool
+	// ForkPrefix starts the title of a fork, if the program marks one so.
+	ForkPrefix string
+}
+
 // Reading is what one version of one file says about a session.
 type Reading struct {
 	Format Format

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -33,7 +34,7 @@ func stampChats(dir string) (chunks [][]stampedFile, err error) {
 		entries, err = folder.ReadDir(stampChunk)
 		chunk := make([]stampedFile, 0, len(entries))
 		for _, entry := range entries {
-			if isChat(entry) {
+			if IsChat(entry) {
 				chunk = append(chunk, stampedFile{path: dir + string(filepath.Separator) + entry.Name()})
 			}
 		}
@@ -50,4 +51,11 @@ func stampChats(dir string) (chunks [][]stampedFile, err error) {
 	return chunks, errors.Join(err, folder.Close())
 }
 
-func isChat(entry os.DirEntry) bool { return IsChatName(entry.Name()) && !entry.IsDir() }
+// IsChat reports whether entry is a file with a chat's name.
+func IsChat(entry os.DirEntry) bool { return IsChatName(entry.Name()) && !entry.IsDir() }
+
+// IsChatName reports whether a file's name is one that chats are saved under.
+func IsChatName(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return (extension == ".json" || extension == ".jsonl") && !strings.HasPrefix(name, "._")
+}

@@ -15,6 +15,14 @@ import (
 	"cce/engine/chat"
 )
 
+// multiRootFile lists the folders of a multi-root workspace.
+type multiRootFile struct {
+	Folders []struct {
+		Path string `json:"path"`
+		URI  string `json:"uri"`
+	} `json:"folders"`
+}
+
 // FoldersOf returns the folders that a workspace stands for besides its own path: the
 // host's, for a dev container, and the members of a multi-root workspace. With an error
 // it returns those that it knows. The error is fs.ErrNotExist if the workspace's file is
@@ -31,7 +39,7 @@ func (s *Scanner) FoldersOf(workspace chat.Workspace) (folders []string, err err
 	if !OnLocalDisk(local) {
 		return folders, fs.ErrNotExist
 	}
-	described, err := s.readNoteAt(local)
+	described, err := readNoteAt[multiRootFile](s, local)
 	for _, member := range described.Folders {
 		if member.URI == "" {
 			folders = append(folders, resolveMember(file, member.Path))
@@ -67,8 +75,8 @@ func resolveMember(file, member string) string {
 
 // localPath returns where a file would be on this machine: WSL shows a Windows drive under /mnt.
 func (s *Scanner) localPath(file string) string {
-	if s.env.OS == "linux" && windowsDrive.MatchString(file) && !filepath.IsAbs(file) {
-		return filepath.Join(s.env.Top+"/", "mnt", strings.ToLower(file[:1]), slashed(file[2:]))
+	if s.Env.OS == "linux" && windowsDrive.MatchString(file) && !filepath.IsAbs(file) {
+		return filepath.Join(s.Env.Top+"/", "mnt", strings.ToLower(file[:1]), slashed(file[2:]))
 	}
 	return file
 }

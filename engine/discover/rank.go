@@ -46,7 +46,8 @@ func closeness(workspace chat.Workspace, folder string) int64 {
 		return 2*int64(len(workspace.Folder())) + 1
 	}
 	name := "/" + strings.ToLower(workspace.Name)
-	if at := strings.LastIndex(chat.NormalPath(folder)+"/", name+"/"); at >= 0 && workspace.Path == "" && !chat.ReservedName(workspace.Key) {
+	if at := strings.LastIndex(chat.NormalPath(folder)+"/", name+"/"); at >= 0 &&
+		workspace.Path == "" && !chat.ReservedName(workspace.Key) {
 		return 2 * int64(at+len(name))
 	}
 	return 0

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"cce/engine/chat"
 )
@@ -24,7 +24,7 @@ func StampIn(info fs.FileInfo) Stamp { return Stamp{info.Size(), info.ModTime().
 // Modified returns the file's time.
 func (s Stamp) Modified() chat.Time { return chat.Time(s.ModTime / 1e6) }
 
-// StampOf stats the file at path. A database's stamp takes in its write-ahead log.
+// StampOf stats the file at path. The stamp of an SQLite database (.db, .vscdb) includes its write-ahead log.
 func StampOf(path string) (Stamp, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -34,7 +34,7 @@ func StampOf(path string) (Stamp, error) {
 		return Stamp{}, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	}
 	stamp := StampIn(info)
-	if filepath.Base(path) == databaseName {
+	if strings.HasSuffix(path, "db") {
 		if log, err := os.Stat(path + "-wal"); err == nil {
 			stamp = Stamp{stamp.Size + log.Size(), max(stamp.ModTime, log.ModTime().UnixNano())}
 		}
@@ -80,39 +80,6 @@ type Scan struct {
 	// Folders lists where a new or changed chat file would show.
 	Folders []string
 }
-
-// Scan looks under the usual roots and the named ones, and in any folders of
-// ck3raven chats. It leaves out the files of the workspaces for which excluded is true.
-func (s *Scanner) Scan(named []string, excluded func(chat.Workspace) bool, ravenFolders ...string) Scan {
-	w := &walk{scanner: s, excluded: excluded, described: map[string]chat.Workspace{}, searched: map[string]bool{}}
-	w.scan.Excluded = map[string]chat.Workspace{}
-	w.scan.Roots, w.scan.Files = Roots(s.env, named), make([]File, 0, s.lastCount.Load()+spareFiles)
-	// Clients first: only they know what folder a server's storage is for.
-	for _, servers := range []bool{false, true} {
-		for i := range w.scan.Roots {
-			if root := &w.scan.Roots[i]; (root.layout == serverLayout) == servers {
-				w.visit(root)
-			}
-		}
-	}
-	for _, dir := range ravenFolders {
-		w.root = &Root{Path: dir}
-		w.visitRaven(dir, chat.Workspace{})
-	}
-	claude := filepath.Join(cmp.Or(s.env.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(s.env.Home(), ".claude")), "projects")
-	if isDir(claude) {
-		w.unreadable(claude, "Claude Code's sessions")
-	}
-	if len(w.scan.Excluded) > 0 {
-		w.scan.Files = slices.DeleteFunc(w.scan.Files, func(file File) bool { return w.scan.Excluded[SessionIDOf(file.Path)].Key != "" })
-	}
-	sortNewestFirst(w.scan.Files)
-	s.lastCount.Store(int64(len(w.scan.Files)))
-	return w.scan
-}
-
-// spareFiles is the room that a scan leaves for more files than the last one found.
-const spareFiles = 64
 
 // sortNewestFirst sorts small keys and then moves each file once, as a File is large.
 func sortNewestFirst(files []File) {

@@ -20,13 +20,13 @@ func WorkLog(log result.WorkLog, excerpts Excerpts) string {
 	p.prose(secrets.Mask(w.Note))
 
 	var moments, files, failed []string
-	for _, share := range log.Sessions {
+	for _, worked := range log.Sessions {
 		var prompts []string
-		for _, turn := range share.Turns {
+		for _, turn := range worked.Turns {
 			prompts = append(prompts, Plain(excerpts.Headline(turn)))
 		}
-		p.list(Plain(MaskedTitle(share.Session.Title)), prompts)
-		for _, moment := range share.Moments {
+		p.list(Plain(MaskedTitle(worked.Session.Title)), prompts)
+		for _, moment := range worked.Moments {
 			if !moment.Superseded {
 				moments = append(moments, "**"+Plain(secrets.Mask(moment.Tag))+"**: "+Plain(excerpts.Moment(moment)))
 			}

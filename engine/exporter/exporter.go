@@ -251,8 +251,8 @@ func (s *Service) writeHTML(ctx context.Context, w io.Writer, title string, sess
 }
 
 func extensionOf(format string, session chat.Session) string {
-	if format == "raw" && slices.Contains([]chat.Format{chat.FormatLog, chat.FormatTranscript, chat.FormatCLI}, session.Format) {
-		return ".jsonl"
+	if own := source.Describe(session.Format).Extension; format == "raw" && own != "" {
+		return own
 	}
 	return exportFormats[format].extension
 }

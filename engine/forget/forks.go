@@ -66,17 +66,19 @@ func (s *Service) MarkForkedTurns(ctx context.Context, files []discover.File) er
 	}
 	stamps, paths := map[string]string{}, map[string]discover.File{}
 	for _, file := range files {
-		if ids[discover.SessionIDOf(file.Path)] {
+		if ids[source.SessionIDOf(file.Path)] {
 			stamps[file.Path], paths[file.Path] = fmt.Sprint(file.Stamp), file
 		}
 	}
 	return s.forEachChanged("forks.json", stamps, func(path string) error {
-		id := discover.SessionIDOf(path)
+		id := source.SessionIDOf(path)
 		reading, unreadable := readSource(path)
 		if unreadable != nil {
 			return nil //nolint:nilerr // it is forgotten, so its faults are no one's concern
 		}
-		marks, err := s.forkMarks(ctx, []string{id}, []merge.Input{{Reading: reading, Session: id, Path: path, Generation: 1, Modified: paths[path].Modified()}})
+		in := merge.Input{Reading: reading, Session: id, Path: path, Generation: 1, Modified: paths[path].Modified()}
+		in.Traits = source.Describe(reading.Format).Traits
+		marks, err := s.forkMarks(ctx, []string{id}, []merge.Input{in})
 		if err != nil || len(marks) == 0 {
 			return err
 		}

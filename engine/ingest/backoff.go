@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"cce/engine/discover"
+	"cce/engine/source"
 )
 
 // An editor's database changes all the time, and seldom for a chat. While no chat of its
@@ -44,7 +45,7 @@ func (b databaseBackoff) due(path string, now time.Time) bool {
 
 // admits reports whether a changed file is to be read now, and notes that it is.
 func (b databaseBackoff) admits(file discover.File, now time.Time) bool {
-	if !discover.IsDatabase(file.Path) {
+	if !source.Identify(file.Path).Database {
 		b.chats[file.Workspace.Key] = now
 		return true
 	}

@@ -53,13 +53,13 @@ func (p *Pipeline) Rederive(ctx context.Context, folders []string) error {
 // reread is the job of reading an archive that the catalog lacks.
 func (p *Pipeline) reread(folder string) (ReadResult, error) {
 	archive, err := p.Journal.Archives.Get(folder)
-	in := ReadResult{folders: []string{folder}, reread: store.Readings{}}
+	res := ReadResult{folders: []string{folder}, reread: store.Readings{}}
 	for _, generation := range archive.Generations {
-		in.size += generation.Last().To
+		res.size += generation.Last().To
 	}
-	in.waitForRoom()
+	res.waitForRoom()
 	for _, generation := range archive.Generations {
-		in.reread.Of(p.Archives, folder, generation)
+		res.reread.Of(p.Archives, folder, generation)
 	}
-	return in, err
+	return res, err
 }

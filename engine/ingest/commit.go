@@ -15,7 +15,8 @@ import (
 // commit stores a batch in the journal, then merges what it touched into the
 // catalog. It adds the titles of the sessions that changed to changed, and
 // returns the jobs that another writer overtook.
-func (p *Pipeline) commit(ctx context.Context, batch []ReadResult, changed map[string]string, report *result.Sync) (again []Job, err error) {
+func (p *Pipeline) commit(ctx context.Context, batch []ReadResult,
+	changed map[string]string, report *result.Sync) (again []Job, err error) {
 	err = p.Store.Deriving.Do(ctx, func() error {
 		entries, err := p.admitted(ctx, batch)
 		if err == nil && len(entries) > 0 {
@@ -24,20 +25,23 @@ func (p *Pipeline) commit(ctx context.Context, batch []ReadResult, changed map[s
 		if err != nil {
 			return err
 		}
-		d := &derivation{service: p, readings: store.Readings{}, files: map[string]catalog.File{}, rewritten: map[string]bool{}, copied: map[string]bool{}}
+		d := &derivation{
+			service: p, readings: store.Readings{}, files: map[string]catalog.File{},
+			rewritten: map[string]bool{}, copied: map[string]bool{},
+		}
 		var folders []string
-		for _, in := range batch {
-			if slices.ContainsFunc(in.entries, func(entry *journal.Entry) bool { return entry.Again }) {
-				again, in.file, in.problem = append(again, in.again), catalog.File{}, result.Problem{}
-			} else if in.problem.Path == "" {
+		for _, res := range batch {
+			if slices.ContainsFunc(res.entries, func(entry *journal.Entry) bool { return entry.Again }) {
+				again, res.file, res.problem = append(again, res.again), catalog.File{}, result.Problem{}
+			} else if res.problem.Path == "" {
 				report.Good++
 			}
-			folders = append(folders, d.add(in)...)
-			if in.warning.Path != "" {
-				report.Warnings = append(report.Warnings, in.warning)
+			folders = append(folders, d.add(res)...)
+			if res.warning.Path != "" {
+				report.Warnings = append(report.Warnings, res.warning)
 			}
-			if in.problem.Path != "" && in.file.Archive == "" {
-				report.Errors = append(report.Errors, in.problem)
+			if res.problem.Path != "" && res.file.Archive == "" {
+				report.Errors = append(report.Errors, res.problem)
 			}
 		}
 		return d.run(ctx, folders, changed, report)
@@ -54,15 +58,15 @@ func (p *Pipeline) admitted(ctx context.Context, batch []ReadResult) ([]*journal
 	}
 	var entries []*journal.Entry
 	for i := range batch {
-		in := &batch[i]
-		for _, entry := range in.entries {
+		res := &batch[i]
+		for _, entry := range res.entries {
 			switch folder := chat.FileName(entry.Session); {
 			case refused[folder]:
-				entry.Event, in.file.Archive, in.file.Problem, in.file.Unfinished, in.problem = "", "", "", "", result.Problem{}
+				entry.Event, res.file.Archive, res.file.Problem, res.file.Unfinished, res.problem = "", "", "", "", result.Problem{}
 				if entry.Imported && entry.Machine == "" && !entry.Embedded {
-					in.problem = result.Problem{Path: entry.Path, Message: "this session was forgotten, so it is not stored again"}
+					res.problem = result.Problem{Path: entry.Path, Message: "this session was forgotten, so it is not stored again"}
 				}
-			case entry.Event == journal.TitleEvent && !in.titlesMayWait && !p.Journal.Archives.Has(folder):
+			case entry.Event == journal.TitleEvent && !res.titlesMayWait && !p.Journal.Archives.Has(folder):
 				entry.Event = ""
 			default:
 				entries = append(entries, entry)
@@ -72,17 +76,17 @@ func (p *Pipeline) admitted(ctx context.Context, batch []ReadResult) ([]*journal
 	return entries, nil
 }
 
-// add takes over what an intake has read, and returns the folders that it touched.
-func (d *derivation) add(in ReadResult) []string {
-	maps.Copy(d.readings, in.reread)
-	if in.file.Path != "" {
-		d.files[in.file.Path] = in.file
+// add keeps what a job has read, and returns the folders that it touched.
+func (d *derivation) add(res ReadResult) []string {
+	maps.Copy(d.readings, res.reread)
+	if res.file.Path != "" {
+		d.files[res.file.Path] = res.file
 	}
-	if in.imported != "" {
-		d.imported = append(d.imported, in.imported)
+	if res.imported != "" {
+		d.imported = append(d.imported, res.imported)
 	}
-	folders := in.folders
-	for _, entry := range in.entries {
+	folders := res.folders
+	for _, entry := range res.entries {
 		if entry.Event == "" || entry.Stale {
 			continue
 		}
@@ -91,7 +95,7 @@ func (d *derivation) add(in ReadResult) []string {
 		d.rewritten[folder] = d.rewritten[folder] || (entry.Event == journal.FrameEvent && entry.From == 0)
 		d.copied[folder] = d.copied[folder] || entry.Machine != ""
 		d.grown = d.grown || entry.From > 0
-		if reading, ok := in.parsed[entry]; ok {
+		if reading, ok := res.parsed[entry]; ok {
 			d.readings[store.ReadingKey{Folder: folder, File: entry.File, End: entry.End}] = store.Parsed{Reading: reading}
 		}
 	}

@@ -12,21 +12,22 @@ import (
 	"cce/engine/exclude"
 	"cce/engine/journal"
 	"cce/engine/result"
+	"cce/engine/source"
 )
 
-// captureSettings are the settings as one operation applies them.
-type captureSettings struct {
+// Settings are the settings as one operation applies them.
+type Settings struct {
 	config.Settings
 	Exclusion *Exclusion
 }
 
 // CaptureSettings spells out each project that exclude names as its workspaces. A name
 // keeps the meaning that it last had, so that a rename lets no chat in.
-func (r *Rules) CaptureSettings(ctx context.Context) (captureSettings, error) {
+func (r *Rules) CaptureSettings(ctx context.Context) (Settings, error) {
 	settings, err := r.Home.Settings()
 	x := &Exclusion{Rules: r.excludeRules(settings.Exclude), sessions: journal.SessionFolders{}}
 	if err != nil || len(settings.Exclude) == 0 {
-		return captureSettings{settings, x}, err
+		return Settings{settings, x}, err
 	}
 	marks, err := r.Catalog.Marks.OfKind(ctx, chat.ProjectMark)
 	named := slices.DeleteFunc(marks, func(mark chat.Mark) bool { return !x.KeepsOut("", chat.Workspace{Name: mark.Name}) })
@@ -40,21 +41,15 @@ func (r *Rules) CaptureSettings(ctx context.Context) (captureSettings, error) {
 	if err == nil {
 		x.sessions, err = r.Journal.Excluded()
 	}
-	return captureSettings{settings, x}, err
+	return Settings{settings, x}, err
 }
 
 func (r *Rules) excludeRules(list []string) *exclude.Rules {
 	return exclude.New(list, r.Scanner, r.Home.Config.Home, r.Home.Config.Env.Home())
 }
 
-// ExcludeRules returns the rules that the settings now give. They can be asked of a stored session too.
-func (r *Rules) ExcludeRules(ctx context.Context) (*exclude.Rules, error) {
-	settings, err := r.CaptureSettings(ctx)
-	return settings.Exclusion.Rules, err
-}
-
 // Exclusion applies the rules to sessions. It remembers the folders for which one was kept
-// out, as the evidence can go: a workspace's file is deleted, or a hook's event worked off.
+// out, as the evidence can go: a workspace's file is deleted, or a hook's event is processed.
 type Exclusion struct {
 	*exclude.Rules
 
@@ -63,18 +58,28 @@ type Exclusion struct {
 	unsaved  bool
 }
 
-// judge is Excludes with the folders remembered of a session.
-func (x *Exclusion) judge(id string, workspace chat.Workspace, folders ...string) (bool, error) {
+// decide is where the exclude setting is decided: for a workspace, a session, a reading or all three, as the
+// rest may be zero. With a doubt, the session is to be held back. A nil Exclusion keeps nothing out.
+func (x *Exclusion) decide(id string, workspace chat.Workspace, reading chat.Reading) (excluded bool, doubt error) {
+	if x == nil {
+		return false, nil
+	}
+	x.remember(id, reading.Folders...)
 	x.mu.Lock()
-	folders = slices.Concat(folders, x.sessions[id])
+	reading.Folders = slices.Concat(x.sessions[id], reading.Folders)
 	x.mu.Unlock()
-	return x.Excludes(workspace, folders...)
+	return x.ExcludesReading(workspace, reading)
 }
 
-// KeepsOut also holds back what is in doubt.
-func (x *Exclusion) KeepsOut(id string, workspace chat.Workspace) bool {
-	excluded, doubt := x.judge(id, workspace)
+// keepsOut is decide for what is left out in silence, doubts included.
+func (x *Exclusion) keepsOut(id string, workspace chat.Workspace, reading chat.Reading) bool {
+	excluded, doubt := x.decide(id, workspace, reading)
 	return excluded || doubt != nil
+}
+
+// KeepsOut is keepsOut for a session that has not been read.
+func (x *Exclusion) KeepsOut(id string, workspace chat.Workspace) bool {
+	return x.keepsOut(id, workspace, chat.Reading{})
 }
 
 // remember notes those of a session's folders that are excluded.
@@ -101,8 +106,8 @@ func (r *Rules) saveExclusion(ctx context.Context, x *Exclusion) error {
 // scanAdmitted scans roots for the files that are not kept out, and names what is in doubt.
 func (r *Rules) scanAdmitted(roots []string, x *Exclusion) discover.Scan {
 	doubts := map[string]discover.Problem{}
-	scan := r.Scanner.Scan(roots, func(workspace chat.Workspace) bool {
-		excluded, doubt := x.Excludes(workspace)
+	scan := source.Scan(r.Scanner, roots, func(workspace chat.Workspace) bool {
+		excluded, doubt := x.decide("", workspace, chat.Reading{})
 		if doubt != nil {
 			problem := heldBack(doubt)
 			doubts[problem.Path] = discover.Problem(problem)
@@ -122,7 +127,7 @@ func (r *Rules) scanAdmitted(roots []string, x *Exclusion) discover.Scan {
 	}
 	if len(x.sessions) > 0 {
 		scan.Files = slices.DeleteFunc(scan.Files, func(file discover.File) bool {
-			return x.KeepsOut(discover.SessionIDOf(file.Path), chat.Workspace{})
+			return x.KeepsOut(source.SessionIDOf(file.Path), chat.Workspace{})
 		})
 	}
 	return scan

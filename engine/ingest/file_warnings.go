@@ -10,6 +10,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/result"
+	"cce/engine/source"
 )
 
 // restTime is how long a file must stay empty or cut off before that is no longer taken for a save in progress.
@@ -24,6 +25,7 @@ func (s *Syncer) untilRest(file catalog.File) time.Duration {
 	return restTime - age
 }
 
+// WarningsOf returns the warnings that a file got when it was last read.
 func WarningsOf(file catalog.File) (warnings []result.Problem) {
 	for line := range strings.Lines(file.Warnings) {
 		warnings = append(warnings, result.Problem{Path: file.Path, Message: strings.TrimSuffix(line, "\n")})
@@ -45,7 +47,9 @@ func (s *Syncer) unfinished(ctx context.Context, known map[string]catalog.File) 
 	}
 	slices.SortFunc(files, func(a, b catalog.File) int { return strings.Compare(a.Path, b.Path) })
 	forgotten, err := s.Store.Forgotten(ctx)
-	return slices.DeleteFunc(files, func(file catalog.File) bool { return forgotten[chat.FileName(discover.SessionIDOf(file.Path))] != "" }), err
+	return slices.DeleteFunc(files, func(file catalog.File) bool {
+		return forgotten[chat.FileName(source.SessionIDOf(file.Path))] != ""
+	}), err
 }
 
 // UnfinishedWarnings names the unfinished files that are at rest.

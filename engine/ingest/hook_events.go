@@ -13,19 +13,23 @@ import (
 	"cce/engine/journal"
 	"cce/engine/logs"
 	"cce/engine/result"
+	"cce/engine/source"
 )
 
 // processHookQueue acts on hook events that were queued before a scan, whose files have
 // since been read. What is left is their transcripts that lie under no root, and their folders.
-// It takes the events of excluded sessions out of backlog.
+// It removes the events of excluded sessions from backlog.
 func (s *Syncer) processHookQueue(ctx context.Context, backlog *journal.Backlog, scan discover.Scan, report *result.Sync) error {
 	if backlog.Unreadable > 0 {
-		s.Home.Log.Write(ctx, slog.LevelWarn, logs.Hook, "passed over lines of the hook queue that are no events", "lines", backlog.Unreadable)
+		s.Home.Log.Write(ctx, slog.LevelWarn, logs.Hook,
+			"passed over lines of the hook queue that are no events", "lines", backlog.Unreadable)
 	}
 	if len(backlog.Events) > 0 {
 		settings, err := s.Rules.CaptureSettings(ctx)
 		if err == nil {
-			backlog.Events = slices.DeleteFunc(backlog.Events, func(event chat.HookEvent) bool { return isExcluded(event, scan, settings.Exclusion) })
+			backlog.Events = slices.DeleteFunc(backlog.Events, func(event chat.HookEvent) bool {
+				return isExcluded(event, scan, settings.Exclusion)
+			})
 			err = cmp.Or(s.readHookFiles(ctx, backlog.Events, scan, settings, report), s.Rules.saveExclusion(ctx, settings.Exclusion))
 		}
 		if err == nil {
@@ -40,7 +44,7 @@ func (s *Syncer) processHookQueue(ctx context.Context, backlog *journal.Backlog,
 
 // excludeHookSessions keeps out the sessions that a hook has seen at work in an excluded folder,
 // which their own files may not name.
-func (s *Syncer) excludeHookSessions(ctx context.Context, settings captureSettings) error {
+func (s *Syncer) excludeHookSessions(ctx context.Context, settings Settings) error {
 	if len(settings.Exclude) == 0 {
 		return nil
 	}
@@ -49,7 +53,7 @@ func (s *Syncer) excludeHookSessions(ctx context.Context, settings captureSettin
 		folder := s.hookWorkspace(event).Path
 		settings.Exclusion.remember(event.Session, folder)
 		if event.Transcript != "" {
-			settings.Exclusion.remember(discover.SessionIDOf(event.Transcript), folder)
+			settings.Exclusion.remember(source.SessionIDOf(event.Transcript), folder)
 		}
 	}
 	return err
@@ -69,7 +73,8 @@ func (s *Syncer) hookWorkspace(event chat.HookEvent) (workspace chat.Workspace) 
 	return workspace
 }
 
-func (s *Syncer) readHookFiles(ctx context.Context, events []chat.HookEvent, scan discover.Scan, settings captureSettings, report *result.Sync) error {
+func (s *Syncer) readHookFiles(ctx context.Context, events []chat.HookEvent,
+	scan discover.Scan, settings Settings, report *result.Sync) error {
 	known, err := s.Catalog.Files.All(ctx)
 	if err != nil {
 		return err
@@ -79,18 +84,18 @@ func (s *Syncer) readHookFiles(ctx context.Context, events []chat.HookEvent, sca
 		return err
 	}
 	// Windows spells one path with a drive letter in either case.
-	offered := make(map[string]bool, len(scan.Files))
+	listed := make(map[string]bool, len(scan.Files))
 	for _, file := range scan.Files {
-		offered[chat.NormalPath(file.Path)] = true
+		listed[chat.NormalPath(file.Path)] = true
 	}
 	var jobs []Job
 	for _, event := range slices.Backward(events) {
 		file := discover.File{Path: filepath.Clean(event.Transcript), Workspace: s.hookWorkspace(event)}
-		if offered[chat.NormalPath(file.Path)] || !filepath.IsAbs(file.Path) || !discover.IsChatName(file.Path) {
+		if listed[chat.NormalPath(file.Path)] || !filepath.IsAbs(file.Path) || !discover.IsChatName(file.Path) {
 			continue
 		}
-		offered[chat.NormalPath(file.Path)] = true
-		if stored, inStorage := s.Scanner.WorkspaceOfFile(file.Path); inStorage {
+		listed[chat.NormalPath(file.Path)] = true
+		if stored, inStorage := source.WorkspaceOfFile(s.Scanner, file.Path); inStorage {
 			file.Workspace = stored
 		}
 		// A transcript may not have been written yet, or may have been rotated away.

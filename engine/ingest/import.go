@@ -34,7 +34,7 @@ type Importer struct {
 	Reader   *Reader
 	Pipeline *Pipeline
 	Syncer   *Syncer
-	// The services above it take part through these.
+	// The services above it are called through these.
 	Forget interface {
 		ForgetAll(ctx context.Context, ids []string, more ...chat.Mark) ([]result.Citing, []string, error)
 		FinishPurges(context.Context) error
@@ -66,7 +66,8 @@ func (im *Importer) Import(ctx context.Context, paths []string, acceptForgets bo
 		case isJournal:
 			journals = append(journals, dir)
 		case !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".zip"):
-			report.Errors = append(report.Errors, result.Problem{Path: path, Message: "it is a zip archive; unpack it, and import the folder"})
+			report.Errors = append(report.Errors,
+				result.Problem{Path: path, Message: "it is a zip archive; unpack it, and import the folder"})
 		case info.IsDir():
 			jobs = append(jobs, im.folderJobs(path, policy, &report)...)
 		default:
@@ -89,9 +90,6 @@ func (im *Importer) Import(ctx context.Context, paths []string, acceptForgets bo
 	return report, err
 }
 
-// skippedFolders hold many JSON files and no chat.
-var skippedFolders = []string{".git", "node_modules", "History", "chatEditingSessions", "debug-logs"}
-
 func (im *Importer) folderJobs(dir string, policy Policy, report *result.Sync) (jobs []Job) {
 	// The function returns no error, so neither does the walk.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -99,7 +97,7 @@ func (im *Importer) folderJobs(dir string, policy Policy, report *result.Sync) (
 		switch {
 		case err != nil:
 			report.Errors = append(report.Errors, result.Problem(discover.ProblemOf(path, err)))
-		case entry.IsDir() && slices.Contains(skippedFolders, entry.Name()):
+		case entry.IsDir() && source.HoldsNoChat(entry.Name()):
 			return fs.SkipDir
 		case !entry.IsDir() && (discover.IsChatName(entry.Name()) || source.IsBundle(path)):
 			jobs = append(jobs, im.importJob(path, policy, false))
@@ -113,35 +111,37 @@ func (im *Importer) folderJobs(dir string, policy Policy, report *result.Sync) (
 // JSON of another kind, which is no error.
 func (im *Importer) importJob(path string, policy Policy, named bool) Job {
 	return func(ctx context.Context) (ReadResult, error) {
-		o := sourceFile{File: discover.File{Path: path}, policy: policy, imported: true}
-		o.Workspace, _ = im.Scanner.WorkspaceOfFile(path)
+		src := sourceFile{File: discover.File{Path: path}, policy: policy, imported: true}
+		src.Workspace, _ = source.WorkspaceOfFile(im.Scanner, path)
 		var err error
-		if o.Stamp, err = discover.StampOf(path); err != nil {
+		if src.Stamp, err = discover.StampOf(path); err != nil {
 			return ReadResult{problem: result.Problem(discover.ProblemOf(path, err))}, nil
 		}
-		in, err := im.Reader.read(ctx, o)
-		if !named && strings.HasPrefix(in.problem.Message, source.NotAChat) {
-			in.problem = result.Problem{}
+		res, err := im.Reader.read(ctx, src)
+		if !named && strings.HasPrefix(res.problem.Message, source.NotAChat) {
+			res.problem = result.Problem{}
 		}
-		in.endImport(named)
-		return in, err
+		res.endImport(named)
+		return res, err
 	}
 }
 
 const noTurn = "no turn was found in it: the chat was never used, or CCE does not read this format"
 
 // endImport warns of a file that is unfinished, or that was asked for by name and gave nothing.
-func (in *ReadResult) endImport(named bool) {
-	gave := len(in.folders) > 0 || slices.ContainsFunc(in.entries, func(entry *journal.Entry) bool { return entry.Event == journal.FrameEvent })
+func (res *ReadResult) endImport(named bool) {
+	gave := len(res.folders) > 0 || slices.ContainsFunc(res.entries, func(entry *journal.Entry) bool {
+		return entry.Event == journal.FrameEvent
+	})
 	switch {
-	case in.problem.Path != "" || in.warning.Path != "" || in.file.Status == catalog.Passed:
-	case in.file.Unfinished != "":
-		in.warning = result.Problem{Path: in.file.Path, Message: in.file.Unfinished}
+	case res.problem.Path != "" || res.warning.Path != "" || res.file.Status == catalog.Passed:
+	case res.file.Unfinished != "":
+		res.warning = result.Problem{Path: res.file.Path, Message: res.file.Unfinished}
 	case named && !gave:
-		in.warning = result.Problem{Path: in.file.Path, Message: noTurn}
+		res.warning = result.Problem{Path: res.file.Path, Message: noTurn}
 	}
 	// The archive remembers an imported file. The sync's own record of it is left alone.
-	in.file, in.imported = catalog.File{}, in.file.Path
+	res.file, res.imported = catalog.File{}, res.file.Path
 }
 
 // Upload is a file that reached CCE as bytes.
@@ -164,15 +164,19 @@ func (im *Importer) ImportUploads(ctx context.Context, uploads []Upload) (result
 	jobs := make([]Job, len(uploads))
 	for i, upload := range uploads {
 		jobs[i] = func(context.Context) (ReadResult, error) {
-			o := sourceFile{File: discover.File{Path: "upload/" + filepath.Base(upload.Name), Stamp: discover.Stamp{Size: upload.Size, ModTime: im.Home.Config.Now().UnixNano()}}, policy: policy, imported: true}
-			in := o.newResult()
-			err := im.Reader.readWhole(o, capture.Source{ReaderAt: upload.Content, Path: o.Path, Size: upload.Size}, journal.Archive{}, &in)
+			src := sourceFile{File: discover.File{
+				Path:  "upload/" + filepath.Base(upload.Name),
+				Stamp: discover.Stamp{Size: upload.Size, ModTime: im.Home.Config.Now().UnixNano()},
+			}, policy: policy, imported: true}
+			res := src.newResult()
+			err := im.Reader.readWhole(src, capture.Source{ReaderAt: upload.Content, Path: src.Path, Size: upload.Size},
+				journal.Archive{}, &res)
 			if failure, ok := errors.AsType[*capture.SourceError](err); ok {
-				in.failed(failure.Err)
+				res.failed(failure.Err)
 				err = nil
 			}
-			in.endImport(true)
-			return in, err
+			res.endImport(true)
+			return res, err
 		}
 	}
 	err = im.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)

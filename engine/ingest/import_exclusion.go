@@ -13,7 +13,8 @@ import (
 )
 
 // excludedIn returns those of another journal's archive folders that are kept out of this one, and reports them.
-func (im *Importer) excludedIn(ctx context.Context, other *journal.Journal, folders []string, report *result.Sync) (map[string]bool, error) {
+func (im *Importer) excludedIn(ctx context.Context, other *journal.Journal,
+	folders []string, report *result.Sync) (map[string]bool, error) {
 	policy, err := im.Rules.ImportPolicy(ctx)
 	if err != nil || !policy.Restricts {
 		return nil, err
@@ -30,7 +31,7 @@ func (im *Importer) excludedIn(ctx context.Context, other *journal.Journal, fold
 					return err
 				})
 			}
-			return policy.keepsOut(archive.Session, generation.Workspace, reading)
+			return policy.Exclusion.keepsOut(archive.Session, generation.Workspace, reading)
 		})
 		if excluded[folder] {
 			report.Warnings = append(report.Warnings, excludedNote(other.Path(journal.ArchivePath(folder))))

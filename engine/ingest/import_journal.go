@@ -53,13 +53,13 @@ func (im *Importer) importJournal(ctx context.Context, dir string, acceptForgets
 
 // ReadArchive stages the generations and the title of another journal's folder
 // that this one lacks.
-func (im *Importer) ReadArchive(other *journal.Journal, folder string) (in ReadResult, err error) {
+func (im *Importer) ReadArchive(other *journal.Journal, folder string) (res ReadResult, err error) {
 	theirs, err := other.Archives.Get(folder)
 	if err != nil {
 		return ReadResult{problem: result.Problem(discover.ProblemOf(other.Path(journal.ArchivePath(folder)), err))}, nil
 	}
 	if len(theirs.Damage) > 0 {
-		in.problem = result.Problem(theirs.Damage[0])
+		res.problem = result.Problem(theirs.Damage[0])
 	}
 	ours, err := im.Journal.Archives.Get(chat.FileName(theirs.Session))
 	for _, generation := range theirs.Generations {
@@ -77,21 +77,26 @@ func (im *Importer) ReadArchive(other *journal.Journal, folder string) (in ReadR
 			return errors.Join(err, entry.Staged.Close())
 		})
 		if _, broken := errors.AsType[*journal.BrokenError](err); broken || errors.Is(err, journal.ErrOversize) {
-			in.problem, err = result.Problem{Path: other.Path(journal.ArchivePath(folder), generation.File), Message: store.BrokenFirst(err).Error()}, entry.Staged.Discard()
+			res.problem, err = result.Problem{
+				Path: other.Path(journal.ArchivePath(folder), generation.File), Message: store.BrokenFirst(err).Error(),
+			}, entry.Staged.Discard()
 			continue
 		}
-		in.entries, in.size = append(in.entries, entry), in.size+entry.To
+		res.entries, res.size = append(res.entries, entry), res.size+entry.To
 	}
 	for _, title := range theirs.Titles {
-		if !slices.ContainsFunc(ours.Titles, func(known journal.Record) bool { return known.Title == title.Title && known.ModTime == title.ModTime }) {
+		if !slices.ContainsFunc(ours.Titles, func(known journal.Record) bool {
+			return known.Title == title.Title && known.ModTime == title.ModTime
+		}) {
 			title.Session = theirs.Session
-			in.entries, in.titlesMayWait = append(in.entries, &journal.Entry{Record: title}), true
+			res.entries, res.titlesMayWait = append(res.entries, &journal.Entry{Record: title}), true
 		}
 	}
-	return in, err
+	return res, err
 }
 
-func (im *Importer) importMarks(ctx context.Context, other *journal.Journal, excluded map[string]bool, acceptForgets bool, report *result.Sync) error {
+func (im *Importer) importMarks(ctx context.Context, other *journal.Journal,
+	excluded map[string]bool, acceptForgets bool, report *result.Sync) error {
 	byMachine, damage, err := other.Marks.ByMachine()
 	for _, problem := range damage {
 		report.Warnings = append(report.Warnings, result.Problem(problem))
@@ -112,7 +117,8 @@ func (im *Importer) importMarks(ctx context.Context, other *journal.Journal, exc
 			marks = slices.DeleteFunc(marks, func(mark chat.Mark) bool {
 				gone := mark.Session != "" && forgotten[chat.FileName(mark.Session)] != ""
 				if mark.Kind == chat.ForgetMark && !gone {
-					if theirForgets[mark.Session] = true; mark.Transcript != "" {
+					theirForgets[mark.Session] = true
+					if mark.Transcript != "" {
 						forks = append(forks, mark)
 					}
 				}

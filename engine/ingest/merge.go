@@ -46,12 +46,12 @@ type loadedArchive struct {
 	faults []catalog.Fault
 	// related lists the folders that it has to be merged with.
 	related []string
-	// offered and sought are the keys that it finds them by.
-	offered, sought []string
+	// provided and sought are the keys that it finds them by.
+	provided, sought []string
 }
 
 func (a *loadedArchive) findLinks(inputs []merge.Input) error {
-	a.offered, a.sought = merge.Links(inputs)
+	a.provided, a.sought = merge.Links(inputs)
 	return nil
 }
 
@@ -118,7 +118,7 @@ func (d *derivation) loadRelated(ctx context.Context, folders []string) error {
 		folders = nil
 		err := d.service.Catalog.Update(ctx, func(tx *catalog.Tx) {
 			for _, archive := range fresh {
-				archive.related = tx.Link(archive.Folder, archive.offered, archive.sought)
+				archive.related = tx.Link(archive.Folder, archive.provided, archive.sought)
 				folders = append(folders, archive.related...)
 			}
 		})
@@ -212,7 +212,9 @@ func (a *loadedArchive) mayBeUnfinished(path string) bool {
 
 func headFile(folder string, generation journal.Generation, read store.Parsed, broken bool) catalog.File {
 	last := generation.Last()
-	file := catalog.File{Path: generation.Path, Size: last.Size, ModTime: last.ModTime, Workspace: generation.Workspace.Key, Archive: folder}
+	file := catalog.File{
+		Path: generation.Path, Size: last.Size, ModTime: last.ModTime, Workspace: generation.Workspace.Key, Archive: folder,
+	}
 	if read.Err == nil {
 		file.Warnings = strings.Join(read.Reading.Warnings, "\n")
 	} else if !broken {
@@ -253,7 +255,7 @@ func (d *derivation) families() [][]*loadedArchive {
 	return families
 }
 
-// inputsOf returns what merge takes of a family, and adds its folders to revisions.
+// inputsOf returns what merge needs of a family, and adds its folders to revisions.
 func inputsOf(family []*loadedArchive, revisions map[string]int64) (inputs []merge.Input, titles map[string]string) {
 	titles = map[string]string{}
 	for _, archive := range family {

@@ -19,7 +19,9 @@ func (d *derivation) withoutPanics(inputs []merge.Input, work func([]merge.Input
 		return err
 	}
 	// If it takes two to cause it, a transcript is given up before a chat.
-	inputs = slices.SortedStableFunc(slices.Values(inputs), func(a, b merge.Input) int { return cmp.Compare(supplements(a), supplements(b)) })
+	inputs = slices.SortedStableFunc(slices.Values(inputs), func(a, b merge.Input) int {
+		return cmp.Compare(supplements(a), supplements(b))
+	})
 	var harmless []merge.Input
 	for _, in := range inputs {
 		if panicked := try(append(slices.Clip(harmless), in)); panicked != nil {
@@ -31,7 +33,7 @@ func (d *derivation) withoutPanics(inputs []merge.Input, work func([]merge.Input
 }
 
 func supplements(in merge.Input) int {
-	if in.Format == chat.FormatTranscript {
+	if in.Supplement {
 		return 1
 	}
 	return 0
@@ -39,8 +41,10 @@ func supplements(in merge.Input) int {
 
 // giveUp makes one of the archive's inputs unreadable, and returns it.
 func (a *loadedArchive) giveUp(in merge.Input, why error) merge.Input {
-	in.Reading, in.Unreadable = chat.Reading{Warnings: []string{why.Error()}}, true
-	a.inputs[slices.IndexFunc(a.inputs, func(other merge.Input) bool { return other.Generation == in.Generation && other.Part == in.Part })] = in
+	in.Reading, in.Traits, in.Unreadable = chat.Reading{Warnings: []string{why.Error()}}, chat.Traits{}, true
+	a.inputs[slices.IndexFunc(a.inputs, func(other merge.Input) bool {
+		return other.Generation == in.Generation && other.Part == in.Part
+	})] = in
 	a.faults = append(a.faults, catalog.Fault{Path: in.Path, Message: why.Error()})
 	for i := range a.heads {
 		if a.heads[i].Path == in.Path && in.Machine == "" {

@@ -61,11 +61,13 @@ func (c *OwnChats) Read(ctx context.Context, id string) error {
 		return err
 	}
 	var report result.Sync
-	err = c.Pipeline.Run(ctx, activity.TaskReading, []Job{c.Reader.jobFor(sourceFile{File: discover.File{Path: path}, before: known[path]})}, &report)
+	err = c.Pipeline.Run(ctx, activity.TaskReading,
+		[]Job{c.Reader.jobFor(sourceFile{File: discover.File{Path: path}, before: known[path]})}, &report)
 	if err != nil {
 		return err
 	}
 	return c.Syncer.finishReading(ctx, &report)
 }
 
+// Owns reports whether path is one of CCE's own chats.
 func (c *OwnChats) Owns(path string) bool { return strings.HasPrefix(path, c.Journal.Chats.Path()) }

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,7 +31,7 @@ type Pipeline struct {
 }
 
 // Job reads one file or archive. Its error is the journal's; a fault of the file
-// itself goes in the intake.
+// itself goes in the result.
 type Job func(context.Context) (ReadResult, error)
 
 // ReadResult is what a job made ready, without any lock.
@@ -53,11 +52,11 @@ type ReadResult struct {
 	// titlesMayWait lets a title be stored before its session, which is safe only
 	// where no setting can keep that session out.
 	titlesMayWait bool
-	// size is the weight of the intake, in source bytes.
+	// size is the weight of the result, in source bytes.
 	size int64
 	// again is the job to run if another writer turns out to have been first.
 	again Job
-	// leaveRoom is set while the intake is the one large one.
+	// leaveRoom is set while the result is the one large one.
 	leaveRoom func()
 }
 
@@ -67,39 +66,39 @@ const largeSize = 32 << 20
 // roomForLarge is held by the large source that this process has in memory.
 var roomForLarge = make(chan struct{}, 1)
 
-// waitForRoom waits, if the intake is large, until any other has been discarded.
-func (in *ReadResult) waitForRoom() {
-	if in.size >= largeSize {
+// waitForRoom waits, if the result is large, until any other has been discarded.
+func (res *ReadResult) waitForRoom() {
+	if res.size >= largeSize {
 		roomForLarge <- struct{}{}
-		in.leaveRoom = sync.OnceFunc(func() { <-roomForLarge })
+		res.leaveRoom = sync.OnceFunc(func() { <-roomForLarge })
 	}
 }
 
-// partWeight is about the source text that takes as much memory as a turn or a part does.
+// partWeight is about the source text that needs as much memory as a turn or a part does.
 const partWeight = 1 << 10
 
 // weight is size, or more for a small source that gave a great deal.
-func (in ReadResult) weight() int64 {
+func (res ReadResult) weight() int64 {
 	var parts int64
 	count := func(reading chat.Reading) {
 		for i := range reading.Turns {
 			parts += 1 + int64(len(reading.Turns[i].Parts))
 		}
 	}
-	for _, reading := range in.parsed {
+	for _, reading := range res.parsed {
 		count(reading)
 	}
-	for _, read := range in.reread {
+	for _, read := range res.reread {
 		count(read.Reading)
 	}
-	return max(in.size, parts*partWeight)
+	return max(res.size, parts*partWeight)
 }
 
-func (in ReadResult) discard() (err error) {
-	if in.leaveRoom != nil {
-		in.leaveRoom()
+func (res ReadResult) discard() (err error) {
+	if res.leaveRoom != nil {
+		res.leaveRoom()
 	}
-	for _, entry := range in.entries {
+	for _, entry := range res.entries {
 		err = errors.Join(err, entry.Staged.Discard())
 	}
 	return err
@@ -166,28 +165,16 @@ func (p *Pipeline) Run(ctx context.Context, task string, jobs []Job, report *res
 	return cmp.Or(err, indexing.Wait())
 }
 
-// runPipeline runs jobs on all cores and passes their intakes to commit in batches.
+// runPipeline runs jobs on all cores and passes their results to commit in batches.
 func runPipeline(ctx context.Context, jobs []Job, commit func([]ReadResult) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	ready, batches := make(chan ReadResult), make(chan []ReadResult)
 	go func() {
 		defer close(ready)
-		var workers sync.WaitGroup
-		var taken atomic.Int64
-		for range min(runtime.GOMAXPROCS(0), maxWorkers) {
-			workers.Go(func() {
-				for next := taken.Add(1) - 1; next < int64(len(jobs)) && ctx.Err() == nil; next = taken.Add(1) - 1 {
-					in, err := jobs[next](ctx)
-					if in.again = jobs[next]; err != nil {
-						stop(errors.Join(err, in.discard()))
-						return
-					}
-					ready <- in
-				}
-			})
+		if err := runJobs(ctx, jobs, ready); err != nil {
+			stop(err)
 		}
-		workers.Wait()
 	}()
 	go gather(ready, batches)
 	for batch := range batches {
@@ -195,14 +182,35 @@ func runPipeline(ctx context.Context, jobs []Job, commit func([]ReadResult) erro
 		if ctx.Err() == nil {
 			err = commit(batch)
 		}
-		for _, in := range batch {
-			err = errors.Join(err, in.discard())
+		for _, res := range batch {
+			err = errors.Join(err, res.discard())
 		}
 		if err != nil {
 			stop(err)
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// runJobs starts jobs in order, a few at a time, until one fails.
+func runJobs(ctx context.Context, jobs []Job, ready chan<- ReadResult) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	for _, job := range jobs {
+		workers.Go(func() error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			res, err := job(ctx)
+			if err != nil {
+				return errors.Join(err, res.discard())
+			}
+			res.again = job
+			ready <- res
+			return nil
+		})
+	}
+	return workers.Wait()
 }
 
 // gather lets a batch grow while the one before is being committed.
@@ -216,9 +224,9 @@ func gather(ready <-chan ReadResult, batches chan<- []ReadResult) {
 				more, out = nil, batches
 			}
 			select {
-			case in, open := <-more:
+			case res, open := <-more:
 				if open {
-					batch, size = append(batch, in), size+in.weight()
+					batch, size = append(batch, res), size+res.weight()
 				} else {
 					more, out = nil, batches
 				}

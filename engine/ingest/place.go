@@ -10,39 +10,44 @@ import (
 	"cce/engine/capture"
 	"cce/engine/catalog"
 	"cce/engine/chat"
-	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/result"
 	"cce/engine/source"
 	"cce/engine/textfile"
 )
 
-// place gives the offer its workspace, if only its content can, and reports whether
-// the settings let the session in. Head is the file as last stored, if it was.
-func (r *Reader) place(o *sourceFile, id string, reading chat.Reading, head journal.Generation, in *ReadResult) bool {
-	if o.Workspace.Key == "" {
-		noted := source.FolderBeside(o.Path)
-		reading.Folder, reading.Folders = cmp.Or(reading.Folder, noted), append(slices.Clip(reading.Folders), noted)
-		o.Workspace = r.workspaceOf(reading, o.imported)
-		if reading.Folder == "" {
-			o.Workspace = cmp.Or(head.Workspace, o.Workspace)
-		}
+// place gives the file its workspace, if only its content can. Head is the file as last stored,
+// if it was. It returns the reading with any folder that is noted beside the file.
+func (r *Reader) place(src *sourceFile, reading chat.Reading, head journal.Generation) chat.Reading {
+	if src.Workspace.Key != "" {
+		return reading
 	}
-	excluded, doubt := o.policy.excludes(id, o.Workspace, reading)
+	noted := source.FolderBeside(src.Path)
+	reading.Folder, reading.Folders = cmp.Or(reading.Folder, noted), append(slices.Clip(reading.Folders), noted)
+	src.Workspace = r.workspaceOf(reading, src.imported)
+	if reading.Folder == "" {
+		src.Workspace = cmp.Or(head.Workspace, src.Workspace)
+	}
+	return reading
+}
+
+// excluded reports whether the exclude setting keeps a file's session out or holds it back, and notes that in res.
+func (src sourceFile) excluded(id string, reading chat.Reading, res *ReadResult) bool {
+	excluded, doubt := src.policy.Exclusion.decide(id, src.Workspace, reading)
 	switch {
 	case excluded:
-		in.file.Exclusion, in.file.Archive = o.policy.excludeText, o.before.Archive
-		in.file.Problem, in.problem = "", result.Problem{}
-		if o.imported && !discover.IsStorageNote(o.Path) {
-			in.warning = excludedNote(o.Path)
+		res.file.Exclusion, res.file.Archive = src.policy.excludeText, src.before.Archive
+		res.file.Problem, res.problem = "", result.Problem{}
+		if src.imported && !source.Identify(src.Path).NoChat {
+			res.warning = excludedNote(src.Path)
 		}
 	case doubt != nil:
-		in.problem = heldBack(doubt)
+		res.problem = heldBack(doubt)
 	default:
-		return true
+		return false
 	}
-	in.file.Status = catalog.Passed
-	return false
+	res.file.Status = catalog.Passed
+	return true
 }
 
 // workspaceOf places a chat by the folder that it names.
@@ -60,45 +65,48 @@ func (r *Reader) workspaceOf(reading chat.Reading, imported bool) chat.Workspace
 
 // readToPlace parses a log that has grown, if its content may move it or keep it out. An
 // unreadable log names no folder, and is reported when it is read from the archive.
-func readToPlace(o sourceFile, from capture.Source, head journal.Generation) chat.Reading {
+func readToPlace(src sourceFile, from capture.Source, head journal.Generation) chat.Reading {
 	read := func(start int64) chat.Reading {
-		reading, _ := source.Read(textfile.Decode(io.NewSectionReader(from, start, from.Size-start)), source.Options{Path: o.Path})
+		reading, _ := source.Read(textfile.Decode(io.NewSectionReader(from, start, from.Size-start)), source.Options{Path: src.Path})
 		return reading
 	}
-	if o.Workspace.Key != "" {
-		if o.policy.NeedsContent(o.Workspace) {
+	if src.Workspace.Key != "" {
+		if src.policy.NeedsContent(src.Workspace) {
 			return read(0)
 		}
 		return chat.Reading{}
 	}
-	if o.policy.Restricts || o.before.Status != "" || head.Workspace.Path == "" || len(read(min(head.Last().To, from.Size)).Folders) > 0 {
+	if src.policy.Restricts || src.before.Status != "" || head.Workspace.Path == "" ||
+		len(read(min(head.Last().To, from.Size)).Folders) > 0 {
 		return read(0)
 	}
 	return chat.Reading{Folder: head.Workspace.Path, Remote: head.Workspace.Remote}
 }
 
-// ownID returns the id of a Copilot CLI log that names id. A copy of a session's folder
+// ownID returns the id of a log that names id. A copy of a session's folder
 // keeps the id in its log, but is resumed by its own name and goes its own way.
-func (r *Reader) ownID(o sourceFile, id string, guess journal.Archive) (string, error) {
-	named := discover.SessionIDOf(o.Path)
-	if _, stored := guess.Head(o.Path); stored {
+func (r *Reader) ownID(src sourceFile, id string, guess journal.Archive) (string, error) {
+	named := source.SessionIDOf(src.Path)
+	if _, stored := guess.Head(src.Path); stored {
 		return guess.Session, nil
 	}
-	if named == id || o.policy.forgotten[chat.FileName(id)] != "" {
+	if named == id || src.policy.forgotten[chat.FileName(id)] != "" {
 		return id, nil
 	}
-	if discover.HasCLISessionBeside(o.Path, id) {
+	if source.Identify(src.Path).HasSibling(id) {
 		return named, nil
 	}
-	if o.imported || o.policy.claims == nil {
+	if src.imported || src.policy.claims == nil {
 		return id, nil
 	}
 	original, err := r.Journal.Archives.Get(chat.FileName(id))
-	if _, stored := original.Head(o.Path); stored {
+	if _, stored := original.Head(src.Path); stored {
 		return id, err
 	}
-	first, _ := o.policy.claims.LoadOrStore(id, o.Path)
-	if first != o.Path || slices.ContainsFunc(original.Generations, func(other journal.Generation) bool { return isSibling(other, o.Path) }) {
+	first, _ := src.policy.claims.LoadOrStore(id, src.Path)
+	if first != src.Path || slices.ContainsFunc(original.Generations, func(other journal.Generation) bool {
+		return isSibling(other, src.Path)
+	}) {
 		return named, err
 	}
 	return id, err
@@ -107,7 +115,7 @@ func (r *Reader) ownID(o sourceFile, id string, guess journal.Archive) (string, 
 // isSibling reports whether a generation is of another session folder beside that of the log at path.
 func isSibling(other journal.Generation, path string) bool {
 	above := filepath.Dir(filepath.Dir(path)) + string(filepath.Separator)
-	return !other.Imported && discover.IsCLILog(other.Path) && strings.HasPrefix(other.Path, above)
+	return !other.Imported && source.Identify(other.Path).HasSibling != nil && strings.HasPrefix(other.Path, above)
 }
 
 // excludedNote is what an import says of a file that it left out.

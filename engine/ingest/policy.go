@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -42,12 +41,14 @@ type Policy struct {
 	Restricts bool
 	// forgotten holds the ids of the forgotten sessions, by archive folder.
 	forgotten map[string]string
-	// claims holds, by session id, the first Copilot CLI log to ask for an id that is not its folder's name.
+	// claims holds, by session id, the first log to ask for an id that is not its folder's name.
 	claims *sync.Map
 }
 
-func (r *Rules) CapturePolicy(ctx context.Context, settings captureSettings) (p Policy, err error) {
-	p = Policy{Exclusion: settings.Exclusion, excludeText: strings.Join(settings.Exclude, "\n"), onlyWindows: settings.Capture == config.CaptureWindows, claims: &sync.Map{}}
+// CapturePolicy returns the policy of a sync.
+func (r *Rules) CapturePolicy(ctx context.Context, settings Settings) (p Policy, err error) {
+	p = Policy{Exclusion: settings.Exclusion, excludeText: strings.Join(settings.Exclude, "\n"), claims: &sync.Map{}}
+	p.onlyWindows = settings.Capture == config.CaptureWindows
 	p.Restricts = p.onlyWindows || len(settings.Exclude) > 0
 	p.forgotten, err = r.Store.Forgotten(ctx)
 	if err == nil && p.onlyWindows {
@@ -73,26 +74,7 @@ func (p Policy) UpToDate(last catalog.File, file discover.File) bool {
 	return read && StampOf(last) == file.Stamp && (file.Workspace.Key == "" || file.Workspace.Key == last.Workspace)
 }
 
-// excludes decides for all that is stored. With an error, the session is to be held back.
-func (p Policy) excludes(id string, workspace chat.Workspace, reading chat.Reading) (bool, error) {
-	if p.Exclusion == nil {
-		return false, nil
-	}
-	p.Exclusion.remember(id, reading.Folders...)
-	known, knownDoubt := p.Exclusion.judge(id, workspace)
-	read, doubt := p.Exclusion.ExcludesReading(workspace, reading)
-	if known || read {
-		return true, nil
-	}
-	return false, cmp.Or(knownDoubt, doubt)
-}
-
-// keepsOut is excludes for what is left out in silence.
-func (p Policy) keepsOut(id string, workspace chat.Workspace, reading chat.Reading) bool {
-	excluded, doubt := p.excludes(id, workspace, reading)
-	return excluded || doubt != nil
-}
-
+// NeedsContent reports whether only a chat's content can tell if its workspace is excluded.
 func (p Policy) NeedsContent(workspace chat.Workspace) bool {
 	return p.Exclusion != nil && p.Exclusion.NeedsContent(workspace)
 }

@@ -15,11 +15,12 @@ import (
 	"cce/engine/journal"
 	"cce/engine/result"
 	"cce/engine/source"
+	"cce/engine/source/agent"
 	"cce/engine/store"
 	"cce/engine/textfile"
 )
 
-// Reader copies and parses one source file at a time. It takes no lock.
+// Reader copies and parses one source file at a time. It holds no lock.
 type Reader struct {
 	Home     *home.Home
 	Journal  *journal.Journal
@@ -30,8 +31,8 @@ type Reader struct {
 }
 
 // jobFor returns the job of reading one file.
-func (r *Reader) jobFor(o sourceFile) Job {
-	return func(ctx context.Context) (ReadResult, error) { return r.read(ctx, o) }
+func (r *Reader) jobFor(src sourceFile) Job {
+	return func(ctx context.Context) (ReadResult, error) { return r.read(ctx, src) }
 }
 
 // sourceFile is a file to read, with what is known of it.
@@ -45,126 +46,129 @@ type sourceFile struct {
 	fromHook bool
 }
 
-func (o sourceFile) origin() journal.Origin {
-	return journal.Origin{Path: o.Path, Workspace: o.Workspace, Imported: o.imported}
+func (src sourceFile) origin() journal.Origin {
+	return journal.Origin{Path: src.Path, Workspace: src.Workspace, Imported: src.imported}
 }
 
-func (o sourceFile) newResult() ReadResult {
+func (src sourceFile) newResult() ReadResult {
 	return ReadResult{
-		file: catalog.File{Path: o.Path, Size: o.Size, ModTime: o.ModTime, Workspace: o.Workspace.Key},
-		size: o.Size, parsed: map[*journal.Entry]chat.Reading{},
+		file: catalog.File{Path: src.Path, Size: src.Size, ModTime: src.ModTime, Workspace: src.Workspace.Key},
+		size: src.Size, parsed: map[*journal.Entry]chat.Reading{},
 	}
 }
 
 // failed records that the content cannot be read, which holds until the file changes.
-func (in *ReadResult) failed(err error) {
-	in.problem = result.Problem(discover.ProblemOf(in.file.Path, err))
-	in.file.Problem = in.problem.Message
+func (res *ReadResult) failed(err error) {
+	res.problem = result.Problem(discover.ProblemOf(res.file.Path, err))
+	res.file.Problem = res.problem.Message
 }
 
 // read reads one file. One that cannot be opened is tried again at the next sync.
-func (r *Reader) read(ctx context.Context, o sourceFile) (in ReadResult, err error) {
-	in = o.newResult()
-	in.waitForRoom()
-	if r.OwnChats.Owns(o.Path) {
-		o.policy = Policy{}
+func (r *Reader) read(ctx context.Context, src sourceFile) (res ReadResult, err error) {
+	res = src.newResult()
+	res.waitForRoom()
+	if r.OwnChats.Owns(src.Path) {
+		src.policy = Policy{}
 	}
 	switch {
-	case o.Workspace.Key != "" && !r.place(&o, "", chat.Reading{}, journal.Generation{}, &in):
-	case !o.policy.admits(o.File, o.before, nil):
-		in.file.Status, in.file.Archive = catalog.Passed, o.before.Archive
-	case source.IsBundle(o.Path):
-		err = r.readBundle(ctx, o, &in)
+	case src.Workspace.Key != "" && src.excluded("", chat.Reading{}, &res):
+	case !src.policy.admits(src.File, src.before, nil):
+		res.file.Status, res.file.Archive = catalog.Passed, src.before.Archive
+	case source.IsBundle(src.Path):
+		err = r.readBundle(ctx, src, &res)
 	default:
-		err = r.readFile(o, &in)
+		err = r.readFile(src, &res)
 	}
 	if failure, ok := errors.AsType[*capture.SourceError](err); ok {
-		in.failed(failure.Err)
-		if _, transient := errors.AsType[*fs.PathError](err); transient || errors.Is(err, source.ErrBusy) {
-			in.file = catalog.File{}
+		res.failed(failure.Err)
+		if _, transient := errors.AsType[*fs.PathError](err); transient || errors.Is(err, agent.ErrBusy) {
+			res.file = catalog.File{}
 		}
-		if errors.Is(err, fs.ErrNotExist) && !o.imported {
-			in.problem = result.Problem{}
+		if errors.Is(err, fs.ErrNotExist) && !src.imported {
+			res.problem = result.Problem{}
 		}
 		err = nil
 	}
-	return in, err
+	return res, err
 }
 
-func (r *Reader) readFile(o sourceFile, in *ReadResult) (err error) {
-	file, err := textfile.Open(o.Path)
+func (r *Reader) readFile(src sourceFile, res *ReadResult) (err error) {
+	file, err := textfile.Open(src.Path)
 	if err != nil {
 		return &capture.SourceError{Err: err}
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	archive, err := r.Journal.Archives.Get(cmp.Or(o.before.Archive, chat.FileName(discover.SessionIDOf(o.Path))))
+	archive, err := r.Journal.Archives.Get(cmp.Or(src.before.Archive, chat.FileName(source.SessionIDOf(src.Path))))
 	if err != nil {
 		return err
 	}
-	// The size is taken after the archive's head, so it is never from before it.
+	// The size is read after the archive's head, so it is never from before it.
 	info, err := file.Stat()
 	if err != nil {
 		return &capture.SourceError{Err: err}
 	}
-	o.Stamp = discover.StampIn(info)
-	in.file.Size, in.file.ModTime = o.Size, o.ModTime
-	from := capture.Source{ReaderAt: file, Path: o.Path, Size: o.Size}
+	src.Stamp = discover.StampIn(info)
+	res.file.Size, res.file.ModTime = src.Size, src.ModTime
+	from := capture.Source{ReaderAt: file, Path: src.Path, Size: src.Size}
 
-	if head, ok := archive.Head(o.Path); ok && !o.imported && o.before.Status != catalog.Broken && r.Journal.Frames.Continuable(archive, head) {
+	head, known := archive.Head(src.Path)
+	if known && !src.imported && src.before.Status != catalog.Broken && r.Journal.Frames.Continuable(archive, head) {
 		copied, continues, err := capture.Rest(r.Journal, from, head.Last().Frame)
 		if err != nil {
 			return err
 		}
 		if continues {
-			return r.readRest(o, from, archive, copied, in)
+			return r.readRest(src, from, archive, copied, res)
 		}
 	}
-	return r.readWhole(o, from, archive, in)
+	return r.readWhole(src, from, archive, res)
 }
 
 // readRest adds what a log has gained to the archive's head of it.
-func (r *Reader) readRest(o sourceFile, from capture.Source, archive journal.Archive, copied capture.Copy, in *ReadResult) error {
-	head, _ := archive.Head(o.Path)
-	if !r.place(&o, archive.Session, readToPlace(o, from, head), head, in) {
+func (r *Reader) readRest(src sourceFile, from capture.Source, archive journal.Archive, copied capture.Copy, res *ReadResult) error {
+	head, _ := archive.Head(src.Path)
+	placed := r.place(&src, readToPlace(src, from, head), head)
+	if src.excluded(archive.Session, placed, res) {
 		return copied.Staged.Discard()
 	}
-	if !o.policy.admits(o.File, o.before, nil) {
-		in.file.Status, in.file.Archive = catalog.Passed, archive.Folder
+	if !src.policy.admits(src.File, src.before, nil) {
+		res.file.Status, res.file.Archive = catalog.Passed, archive.Folder
 		return copied.Staged.Discard()
 	}
-	in.file.Unfinished = copied.Unfinished
-	r.addCopy(o, archive, head.File, copied, in)
+	res.file.Unfinished = copied.Unfinished
+	r.addCopy(src, archive, head.File, copied, res)
 	return nil
 }
 
 // readWhole reads a source from its start. Guess is the archive that it was
 // expected to belong to.
-func (r *Reader) readWhole(o sourceFile, from capture.Source, guess journal.Archive, in *ReadResult) (err error) {
+func (r *Reader) readWhole(src sourceFile, from capture.Source, guess journal.Archive, res *ReadResult) (err error) {
 	copied, err := capture.Whole(r.Journal, from)
 	defer func() {
-		if len(in.entries) == 0 {
+		if len(res.entries) == 0 {
 			err = errors.Join(err, copied.Staged.Discard())
 		}
 	}()
 	if err != nil {
 		return err
 	}
-	if several, ok := errors.AsType[*source.SeveralError](copied.Unreadable); ok && o.imported {
+	if several, ok := errors.AsType[*source.SeveralError](copied.Unreadable); ok && src.imported {
 		list := copied.Staged
 		copied.Staged = nil
-		return errors.Join(list.Discard(), r.readSeveral(o, several, in))
+		return errors.Join(list.Discard(), readDocuments(r, src, several.Sessions, res))
 	}
-	in.file.Unfinished = copied.Unfinished
+	res.file.Unfinished = copied.Unfinished
 	if copied.Unreadable != nil {
 		// A watched file is kept all the same: a later release may read it.
-		if in.failed(copied.Unreadable); o.imported || o.fromHook {
+		res.failed(copied.Unreadable)
+		if src.imported || src.fromHook {
 			return nil
 		}
 	}
 	reading := copied.Reading
-	id, archive := sessionIDOf(o, reading, guess), guess
-	if reading.Format == chat.FormatCLI && discover.IsCLILog(o.Path) {
-		if id, err = r.ownID(o, id, guess); err != nil {
+	id, archive := sessionIDOf(src, reading, guess), guess
+	if source.Describe(reading.Format).CopiesDiverge && source.Identify(src.Path).HasSibling != nil {
+		if id, err = r.ownID(src, id, guess); err != nil {
 			return err
 		}
 	}
@@ -174,47 +178,50 @@ func (r *Reader) readWhole(o sourceFile, from capture.Source, guess journal.Arch
 		}
 	}
 	archive.Session = id
-	head, known := archive.Head(o.Path)
-	if len(reading.Turns) == 0 && copied.Unreadable == nil && len(reading.Warnings) == 0 && (!known || o.imported) {
+	head, known := archive.Head(src.Path)
+	if len(reading.Turns) == 0 && copied.Unreadable == nil && len(reading.Warnings) == 0 && (!known || src.imported) {
 		return nil
 	}
-	if !r.place(&o, id, reading, head, in) {
+	placed := r.place(&src, reading, head)
+	if src.excluded(id, placed, res) {
 		return nil
 	}
-	if !o.policy.admits(o.File, o.before, reading.Turns) {
-		in.file.Status = catalog.Passed
+	if !src.policy.admits(src.File, src.before, reading.Turns) {
+		res.file.Status = catalog.Passed
 		return nil
 	}
-	if known && head.Last().Hash == copied.Frame.Hash && o.before.Status != catalog.Broken && (!o.imported || r.Journal.Archives.Holds(archive, copied.Frame.Hash)) {
+	unchanged := known && head.Last().Hash == copied.Frame.Hash && src.before.Status != catalog.Broken
+	if unchanged && (!src.imported || r.Journal.Archives.Holds(archive, copied.Frame.Hash)) {
 		if err := copied.Staged.Discard(); err != nil {
 			return err
 		}
 		copied.Staged = nil
 	}
-	if entry := r.addCopy(o, archive, "", copied, in); entry != nil && copied.Unreadable == nil {
-		in.parsed[entry] = reading
+	if entry := r.addCopy(src, archive, "", copied, res); entry != nil && copied.Unreadable == nil {
+		res.parsed[entry] = reading
 	}
 	return nil
 }
 
-// addCopy adds a frame to the intake, to continue a generation if one is named.
+// addCopy adds a frame to the result, to continue a generation if one is named.
 // With no new bytes it adds at most a note that the file's workspace has changed.
-func (r *Reader) addCopy(o sourceFile, archive journal.Archive, generation string, copied capture.Copy, in *ReadResult) *journal.Entry {
-	in.file.Archive, in.folders = archive.Folder, []string{archive.Folder}
-	head, known := archive.Head(o.Path)
-	entry := &journal.Entry{Record: journal.Record{At: r.Home.Now(), Session: archive.Session, Origin: o.origin()}}
+func (r *Reader) addCopy(src sourceFile, archive journal.Archive, generation string, copied capture.Copy, res *ReadResult) *journal.Entry {
+	res.file.Archive, res.folders = archive.Folder, []string{archive.Folder}
+	head, known := archive.Head(src.Path)
+	entry := &journal.Entry{Record: journal.Record{At: r.Home.Now(), Session: archive.Session, Origin: src.origin()}}
 	if copied.Staged == nil {
-		if head.Workspace != o.Workspace && !o.imported {
+		if head.Workspace != src.Workspace && !src.imported {
 			entry.Event, entry.File = journal.MovedEvent, head.File
-			in.entries = append(in.entries, entry)
+			res.entries = append(res.entries, entry)
 		}
 		return nil
 	}
 	entry.Event, entry.File, entry.Frame, entry.Staged = journal.FrameEvent, generation, copied.Frame, copied.Staged
-	if entry.Size, entry.ModTime = o.Size, o.ModTime; known {
+	entry.Size, entry.ModTime = src.Size, src.ModTime
+	if known {
 		entry.After = head.Last().Hash
 	}
-	in.entries = append(in.entries, entry)
+	res.entries = append(res.entries, entry)
 	return entry
 }
 
@@ -222,14 +229,14 @@ var uuidPattern = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]
 
 // sessionIDOf prefers the id in the file. A watched file's name is its id; an
 // imported one's can be anything, such as chat.json.
-func sessionIDOf(o sourceFile, reading chat.Reading, guess journal.Archive) string {
-	named := discover.SessionIDOf(o.Path)
+func sessionIDOf(src sourceFile, reading chat.Reading, guess journal.Archive) string {
+	named := source.SessionIDOf(src.Path)
 	switch {
 	case reading.SessionID != "":
 		return reading.SessionID
-	case !o.imported && guess.Session != "":
+	case !src.imported && guess.Session != "":
 		return guess.Session
-	case !o.imported || uuidPattern.MatchString(named) || len(reading.Turns) == 0:
+	case !src.imported || uuidPattern.MatchString(named) || len(reading.Turns) == 0:
 		return named
 	}
 	return chat.DerivedID(reading.Turns[0])

@@ -1,13 +1,19 @@
 // Package ingest is the way in, from a changed source to committed turns: sync, watch and import.
+// Every file goes down one line, which Syncer.SyncFiles begins:
+//
+//	find            Syncer.Scan          find.go
+//	unchanged?      Syncer.changedFiles  sync.go
+//	excluded?       Exclusion.decide     exclusion.go; asked again when parsing has told the folder
+//	copy and parse  Reader.read          read.go; in one pass, on several cores, with no lock
+//	commit          Pipeline.commit      commit.go; a batch at a time, to the journal
+//	merge           derivation.run       merge.go; from the archive into the catalog
 package ingest
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
-	"slices"
 	"sync"
 
 	"cce/engine/activity"
@@ -36,7 +42,7 @@ type Syncer struct {
 	Rules    *Rules
 	Reader   *Reader
 	Pipeline *Pipeline
-	// The services above it take part through these.
+	// The services above it are called through these.
 	Forget interface {
 		MarkForkedTurns(context.Context, []discover.File) error
 		WithholdForkedTurns(context.Context) error
@@ -101,8 +107,9 @@ func (s *Syncer) sync(ctx context.Context, wanted func(discover.File) bool) (res
 	if err := s.finishReading(ctx, &report); err != nil {
 		return report, err
 	}
-	offer, err := s.Scrubber.OfferScrub(ctx)
-	if report.Warnings = append(report.Warnings, offer...); err != nil {
+	notice, err := s.Scrubber.OfferScrub(ctx)
+	report.Warnings = append(report.Warnings, notice...)
+	if err != nil {
 		return report, err
 	}
 	report.Warnings = append(report.Warnings, s.Knowledge.Refresh(ctx, backlog.Events)...)
@@ -111,15 +118,17 @@ func (s *Syncer) sync(ctx context.Context, wanted func(discover.File) bool) (res
 
 // finishReading amends the windows, and makes what changed searchable.
 func (s *Syncer) finishReading(ctx context.Context, report *result.Sync) error {
-	if err := s.Store.RetryLater(ctx, errors.Join(s.Scrubber.RemoveRepeats(ctx), s.Forget.WithholdForkedTurns(ctx), s.Forget.FinishPurges(ctx))); err != nil {
+	if err := s.Store.RetryLater(ctx,
+		errors.Join(s.Scrubber.RemoveRepeats(ctx), s.Forget.WithholdForkedTurns(ctx), s.Forget.FinishPurges(ctx))); err != nil {
 		return err
 	}
-	unsettled := s.Updater.UpdateAll(ctx)
-	if err := s.Store.RetryLater(ctx, unsettled); err != nil {
+	updateErr := s.Updater.UpdateAll(ctx)
+	if err := s.Store.RetryLater(ctx, updateErr); err != nil {
 		return err
 	}
-	if unsettled != nil {
-		report.Warnings = append(report.Warnings, result.Problem{Path: s.Store.JournalPath(), Message: "a window could not be amended yet: " + unsettled.Error()})
+	if updateErr != nil {
+		report.Warnings = append(report.Warnings,
+			result.Problem{Path: s.Store.JournalPath(), Message: "a window could not be amended yet: " + updateErr.Error()})
 	}
 	if len(report.Sessions) == 0 {
 		return nil
@@ -127,6 +136,7 @@ func (s *Syncer) finishReading(ctx context.Context, report *result.Sync) error {
 	return s.Indexer.Refresh(ctx)
 }
 
+// EveryFile wants every file.
 func EveryFile(discover.File) bool { return true }
 
 // SyncFiles scans, and reads those of the changed files that are wanted.
@@ -149,9 +159,35 @@ func (s *Syncer) SyncFiles(ctx context.Context, wanted func(discover.File) bool)
 		return report, scan, err
 	}
 	report.Files, report.Errors, report.Unreadable = len(scan.Files), Problems(scan.Problems), Problems(scan.Unreadable)
-	var jobs, titleJobs []Job
-	var bundles []sourceFile
-	stillThere := 0
+	chats, bundles, stillThere := s.changedFiles(scan, known, policy, wanted, &report)
+	// Titles follow their sessions, since where those went decides what becomes of them.
+	for _, jobs := range [][]Job{chats, bundles} {
+		if err := s.Pipeline.Run(ctx, activity.TaskReading, jobs, &report); err != nil {
+			return report, scan, err
+		}
+	}
+	read := len(chats) + len(bundles)
+	if read > 0 {
+		if err := s.mendArchives(ctx, scan, policy, &report); err != nil {
+			return report, scan, err
+		}
+	}
+	if len(report.Sessions) > 0 {
+		s.Home.Log.Write(ctx, slog.LevelInfo, logs.Sync, "synced",
+			"files_read", read, "sessions_changed", len(report.Sessions), "errors", len(report.Errors))
+	}
+	if stillThere < len(known) {
+		err = s.noteGone(ctx, known, scan)
+	}
+	return report, scan, err
+}
+
+// changedFiles returns the jobs of reading the wanted files that have changed, and reports
+// the unchanged ones as they were last found. It also counts the known files that the scan has.
+func (s *Syncer) changedFiles(
+	scan discover.Scan, known map[string]catalog.File, policy Policy, wanted func(discover.File) bool, report *result.Sync,
+) (chats, bundles []Job, stillThere int) {
+	var stores []sourceFile
 	for i := range scan.Files {
 		file := &scan.Files[i]
 		last, isKnown := known[file.Path]
@@ -161,10 +197,10 @@ func (s *Syncer) SyncFiles(ctx context.Context, wanted func(discover.File) bool)
 		}
 		switch {
 		case !policy.UpToDate(last, *file) && source.IsBundle(file.Path):
-			bundles = append(bundles, sourceFile{File: *file, before: last, policy: policy})
+			stores = append(stores, sourceFile{File: *file, before: last, policy: policy})
 		case !policy.UpToDate(last, *file):
 			if wanted(*file) {
-				jobs = append(jobs, s.Reader.jobFor(sourceFile{File: *file, before: last, policy: policy}))
+				chats = append(chats, s.Reader.jobFor(sourceFile{File: *file, before: last, policy: policy}))
 			}
 		case last.Problem != "":
 			report.Errors = append(report.Errors, result.Problem{Path: file.Path, Message: last.Problem})
@@ -172,29 +208,13 @@ func (s *Syncer) SyncFiles(ctx context.Context, wanted func(discover.File) bool)
 			report.Good, report.Warnings = report.Good+1, append(report.Warnings, WarningsOf(last)...)
 		}
 	}
-	// Titles follow their sessions, since where those went decides what becomes of them.
-	for _, bundle := range bundles {
-		if wanted(bundle.File) {
-			titleJobs = append(titleJobs, s.Reader.jobFor(bundle))
+	// Whether a store is wanted can depend on the chats that were.
+	for _, file := range stores {
+		if wanted(file.File) {
+			bundles = append(bundles, s.Reader.jobFor(file))
 		}
 	}
-	for _, round := range [][]Job{jobs, titleJobs} {
-		if err := s.Pipeline.Run(ctx, activity.TaskReading, round, &report); err != nil {
-			return report, scan, err
-		}
-	}
-	if len(jobs)+len(titleJobs) > 0 {
-		if err := s.mendArchives(ctx, scan, policy, &report); err != nil {
-			return report, scan, err
-		}
-	}
-	if len(report.Sessions) > 0 {
-		s.Home.Log.Write(ctx, slog.LevelInfo, logs.Sync, "synced", "files_read", len(jobs)+len(titleJobs), "sessions_changed", len(report.Sessions), "errors", len(report.Errors))
-	}
-	if stillThere < len(known) {
-		err = s.noteGone(ctx, known, scan)
-	}
-	return report, scan, err
+	return chats, bundles, stillThere
 }
 
 // mendArchives reads afresh the files whose archived copy has turned out to be
@@ -220,67 +240,12 @@ func (s *Syncer) mendArchives(ctx context.Context, scan discover.Scan, policy Po
 	return s.Pipeline.Run(ctx, activity.TaskReading, jobs, report)
 }
 
+// StampOf returns the stamp that a file had when it was last read.
 func StampOf(file catalog.File) discover.Stamp {
 	return discover.Stamp{Size: file.Size, ModTime: file.ModTime}
 }
 
-// Scan looks under every root, and remembers what it found for the watcher and pages.
-func (s *Syncer) Scan(ctx context.Context, settings captureSettings) discover.Scan {
-	var roots []string
-	for _, root := range slices.Concat(s.Home.Config.Roots, settings.Roots) {
-		roots = append(roots, s.Home.Absolute(root))
-	}
-	scan := s.Rules.scanAdmitted(roots, settings.Exclusion)
-	s.mu.Lock()
-	before := s.lastScan
-	s.lastScan = &scan
-	s.mu.Unlock()
-	if before == nil || len(before.Candidates) != len(scan.Candidates) {
-		chosen := ""
-		if ranked := discover.Rank(scan.Candidates, s.Home.Config.Dir, s.Home.Now()); len(ranked) > 0 {
-			chosen = ranked[0].Storage
-		}
-		s.Home.Log.Write(ctx, slog.LevelDebug, logs.Discovery, "discovered", "candidates_found", len(scan.Candidates), "chosen_path", chosen)
-	}
-	return scan
-}
-
-// RecentScan returns the watcher's last scan, or a new one if there has been none.
-func (s *Syncer) RecentScan(ctx context.Context) (discover.Scan, error) {
-	s.mu.Lock()
-	last := s.lastScan
-	s.mu.Unlock()
-	if last != nil {
-		return *last, nil
-	}
-	settings, err := s.Rules.CaptureSettings(ctx)
-	if err != nil {
-		return discover.Scan{}, err
-	}
-	return s.Scan(ctx, settings), nil
-}
-
-// noteGone records which files no longer exist. One that the scan missed may
-// still be there: an import, or a file under a root that was not named this time.
-func (s *Syncer) noteGone(ctx context.Context, known map[string]catalog.File, scan discover.Scan) error {
-	scanned := make(map[string]bool, len(scan.Files))
-	for _, file := range scan.Files {
-		scanned[file.Path] = true
-	}
-	var gone []string
-	for path := range known {
-		if !scanned[path] {
-			if _, err := discover.StampOf(path); errors.Is(err, fs.ErrNotExist) {
-				gone = append(gone, path)
-			}
-		}
-	}
-	if gone == nil {
-		return nil
-	}
-	return s.Store.Update(ctx, func(tx *catalog.Tx) { tx.RemoveFiles(gone) })
-}
-
+// Problems converts those of a scan.
 func Problems(found []discover.Problem) []result.Problem {
 	converted := make([]result.Problem, len(found))
 	for i, problem := range found {

@@ -15,6 +15,7 @@ import (
 
 	"cce/engine/discover"
 	"cce/engine/logs"
+	"cce/engine/source"
 )
 
 const (
@@ -74,7 +75,7 @@ func (s *Syncer) Watch(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case event := <-notified:
-			changed = !event.Has(fsnotify.Chmod) && w.backoff.due(discover.DatabaseOf(event.Name), time.Now())
+			changed = !event.Has(fsnotify.Chmod) && w.backoff.due(source.DatabaseOf(event.Name), time.Now())
 		case err := <-failures:
 			s.Home.Log.Write(ctx, slog.LevelWarn, logs.Sync, "file notifications were lost; scanning instead", "error", err)
 			changed = true
@@ -93,27 +94,28 @@ func (s *Syncer) Watch(ctx context.Context) {
 
 // round syncs, and returns how long to wait if nothing is seen to change.
 func (w *watcher) round(ctx context.Context) time.Duration {
-	e, began := w.service, time.Now()
+	s, began := w.service, time.Now()
 	w.own = map[string]discover.Stamp{}
-	for _, path := range append(e.Knowledge.Watched(), e.Home.SettingsPath(), e.Journal.HookQueue.Path()) {
+	for _, path := range append(s.Knowledge.Watched(), s.Home.SettingsPath(), s.Journal.HookQueue.Path()) {
 		w.own[path] = stampAt(path)
 	}
-	report, err := e.sync(ctx, func(file discover.File) bool { return w.backoff.admits(file, began) })
+	report, err := s.sync(ctx, func(file discover.File) bool { return w.backoff.admits(file, began) })
 	took := time.Since(began)
 	failure := ""
-	err = e.Store.Explain(errors.Join(err, e.Server.Republish(ctx)))
-	if w.blocked = false; err != nil || e.Store.CacheInMemory() {
-		refusal := e.Store.CheckSaving()
+	err = s.Store.Explain(errors.Join(err, s.Server.Republish(ctx)))
+	w.blocked = false
+	if err != nil || s.Store.CacheInMemory() {
+		refusal := s.Store.CheckSaving()
 		w.blocked, err = refusal != nil, cmp.Or(refusal, err)
 	}
 	if err != nil {
 		failure = err.Error()
 	}
-	if _, before := e.Activity.Progress(); failure != before {
-		e.Home.LogFault(ctx, err)
-		e.Activity.SetFailure(failure)
+	if _, before := s.Activity.Progress(); failure != before {
+		s.Home.LogFault(ctx, err)
+		s.Activity.SetFailure(failure)
 	}
-	scan, _ := e.RecentScan(ctx)
+	scan, _ := s.RecentScan(ctx)
 	if w.aim(scan) || len(report.Sessions) > 0 {
 		// What was written to a folder before it was watched raised no event.
 		return minFullScan
@@ -123,15 +125,15 @@ func (w *watcher) round(ctx context.Context) time.Duration {
 
 // poll reports whether a sync is called for, and passes on other processes' changes.
 func (w *watcher) poll(ctx context.Context) bool {
-	e := w.service
-	revision, err := e.Store.Revision(ctx)
-	if err != nil || !e.Catalog.Usable() || (w.blocked && e.Store.CheckSaving() == nil) {
+	s := w.service
+	revision, err := s.Store.Revision(ctx)
+	if err != nil || !s.Catalog.Usable() || (w.blocked && s.Store.CheckSaving() == nil) {
 		return true
 	}
 	if revision != w.revision {
 		w.revision = revision
-		e.Activity.Notify()
-		e.Home.LogFault(ctx, e.Indexer.Refresh(ctx))
+		s.Activity.Notify()
+		s.Home.LogFault(ctx, s.Indexer.Refresh(ctx))
 	}
 	for path, stamp := range w.hot {
 		if stampAt(path) != stamp {
@@ -141,7 +143,7 @@ func (w *watcher) poll(ctx context.Context) bool {
 	return false
 }
 
-// stampAt also takes a folder, whose time changes when a file is added to it.
+// stampAt also accepts a folder, whose time changes when a file is added to it.
 func stampAt(path string) discover.Stamp {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -184,7 +186,8 @@ const otherEntries = 20
 func (w *watcher) aim(scan discover.Scan) (added bool) {
 	w.hot = maps.Clone(w.own)
 	for _, file := range scan.Files[:min(hotFiles, len(scan.Files))] {
-		if folder := filepath.Dir(file.Path); discover.IsChatName(file.Path) {
+		if discover.IsChatName(file.Path) {
+			folder := filepath.Dir(file.Path)
 			w.hot[file.Path], w.hot[folder] = file.Stamp, stampAt(folder)
 		}
 	}

@@ -153,21 +153,20 @@ func (r *rewrite) replaces(at int, shared, missing entry) bool {
 	switch {
 	case r.damaged || r.truncated(at, shared, missing):
 		return false
-	case r.format == chat.FormatCLI && !r.appends:
+	case r.traits.CopiesDiverge && !r.appends:
 		return false // a copy of a session's folder goes its own way
 	case isLast:
-		return !r.torn && r.format != chat.FormatRaven
+		return !r.torn && !r.traits.KeepsLast
 	case r.isNew(r.entries[at+1]):
 		return true
 	}
-	// Only VS Code lets the user delete a turn from the middle.
-	return r.format != chat.FormatCLI && r.format != chat.FormatRaven
+	return !r.traits.KeepsMiddle
 }
 
 // truncated reports whether a mutation log was first seen as just the first lines
-// of what it had been. VS Code itself only appends, or rewrites the log as one line.
+// of what it had been. Its program only appends, or rewrites the log as one line.
 func (r *rewrite) truncated(at int, shared, missing entry) bool {
-	if r.format != chat.FormatLog || r.firstLines == 0 {
+	if !r.traits.Compacts || r.firstLines == 0 {
 		return false
 	}
 	endedThere := at+1 == len(r.entries) || r.entries[at+1].Trace.Line > r.firstLines

@@ -42,7 +42,7 @@ func (r *rewrite) joinFragments() {
 		}
 		head := listed[at]
 		whole, overlaps := join(*head.Turn, *e.Turn)
-		if _, taken := held[head.ID]; !taken && (overlaps || !head.Finished()) {
+		if _, used := held[head.ID]; !used && (overlaps || !head.Finished()) {
 			whole.Aliases = append(slices.Clip(whole.Aliases), e.ID)
 			r.entries[i].Turn, r.restored, held[head.ID] = &whole, true, i
 		}
@@ -104,7 +104,7 @@ func larger[N int64 | float64](a, b *N) *N {
 // same answer, else the one that was running when it ended, else the one at its place.
 func (m *matcher) byFragments() {
 	for at, turn := range m.turns {
-		if m.taken[at] || !isFragment(*turn) {
+		if m.paired[at] || !isFragment(*turn) {
 			continue
 		}
 		likely := turn.Trace.Place - 1

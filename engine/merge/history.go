@@ -11,7 +11,7 @@ type version struct {
 	entries []entry
 	// cut holds the ids of the turns that the source shows the user replacing.
 	cut    map[string]bool
-	format chat.Format
+	traits chat.Traits
 	// damaged means that turns may lie in what could not be read.
 	damaged bool
 	// appends, torn and firstLines are set where a version is compared with its own
@@ -23,9 +23,8 @@ type version struct {
 // versionsOf returns the lists that a generation has held: those that it went on
 // to overwrite, and its last.
 func versionsOf(in Input, damaged bool) []version {
-	appends := in.Format == chat.FormatLog || in.Format == chat.FormatCLI || in.Format == chat.FormatRaven
 	blank := func() version {
-		return version{cut: map[string]bool{}, format: in.Format, damaged: damaged, appends: appends}
+		return version{cut: map[string]bool{}, traits: in.Traits, damaged: damaged, appends: in.Appends}
 	}
 	var versions []version
 	next := blank()
@@ -100,7 +99,7 @@ func (h *history) version() version {
 		_, stands := standing[id]
 		cut[id] = !stands
 	}
-	return version{entries: h.entries, cut: cut, format: h.newest.Format, damaged: len(h.newest.Warnings) > 0}
+	return version{entries: h.entries, cut: cut, traits: h.newest.Traits, damaged: len(h.newest.Warnings) > 0}
 }
 
 // conversationOf takes inputs sorted by precedence. It applies their files from

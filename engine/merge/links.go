@@ -11,15 +11,15 @@ import (
 // Links returns the keys by which inputs find the others that they have to be
 // merged with: those where one side seeks a key that the other has. An export
 // seeks its turns, and a transcript the sessions that name it.
-func Links(inputs []Input) (offered, sought []string) {
+func Links(inputs []Input) (provided, sought []string) {
 	for _, in := range inputs {
-		if in.Format == chat.FormatTranscript {
+		if in.Supplement {
 			sought = append(sought, "conversation "+in.Session)
 		}
 		for _, id := range in.Conversations {
-			offered = append(offered, "conversation "+id)
+			provided = append(provided, "conversation "+id)
 		}
-		keys := &offered
+		keys := &provided
 		if in.anonymous() {
 			keys = &sought
 		}
@@ -30,10 +30,10 @@ func Links(inputs []Input) (offered, sought []string) {
 			}
 		}
 	}
-	return offered, sought
+	return provided, sought
 }
 
-// idKey takes in the prompt, so that a made-up id such as "1" joins no strangers.
+// idKey includes the prompt, so that a made-up id such as "1" joins no strangers.
 func idKey(turn chat.Turn) string {
 	if turn.Trace.Anonymous {
 		return ""

@@ -19,7 +19,7 @@ func sentKey(turn chat.Turn) string {
 // withOriginals gives each masked turn of an export the text that another input
 // has for it. It would otherwise count as another version of the turn.
 func withOriginals(inputs []Input) []Input {
-	isExport := func(in Input) bool { return in.Format == chat.FormatExport }
+	isExport := func(in Input) bool { return in.Masked }
 	if len(inputs) < 2 || !slices.ContainsFunc(inputs, isExport) {
 		return inputs
 	}

@@ -24,7 +24,7 @@ type matcher struct {
 	segments []chat.Turn
 	// matches holds the place in turns of each segment's turn, or -1.
 	matches []int
-	taken   []bool
+	paired  []bool
 }
 
 // matchSegments returns the turn of each segment, or nil.
@@ -32,7 +32,7 @@ func matchSegments(set *turnSet, segments []chat.Turn) []*chat.Turn {
 	m := &matcher{
 		turns: slices.Concat(set.conversation, set.superseded), segments: segments, matches: slices.Repeat([]int{-1}, len(segments)),
 	}
-	m.taken = make([]bool, len(m.turns))
+	m.paired = make([]bool, len(m.turns))
 	m.byIDs()
 	candidates := m.promptCandidates()
 	m.byPromptAndTime(candidates)
@@ -49,7 +49,7 @@ func matchSegments(set *turnSet, segments []chat.Turn) []*chat.Turn {
 	return found
 }
 
-func (m *matcher) pair(segment, turn int) { m.matches[segment], m.taken[turn] = turn, true }
+func (m *matcher) pair(segment, turn int) { m.matches[segment], m.paired[turn] = turn, true }
 
 // byIDs pairs by a shared tool call, or by the segment's id from another copy of
 // the transcript. A call id that several turns use proves nothing.
@@ -116,7 +116,7 @@ func (m *matcher) byPromptAndTime(candidates [][]int) {
 	}
 	slices.SortStableFunc(pairs, func(a, b [2]int) int { return cmp.Compare(m.apart(a[0], a[1]), m.apart(b[0], b[1])) })
 	for _, pair := range pairs {
-		if m.matches[pair[0]] < 0 && !m.taken[pair[1]] {
+		if m.matches[pair[0]] < 0 && !m.paired[pair[1]] {
 			m.pair(pair[0], pair[1])
 		}
 	}
@@ -126,7 +126,7 @@ func (m *matcher) byPromptAndTime(candidates [][]int) {
 func (m *matcher) byRedactedPrompt() {
 	var free, redacted []int
 	for at, turn := range m.turns {
-		if !m.taken[at] {
+		if !m.paired[at] {
 			free = append(free, at)
 			if isRedacted(turn.Prompt) {
 				redacted = append(redacted, at)
@@ -155,7 +155,7 @@ func (m *matcher) byPromptInOrder(candidates [][]int) {
 		if m.matches[i] < 0 {
 			free := slices.DeleteFunc(slices.Clone(candidates[i]), func(at int) bool {
 				turn := m.turns[at]
-				return m.taken[at] || at <= floor ||
+				return m.paired[at] || at <= floor ||
 					(!segment.Trace.Replayed && m.apart(i, at) > clockSlack && turn.Finished() && !answersAgree(segment, *turn))
 			})
 			if len(free) > 0 {
@@ -186,7 +186,7 @@ func (m *matcher) byRunningRequest() {
 			if turn.Time.Known() && turn.Time <= segment.Time && (running < 0 || turn.Time > m.turns[running].Time) {
 				running = at
 			}
-			if !m.taken[at] && segment.Answer != "" && turn.Answer != "" && answersAgree(segment, *turn) &&
+			if !m.paired[at] && segment.Answer != "" && turn.Answer != "" && answersAgree(segment, *turn) &&
 				(quoting < 0 || m.apart(i, at) < m.apart(i, quoting)) {
 				quoting = at
 			}
@@ -205,5 +205,5 @@ func (m *matcher) stillRunning(at int, segment chat.Turn) bool {
 	if turn.Finished() && turn.DurationMS > 0 {
 		return since <= time.Duration(turn.DurationMS)*time.Millisecond+time.Second
 	}
-	return since <= clockSlack && !m.taken[at]
+	return since <= clockSlack && !m.paired[at]
 }

@@ -14,6 +14,8 @@ import (
 // Input is one generation of one file, as read from the archive.
 type Input struct {
 	chat.Reading
+	// Traits are those of the reading's format.
+	chat.Traits
 	// Session is the id that the generation is archived under.
 	Session string
 	// Archive names its folder, and Generation counts from 1 within that.
@@ -73,7 +75,7 @@ func groupByID(inputs []Input) []*group {
 	for _, in := range inputs {
 		g := cmp.Or(byID[in.Session], &group{id: in.Session})
 		byID[in.Session] = g
-		if in.Format == chat.FormatTranscript {
+		if in.Supplement {
 			g.transcripts = append(g.transcripts, in)
 		} else {
 			g.chats = append(g.chats, in)
@@ -90,8 +92,6 @@ func (g *group) absorb(other *group) {
 func (g *group) anonymous() bool {
 	return len(g.chats) > 0 && !slices.ContainsFunc(g.chats, func(in Input) bool { return !in.anonymous() })
 }
-
-var formatRanks = []chat.Format{chat.FormatLog, chat.FormatCLI, chat.FormatRaven, chat.FormatSnapshot, chat.FormatLegacy, chat.FormatExport}
 
 // byPrecedence sorts inputs by the claim of their file to be the conversation,
 // and within a file newest first. The file that has had the latest request wins;
@@ -113,7 +113,7 @@ func byPrecedence(inputs []Input) []Input {
 		return cmp.Or(
 			cmp.Compare(min(len(y.Turns), 1), min(len(x.Turns), 1)),
 			cmp.Compare(latest[b.file()], latest[a.file()]),
-			cmp.Compare(slices.Index(formatRanks, x.Format), slices.Index(formatRanks, y.Format)),
+			cmp.Compare(x.Rank, y.Rank),
 			cmp.Compare(len(y.Turns), len(x.Turns)),
 			cmp.Compare(detail[b.file()], detail[a.file()]),
 			cmp.Compare(y.Modified, x.Modified),

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cce/engine/chat"
+	"cce/engine/source"
 )
 
 // TestMain fixes the seed; -rapid.seed overrides it.
@@ -28,6 +29,7 @@ func input(format chat.Format, session, path string, generation int, letters str
 	in := Input{
 		Reading: chat.Reading{Format: format, SessionID: session}, Session: session, Archive: session, Path: path, Generation: generation,
 	}
+	in.Traits = source.Describe(format).Traits
 	if format == chat.FormatExport {
 		in.SessionID = ""
 	}

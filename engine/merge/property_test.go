@@ -14,7 +14,10 @@ import (
 
 // anyInput draws a reading of any format and session, with the oddities that readers give.
 func anyInput(t *rapid.T, generation int) Input {
-	format := rapid.SampledFrom(append([]chat.Format{chat.FormatTranscript, chat.FormatTranscript}, formatRanks...)).Draw(t, "format")
+	format := rapid.SampledFrom([]chat.Format{
+		chat.FormatTranscript, chat.FormatTranscript, chat.FormatLog, chat.FormatCLI, chat.FormatRaven,
+		chat.FormatSnapshot, chat.FormatLegacy, chat.FormatExport,
+	}).Draw(t, "format")
 	sessions := rapid.SampledFrom([]string{"s", "t", "u", derived})
 	session := sessions.Draw(t, "session")
 	path := fmt.Sprint(format, rapid.IntRange(0, 1).Draw(t, "folder"))

@@ -13,7 +13,7 @@ func (g *group) session(titles map[string]string) chat.Session {
 	lead, _ := leader(inputs)
 	session := chat.Session{
 		ID: g.id, Aliases: slices.Sorted(slices.Values(g.aliases)),
-		Format: lead.Format, Recovered: lead.Format == chat.FormatTranscript, Tags: lead.Tags, Actions: lead.Actions,
+		Format: lead.Format, Recovered: lead.Supplement, Tags: lead.Tags, Actions: lead.Actions,
 	}
 	session.Turns, session.Superseded = g.turns.finish()
 
@@ -54,7 +54,7 @@ func givenTitle(outside string, inputs []Input) string {
 		}
 	}
 	for _, title := range titles {
-		if inputs[0].Format == chat.FormatCLI {
+		if inputs[0].InjectedTitle {
 			title = chat.TypedTitle(title)
 		}
 		if derived[promptKey(title)] {

@@ -2,8 +2,6 @@ package merge
 
 import (
 	"slices"
-
-	"cce/engine/chat"
 )
 
 // Traces returns the ids of the segments that some sessions wrote to another's transcript,
@@ -15,7 +13,7 @@ func Traces(inputs []Input, sessionIDs []string) map[string][]string {
 	traces := map[string][]string{}
 	for _, in := range others {
 		for _, segment := range in.Turns {
-			if in.Format == chat.FormatTranscript && without[segment.ID] &&
+			if in.Supplement && without[segment.ID] &&
 				!with[segment.ID] && !slices.Contains(traces[in.Session], segment.ID) {
 				traces[in.Session] = append(traces[in.Session], segment.ID)
 			}

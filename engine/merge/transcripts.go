@@ -56,7 +56,7 @@ func (g *group) names(conversation string) bool {
 }
 
 func (g *group) forked() bool {
-	return slices.ContainsFunc(g.chats, func(in Input) bool { return strings.HasPrefix(in.Title, "Forked: ") })
+	return slices.ContainsFunc(g.chats, func(in Input) bool { return in.ForkPrefix != "" && strings.HasPrefix(in.Title, in.ForkPrefix) })
 }
 
 // claimedBy enriches the relatives' turns, and marks the segments that are a

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"cce/engine/config"
-	"cce/engine/discover"
 	"cce/engine/home"
 	"cce/engine/ingest"
 	"cce/engine/journal"
@@ -21,6 +20,7 @@ import (
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/source/raven"
+	"cce/engine/source/vscode"
 	"cce/engine/status"
 	"cce/engine/store"
 	"cce/engine/window"
@@ -94,9 +94,9 @@ func (c *checkup) places(ctx context.Context) []target {
 	if project, err := c.Projects.At(ctx, world.Dir); err == nil {
 		folders = append(folders, project.LocalFolders()...)
 	}
-	targets := userTargets(world.Env)
+	targets := targetsOf(world.Env, "")
 	for _, folder := range slices.Compact(folders) {
-		targets = append(targets, workspaceTargets(folder)...)
+		targets = append(targets, targetsOf(world.Env, folder)...)
 	}
 	return targets
 }
@@ -108,7 +108,7 @@ func (c *checkup) record(ctx context.Context, health result.Health) error {
 		return nil
 	}
 	for _, t := range c.targets {
-		if text, err := t.read(); t.kind == agent && err == nil && text != nil {
+		if text, err := t.read(); t.kind == customAgent && err == nil && text != nil {
 			c.found.ParticipantRegistered = true
 		}
 	}
@@ -208,7 +208,7 @@ func (c *checkup) index(ctx context.Context) (finding, error) {
 
 func (c *checkup) extensions(context.Context) (finding, error) {
 	settings, err := c.Home.Settings()
-	installed := discover.Extensions(c.Home.Config.Env)
+	installed := vscode.Extensions(c.Home.Config.Env)
 	for _, id := range settings.Recorders {
 		named := regexp.MustCompile(`(?i)^` + regexp.QuoteMeta(strings.ToValidUTF8(id, "")) + `-\d+\.`)
 		if slices.ContainsFunc(installed, func(folder string) bool { return named.MatchString(filepath.Base(folder)) }) {

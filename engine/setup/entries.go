@@ -23,7 +23,7 @@ func (t target) edited(before []byte, l launcher, events []string, removing bool
 	switch {
 	case removing && before == nil:
 		return nil, nil
-	case t.kind == agent:
+	case t.kind == customAgent:
 		return editedAgent(before, removing), nil
 	case t.kind == hooks:
 		after, err = editedHooks(before, l, events, removing)

@@ -21,6 +21,8 @@ import (
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/secrets"
+	"cce/engine/source"
+	"cce/engine/source/agent"
 	"cce/engine/textfile"
 )
 
@@ -37,42 +39,25 @@ type Request struct {
 // target is a file that can hold something of CCE's.
 type target struct {
 	path string
-	kind kind
+	kind agent.ConfigKind
 	// servers is the member of an MCP file that lists them.
 	servers string
 	// inWorkspace tells a workspace's file from the user's.
 	inWorkspace bool
 }
 
-type kind string
-
 const (
-	mcpEntry kind = "the MCP server"
-	hooks    kind = "the hooks"
-	agent    kind = "the ck3raven agent"
+	mcpEntry    = agent.MCPServer
+	hooks       = agent.Hooks
+	customAgent = agent.CustomAgent
 )
 
-func workspaceTargets(folder string) []target {
-	return []target{
-		{filepath.Join(folder, ".vscode", "mcp.json"), mcpEntry, "servers", true},
-		{filepath.Join(folder, ".github", "hooks", "cce.json"), hooks, "", true},
-		{filepath.Join(folder, ".github", "agents", "ck3raven.agent.md"), agent, "", true},
+// targetsOf returns the agents' files for a workspace's folder, or the user's own if folder is empty.
+func targetsOf(env discover.Env, folder string) (targets []target) {
+	for _, file := range source.ConfigFiles(env, folder) {
+		targets = append(targets, target{file.Path, file.Kind, file.Servers, folder != ""})
 	}
-}
-
-func userTargets(env discover.Env) (targets []target) {
-	for _, user := range discover.UserFolders(env) {
-		targets = append(targets, target{path: filepath.Join(user, "mcp.json"), kind: mcpEntry, servers: "servers"})
-	}
-	copilot := filepath.Join(env.Home(), ".copilot")
-	// The folder alone shows nothing, since VS Code's hooks go there too.
-	if slices.ContainsFunc([]string{"session-state", "config.json", "mcp-config.json"}, func(name string) bool {
-		_, err := os.Stat(filepath.Join(copilot, name))
-		return err == nil
-	}) {
-		targets = append(targets, target{path: filepath.Join(copilot, "mcp-config.json"), kind: mcpEntry, servers: "mcpServers"})
-	}
-	return append(targets, target{path: filepath.Join(copilot, "hooks", "cce.json"), kind: hooks})
+	return targets
 }
 
 // read returns nothing for a file that is missing.
@@ -130,15 +115,15 @@ func Plan(world home.Config, request Request) (plan result.Setup, err error) {
 	if err != nil {
 		return plan, err
 	}
-	targets := userTargets(world.Env)
+	targets := targetsOf(world.Env, "")
 	if request.Workspace != "" {
 		folder := world.Absolute(request.Workspace)
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 			return plan, reply.Errorf(reply.NotFound, "There is no folder %s.", folder)
 		}
-		targets = workspaceTargets(folder)
+		targets = targetsOf(world.Env, folder)
 	}
-	for _, t := range slices.DeleteFunc(targets, func(t target) bool { return t.kind == agent && request.NoAgent }) {
+	for _, t := range slices.DeleteFunc(targets, func(t target) bool { return t.kind == customAgent && request.NoAgent }) {
 		before, err := t.read()
 		var after []byte
 		if err == nil {

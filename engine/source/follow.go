@@ -5,18 +5,11 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/contain"
-	"cce/engine/source/vscode"
+	"cce/engine/source/agent"
 )
 
 // Continuation reads what a file gains, without reading its start again.
-type Continuation interface {
-	// Read takes the text that follows, and returns the reading of the whole file.
-	Read(io.Reader) (chat.Reading, error)
-	// CanGoOn is false once the file has to be read from its start after all.
-	CanGoOn() bool
-	// Size is roughly how much text is kept for this, in bytes.
-	Size() int64
-}
+type Continuation = agent.Continuation
 
 // Follow is Read for a file that is likely to grow. The continuation is nil for
 // a format that has none, and while the content does not yet tell the format.
@@ -25,11 +18,11 @@ func Follow(r io.Reader, options Options) (chat.Reading, Continuation, error) {
 	if err != nil {
 		return chat.Reading{}, nil, err
 	}
-	if backend.follow == nil || backend.guessed {
+	if backend.Follow == nil || backend.guessed {
 		reading, err := backend.Read(text, options)
 		return reading, nil, err
 	}
-	continuation := containedContinuation{backend.follow(options)}
+	continuation := containedContinuation{backend.Follow(options)}
 	reading, err := continuation.Read(text)
 	return reading, continuation, err
 }
@@ -43,5 +36,3 @@ func (c containedContinuation) Read(r io.Reader) (reading chat.Reading, err erro
 	})
 	return reading, err
 }
-
-func followLog(options Options) Continuation { return vscode.NewLog(options) }

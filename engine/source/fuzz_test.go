@@ -32,8 +32,12 @@ func addFixtures(f *testing.F, names ...string) (text []byte) {
 
 // fuzzBackend checks that reading is repeatable, and that what is read has distinct ids and can be stored.
 // If the format grows by lines, the turns of the sound log must also outlast any text that follows them.
-func fuzzBackend(f *testing.F, backend Backend, sound []byte) {
+func fuzzBackend(f *testing.F, sound []byte) {
 	f.Helper()
+	backend, _, err := Detect(bytes.NewReader(sound), "")
+	if err != nil {
+		f.Fatal(err)
+	}
 	read := func(text []byte) (chat.Reading, error) {
 		return backend.Read(bytes.NewReader(text), Options{Digests: true})
 	}
@@ -82,31 +86,19 @@ func FuzzLog(f *testing.F) {
 {"kind":3,"k":["requests",0]}
 {"kind":2,"k":["requests"],"i":1}
 `))
-	fuzzBackend(f, logs, []byte(`{"kind":0,"v":{"requests":[]}}
+	fuzzBackend(f, []byte(`{"kind":0,"v":{"requests":[]}}
 {"kind":2,"k":["requests"],"v":[{"requestId":"a","message":{"text":"Why?"},"modelState":{"value":1},"response":[{"value":"A"}]}]}
 `))
 }
 
 func FuzzSnapshot(f *testing.F) {
-	fuzzBackend(f, snapshots, addFixtures(f, "v1.json", "v2.json", "v3.json", "export.json"))
+	fuzzBackend(f, addFixtures(f, "v1.json", "v2.json", "v3.json", "export.json"))
 }
 
 func FuzzEvents(f *testing.F) {
-	fuzzBackend(f, eventLogs, addFixtures(f, "transcript.jsonl", "cli.jsonl"))
-}
-
-func FuzzBundle(f *testing.F) {
-	f.Add([]byte(`{"entries":[{"sessionId":"a","requests":[]},{"id":"x.go"}]}`))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		sessions, err := sessionsIn(text)
-		for _, session := range sessions {
-			if err != nil || !bytes.Contains(text, session) {
-				t.Fatalf("%q is not byte for byte from the store (%v)", session, err)
-			}
-		}
-	})
+	fuzzBackend(f, addFixtures(f, "transcript.jsonl", "cli.jsonl"))
 }
 
 func FuzzRaven(f *testing.F) {
-	fuzzBackend(f, ravenLogs, addFixtures(f, "ck3raven.jsonl"))
+	fuzzBackend(f, addFixtures(f, "ck3raven.jsonl"))
 }

@@ -1,4 +1,4 @@
-// Package source is the way in for every format: bytes in, a chat.Reading out.
+// Package source speaks for all the agents: it finds their files, and turns bytes into a chat.Reading.
 // A format is told by its content, so that a renamed file reads the same.
 package source
 
@@ -8,20 +8,17 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
 	"cce/engine/contain"
-	"cce/engine/source/events"
+	"cce/engine/source/agent"
 	"cce/engine/source/exported"
 	"cce/engine/source/internal/wire"
-	"cce/engine/source/raven"
-	"cce/engine/source/vscode"
 )
 
-// Options says where a file came from and what to take from it besides its turns.
+// Options says where a file came from and what to read from it besides its turns.
 type Options = wire.Options
 
 // NotAChat starts the error for sound JSON of some other kind.
@@ -30,33 +27,17 @@ const NotAChat = wire.NotAChat
 // SeveralError is the error for a file that holds several sessions' documents.
 type SeveralError = exported.SeveralError
 
-// Backend reads one family of formats.
+// Backend is the parser that was chosen for a file.
 type Backend struct {
-	read func(io.Reader, Options) (chat.Reading, error)
-	// Appends is true of a format that grows by whole lines.
-	Appends bool
-	// keys are the top-level names that only this backend's records have.
-	keys []string
-	// follow is set for a format whose reading can go on when its file grows.
-	follow func(Options) Continuation
-	// guessed means that only the file's name speaks for this backend.
+	agent.Parser
+	// guessed means that only the file's name speaks for it.
 	guessed bool
 }
 
-var (
-	snapshots = Backend{read: vscode.ReadSnapshot, keys: []string{"requests", "sessionId", "creationDate", "responderUsername", "requesterUsername", "initialLocation"}}
-	logs      = Backend{read: vscode.ReadLog, Appends: true, follow: followLog, keys: []string{"kind", "k", "v"}}
-	eventLogs = Backend{read: events.Read, Appends: true, keys: []string{"type", "data", "parentId"}}
-	ravenLogs = Backend{read: raven.Read, Appends: true, keys: []string{"schema_version", "event_id", "event_type"}}
-	exports   = Backend{read: exported.Read, keys: []string{"aliases", "turns", "sessions"}}
-
-	backends = []Backend{snapshots, logs, eventLogs, ravenLogs, exports}
-)
-
-// Read takes UTF-8. It fails only if nothing in the file can be read, or if the reader panics.
+// Read is Parse, with a panic returned as an error.
 func (b Backend) Read(r io.Reader, options Options) (reading chat.Reading, err error) {
 	err = contain.Panic(func() (err error) {
-		reading, err = b.read(r, options)
+		reading, err = b.Parse(r, options)
 		return err
 	})
 	return reading, err
@@ -77,19 +58,14 @@ func Detect(r io.Reader, path string) (Backend, io.Reader, error) {
 			return backend, buffered, nil
 		}
 	}
-	backend := backendOfName(path)
-	backend.guessed = true
-	return backend, buffered, nil
-}
-
-func backendOfName(path string) Backend {
-	switch path = chat.NormalPath(path); {
-	case !strings.HasSuffix(path, ".jsonl"):
-		return snapshots
-	case strings.Contains(path, "/transcripts/") || strings.Contains(path, "/session-state/"):
-		return eventLogs
+	// The later a parser is registered, the narrower its guess. The first agent's fits any file.
+	backend := Backend{guessed: true}
+	for _, parser := range agents.parsers {
+		if parser.Guess != nil && parser.Guess(chat.NormalPath(path)) {
+			backend.Parser = parser
+		}
 	}
-	return logs
+	return backend, buffered, nil
 }
 
 // backendOfObject goes by the names of the object that text starts with.
@@ -103,8 +79,10 @@ func backendOfObject(text []byte) (Backend, bool) {
 		if err != nil {
 			break
 		}
-		if at := slices.IndexFunc(backends, func(b Backend) bool { return slices.Contains(b.keys, name.String()) }); at >= 0 {
-			return backends[at], true
+		for _, parser := range agents.parsers {
+			if slices.Contains(parser.Keys, name.String()) {
+				return Backend{Parser: parser}, true
+			}
 		}
 	}
 	return Backend{}, false
@@ -122,5 +100,6 @@ func Read(r io.Reader, options Options) (chat.Reading, error) {
 // Whole reports whether a line that lacks its line feed is nonetheless complete.
 func Whole(line []byte) bool {
 	line = bytes.TrimSpace(line)
-	return len(line) == 0 || string(line) == "}" || (line[0] == '{' && jsontext.Value(line).IsValid(wire.Tolerant)) || wire.EndsInRecord(line)
+	return len(line) == 0 || string(line) == "}" ||
+		(line[0] == '{' && jsontext.Value(line).IsValid(wire.Tolerant)) || wire.EndsInRecord(line)
 }

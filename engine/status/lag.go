@@ -8,6 +8,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/indexer"
+	"cce/engine/source"
 )
 
 // Lag counts the chat files that have changed since they were read, and the turns
@@ -44,6 +45,6 @@ func (s *Service) unread(ctx context.Context) ([]discover.File, error) {
 	}
 	return slices.DeleteFunc(slices.Clone(s.Syncer.Scan(ctx, settings).Files), func(file discover.File) bool {
 		// An editor's database changes all the time, and seldom for a chat.
-		return discover.IsDatabase(file.Path) || policy.UpToDate(known[file.Path], file) || s.OwnChats.Owns(file.Path) || forgotten[chat.FileName(discover.SessionIDOf(file.Path))] != ""
+		return source.Identify(file.Path).Database || policy.UpToDate(known[file.Path], file) || s.OwnChats.Owns(file.Path) || forgotten[chat.FileName(source.SessionIDOf(file.Path))] != ""
 	}), nil
 }

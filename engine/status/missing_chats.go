@@ -11,6 +11,7 @@ import (
 	"cce/engine/discover"
 	"cce/engine/ingest"
 	"cce/engine/result"
+	"cce/engine/source"
 )
 
 // missingChats names the chats that an editor's index lists, and that neither a file nor the journal holds.
@@ -21,7 +22,7 @@ func (s *Service) missingChats(ctx context.Context, scan discover.Scan, known ma
 	}
 	found := make(map[string]bool, len(scan.Files))
 	for _, file := range scan.Files {
-		found[discover.SessionIDOf(file.Path)] = true
+		found[source.SessionIDOf(file.Path)] = true
 	}
 	for _, file := range scan.Files {
 		for id := range strings.SplitSeq(known[file.Path].Listed, "\n") {

@@ -42,6 +42,7 @@ func InputOf(archive journal.Archive, place int, read Parsed) merge.Input {
 	if generation.Embedded && (in.Format != chat.FormatExport || in.SessionID == "") {
 		in.Format = chat.FormatLegacy
 	}
+	in.Traits = source.Describe(in.Format).Traits
 	for _, turns := range [][]chat.Turn{in.Turns, in.Dropped} {
 		for i := range turns {
 			if !generation.Imported {

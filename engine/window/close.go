@@ -173,12 +173,12 @@ func bearingOn(found []result.Problem, scan discover.Scan, changed func(discover
 // probe says which backends have files for a window.
 func probe(window chat.Window, scan discover.Scan) map[string]string {
 	probes := map[string]string{}
-	for _, backend := range source.BackendNames() {
+	for _, backend := range source.Probes() {
 		probes[backend] = "not_found"
 	}
 	for _, file := range scan.Files {
 		if watches(window, file) {
-			probes[source.BackendName(file.Path)] = "found"
+			probes[source.Identify(file.Path).Probe] = "found"
 		}
 	}
 	return probes

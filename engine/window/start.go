@@ -173,7 +173,7 @@ func (s *Service) baselineOf(ctx context.Context, window chat.Window, scan disco
 		if !watches(window, file) || source.IsBundle(file.Path) {
 			continue
 		}
-		id := discover.SessionIDOf(file.Path)
+		id := source.SessionIDOf(file.Path)
 		key := id
 		for n := 2; baseline[key].Path != ""; n++ {
 			key = fmt.Sprintf("%s#%d", id, n)

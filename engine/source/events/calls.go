@@ -101,7 +101,8 @@ func (c *calls) name(id string, call *step) {
 func (s *segment) userCommand(e *event) {
 	typed := chat.Part{Name: e.Data.ToolName, Input: string(e.Data.Arguments), Kind: chat.KindTerminal}
 	toolcall.Describe(&typed)
-	s.calls.add(e, e.Data.ToolCallID, s.top.add(chat.Part{Type: chat.NoticePart, Kind: chat.KindInfo, Title: "You ran " + chat.CodeSpan(typed.Command)}))
+	s.calls.add(e, e.Data.ToolCallID,
+		s.top.add(chat.Part{Type: chat.NoticePart, Kind: chat.KindInfo, Title: "You ran " + chat.CodeSpan(typed.Command)}))
 }
 
 // exitCodeNote is how the CLI ends a shell tool's output.

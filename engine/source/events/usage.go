@@ -14,9 +14,9 @@ const nanosPerCredit = 1e9
 // meter turns the CLI's running totals into the usage of turns. After a resume
 // some versions count on and others start afresh, and no event says which.
 type meter struct {
-	// totals are those of the last shutdown, and settled the number of segments before it.
-	totals  map[string]modelMetrics
-	settled int
+	// totals are those of the last shutdown, and closed the number of segments before it.
+	totals map[string]modelMetrics
+	closed int
 	// messages and output count what the model has said in this run since then.
 	messages, output int64
 	// outputStated means that a message since then had its own count of tokens.
@@ -105,7 +105,7 @@ func (m *meter) shutdown(e *event, segments []*segment) {
 	if !m.recorded {
 		m.shareTokens(totals, segments, continues)
 	}
-	*m = meter{totals: totals, settled: len(segments), credits: m.credits, stated: m.stated, counted: true}
+	*m = meter{totals: totals, closed: len(segments), credits: m.credits, stated: m.stated, counted: true}
 }
 
 // exceedsLog reports whether totals may hold more than this run's messages.
@@ -120,7 +120,7 @@ func (m *meter) exceedsLog(totals map[string]modelMetrics) bool {
 // shareTokens gives out what totals have gained. Continues means that they may go on from before the log's start.
 func (m *meter) shareTokens(totals map[string]modelMetrics, segments []*segment, continues bool) {
 	lastWith := map[string]*segment{}
-	for _, s := range segments[m.settled:] {
+	for _, s := range segments[m.closed:] {
 		lastWith[s.turn.Model] = s
 	}
 	for _, model := range slices.Sorted(maps.Keys(totals)) {
@@ -142,7 +142,8 @@ func (m *meter) addTokens(s *segment, model string, input, output int64) {
 		usage.OutputTokens = &output
 	}
 	s.turn.Usage = s.turn.Usage.Plus(usage)
-	s.top.addNotice(chat.KindProgress, "", fmt.Sprintf("Session ended. Over this whole run, %s used %d tokens in and %d out.", chat.CodeSpan(model), input, output))
+	s.top.addNotice(chat.KindProgress, "",
+		fmt.Sprintf("Session ended. Over this whole run, %s used %d tokens in and %d out.", chat.CodeSpan(model), input, output))
 }
 
 // restarted reports whether totals are too small to hold both the last ones and this run's messages.

@@ -40,7 +40,8 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 		}
 		return nil
 	})
-	if j.reading.Warnings = warnings.List(); err == nil && j.reading.SessionID == "" && len(j.reading.Turns) == 0 && len(j.reading.Warnings) > 0 {
+	if j.reading.Warnings = warnings.List(); err == nil && j.reading.SessionID == "" &&
+		len(j.reading.Turns) == 0 && len(j.reading.Warnings) > 0 {
 		err = errors.New(j.reading.Warnings[0])
 	}
 	if err != nil {
@@ -61,8 +62,10 @@ type journal struct {
 func (j *journal) apply(event Event, line int) *chat.Turn {
 	at, r := chat.Time(wire.Loose[wire.Time](event.Timestamp)), &j.reading
 	r.SessionID, r.Created, r.Title = cmp.Or(r.SessionID, event.SessionID), cmp.Or(r.Created, at), cmp.Or(event.Title, r.Title)
-	if uri := chat.ParseURI(event.Workspace.URI); r.Folder == "" && event.Workspace.URI != "" {
-		if r.Folder = uri.FilePath(); uri.Scheme != "file" {
+	if r.Folder == "" && event.Workspace.URI != "" {
+		uri := chat.ParseURI(event.Workspace.URI)
+		r.Folder = uri.FilePath()
+		if uri.Scheme != "file" {
 			r.Remote = uri.Authority
 		}
 	}
@@ -74,14 +77,16 @@ func (j *journal) apply(event Event, line int) *chat.Turn {
 		return turn
 	case typeToolCall:
 		turn := j.unfinished(event.TurnID, at.Add(-took), line)
-		if turn.Parts = append(turn.Parts, callOf(event, at.Add(-took), took)); event.User != nil {
+		turn.Parts = append(turn.Parts, callOf(event, at.Add(-took), took))
+		if event.User != nil {
 			turn.Prompt = textOf(event.User.Text)
 		}
 		return turn
 	case typeTurn:
 		turn := j.unfinished(event.TurnID, at.Add(-took), line)
 		finish(turn, event)
-		if turn.DurationMS = took.Milliseconds(); took > 0 {
+		turn.DurationMS = took.Milliseconds()
+		if took > 0 {
 			turn.Time = at.Add(-took)
 		}
 		return turn
@@ -127,7 +132,8 @@ func finish(turn *chat.Turn, event Event) {
 func callOf(event Event, began chat.Time, took time.Duration) chat.Part {
 	called, result := cmp.Or(event.Tool, &tool{}), cmp.Or(event.Result, &outcome{OK: true})
 	call := chat.Part{
-		Type: chat.ToolPart, ID: event.ID, Name: called.Name, Input: textOf(called.Input), Output: cmp.Or(textOf(result.Reply), result.Error),
+		Type: chat.ToolPart, ID: event.ID, Name: called.Name, Input: textOf(called.Input),
+		Output:  cmp.Or(textOf(result.Reply), result.Error),
 		Started: began, DurationMS: took.Milliseconds(),
 	}
 	if !result.OK {

@@ -136,7 +136,8 @@ func actionIDIn(journal []byte, cceID string) string {
 	ids := map[string]bool{}
 	for line := range bytes.Lines(journal) {
 		if event := wire.Loose[Event](line); event.Type == typeAction {
-			if ids[event.ActionID] = true; event.CCEID == cceID {
+			ids[event.ActionID] = true
+			if event.CCEID == cceID {
 				return event.ActionID
 			}
 		}

@@ -39,7 +39,8 @@ func (v variable) attachment() chat.Attachment {
 	if v.Value == nil && len(v.Values) > 0 {
 		v.Value = v.Values[0].Value
 	}
-	attachment := chat.Attachment{Kind: v.Kind, Name: string(v.Name), Automatic: v.Automatic || v.Kind == "workspace" || v.Name == "implicit"}
+	attachment := chat.Attachment{Kind: v.Kind, Name: string(v.Name), Automatic: v.Automatic ||
+		v.Kind == "workspace" || v.Name == "implicit"}
 	var target resource
 	if v.Value.Kind() == '{' {
 		target = wire.Loose[resource](v.Value)

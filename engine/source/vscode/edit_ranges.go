@@ -36,7 +36,8 @@ func editRanges(part *responsePart, joined string) (ranges []chat.EditRange) {
 			}
 			start := end + offset
 			end = start + len(edit.Text)
-			ranges = append(ranges, chat.EditRange{Line: at.Line, Column: at.Column, EndLine: at.EndLine, EndColumn: at.EndColumn, From: start, To: end})
+			ranges = append(ranges,
+				chat.EditRange{Line: at.Line, Column: at.Column, EndLine: at.EndLine, EndColumn: at.EndColumn, From: start, To: end})
 		}
 		slices.SortStableFunc(ranges[first:], func(a, b chat.EditRange) int {
 			return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))

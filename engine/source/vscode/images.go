@@ -61,7 +61,8 @@ func (s imageSpelling) strip(text []byte, onImage func(id string, data []byte)) 
 			break
 		}
 		data, ok := s.decode(text[key : at+size])
-		if at += size; !ok {
+		at += size
+		if !ok {
 			continue
 		}
 		id := fmt.Sprintf("%016x", xxhash.Sum64(data))

@@ -165,7 +165,8 @@ func (n *node) child(at step) *node {
 func (n *node) setChild(at step, value *node) error {
 	switch {
 	case at.index < 0 && n.is('{'):
-		if n.fields[at.key] = value; value == nil {
+		n.fields[at.key] = value
+		if value == nil {
 			delete(n.fields, at.key)
 		}
 	case at.index >= 0 && n.is('[') && at.index < len(n.items):

@@ -121,7 +121,8 @@ func (n *node) clone(b *budget) *node {
 	if n == nil {
 		return nil
 	}
-	if b.spent++; n.fields != nil {
+	b.spent++
+	if n.fields != nil {
 		b.spent += objectNodes
 	}
 	copied := &node{kind: n.kind, raw: n.raw, budget: n.budget, fields: maps.Clone(n.fields), items: slices.Clone(n.items)}

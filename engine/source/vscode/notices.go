@@ -145,8 +145,10 @@ func (n notice) questionNotices() []chat.Part {
 			Several  []wire.Text `json:"selectedValues"`
 			Freeform wire.Text   `json:"freeformValue"`
 		}](answers[q.ID])
-		answer := joined(slices.Concat([]wire.Text{wire.Loose[wire.Text](answers[q.ID]), picked.One}, picked.Several, []wire.Text{picked.Freeform}))
-		parts = append(parts, noticeOf(chat.KindQuestion, q.Title, q.Message, labelled("Choices", joined(choices)), labelled("Answer", answer))...)
+		answer := joined(slices.Concat([]wire.Text{wire.Loose[wire.Text](answers[q.ID]), picked.One},
+			picked.Several, []wire.Text{picked.Freeform}))
+		parts = append(parts, noticeOf(chat.KindQuestion, q.Title, q.Message,
+			labelled("Choices", joined(choices)), labelled("Answer", answer))...)
 	}
 	return parts
 }
@@ -160,7 +162,8 @@ func (n notice) planNotice() []chat.Part {
 	if review.Rejected {
 		review.Action = "rejected"
 	}
-	return noticeOf(chat.KindPlan, cmp.Or(n.Title, "Plan"), n.Content, labelled("Review", joined([]wire.Text{review.Action, review.Feedback})))
+	return noticeOf(chat.KindPlan, cmp.Or(n.Title, "Plan"), n.Content,
+		labelled("Review", joined([]wire.Text{review.Action, review.Feedback})))
 }
 
 type fileTree struct {

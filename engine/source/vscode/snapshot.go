@@ -84,7 +84,8 @@ func (b *builder) readRoot(dec *jsontext.Decoder, options wire.Options) (header,
 	}
 	root := wire.Loose[header](rest.appendJSON(nil))
 	// Other tools' files have an id too.
-	unused := root.SessionID != "" && rest.fields[requestsKey] == nil && (len(rest.fields) == 1 || root.Version != 0 || root.CreationDate != 0)
+	unused := root.SessionID != "" && rest.fields[requestsKey] == nil &&
+		(len(rest.fields) == 1 || root.Version != 0 || root.CreationDate != 0)
 	if !hasRequests && !unused {
 		return header{}, errNotSession
 	}

@@ -41,7 +41,8 @@ func nest(parts []chat.Part, owners []owner) []chat.Part {
 		if parent >= 0 && depths[parent] == maxNesting {
 			parent = parents[parent]
 		}
-		if parents[i] = parent; parent >= 0 {
+		parents[i] = parent
+		if parent >= 0 {
 			depths[i] = depths[parent] + 1
 		}
 		if part.Type == chat.ToolPart {

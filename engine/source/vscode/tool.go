@@ -173,7 +173,8 @@ func (d *toolData) addTo(call *chat.Part) {
 		line := d.CommandLine
 		call.Kind, call.Command = chat.KindTerminal, cmp.Or(line.ForDisplay, line.UserEdited, line.ToolEdited, line.Original, d.Command)
 		call.Output = cmp.Or(d.TerminalOutput.Text, call.Output)
-		call.ExitCode, call.Started, call.DurationMS = d.TerminalState.ExitCode, chat.Time(d.TerminalState.Started), int64(d.TerminalState.Duration)
+		call.ExitCode, call.Started, call.DurationMS = d.TerminalState.ExitCode,
+			chat.Time(d.TerminalState.Started), int64(d.TerminalState.Duration)
 		call.Input = cmp.Or(call.Input, call.Command)
 	case "subagent":
 		call.Kind, call.Title = chat.KindSubagent, cmp.Or(string(d.Description), call.Title)

@@ -92,7 +92,8 @@ func Describe(call *chat.Part) (edits []chat.Part) {
 			call.Title = verb + chat.CodeSpan(chat.Excerpt(call.Command, maxCommandTitle))
 		}
 	case chat.KindTodo:
-		if title = "Updated the to-do list"; call.Todos == nil {
+		title = "Updated the to-do list"
+		if call.Todos == nil {
 			call.Todos = args.TodoList
 		}
 	case chat.KindSubagent:

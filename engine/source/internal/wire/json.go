@@ -13,9 +13,9 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
-// Options says where a file came from and what to take from it besides its turns.
+// Options says where a file came from and what to read from it besides its turns.
 type Options struct {
-	// Path is where the file was found. It only settles what the content leaves open.
+	// Path is where the file was found. It only decides what the content leaves open.
 	Path string
 	// Digests asks for each turn's Provenance.Digest.
 	Digests bool

@@ -69,7 +69,8 @@ func (p *Place) Records(r io.Reader, warnings *Warnings, apply func(line int, re
 		switch {
 		case errors.Is(err, io.EOF):
 			p.InRecord = p.InRecord || s.held != nil
-			if s.release(bytes.HasSuffix(s.held, []byte("\n"))); s.stopped == nil {
+			s.release(bytes.HasSuffix(s.held, []byte("\n")))
+			if s.stopped == nil {
 				return nil
 			}
 		case errors.Is(err, textfile.ErrLongLine) || len(s.held)+len(line) > textfile.MaxLine:

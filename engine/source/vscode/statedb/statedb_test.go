@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"cce/engine/source/agent"
 )
 
 func check(t *testing.T, err error) {
@@ -110,7 +112,7 @@ func TestReadBesideAWriterGivesWholeTransactions(t *testing.T) {
 			for last := false; !last; {
 				last = len(failed) > 0
 				got, err := Read(t.Context(), path)
-				if errors.Is(err, ErrBusy) && !last {
+				if errors.Is(err, agent.ErrBusy) && !last {
 					continue
 				}
 				check(t, err)

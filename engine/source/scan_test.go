@@ -1,11 +1,15 @@
-package discover
+package source
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	"cce/engine/chat"
+	"cce/engine/discover"
 )
 
 func write(t *testing.T, path, text string) {
@@ -19,18 +23,18 @@ func write(t *testing.T, path, text string) {
 }
 
 // scan leaves out the workspace named "secret". Each variable names a folder under top.
-func scan(top, system string) Scan {
+func scan(top, system string) discover.Scan {
 	folders := map[string]string{
 		"HOME": "home", "USERPROFILE": "home", "APPDATA": "appdata", "XDG_CONFIG_HOME": "xdg",
 		"VSCODE_PORTABLE": "portable", "VSCODE_APPDATA": "override", "VSCODE_AGENT_FOLDER": "agent",
 	}
-	env := Env{OS: system, Top: top, Getenv: func(name string) string {
+	env := discover.Env{OS: system, Top: top, Getenv: func(name string) string {
 		if folders[name] == "" {
 			return ""
 		}
 		return filepath.Join(top, folders[name])
 	}}
-	return NewScanner(env).Scan(nil, func(w chat.Workspace) bool { return w.Name == "secret" })
+	return Scan(discover.NewScanner(env), nil, func(w chat.Workspace) bool { return w.Name == "secret" })
 }
 
 func TestEveryRootIsSearched(t *testing.T) {
@@ -93,8 +97,71 @@ func TestKeyOverride(t *testing.T) {
 		if refused {
 			want = chat.WorkspaceKey("", dir)
 		}
-		if got, err := NewScanner(Env{}).WorkspaceAt(dir); got.Key != want || (err != nil) != refused {
+		if got, err := discover.NewScanner(discover.Env{}).WorkspaceAt(dir); got.Key != want || (err != nil) != refused {
 			t.Errorf("%q: key %q, %v", id, got.Key, err)
+		}
+	}
+}
+
+func TestANamedRootMayBeAboveOrBelowTheUserFolder(t *testing.T) {
+	t.Parallel()
+	install := t.TempDir()
+	user := filepath.Join(install, "data", "user-data", "User")
+	chats := filepath.Join(user, "workspaceStorage", "w", "chatSessions")
+	write(t, filepath.Join(chats, "a.JSONL"), "")
+	scanner := discover.NewScanner(discover.Env{OS: "linux", Top: t.TempDir(), Getenv: func(string) string { return "" }})
+	for root := chats; root != filepath.Dir(install); root = filepath.Dir(root) {
+		if scan := Scan(scanner, []string{root}, func(chat.Workspace) bool { return false }); len(scan.Files) != 1 || len(scan.Problems) > 0 {
+			t.Errorf("%s gave %v, with problems %v", root, scan.Files, scan.Problems)
+		}
+	}
+	if scan := Scan(scanner, []string{filepath.Join(install, "typo")}, nil); len(scan.Problems) != 1 || scan.Problems[0].Message != "no such folder" {
+		t.Errorf("a missing root gave %v", scan.Problems)
+	}
+}
+
+func TestStoresWithNoReaderAreReported(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	debugLogs := filepath.Join(home, ".config", "Code", "User", "workspaceStorage", "w", "GitHub.copilot-chat", "debug-logs")
+	host, claude := filepath.Join(home, ".copilot", "session-state", "s", "session.db"), filepath.Join(home, ".claude", "projects")
+	for _, path := range []string{filepath.Join(debugLogs, "s", "main.jsonl"), host, filepath.Join(claude, "p", "s.jsonl")} {
+		write(t, path, "{}")
+	}
+	env := discover.Env{OS: "linux", Top: home, Getenv: func(name string) string { return map[string]string{"HOME": home}[name] }}
+	scan := Scan(discover.NewScanner(env), nil, func(chat.Workspace) bool { return false })
+	var got []string
+	for _, store := range scan.Unreadable {
+		got = append(got, store.Path)
+	}
+	if want := []string{debugLogs, host, claude}; !slices.Equal(got, want) || len(scan.Files) > 0 {
+		t.Errorf("got %v and files %v, want %v", got, scan.Files, want)
+	}
+}
+
+func TestLargeFolderIsListedNewestFirst(t *testing.T) {
+	t.Parallel()
+	const count = 261 // more than two chunks of stats
+	top := t.TempDir()
+	dir := filepath.Join(top, "xdg/Code/User/workspaceStorage/w/chatSessions")
+	write(t, filepath.Join(dir, "folder.json", "notes.txt"), "")
+	want := make([]string, count)
+	for i := range want {
+		// Neighbours share a time, so that their names decide.
+		want[i] = filepath.Join(dir, fmt.Sprintf("%d-%d.jsonl", i/2*37%count, i%2))
+		write(t, want[i], "{}")
+		modified := time.Unix(int64(1770000000-i/2), 0)
+		if err := os.Chtimes(want[i], modified, modified); err != nil {
+			t.Fatal(err)
+		}
+	}
+	found := scan(top, "linux")
+	if len(found.Files) != count || len(found.Problems) > 0 {
+		t.Fatalf("found %d files, and the problems %v", len(found.Files), found.Problems)
+	}
+	for i, file := range found.Files {
+		if file.Path != want[i] || file.Size != 2 {
+			t.Fatalf("file %d is %+v, want %s", i, file, want[i])
 		}
 	}
 }

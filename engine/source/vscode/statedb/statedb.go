@@ -18,11 +18,9 @@ import (
 	"modernc.org/sqlite/vfs"
 
 	"cce/engine/chat"
+	"cce/engine/source/agent"
 	"cce/engine/source/internal/wire"
 )
-
-// ErrBusy means that the database kept changing while it was being read.
-var ErrBusy = errors.New("the database was being written each time it was read")
 
 const attempts = 3
 
@@ -44,7 +42,7 @@ type Values struct {
 func Read(ctx context.Context, path string) (Values, error) {
 	values, err := readUnchanged(ctx, path)
 	_, unopened := errors.AsType[*os.PathError](err)
-	if err == nil || unopened || errors.Is(err, ErrBusy) {
+	if err == nil || unopened || errors.Is(err, agent.ErrBusy) {
 		return values, err
 	}
 	older, backupErr := readUnchanged(ctx, path+".backup")
@@ -63,7 +61,7 @@ func readUnchanged(ctx context.Context, path string) (Values, error) {
 			return values, err
 		}
 	}
-	return Values{}, ErrBusy
+	return Values{}, agent.ErrBusy
 }
 
 // suffixes name a database and the journals that belong to its state.
@@ -105,7 +103,8 @@ func query(ctx context.Context, db *sql.DB) (values Values, err error) {
 		return values, err
 	}
 	var size int
-	err = db.QueryRowContext(ctx, `SELECT ifnull(max(octet_length(value)), 0) FROM ItemTable WHERE key IN ('interactive.sessions', 'chat.ChatSessionStore.index')`).Scan(&size)
+	err = db.QueryRowContext(ctx,
+		`SELECT ifnull(max(octet_length(value)), 0) FROM ItemTable WHERE key IN ('interactive.sessions', 'chat.ChatSessionStore.index')`).Scan(&size)
 	if err != nil {
 		return values, err
 	}

@@ -1,4 +1,4 @@
-package discover
+package vscode
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"cce/engine/discover"
 	"cce/engine/textfile"
 )
 
@@ -20,22 +21,22 @@ const (
 
 // sample is what the start of a chat's file says of its workspace's folder.
 type sample struct {
-	stamp  Stamp
+	stamp  discover.Stamp
 	folder string
 }
 
 // inferFolder returns the folder of a server's workspace, whose storage records only
 // its name: the folder of that name in which its chats used a file. It may be unknown.
-func (s *Scanner) inferFolder(storage, name string) string {
+func inferFolder(s *discover.Scanner, storage, name string) string {
 	left := sampledChats
 	for _, below := range []string{"chatSessions", "GitHub.copilot-chat/transcripts", extensionName + "/transcripts"} {
 		entries, _ := os.ReadDir(filepath.Join(storage, below)) // the scan names a folder that cannot be listed
 		for _, entry := range entries {
-			if left == 0 || !isChat(entry) {
+			if left == 0 || !discover.IsChat(entry) {
 				continue
 			}
 			left--
-			if folder := s.sampleChat(filepath.Join(storage, below, entry.Name()), name); folder != "" {
+			if folder := sampleChat(s, filepath.Join(storage, below, entry.Name()), name); folder != "" {
 				return folder
 			}
 		}
@@ -44,14 +45,13 @@ func (s *Scanner) inferFolder(storage, name string) string {
 }
 
 // sampleChat finds nothing in a file that cannot be read, which a sync names.
-func (s *Scanner) sampleChat(path, name string) string {
-	stamp, err := StampOf(path)
+func sampleChat(s *discover.Scanner, path, name string) string {
+	stamp, err := discover.StampOf(path)
 	if err != nil {
 		return ""
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known := s.samples[path]; known.folder != "" || known.stamp == stamp {
+	memo, _ := s.Memo.Load(path)
+	if known, _ := memo.(sample); known.folder != "" || known.stamp == stamp {
 		return known.folder
 	}
 	file, err := textfile.Open(path)
@@ -60,10 +60,12 @@ func (s *Scanner) sampleChat(path, name string) string {
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	head, err := io.ReadAll(io.LimitReader(textfile.Decode(file), sampledBytes))
-	if err == nil {
-		s.samples[path] = sample{stamp, folderNamed(head, name, s.env.Home())}
+	if err != nil {
+		return ""
 	}
-	return s.samples[path].folder
+	folder := folderNamed(head, name, s.Env.Home())
+	s.Memo.Store(path, sample{stamp, folder})
+	return folder
 }
 
 // pathValue ends where a folder's name follows, within a JSON member that holds a file's path.

@@ -1,6 +1,9 @@
-package source
+package vscode
 
-import "testing"
+import (
+	"bytes"
+	"testing"
+)
 
 func TestEntriesHoldSessionsOrLocalHistory(t *testing.T) {
 	for text, want := range map[string]int{
@@ -11,4 +14,16 @@ func TestEntriesHoldSessionsOrLocalHistory(t *testing.T) {
 			t.Errorf("%s: got %q, %v", text, got, err)
 		}
 	}
+}
+
+func FuzzBundle(f *testing.F) {
+	f.Add([]byte(`{"entries":[{"sessionId":"a","requests":[]},{"id":"x.go"}]}`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		sessions, err := sessionsIn(text)
+		for _, session := range sessions {
+			if err != nil || !bytes.Contains(text, session) {
+				t.Fatalf("%q is not byte for byte from the store (%v)", session, err)
+			}
+		}
+	})
 }

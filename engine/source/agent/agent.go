@@ -1,0 +1,144 @@
+// Package agent is the interface between CCE and a program whose chats it keeps.
+package agent
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/source/internal/wire"
+)
+
+// Agent is all that CCE knows of one program that holds chats. It keeps no state.
+type Agent interface {
+	// ID is the agent's short name, which its roots carry.
+	ID() string
+	// Roots returns the folders in which it may keep chats on a machine.
+	Roots(discover.Env) []discover.Root
+	// NamedRoot returns the root for a folder that the user named, and whether that is surely this agent's.
+	NamedRoot(path string) (discover.Root, bool)
+	// Find adds the files under those of its roots that exist. It sets the walk's Root to each in turn.
+	Find(w *discover.Walk, roots []*discover.Root)
+	// Identify says what a file is by its path alone. It is false unless the path is special to this agent.
+	Identify(path string) (File, bool)
+	// Parsers returns the readers of its files.
+	Parsers() []Parser
+	// Formats describes each format that its readings can have.
+	Formats() map[chat.Format]Format
+}
+
+// ProjectFinder is an agent that keeps chats within a project's own folder.
+type ProjectFinder interface {
+	FindInProject(w *discover.Walk, workspace chat.Workspace)
+}
+
+// Placer is an agent whose files belong to a workspace by where they lie, also in a copy of its storage.
+type Placer interface {
+	WorkspaceOf(s *discover.Scanner, path string) (chat.Workspace, bool)
+}
+
+// Installer is an agent that can be given CCE's MCP server or hooks.
+type Installer interface {
+	// ConfigFiles returns its files for a project's folder, or the user's own if folder is empty.
+	ConfigFiles(env discover.Env, folder string) []ConfigFile
+}
+
+// ConfigFile is a file of an agent's that can hold something of CCE's.
+type ConfigFile struct {
+	Path string
+	Kind ConfigKind
+	// Servers is the member of an MCP file that lists them.
+	Servers string
+}
+
+// ConfigKind names, for people, what a ConfigFile holds.
+type ConfigKind string
+
+// What CCE can install.
+const (
+	MCPServer   ConfigKind = "the MCP server"
+	Hooks       ConfigKind = "the hooks"
+	CustomAgent ConfigKind = "the ck3raven agent"
+)
+
+// File is what a path says of a file. The zero value is a file with one chat, named by its id.
+type File struct {
+	// SessionID is the id that the path stands for, if that is not the name without its extension.
+	SessionID string
+	// Probe is the name under which a window's manifest reports files of this kind.
+	Probe string
+	// ReadBundle is set for a store of several sessions, or of titles. With an error it returns what it could read.
+	ReadBundle func(ctx context.Context, path string) (Bundle, error)
+	// Database means that it changes all the time, and seldom for a chat.
+	Database bool
+	// NoChat means that it only describes the folder that it is in.
+	NoChat bool
+	// Metadata is the path of a bundle that is about this log alone, and Log leads back from that.
+	Metadata, Log string
+	// HasSibling is set for a log that keeps its session's id when it is copied.
+	// It reports whether the session id has a log of its own beside this one.
+	HasSibling func(id string) bool
+}
+
+// ErrBusy means that a store kept changing while it was being read.
+var ErrBusy = errors.New("the database was being written each time it was read")
+
+// Bundle is what a store holds of chats, when it is not itself one chat's file.
+type Bundle struct {
+	// Sessions holds whole-session documents, byte for byte as stored.
+	Sessions [][]byte
+	// Titles holds titles that are kept outside their sessions, by session id.
+	Titles map[string]string
+	// Listed holds the ids of the sessions that the editor lists as having turns.
+	Listed []string
+	// SessionID and Folder are set if the store is about one session alone.
+	SessionID, Folder string
+	// Damage says why all this comes from the store's older backup, if it does.
+	Damage error
+}
+
+// Options says where a file came from and what to read from it besides its turns.
+type Options = wire.Options
+
+// Parser reads one family of formats.
+type Parser struct {
+	// Parse reads UTF-8. It fails only if nothing in the file can be read.
+	Parse func(io.Reader, Options) (chat.Reading, error)
+	// Keys are the top-level JSON names that only this parser's records have.
+	Keys []string
+	// Guess says whether a file with no known key is this parser's, by its chat.NormalPath. It may be nil.
+	Guess func(path string) bool
+	// Appends is true of a format that grows by whole lines.
+	Appends bool
+	// Follow is set if a reading can go on when its file grows.
+	Follow func(Options) Continuation
+}
+
+// Continuation reads what a file gains, without reading its start again.
+type Continuation interface {
+	// Read is given the text that follows, and returns the reading of the whole file.
+	Read(io.Reader) (chat.Reading, error)
+	// CanGoOn is false once the file has to be read from its start after all.
+	CanGoOn() bool
+	// Size is roughly how much text is kept for this, in bytes.
+	Size() int64
+}
+
+// Format is what an agent states about one of its formats.
+type Format struct {
+	chat.Traits
+	// Name is for people, and Labelled puts it beside each session in a list.
+	Name     string
+	Labelled bool
+	// Extension ends the name of a raw export, if not .json.
+	Extension string
+	// Link returns the address that reopens a session in the agent, if it has one. It may be nil.
+	Link func(workspace chat.Workspace, sessionID string) string
+	// Withhold is set for a format that can hold other sessions' turns. Its result copies a file, part by part, without those turns.
+	Withhold func(reading chat.Reading, turnIDs []string) CopyFunc
+}
+
+// CopyFunc copies text, and reports whether it changed it.
+type CopyFunc = func(to io.Writer, from io.Reader) (changed bool, err error)

@@ -1,0 +1,95 @@
+package vscode
+
+import (
+	"encoding/base64"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/discover"
+	"cce/engine/source/agent"
+	"cce/engine/source/events"
+)
+
+// Agent is Copilot Chat in VS Code and its relatives.
+type Agent struct{}
+
+// ID implements agent.Agent.
+func (Agent) ID() string { return "copilot" }
+
+// Identify implements agent.Agent.
+func (Agent) Identify(path string) (agent.File, bool) {
+	switch name := filepath.Base(path); {
+	case strings.EqualFold(name, databaseName):
+		return agent.File{Probe: "sqlite_backend", ReadBundle: readDatabase, Database: true}, true
+	case strings.EqualFold(name, entriesName):
+		return agent.File{Probe: "remote_backend", ReadBundle: readEntries}, true
+	case name == "workspace.json" || name == "meta.json":
+		return agent.File{NoChat: true}, true
+	}
+	return agent.File{Probe: "transcript_backend"}, strings.EqualFold(filepath.Base(filepath.Dir(path)), "transcripts")
+}
+
+// Parsers implements agent.Agent. Transcripts have the records of Copilot CLI, whose parser reads them.
+func (Agent) Parsers() []agent.Parser {
+	return []agent.Parser{{
+		Parse: ReadSnapshot,
+		Keys:  []string{"requests", "sessionId", "creationDate", "responderUsername", "requesterUsername", "initialLocation"},
+		Guess: func(string) bool { return true },
+	}, {
+		Parse: ReadLog, Keys: []string{"kind", "k", "v"}, Appends: true,
+		Guess:  func(path string) bool { return strings.HasSuffix(path, ".jsonl") },
+		Follow: func(options agent.Options) agent.Continuation { return NewLog(options) },
+	}}
+}
+
+// Formats implements agent.Agent.
+func (Agent) Formats() map[chat.Format]agent.Format {
+	const fork = "Forked: "
+	return map[chat.Format]agent.Format{
+		chat.FormatLog: {
+			Name: "Chat log", Traits: chat.Traits{Rank: 1, Appends: true, Compacts: true, ForkPrefix: fork},
+			Extension: ".jsonl", Link: link,
+		},
+		chat.FormatSnapshot: {Name: "Chat file", Traits: chat.Traits{Rank: 4, ForkPrefix: fork}, Link: link},
+		chat.FormatLegacy:   {Name: "Legacy store", Traits: chat.Traits{Rank: 5, ForkPrefix: fork}},
+		chat.FormatExport:   {Name: "Export", Traits: chat.Traits{Rank: 6, Masked: true, ForkPrefix: fork}},
+		chat.FormatTranscript: {
+			Name: "Transcript", Traits: chat.Traits{Supplement: true}, Extension: ".jsonl",
+			Withhold: func(reading chat.Reading, turnIDs []string) agent.CopyFunc {
+				return events.Withhold(reading, turnIDs).Copy
+			},
+		},
+	}
+}
+
+// link reopens a session in the editor that stores it.
+func link(w chat.Workspace, sessionID string) string {
+	if !slices.ContainsFunc(products, func(p product) bool { return p.editor == w.Editor }) {
+		return ""
+	}
+	address := url.URL{Scheme: w.Editor, Host: "file", Path: strings.ReplaceAll(w.Path, `\`, "/")}
+	if w.Remote != "" {
+		address.Host, address.Path = "vscode-remote", "/"+w.Remote+address.Path
+	}
+	session := "vscode-chat-session://local/" + base64.RawURLEncoding.EncodeToString([]byte(sessionID))
+	address.RawQuery = url.Values{"session": {session}}.Encode()
+	return address.String()
+}
+
+// ConfigFiles implements agent.Installer. The user's hooks are shared with Copilot CLI, which lists them.
+func (Agent) ConfigFiles(env discover.Env, folder string) (files []agent.ConfigFile) {
+	if folder != "" {
+		return []agent.ConfigFile{
+			{Path: filepath.Join(folder, ".vscode", "mcp.json"), Kind: agent.MCPServer, Servers: "servers"},
+			{Path: filepath.Join(folder, ".github", "hooks", "cce.json"), Kind: agent.Hooks},
+			{Path: filepath.Join(folder, ".github", "agents", "ck3raven.agent.md"), Kind: agent.CustomAgent},
+		}
+	}
+	for _, user := range UserFolders(env) {
+		files = append(files, agent.ConfigFile{Path: filepath.Join(user, "mcp.json"), Kind: agent.MCPServer, Servers: "servers"})
+	}
+	return files
+}

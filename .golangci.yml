@@ -58,7 +58,7 @@ linters:
         backends-know-only-the-model:
           list-mode: lax
           files: ["**/engine/source/**", "!$test"]
-          allow: [cce/engine/chat, cce/engine/contain, cce/engine/private, cce/engine/source, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/discover, cce/engine/private, cce/engine/source, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a backend imports only the model}]
         engine-knows-no-page:
           files: ["**/engine/**", "!$test"]
@@ -114,7 +114,7 @@ linters:
         views-take-plain-data:
           list-mode: lax
           files: ["**/views/**", "!$test"]
-          allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/result, cce/static, cce/views/markdown]
+          allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/result, cce/engine/source$, cce/static, cce/views/markdown]
           deny: [{pkg: cce/, desc: views render plain data and do no I/O}]
         web-has-no-storage:
           files: ["**/web/**", "!$test"]

@@ -1,16 +1,15 @@
 package ui
 
 import (
-	"encoding/base64"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/a-h/templ"
 
 	"cce/engine/chat"
 	"cce/engine/result"
+	"cce/engine/source"
 )
 
 // Link builds an address from a path and pairs of name and value. A pair with an
@@ -95,15 +94,9 @@ func OffsetText(offset int) string { return When(offset > 0, strconv.Itoa(offset
 
 // EditorLink reopens a session in the editor. It is empty unless that has the session.
 func EditorLink(session *chat.SessionSummary) templ.SafeURL {
-	w := session.Workspace
-	stored := session.Format == chat.FormatLog || session.Format == chat.FormatSnapshot
-	if !stored || session.ArchiveOnly || !slices.Contains([]string{"vscode", "vscode-insiders", "vscodium", "code-oss"}, w.Editor) {
+	link := source.Describe(session.Format).Link
+	if link == nil || session.ArchiveOnly {
 		return ""
 	}
-	address := url.URL{Scheme: w.Editor, Host: "file", Path: strings.ReplaceAll(w.Path, `\`, "/")}
-	if w.Remote != "" {
-		address.Host, address.Path = "vscode-remote", "/"+w.Remote+address.Path
-	}
-	address.RawQuery = url.Values{"session": {"vscode-chat-session://local/" + base64.RawURLEncoding.EncodeToString([]byte(session.ID))}}.Encode()
-	return templ.SafeURL(address.String())
+	return templ.SafeURL(link(session.Workspace, session.ID))
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/result"
+	"cce/engine/source"
 )
 
 // Facts joins the items that are not empty with dots.
@@ -95,29 +97,30 @@ func (f Frame) WindowFacts(w result.Window) string {
 	return Facts(strings.TrimSpace(length), Counted(w.SessionCount, "session"), result.Count(w.TurnCount, "turn"), When(len(w.Edited) > 0, result.Count(len(w.Edited), "file")+" edited"))
 }
 
-// FormatNames are what the formats of sources are called.
-var FormatNames = map[chat.Format]string{
-	chat.FormatLog: "Chat log", chat.FormatSnapshot: "Chat file", chat.FormatLegacy: "Legacy store",
-	chat.FormatExport: "Export", chat.FormatTranscript: "Transcript", chat.FormatCLI: "Copilot CLI", chat.FormatRaven: "ck3raven chat",
+// SourceName says what kind of file a source is, or else gives its name.
+func SourceName(file chat.Source) string {
+	return cmp.Or(source.Describe(file.Format).Name, chat.BaseName(file.Path))
 }
 
 // Origin says what is unusual about where a session comes from.
 func Origin(s *chat.SessionSummary) string {
-	return Facts(When(s.Format == chat.FormatCLI || s.Format == chat.FormatRaven, FormatNames[s.Format]), When(s.Recovered, "recovered from its transcript"), When(s.ArchiveOnly, "only in the archive"))
+	format := source.Describe(s.Format)
+	return Facts(When(format.Labelled, format.Name), When(s.Recovered, "recovered from its transcript"),
+		When(s.ArchiveOnly, "only in the archive"))
 }
 
 // SourceRole says what a session's source at index gives it.
 func SourceRole(s *chat.SessionSummary, index int) string {
-	switch source := s.Stored.Sources[index]; {
-	case source.Shrank:
+	switch file := s.Stored.Sources[index]; {
+	case file.Shrank:
 		return "shrank"
-	case source.Empty:
+	case file.Empty:
 		return "holds no turns"
-	case source.Format == chat.FormatTranscript && !s.Recovered:
+	case source.Describe(file.Format).Supplement && !s.Recovered:
 		return "adds tool times"
 	case s.ArchiveOnly:
 		return "archived"
-	case source.Format == s.Format && !slices.ContainsFunc(s.Stored.Sources[:index], func(other chat.Source) bool { return other.Format == s.Format }):
+	case file.Format == s.Format && !slices.ContainsFunc(s.Stored.Sources[:index], func(other chat.Source) bool { return other.Format == s.Format }):
 		return Either(len(s.Stored.Warnings) == 0, "complete", "has the conversation")
 	}
 	return "a copy"

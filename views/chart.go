@@ -54,8 +54,8 @@ func (p UsagePage) peak(rows []result.UsageRow) (top result.UsageRow, most float
 	return top, most
 }
 
-// share is a row's part of the peak, as an SVG length.
-func (p UsagePage) share(row result.UsageRow, rows []result.UsageRow) string {
+// barWidth is a row's part of the peak, as an SVG length.
+func (p UsagePage) barWidth(row result.UsageRow, rows []result.UsageRow) string {
 	value, _ := p.value(row)
 	_, most := p.peak(rows)
 	return percent(value / max(most, 1e-9))
@@ -88,7 +88,8 @@ func (p UsagePage) bars() (bars []bar, from, to string) {
 			height = max(value/max(most, 1e-9), 0.005)
 		}
 		bars = append(bars, bar{
-			x: percent((daysBetween(from, day.Key) + 0.1) / slots), y: percent(1 - height), width: percent(max(0.8/slots, 0.001)), height: percent(height),
+			x: percent((daysBetween(from, day.Key) + 0.1) / slots), y: percent(1 - height),
+			width: percent(max(0.8/slots, 0.001)), height: percent(height),
 			date: day.Key, label: day.Key + ": " + day.Figures()[p.column()], known: known,
 		})
 	}

@@ -61,7 +61,8 @@ func (p TimelinePage) heat() heat {
 			rank, _ := slices.BinarySearch(counts, count+1)
 			cell.level, cell.label = 1+(rank*heatLevels-1)/len(counts), day.Format("Mon, Jan 2, 2006: ")+result.Count(count, "turn")
 		}
-		if h.cells = append(h.cells, cell); day.Day() == 1 && i/7 < heatWeeks-1 {
+		h.cells = append(h.cells, cell)
+		if day.Day() == 1 && i/7 < heatWeeks-1 {
 			h.months = append(h.months, heatDay{x: cell.x, label: day.Format("Jan")})
 		}
 	}

@@ -49,7 +49,10 @@ type facet struct {
 
 func (p SearchPage) facets() []facet {
 	f := p.Found.Facets
-	all := []facet{{"Project", "project", f.Projects}, {"Tag", "tag", f.Tags}, {"Window", "window", f.Windows}, {"Type", "type", f.Types}, {"Found in", "in", f.Fields}, {"When", "after", f.When}}
+	all := []facet{
+		{"Project", "project", f.Projects}, {"Tag", "tag", f.Tags}, {"Window", "window", f.Windows},
+		{"Type", "type", f.Types}, {"Found in", "in", f.Fields}, {"When", "after", f.When},
+	}
 	return slices.DeleteFunc(all, func(f facet) bool { return len(f.tallies) == 0 })
 }
 
@@ -77,7 +80,8 @@ func (p SearchPage) narrowed(name, value string) string {
 var syntaxHelp = [][2]string{
 	{"refund retry", "all the words, in any order; parts of names count"}, {`"token refresh"`, "the words in a row"},
 	{"-mobile", "without this word"}, {"idempot*", "words that start so"}, {"tag:decision", "also project: window: file: model:"},
-	{"in:prompt", "also answer, title, edit, command, output, thinking, file, note"}, {"is:bookmarked", "also superseded, recovered, archived, asked"},
+	{"in:prompt", "also answer, title, edit, command, output, thinking, file, note"},
+	{"is:bookmarked", "also superseded, recovered, archived, asked"},
 	{"type:decision", "also bugfix, feature, discovery, refactor, change"},
 	{"after:7d", "or after:2026-01-31, and before:"}, {`/panic: \w+/`, "a regular expression, over everything stored"},
 }

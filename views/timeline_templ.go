@@ -541,8 +541,8 @@ func timelineEntry(f ui.Frame, entry result.Entry) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, share := range w.Shares {
-				templ_7745c5c3_Err = shareRow(f, share, w.Workspace.Key == chat.AllKey, "").Render(ctx, templ_7745c5c3_Buffer)
+			for _, member := range w.Shares {
+				templ_7745c5c3_Err = sessionRow(f, member, w.Workspace.Key == chat.AllKey, "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -575,7 +575,7 @@ func timelineEntry(f ui.Frame, entry result.Entry) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = shareRow(f, entry.Loose, true, "outside any window").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sessionRow(f, entry.Loose, true, "outside any window").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -594,7 +594,7 @@ func timelineEntry(f ui.Frame, entry result.Entry) templ.Component {
 
 const momentsShown = 4
 
-func shareRow(f ui.Frame, share result.Share, withProject bool, note string) templ.Component {
+func sessionRow(f ui.Frame, member result.Share, withProject bool, note string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -615,7 +615,7 @@ func shareRow(f ui.Frame, share result.Share, withProject bool, note string) tem
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Star(share.Session.Bookmarked).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Star(member.Session.Bookmarked).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -624,9 +624,9 @@ func shareRow(f ui.Frame, share result.Share, withProject bool, note string) tem
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var26 string
-		templ_7745c5c3_Var26, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.ShareLink(share)).ResolveURL(ctx)
+		templ_7745c5c3_Var26, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.ShareLink(member)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/timeline.templ`, Line: 135, Col: 44}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/timeline.templ`, Line: 135, Col: 45}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var26)
 		if templ_7745c5c3_Err != nil {
@@ -637,9 +637,9 @@ func shareRow(f ui.Frame, share result.Share, withProject bool, note string) tem
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var27 string
-		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(share.Session.Title)
+		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(member.Session.Title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/timeline.templ`, Line: 135, Col: 85}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/timeline.templ`, Line: 135, Col: 87}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var27))
 		if templ_7745c5c3_Err != nil {
@@ -650,7 +650,7 @@ func shareRow(f ui.Frame, share result.Share, withProject bool, note string) tem
 			return templ_7745c5c3_Err
 		}
 		if withProject {
-			templ_7745c5c3_Err = ui.ProjectChip(f, share.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.ProjectChip(f, member.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -660,9 +660,9 @@ func shareRow(f ui.Frame, share result.Share, withProject bool, note string) tem
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var28 string
-		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Facts(note, result.Count(len(share.Turns), "turn"), ui.Origin(share.Session)))
+		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Facts(note, result.Count(len(member.Turns), "turn"), ui.Origin(member.Session)))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/timeline.templ`, Line: 139, Col: 103}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/timeline.templ`, Line: 139, Col: 105}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 		if templ_7745c5c3_Err != nil {
@@ -672,7 +672,7 @@ func shareRow(f ui.Frame, share result.Share, withProject bool, note string) tem
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, group := range ui.First(neighbours(share.Moments, func(m result.Moment) string { return m.TurnID }), momentsShown) {
+		for _, group := range ui.First(neighbours(member.Moments, func(m result.Moment) string { return m.TurnID }), momentsShown) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 49, "<p class=\"moment\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -92,8 +92,8 @@ func Window(f ui.Frame, log result.WorkLog) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			for _, share := range log.Sessions {
-				templ_7745c5c3_Err = windowSession(f, share, w.Workspace.Key == chat.AllKey).Render(ctx, templ_7745c5c3_Buffer)
+			for _, member := range log.Sessions {
+				templ_7745c5c3_Err = windowSession(f, member, w.Workspace.Key == chat.AllKey).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -510,7 +510,7 @@ func windowHead(f ui.Frame, log result.WorkLog) templ.Component {
 
 var closeNotes = map[string]string{chat.ClosedByOverlap: "closed by the next window", chat.MadeAfterwards: "made afterwards"}
 
-func windowSession(f ui.Frame, share result.Share, withProject bool) templ.Component {
+func windowSession(f ui.Frame, member result.Share, withProject bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -531,7 +531,7 @@ func windowSession(f ui.Frame, share result.Share, withProject bool) templ.Compo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Star(share.Session.Bookmarked).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Star(member.Session.Bookmarked).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -540,9 +540,9 @@ func windowSession(f ui.Frame, share result.Share, withProject bool) templ.Compo
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var26 string
-		templ_7745c5c3_Var26, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.ShareLink(share)).ResolveURL(ctx)
+		templ_7745c5c3_Var26, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.ShareLink(member)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/window.templ`, Line: 115, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/window.templ`, Line: 115, Col: 37}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var26)
 		if templ_7745c5c3_Err != nil {
@@ -553,9 +553,9 @@ func windowSession(f ui.Frame, share result.Share, withProject bool) templ.Compo
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var27 string
-		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(share.Session.Title)
+		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(member.Session.Title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/window.templ`, Line: 115, Col: 60}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/window.templ`, Line: 115, Col: 62}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var27))
 		if templ_7745c5c3_Err != nil {
@@ -566,7 +566,7 @@ func windowSession(f ui.Frame, share result.Share, withProject bool) templ.Compo
 			return templ_7745c5c3_Err
 		}
 		if withProject {
-			templ_7745c5c3_Err = ui.ProjectChip(f, share.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.ProjectChip(f, member.Session.Workspace).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -576,9 +576,9 @@ func windowSession(f ui.Frame, share result.Share, withProject bool) templ.Compo
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var28 string
-		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Facts(result.Count(len(share.Turns), "turn"), ui.Origin(share.Session)))
+		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Facts(result.Count(len(member.Turns), "turn"), ui.Origin(member.Session)))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/window.templ`, Line: 119, Col: 98}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/window.templ`, Line: 119, Col: 100}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 		if templ_7745c5c3_Err != nil {
@@ -588,7 +588,7 @@ func windowSession(f ui.Frame, share result.Share, withProject bool) templ.Compo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, turn := range share.Turns {
+		for _, turn := range member.Turns {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<a class=\"hit\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -633,7 +633,7 @@ func windowSession(f ui.Frame, share result.Share, withProject bool) templ.Compo
 				return templ_7745c5c3_Err
 			}
 		}
-		for _, moment := range share.Moments {
+		for _, moment := range member.Moments {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<p class=\"moment\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -56,5 +56,7 @@ func askRoutes(r *router, asker *assistant.Assistant) {
 	r.write("/ask/:id/decide", bound(func(_ context.Context, p verdictParams) (result.Done, error) {
 		return asker.Decide(p.Session, p.Call, p.Allow)
 	}))
-	r.write("/ask/:id/cancel", bound(func(_ context.Context, p cancelParams) (result.Done, error) { return asker.Cancel(p.Session, p.Turn) }))
+	r.write("/ask/:id/cancel", bound(func(_ context.Context, p cancelParams) (result.Done, error) {
+		return asker.Cancel(p.Session, p.Turn)
+	}))
 }

@@ -14,7 +14,8 @@ import (
 
 // mediaTypes is not left to the system, since Windows can be set to call scripts plain text.
 var mediaTypes = map[string]string{
-	".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml", ".woff2": "font/woff2", "": "text/plain; charset=utf-8",
+	".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8",
+	".svg": "image/svg+xml", ".woff2": "font/woff2", "": "text/plain; charset=utf-8",
 }
 
 func asset(c echo.Context) error {

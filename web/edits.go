@@ -125,12 +125,16 @@ func targetOf(c echo.Context) (t target, err error) {
 	if isJSON(c) {
 		body, readErr := bodyOf(c)
 		if bytes.Contains(body, []byte(`"was"`)) {
-			err = json.Unmarshal(body, &t, json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+			err = json.Unmarshal(body, &t, json.MatchCaseInsensitiveNames(true),
+				jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		}
 		err = errors.Join(readErr, err)
 	} else {
 		sent, readErr := c.FormParams()
-		t = target{Session: sent.Get("session"), Turn: sent.Get("turn"), Project: sent.Get("project"), Workspace: sent.Get("workspace"), To: sent.Get("to"), Was: map[string]jsontext.Value{}}
+		t = target{
+			Session: sent.Get("session"), Turn: sent.Get("turn"), Project: sent.Get("project"),
+			Workspace: sent.Get("workspace"), To: sent.Get("to"), Was: map[string]jsontext.Value{},
+		}
 		for name := range sent {
 			if field, ok := strings.CutPrefix(name, form.Was); ok {
 				t.Was[field], err = jsontext.AppendQuote(nil, strings.ToValidUTF8(sent.Get(name), "\uFFFD"))

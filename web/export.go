@@ -20,7 +20,9 @@ type exportParams struct {
 }
 
 func (p exportParams) request() exporter.Request {
-	return exporter.Request{Session: p.Session, Window: p.Window, Search: p.Search, Format: cmp.Or(p.Format, "md"), KeepSecrets: p.KeepSecrets}
+	return exporter.Request{
+		Session: p.Session, Window: p.Window, Search: p.Search, Format: cmp.Or(p.Format, "md"), KeepSecrets: p.KeepSecrets,
+	}
 }
 
 func exportRoutes(r *router, exports *exporter.Service) {

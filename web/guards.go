@@ -65,7 +65,8 @@ func (g *guard) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
 		if IsLoopback(host) || named || (g.config.AnyAddress && notAddress == nil) {
 			return next(c)
 		}
-		return reply.Deny(reply.Refused, c.Request().URL.Path, fmt.Sprintf("CCE does not answer to the host %q; use 127.0.0.1 or localhost", host))
+		return reply.Deny(reply.Refused, c.Request().URL.Path,
+			fmt.Sprintf("CCE does not answer to the host %q; use 127.0.0.1 or localhost", host))
 	}
 }
 

@@ -138,7 +138,8 @@ func statusOf(code reply.Code) int {
 		return http.StatusUnprocessableEntity
 	}
 	return map[reply.Type]int{
-		reply.Success: http.StatusOK, reply.Invalid: http.StatusBadRequest, reply.Denied: http.StatusForbidden, reply.Fault: http.StatusInternalServerError,
+		reply.Success: http.StatusOK, reply.Invalid: http.StatusBadRequest,
+		reply.Denied: http.StatusForbidden, reply.Fault: http.StatusInternalServerError,
 	}[code.Type()]
 }
 

@@ -87,7 +87,8 @@ const (
 
 // Serve answers on listener until ctx ends.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	httpServer := &http.Server{Handler: handler, ReadHeaderTimeout: headerPatience, BaseContext: func(net.Listener) context.Context { return ctx }}
+	httpServer := &http.Server{Handler: handler, ReadHeaderTimeout: headerPatience}
+	httpServer.BaseContext = func(net.Listener) context.Context { return ctx }
 	stopped := make(chan error, 1)
 	go func() { stopped <- httpServer.Serve(listener) }()
 	select {

@@ -59,13 +59,17 @@ func (g *guard) checkToken(next echo.HandlerFunc) echo.HandlerFunc {
 		switch query := request.URL.Query(); {
 		case request.Method == http.MethodGet && !isAPI(c) && (isToken(query.Get("token")) || g.redeem(query.Get("token"))):
 			// The token is traded for a cookie, so that it leaves the address bar.
-			c.SetCookie(&http.Cookie{Name: cookieName, Value: g.config.Token, Path: "/", MaxAge: cookieSeconds, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+			c.SetCookie(&http.Cookie{
+				Name: cookieName, Value: g.config.Token, Path: "/", MaxAge: cookieSeconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+			})
 			query.Del("token")
-			return c.Redirect(http.StatusSeeOther, localAddress((&url.URL{Path: request.URL.Path, RawPath: request.URL.RawPath, RawQuery: query.Encode()}).String()))
+			address := url.URL{Path: request.URL.Path, RawPath: request.URL.RawPath, RawQuery: query.Encode()}
+			return c.Redirect(http.StatusSeeOther, localAddress(address.String()))
 		case isToken(query.Get("token")), strings.EqualFold(scheme, "bearer") && isToken(bearer), err == nil && isToken(cookie.Value):
 			return next(c)
 		}
-		return reply.Deny(reply.Unauthorized, request.URL.Path, "the token is missing or wrong. Run cce and open the address that it prints; a script sends that token as a bearer token")
+		return reply.Deny(reply.Unauthorized, request.URL.Path,
+			"the token is missing or wrong. Run cce and open the address that it prints; a script sends that token as a bearer token")
 	}
 }
 

@@ -57,7 +57,9 @@ type actionListCommand struct {
 }
 
 func (c actionListCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Actions, error) { return e.Marks.Actions(ctx, c.All) }, func(p *printer, list result.Actions) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Actions, error) {
+		return e.Marks.Actions(ctx, c.All)
+	}, func(p *printer, list result.Actions) {
 		table(p, "ACTION\tSTATUS\tPRIORITY\tTITLE\tFROM", list.Actions, func(action chat.Action) []string {
 			return []string{action.ID, action.Status, action.Priority, action.Title, list.Titles[action.SessionID]}
 		})

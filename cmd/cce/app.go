@@ -99,7 +99,8 @@ func syncNote(report result.Sync, err error) string {
 	return fmt.Sprintf("could not read %s and %s; cce sync lists them.", first.Path, result.Count(len(report.Errors)-1, "other file"))
 }
 
-func callAfter[T reply.Outcome](ctx context.Context, a *app, prepare func(*engine.Engine) error, operation func(*engine.Engine) (T, error), show func(*printer, T)) (err error) {
+func callAfter[T reply.Outcome](ctx context.Context, a *app, prepare func(*engine.Engine) error,
+	operation func(*engine.Engine) (T, error), show func(*printer, T)) (err error) {
 	eng, err := a.open(ctx)
 	if err != nil {
 		return err

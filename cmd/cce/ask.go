@@ -41,7 +41,8 @@ func (c askCommand) Run(ctx context.Context, a *app) (err error) {
 	// A closed terminal or pipe cancels the question, so that it is still recorded.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	if signal.Ignore(syscall.SIGPIPE); !signal.Ignored(syscall.SIGHUP) {
+	signal.Ignore(syscall.SIGPIPE)
+	if !signal.Ignored(syscall.SIGHUP) {
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
 	}
@@ -79,7 +80,8 @@ func (c askCommand) listener(a *app, stop func()) assistant.Listener {
 	}}
 	if !a.JSON {
 		listener.Text = func(piece string) {
-			if a.out.text(piece); a.out.flush() != nil {
+			a.out.text(piece)
+			if a.out.flush() != nil {
 				stop()
 			}
 		}

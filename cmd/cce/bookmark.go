@@ -33,7 +33,9 @@ func (c bookmarkCommand) Run(ctx context.Context, a *app) error {
 type bookmarksCommand struct{}
 
 func (bookmarksCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Bookmarks, error) { return e.Timeline.Bookmarks(ctx) }, func(p *printer, list result.Bookmarks) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Bookmarks, error) {
+		return e.Timeline.Bookmarks(ctx)
+	}, func(p *printer, list result.Bookmarks) {
 		table(p, "REF\tADDED\tWHAT\tNOTE", list.Bookmarks, func(b result.Bookmark) []string {
 			return []string{refOf(b.TurnRef), when(b.Added), cmp.Or(b.Headline, b.Title), b.Note}
 		})

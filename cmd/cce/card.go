@@ -40,7 +40,9 @@ type cardFields struct {
 }
 
 func (f cardFields) change(title, content string) knowledge.CardChange {
-	change := knowledge.CardChange{Project: f.Project, Pinned: f.Pin, Global: f.Global, Category: f.Category, Tags: f.Tags, Folder: f.Folder, From: f.From}
+	change := knowledge.CardChange{
+		Project: f.Project, Pinned: f.Pin, Global: f.Global, Category: f.Category, Tags: f.Tags, Folder: f.Folder, From: f.From,
+	}
 	if title != "" {
 		change.Title = &title
 	}
@@ -85,10 +87,14 @@ type cardListCommand struct {
 
 func (c cardListCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(*engine.Engine) (result.Cards, error) {
-		return a.knowledge.Cards.List(ctx, knowledge.CardFilter{Project: c.Project, Folder: c.Folder, Archived: c.Archived}, c.Paging.page())
+		filter := knowledge.CardFilter{Project: c.Project, Folder: c.Folder, Archived: c.Archived}
+		return a.knowledge.Cards.List(ctx, filter, c.Paging.page())
 	}, func(p *printer, list result.Cards) {
 		table(p, "CARD\tPROJECT\tCATEGORY\tTITLE", list.Cards, func(card result.Card) []string {
-			return []string{card.ID, cmp.Or(card.ProjectName, card.Project, "-"), card.Category, card.Title + map[bool]string{true: " (pinned)"}[card.Pinned]}
+			return []string{
+				card.ID, cmp.Or(card.ProjectName, card.Project, "-"), card.Category,
+				card.Title + map[bool]string{true: " (pinned)"}[card.Pinned],
+			}
 		})
 		p.problems("error", list.Errors)
 		p.summary(list)
@@ -100,7 +106,9 @@ type cardShowCommand struct {
 }
 
 func (c cardShowCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) { return a.knowledge.Cards.Get(ctx, c.ID) }, func(p *printer, detail result.CardDetail) {
+	return call(ctx, a, func(*engine.Engine) (result.CardDetail, error) {
+		return a.knowledge.Cards.Get(ctx, c.ID)
+	}, func(p *printer, detail result.CardDetail) {
 		p.line("# %s\n\n%s\n", detail.Card.Title, detail.Card.Content)
 		for _, turn := range detail.Turns {
 			p.line("From: %s (%s)", refOf(turn), turn.Title)
@@ -129,7 +137,8 @@ func (c cardEditCommand) Run(ctx context.Context, a *app) (err error) {
 		}
 	}
 	change := c.Fields.change(c.Title, content)
-	if change.Archived = c.Archive; reflect.ValueOf(change).IsZero() {
+	change.Archived = c.Archive
+	if reflect.ValueOf(change).IsZero() {
 		return reply.Errorf(reply.BadRequest, "There is nothing to change. Give a flag, or a text on stdin with --stdin.")
 	}
 	change.Version = c.IfVersion

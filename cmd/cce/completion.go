@@ -19,7 +19,8 @@ func (completionCommand) Help() string {
 // Each shell runs cce with the line so far in COMP_LINE, and cce prints what may follow.
 var completionLines = map[string]string{
 	"bash": "complete -o default -C cce cce",
-	"zsh":  "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }; autoload -U +X bashcompinit && bashcompinit && complete -o default -C cce cce",
+	"zsh": "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }; " +
+		"autoload -U +X bashcompinit && bashcompinit && complete -o default -C cce cce",
 	"fish": `complete -c cce -a '(env COMP_LINE=(commandline -cp) cce)'`,
 }
 

@@ -37,7 +37,10 @@ var formatOfExtension = map[string]string{".html": "html", ".htm": "html", ".jso
 
 func (c exportCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Export, error) {
-		document, err := e.Exporter.Export(ctx, exporter.Request{Session: c.Session, Window: c.Window, Search: c.Search, Format: cmp.Or(c.Format, formatOfExtension[strings.ToLower(filepath.Ext(c.Output))], "md"), KeepSecrets: c.KeepSecrets})
+		document, err := e.Exporter.Export(ctx, exporter.Request{
+			Session: c.Session, Window: c.Window, Search: c.Search,
+			Format: cmp.Or(c.Format, formatOfExtension[strings.ToLower(filepath.Ext(c.Output))], "md"), KeepSecrets: c.KeepSecrets,
+		})
 		switch {
 		case err != nil:
 			return result.Export{}, err
@@ -68,7 +71,8 @@ func saveDocument(document exporter.Document, path string) (result.Export, error
 	if err := document.Write(&content); err != nil {
 		return document.Export, err
 	}
-	if document.Path = path; special {
+	document.Path = path
+	if special {
 		return document.Export, os.WriteFile(path, content.Bytes(), 0o600)
 	}
 	return document.Export, textfile.Replace(path, content.Bytes(), 0o600)

@@ -13,7 +13,9 @@ type forgetCommand struct {
 }
 
 func (c forgetCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Forget, error) { return e.Forget.Session(ctx, c.Session, c.Yes) }, func(p *printer, forgot result.Forget) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Forget, error) {
+		return e.Forget.Session(ctx, c.Session, c.Yes)
+	}, func(p *printer, forgot result.Forget) {
 		p.summary(forgot)
 		for _, path := range forgot.Sources {
 			p.line("CCE never changes a source. If it still exists, %s has the chat.", path)

@@ -79,13 +79,16 @@ func (c hookCall) run() {
 				done <- fmt.Errorf("it crashed: %v", cause)
 			}
 		}()
-		done <- hook.Run(ctx, hook.Call{Home: world.Home, Event: c.event, Dir: world.Dir, Stdin: os.Stdin, Stdout: os.Stdout, StartSync: func() error {
+		startSync := func() error {
 			args := []string{"sync", "--worker", "--home", world.Home}
 			for _, root := range c.Root {
 				args = append(args, "--root", world.Absolute(root))
 			}
 			return startDetached(world.Home, args)
-		}})
+		}
+		done <- hook.Run(ctx, hook.Call{
+			Home: world.Home, Event: c.event, Dir: world.Dir, Stdin: os.Stdin, Stdout: os.Stdout, StartSync: startSync,
+		})
 	}()
 	select {
 	case err = <-done:
@@ -93,7 +96,8 @@ func (c hookCall) run() {
 		err = context.Cause(ctx)
 	}
 	if err != nil {
-		logs.Open(world.Home, logs.MainFile, os.Getenv).Write(context.WithoutCancel(ctx), slog.LevelWarn, logs.Hook, "a hook failed", "error", err)
+		log := logs.Open(world.Home, logs.MainFile, os.Getenv)
+		log.Write(context.WithoutCancel(ctx), slog.LevelWarn, logs.Hook, "a hook failed", "error", err)
 	}
 }
 

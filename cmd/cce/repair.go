@@ -14,7 +14,9 @@ type repairCommand struct {
 }
 
 func (c repairCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Repair, error) { return e.Repair.Run(ctx, repair.Options(c)) }, func(p *printer, report result.Repair) {
+	return call(ctx, a, func(e *engine.Engine) (result.Repair, error) {
+		return e.Repair.Run(ctx, repair.Options(c))
+	}, func(p *printer, report result.Repair) {
 		p.problems("repaired", report.Repaired)
 		p.problems("damaged", report.Damage)
 		if len(report.Damage) == 0 {

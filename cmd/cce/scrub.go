@@ -13,7 +13,9 @@ type scrubCommand struct {
 }
 
 func (c scrubCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Scrub, error) { return e.Scrubber.Run(ctx, c.Sessions, c.Yes) }, func(p *printer, report result.Scrub) {
+	return call(ctx, a, func(e *engine.Engine) (result.Scrub, error) {
+		return e.Scrubber.Run(ctx, c.Sessions, c.Yes)
+	}, func(p *printer, report result.Scrub) {
 		for _, session := range report.Sessions {
 			p.line("%s  %s", session.ID, session.Title)
 			for _, goes := range session.Goes {

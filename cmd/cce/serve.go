@@ -89,7 +89,8 @@ func (c serveCommand) Run(ctx context.Context, a *app) (err error) {
 }
 
 // serve runs the dashboard and the watcher until ctx ends.
-func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, base *knowledge.Base, config web.Config, announce func(served) error) error {
+func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, base *knowledge.Base,
+	config web.Config, announce func(served) error) error {
 	listener, err := c.listen(ctx)
 	if err != nil {
 		return err

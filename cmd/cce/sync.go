@@ -37,6 +37,7 @@ func showSync(p *printer, report result.Sync) {
 		p.line("note: that journal has forgotten session %s. To forget it here too, import again with --accept-forgets.", id)
 	}
 	if report.Files == 0 && !report.Import {
-		p.line("There is no chat file to read. cce status lists where CCE looked; --root adds an editor's folder, and cce import reads any other.")
+		p.line("There is no chat file to read. cce status lists where CCE looked; " +
+			"--root adds an editor's folder, and cce import reads any other.")
 	}
 }

@@ -13,7 +13,9 @@ type usageCommand struct {
 }
 
 func (c usageCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Usage, error) { return e.Timeline.Usage(ctx, c.Project, int(c.Days)) }, func(p *printer, usage result.Usage) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Usage, error) {
+		return e.Timeline.Usage(ctx, c.Project, int(c.Days))
+	}, func(p *printer, usage result.Usage) {
 		cells := func(row result.UsageRow) []string { return append([]string{row.Label}, row.Figures()...) }
 		const columns = "\tTURNS\tTOKENS IN\tTOKENS OUT\tCREDITS"
 		table(p, "MODEL"+columns, usage.Models, cells)

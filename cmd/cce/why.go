@@ -19,8 +19,12 @@ func (whyCommand) Help() string {
 }
 
 func (c whyCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Why, error) { return e.Files.Why(ctx, c.Place) }, func(p *printer, why result.Why) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Why, error) {
+		return e.Files.Why(ctx, c.Place)
+	}, func(p *printer, why result.Why) {
 		p.summary(why)
-		table(p, "TURN\tWHEN\tPROMPT", why.Hits, func(turn result.TurnRef) []string { return []string{refOf(turn), when(turn.Time), turn.Headline} })
+		table(p, "TURN\tWHEN\tPROMPT", why.Hits, func(turn result.TurnRef) []string {
+			return []string{refOf(turn), when(turn.Time), turn.Headline}
+		})
 	})
 }

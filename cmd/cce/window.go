@@ -76,7 +76,9 @@ func (c windowCloseCommand) Run(ctx context.Context, a *app) error {
 type windowListCommand struct{}
 
 func (windowListCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Windows, error) { return e.Windows.List(ctx) }, func(p *printer, list result.Windows) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.Windows, error) {
+		return e.Windows.List(ctx)
+	}, func(p *printer, list result.Windows) {
 		table(p, "WINDOW\tSTARTED\tCLOSED\tTURNS\tPROJECT\tNAME", list.Windows, func(w result.Window) []string {
 			closed := when(w.Closed)
 			if w.Open() {

@@ -14,13 +14,18 @@ import (
 // labels names the fields that people fill in, or that a conflict is shown for, in the order of a form.
 var labels = Fields{
 	{"title", "Title"}, {"name", "Name"}, {"details", "Details"}, {"note", "Note"}, {"content", "Text"}, {"text", "Text"}, {"tags", "Tags"},
-	{"priority", "Priority"}, {"status", "Status"}, {"category", "Category"}, {"folder", "Folder"}, {"pinned", "Pinned"}, {"global", "Global"},
-	{"goals", "Goals"}, {"stack", "Stack"}, {"conventions", "Conventions"}, {"instructions", "Keep a block"}, {"sync_cards", "Keep the cards in step"},
+	{"priority", "Priority"}, {"status", "Status"}, {"category", "Category"},
+	{"folder", "Folder"}, {"pinned", "Pinned"}, {"global", "Global"},
+	{"goals", "Goals"}, {"stack", "Stack"}, {"conventions", "Conventions"},
+	{"instructions", "Keep a block"}, {"sync_cards", "Keep the cards in step"},
 	{"question", "Question"}, {"from", "From"}, {"to", "To"}, {"project", "Project"}, {"open", "Open windows"},
-	{"capture", "What to store"}, {"roots", "More folders to look in"}, {"exclude", "Workspaces never to read"}, {"knownChatRecorderExtensions", "Other chat recorders"},
+	{"capture", "What to store"}, {"roots", "More folders to look in"}, {"exclude", "Workspaces never to read"},
+	{"knownChatRecorderExtensions", "Other chat recorders"},
 	{"model.url", "The model's URL"}, {"model.name", "The model's name"}, {"model.timeoutSeconds", "Seconds for a task's request"},
-	{"ask.maxRounds", "Rounds"}, {"ask.maxSeconds", "Seconds"}, {"ask.maxResultBytes", "Bytes of a tool's result"}, {"ask.maxOutputTokens", "Output tokens"},
-	{"knowledge.proposeCards", "Propose cards"}, {"knowledge.autoLearn", "Propose conventions"}, {"knowledge.extractOnCompact", "Extract before compacting"},
+	{"ask.maxRounds", "Rounds"}, {"ask.maxSeconds", "Seconds"},
+	{"ask.maxResultBytes", "Bytes of a tool's result"}, {"ask.maxOutputTokens", "Output tokens"},
+	{"knowledge.proposeCards", "Propose cards"}, {"knowledge.autoLearn", "Propose conventions"},
+	{"knowledge.extractOnCompact", "Extract before compacting"},
 	{"knowledge.contextBytes", "Bytes given to a new chat"},
 }
 
@@ -44,7 +49,9 @@ func One(name, value string) Fields { return Fields{{name, value}} }
 
 // OfAction returns an action's fields.
 func OfAction(a chat.Action) Fields {
-	return Fields{{"title", a.Title}, {"details", a.Details}, {"tags", strings.Join(a.Tags, ", ")}, {"priority", a.Priority}, {"status", a.Status}}
+	return Fields{
+		{"title", a.Title}, {"details", a.Details}, {"tags", strings.Join(a.Tags, ", ")}, {"priority", a.Priority}, {"status", a.Status},
+	}
 }
 
 // OfWindow returns a window's fields.
@@ -81,7 +88,8 @@ func OfCard(c result.Card) Fields {
 func OfContext(c result.ProjectContext) Fields {
 	return Fields{
 		{"goals", c.Context.Goals}, {"stack", c.Context.Stack}, {"conventions", c.Context.Conventions},
-		{"instructions", strconv.FormatBool(c.Context.Instructions)}, {"sync_cards", strconv.FormatBool(c.Context.SyncCards)}, {"version", c.Version},
+		{"instructions", strconv.FormatBool(c.Context.Instructions)},
+		{"sync_cards", strconv.FormatBool(c.Context.SyncCards)}, {"version", c.Version},
 	}
 }
 
@@ -99,7 +107,9 @@ func OfSettings(s config.Settings) Fields {
 func OfKnowledgeSettings(s config.Settings) Fields {
 	return Fields{
 		{"model.url", s.Model.URL}, {"model.name", s.Model.Name}, {"model.timeoutSeconds", strconv.Itoa(s.Model.TimeoutSeconds)},
-		{"knowledge.proposeCards", strconv.FormatBool(s.Knowledge.ProposeCards)}, {"knowledge.autoLearn", strconv.FormatBool(s.Knowledge.AutoLearn)},
-		{"knowledge.extractOnCompact", strconv.FormatBool(s.Knowledge.ExtractOnCompact)}, {"knowledge.contextBytes", strconv.Itoa(s.Knowledge.ContextBytes)},
+		{"knowledge.proposeCards", strconv.FormatBool(s.Knowledge.ProposeCards)},
+		{"knowledge.autoLearn", strconv.FormatBool(s.Knowledge.AutoLearn)},
+		{"knowledge.extractOnCompact", strconv.FormatBool(s.Knowledge.ExtractOnCompact)},
+		{"knowledge.contextBytes", strconv.Itoa(s.Knowledge.ContextBytes)},
 	}
 }

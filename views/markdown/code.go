@@ -22,7 +22,8 @@ func codeBlock(w util.BufWriter, source []byte, node ast.Node, entering bool) {
 		writeMath(w, "div", code, true)
 		return
 	}
-	fmt.Fprintf(w, `<figure class="code%s"><figcaption><span>%s</span><button type="button" data-copy="code">Copy</button></figcaption><pre tabindex="0"><code>%s</code></pre></figure>`,
+	fmt.Fprintf(w, `<figure class="code%s"><figcaption><span>%s</span><button type="button" data-copy="code">Copy</button></figcaption>`+
+		`<pre tabindex="0"><code>%s</code></pre></figure>`,
 		pick(language == "mermaid", " diagram", ""), html.EscapeString(language), colours.of(language, strings.TrimSuffix(code, "\n")))
 }
 
@@ -44,7 +45,8 @@ func Precolour(ctx context.Context, texts []string) {
 			continue
 		}
 		source := []byte(markdown)
-		for node := blockMarkdown().Parser().Parse(text.NewReader(source)).FirstChild(); node != nil && ctx.Err() == nil; node = node.NextSibling() {
+		document := blockMarkdown().Parser().Parse(text.NewReader(source))
+		for node := document.FirstChild(); node != nil && ctx.Err() == nil; node = node.NextSibling() {
 			if node.Kind() == ast.KindFencedCodeBlock {
 				code, language := codeOf(source, node)
 				// chroma gives up on a rule after a time, so no more run than can make progress.

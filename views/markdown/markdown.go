@@ -26,7 +26,8 @@ func newMarkdown(blocks []util.PrioritizedValue, nodes *nodeRenderer, extensions
 		goldmark.WithParser(parser.NewParser(
 			parser.WithBlockParsers(append(blocks, util.Prioritized(parser.NewParagraphParser(), 1000))...),
 			parser.WithInlineParsers(
-				util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(mathParser{}, 150), util.Prioritized(parser.NewLinkParser(), 200),
+				util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(mathParser{}, 150),
+				util.Prioritized(parser.NewLinkParser(), 200),
 				util.Prioritized(parser.NewAutoLinkParser(), 300), util.Prioritized(parser.NewEmphasisParser(), 500)),
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))),
 		goldmark.WithExtensions(extensions...),

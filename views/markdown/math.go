@@ -96,7 +96,8 @@ func (mathBlockParser) Open(_ ast.Node, reader text.Reader, _ parser.Context) (a
 
 func (mathBlockParser) Continue(node ast.Node, reader text.Reader, _ parser.Context) parser.State {
 	line, segment := reader.PeekLine()
-	if reader.AdvanceToEOL(); isMathFence(line) || util.IsBlank(line) {
+	reader.AdvanceToEOL()
+	if isMathFence(line) || util.IsBlank(line) {
 		return parser.Close
 	}
 	node.Lines().Append(segment)

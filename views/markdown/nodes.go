@@ -47,7 +47,8 @@ func (r *nodeRenderer) tagsFor(destination []byte, nested bool) (open, end strin
 	if r.inline || nested || !webAddress.Match(destination) {
 		return `<span class="ref" title="` + html.EscapeString(string(destination)) + `">`, `</span>`
 	}
-	return `<a href="` + html.EscapeString(string(util.URLEscape(destination, true))) + `" target="_blank" rel="noopener noreferrer">`, `</a>`
+	return `<a href="` + html.EscapeString(string(util.URLEscape(destination, true))) +
+		`" target="_blank" rel="noopener noreferrer">`, `</a>`
 }
 
 // link also shows an image as a link to it.

@@ -111,7 +111,8 @@ func (l *language) colour(code string) string {
 	class, due := "", time.Now().Add(time.Duration(len(code))*usualPerByte)
 	for token := range tokens.Stdlib() {
 		if late := time.Since(due); late > 0 {
-			if due = due.Add(late); !l.inTime(late) {
+			due = due.Add(late)
+			if !l.inTime(late) {
 				return html.EscapeString(code)
 			}
 		}
@@ -131,7 +132,8 @@ func classOf(token chroma.TokenType) string {
 	switch {
 	case token.InCategory(chroma.Comment):
 		return "t-comment"
-	case token == chroma.KeywordType || token.InSubCategory(chroma.NameBuiltin) || token == chroma.NameClass || token == chroma.NameAttribute:
+	case token == chroma.KeywordType || token.InSubCategory(chroma.NameBuiltin) ||
+		token == chroma.NameClass || token == chroma.NameAttribute:
 		return "t-type"
 	case token.InCategory(chroma.Keyword) || token == chroma.NameTag || token == chroma.GenericDeleted:
 		return "t-keyword"

@@ -43,7 +43,10 @@ type turnView struct {
 }
 
 func (p Page) view(turn chat.Turn) turnView {
-	view := turnView{Turn: turn, frame: p.Frame, session: p.Session.ID, workspace: p.Session.Workspace, focus: p.Focus, eager: len(p.Highlight) > 0 && turn.ID == p.Target}
+	view := turnView{
+		Turn: turn, frame: p.Frame, session: p.Session.ID, workspace: p.Session.Workspace, focus: p.Focus,
+		eager: len(p.Highlight) > 0 && turn.ID == p.Target,
+	}
 	if p.Session.SupersededCount > 0 && !slices.Contains(turn.Labels, chat.LabelDeleted) {
 		for _, other := range slices.Concat(p.Session.Turns[p.Session.TurnCount:], p.Session.Conversation()) {
 			if other.Follows == turn.Follows && !other.Deleted {

@@ -70,7 +70,8 @@ func lastOverwrites(output string) string {
 // readable indents a call's input, if that is JSON of a size that people read.
 func readable(input string) string {
 	value := jsontext.Value(input)
-	if len(input) > maxStyled || bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > 2000 || value.Indent(jsontext.WithIndent("  ")) != nil {
+	if len(input) > maxStyled || bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > 2000 ||
+		value.Indent(jsontext.WithIndent("  ")) != nil {
 		return input
 	}
 	return string(value)

@@ -85,7 +85,8 @@ func (f Frame) defaultWorkspace() chat.Workspace {
 }
 
 // htmxConfig keeps htmx within the content security policy, and chats out of browser storage.
-const htmxConfig = `{"allowEval":false,"allowScriptTags":false,"includeIndicatorStyles":false,"historyCacheSize":0,"refreshOnHistoryMiss":true,"attributesToSettle":[]}`
+const htmxConfig = `{"allowEval":false,"allowScriptTags":false,"includeIndicatorStyles":false,"historyCacheSize":0,` +
+	`"refreshOnHistoryMiss":true,"attributesToSettle":[]}`
 
 // First returns at most count of items.
 func First[T any](items []T, count int) []T { return items[:min(len(items), count)] }

@@ -30,8 +30,8 @@ func parseObject(raw []byte) (object, error) {
 	return members, err
 }
 
-// take removes a member, which has to be a string if it is there.
-func (o object) take(name string) (text string, err error) {
+// remove deletes and returns a member, which has to be a string if it is there.
+func (o object) remove(name string) (text string, err error) {
 	if value, ok := o[name]; ok && json.Unmarshal(value, &text) != nil {
 		err = fmt.Errorf("%s must be a string", name)
 	}
@@ -54,14 +54,14 @@ func (t tool) parse(arguments []byte) (r request, err error) {
 	}
 	r.action = t.actions[0]
 	var problems [4]error
-	r.traceID, problems[0] = params.take(traceKey)
+	r.traceID, problems[0] = params.remove(traceKey)
 	usage := t.usage()
 	if !t.flat() {
 		outer := params
 		if params, err = parseObject(outer["params"]); err != nil {
 			problems[1] = errors.New("params must be an object")
 		}
-		inner, err := params.take(traceKey)
+		inner, err := params.remove(traceKey)
 		r.traceID, problems[2] = cmp.Or(r.traceID, inner), err
 		if r.action, problems[3] = t.chosen(outer); problems[3] == nil {
 			usage = t.name + "'s action takes params " + r.action.usage()
@@ -77,7 +77,7 @@ func (t tool) parse(arguments []byte) (r request, err error) {
 }
 
 func (t tool) chosen(outer object) (action, error) {
-	name, err := outer.take("action")
+	name, err := outer.remove("action")
 	delete(outer, "params")
 	switch at := slices.IndexFunc(t.actions, func(a action) bool { return a.name == name }); {
 	case err != nil:
@@ -85,7 +85,8 @@ func (t tool) chosen(outer object) (action, error) {
 	case at < 0:
 		return action{}, fmt.Errorf("there is no action %q", name)
 	case len(outer) > 0:
-		return action{}, fmt.Errorf("%s cannot stand beside action; parameters go in params", strings.Join(slices.Sorted(maps.Keys(outer)), ", "))
+		return action{}, fmt.Errorf("%s cannot stand beside action; parameters go in params",
+			strings.Join(slices.Sorted(maps.Keys(outer)), ", "))
 	default:
 		return t.actions[at], nil
 	}
@@ -103,9 +104,11 @@ func (a action) check(params object) (jsontext.Value, error) {
 	return raw, err
 }
 
-var schemaWords = strings.NewReplacer("validating root: ", "", "validating /properties/", "", "validating ", "", "/1 is ", " is ", ".000000", "")
+var schemaWords = strings.NewReplacer("validating root: ", "", "validating /properties/", "",
+	"validating ", "", "/1 is ", " is ", ".000000", "")
 
 func (tool) mismatch(usage string, cause error) error {
 	const maxCause = 400
-	return reply.Errorf(reply.BadRequest, "The arguments do not fit: %s. %s.", chat.Excerpt(schemaWords.Replace(cause.Error()), maxCause), usage)
+	return reply.Errorf(reply.BadRequest, "The arguments do not fit: %s. %s.",
+		chat.Excerpt(schemaWords.Replace(cause.Error()), maxCause), usage)
 }

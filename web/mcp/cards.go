@@ -16,21 +16,24 @@ type cardTools struct{ cards *knowledge.Cards }
 func (t cardTools) getCardTool() tool {
 	return tool{
 		name: "ck3_get_card", title: "Read a knowledge card", actions: []action{reads("", "", t.getCard)},
-		description: "Read a knowledge card whole, with the turns that it came from. An anchor that is changed or missing means that the code has moved on since.",
+		description: "Read a knowledge card whole, with the turns that it came from. " +
+			"An anchor that is changed or missing means that the code has moved on since.",
 	}
 }
 
 func (t cardTools) saveCardTool() tool {
 	return tool{
 		name: "ck3_save_card", title: "Save a knowledge card", actions: []action{writes("", "", t.saveCard)},
-		description: "Save a new knowledge card: a decision, an explanation or a cure that later chats should know. It never overwrites another.",
+		description: "Save a new knowledge card: a decision, an explanation or a cure that " +
+			"later chats should know. It never overwrites another.",
 	}
 }
 
 func (t cardTools) editCardTool() tool {
 	return tool{
 		name: "ck3_edit_card", title: "Edit a knowledge card", actions: []action{writes("", "", t.editCard)},
-		description: "Change the given fields of a knowledge card. Pass the version from ck3_get_card, so that a change that someone made meanwhile is not overwritten.",
+		description: "Change the given fields of a knowledge card. Pass the version from ck3_get_card, " +
+			"so that a change that someone made meanwhile is not overwritten.",
 	}
 }
 
@@ -85,7 +88,8 @@ func (t cardTools) getCard(ctx context.Context, c *call, p readItemParams) (whol
 	_, message := detail.Summary()
 	whole.Card.cardItem, whole.Card.Sources = c.cardItem(detail.Card), c.turnLinks(detail.Card.Sources)
 	whole.Card.Anchors = shown(detail.Card.Anchors, 0, usualHits, func(anchor result.Anchor) result.Anchor {
-		if anchor.Quote = label(anchor.Quote); anchor.Status == result.AnchorChanged || anchor.Status == result.AnchorMissing {
+		anchor.Quote = label(anchor.Quote)
+		if anchor.Status == result.AnchorChanged || anchor.Status == result.AnchorMissing {
 			message += " The code in " + label(anchor.Path) + " has changed since."
 		}
 		return anchor
@@ -126,7 +130,9 @@ type cardFields struct {
 }
 
 func (f cardFields) change() knowledge.CardChange {
-	return knowledge.CardChange{Title: f.Title, Content: f.Content, Category: f.Category, Tags: f.Tags, Folder: f.Folder, Pinned: f.Pinned, Global: f.Global}
+	return knowledge.CardChange{
+		Title: f.Title, Content: f.Content, Category: f.Category, Tags: f.Tags, Folder: f.Folder, Pinned: f.Pinned, Global: f.Global,
+	}
 }
 
 type cardText struct {
@@ -150,7 +156,8 @@ func (t cardTools) saveCard(ctx context.Context, c *call, p saveCardParams) (sav
 
 func (t cardText) newCard(filed filing, from []string, project string) knowledge.CardChange {
 	change := cardFields{&t.Title, &t.Content, filed}.change()
-	if change.From = from; project != "" {
+	change.From = from
+	if project != "" {
 		change.Project = &project
 	}
 	return change
@@ -197,7 +204,9 @@ func (t cardTools) listFolders(ctx context.Context, c *call, p foldersParams) (l
 	if err != nil {
 		return listing[folderItem]{}, err
 	}
-	return pageOf(p.paging, list.Folders, result.Count(len(list.Folders), "folder")+".", func(folder result.Tally) folderItem { return folderItem{label(folder.Value), folder.Count} })
+	return pageOf(p.paging, list.Folders, result.Count(len(list.Folders), "folder")+".", func(folder result.Tally) folderItem {
+		return folderItem{label(folder.Value), folder.Count}
+	})
 }
 
 func (t cardTools) addFolder(ctx context.Context, c *call, p folderParams) (result.Done, error) {

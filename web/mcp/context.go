@@ -25,7 +25,8 @@ type contextTools struct {
 func (t contextTools) tool(searches searchTools) tool {
 	return tool{
 		name: "ck3_ctx", title: "Project knowledge",
-		description: "What the user keeps about a project: knowledge cards, conventions, working notes, tool hints, and a queue of proposed cards. " +
+		description: "What the user keeps about a project: knowledge cards, conventions, working notes, tool hints, " +
+			"and a queue of proposed cards. " +
 			"Search it before you start on a task. An inferred learning has not been confirmed by the user.",
 		actions: []action{
 			reads("search", "cards, learnings and turns that hold the words", searches.searchKnowledge),
@@ -100,13 +101,16 @@ func (t contextTools) listKnowledge(ctx context.Context, c *call, p listKnowledg
 		return t.observations(ctx, c, p.paging, list)
 	case "projects":
 		list, err := t.projects.List(ctx)
-		return page(p.paging, list, list.Projects, func(p result.Project) projectItem { return projectItem{p.Name, p.Path, p.Sessions} }, err)
+		return page(p.paging, list, list.Projects, func(p result.Project) projectItem {
+			return projectItem{p.Name, p.Path, p.Sessions}
+		}, err)
 	case "context":
 		told, err := t.knowledge.Contexts.Get(ctx, project)
 		if err != nil {
 			return nil, err
 		}
-		return textOf(p.sizing, projectItem{told.Project.Name, told.Project.Path, told.Project.Sessions}, told.Briefing, "What a new chat in this project is told.")
+		return textOf(p.sizing, projectItem{told.Project.Name, told.Project.Path, told.Project.Sessions},
+			told.Briefing, "What a new chat in this project is told.")
 	}
 	list, err := t.knowledge.Learnings.List(ctx, project)
 	list.Learnings = slices.DeleteFunc(list.Learnings, func(l result.Learning) bool { return l.Kind+"s" != p.Type })
@@ -118,7 +122,9 @@ func (t contextTools) observations(ctx context.Context, c *call, p paging, list 
 	if err != nil {
 		return nil, err
 	}
-	excerpts, err := t.excerpts(ctx, shown(list.Turns, offset, cmp.Or(p.Limit, usualLimit), func(o result.Observation) result.TurnRef { return o.TurnRef }))
+	excerpts, err := t.excerpts(ctx, shown(list.Turns, offset, cmp.Or(p.Limit, usualLimit), func(o result.Observation) result.TurnRef {
+		return o.TurnRef
+	}))
 	return page(p, list, list.Turns, func(o result.Observation) observationItem {
 		return observationItem{c.turnItem(o.TurnRef), o.Type, excerpts.Headline(o.TurnRef)}
 	}, err)
@@ -231,7 +237,8 @@ func (t contextTools) learn(ctx context.Context, c *call, p learnParams) (result
 	if err != nil {
 		return result.Learned{}, err
 	}
-	return t.knowledge.Learnings.Learn(ctx, knowledge.Lesson{Kind: p.Kind, Text: p.Text, Files: p.Files, From: p.From, Project: project}, result.Inferred)
+	return t.knowledge.Learnings.Learn(ctx,
+		knowledge.Lesson{Kind: p.Kind, Text: p.Text, Files: p.Files, From: p.From, Project: project}, result.Inferred)
 }
 
 type retrospectParams struct {

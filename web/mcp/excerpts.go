@@ -40,13 +40,15 @@ func (t turnTools) excerpts(ctx context.Context, refs []result.TurnRef) (export.
 }
 
 // hits returns the moments and then the hits of a search.
-func (t searchTools) hits(ctx context.Context, c *call, query string, moments []result.Moment, found []result.Hit) (hits []hitItem, err error) {
+func (t searchTools) hits(ctx context.Context, c *call, query string,
+	moments []result.Moment, found []result.Hit) (hits []hitItem, err error) {
 	excerpts, err := t.excerpts(ctx, shown(moments, 0, len(moments), func(moment result.Moment) result.TurnRef { return moment.TurnRef }))
 	if err != nil {
 		return nil, err
 	}
 	for _, moment := range moments {
-		hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag}, excerpts.Headline(moment.TurnRef), label(excerpts.Moment(moment))))
+		hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag},
+			excerpts.Headline(moment.TurnRef), label(excerpts.Moment(moment))))
 	}
 	for _, hit := range found {
 		turn, err := t.turn(ctx, hit.TurnRef)
@@ -54,7 +56,8 @@ func (t searchTools) hits(ctx context.Context, c *call, query string, moments []
 			return nil, err
 		}
 		excerpts.Add(hit.SessionID, turn)
-		hits = append(hits, c.hitItem("text", hit.TurnRef, hit.Tags, excerpts.Headline(hit.TurnRef), t.snippet(query, hit.Spans, matchedText(turn, hit))))
+		hits = append(hits, c.hitItem("text", hit.TurnRef, hit.Tags, excerpts.Headline(hit.TurnRef),
+			t.snippet(query, hit.Spans, matchedText(turn, hit))))
 	}
 	return hits, nil
 }
@@ -94,7 +97,9 @@ func (t searchTools) cardHits(ctx context.Context, c *call, query string, found 
 		if err != nil {
 			return nil, err
 		}
-		hits = append(hits, cardHit{hit.ID, label(hit.Title), t.snippet(query, hit.Spans, secrets.Mask(detail.Card.Content)), c.dashboard + ui.CardPath(hit.ID)})
+		hits = append(hits, cardHit{
+			hit.ID, label(hit.Title), t.snippet(query, hit.Spans, secrets.Mask(detail.Card.Content)), c.dashboard + ui.CardPath(hit.ID),
+		})
 	}
 	return hits, nil
 }

@@ -45,8 +45,10 @@ func (c *call) turnText(session *chat.SessionSummary, turn chat.Turn, detail str
 	}
 	masked = export.MaskedTurn(masked)
 	text := turnText{
-		turnItem: c.turnItem(result.TurnRef{SessionID: session.ID, TurnID: turn.ID, Number: turn.Number, Time: turn.Time, Superseded: turn.Superseded}),
-		Tags:     turn.Tags[:min(len(turn.Tags), usualLimit)], Prompt: masked.Prompt, Answer: cmp.Or(masked.Answer, masked.Error),
+		turnItem: c.turnItem(result.TurnRef{
+			SessionID: session.ID, TurnID: turn.ID, Number: turn.Number, Time: turn.Time, Superseded: turn.Superseded,
+		}),
+		Tags: turn.Tags[:min(len(turn.Tags), usualLimit)], Prompt: masked.Prompt, Answer: cmp.Or(masked.Answer, masked.Error),
 	}
 	switch detail {
 	case "brief":
@@ -55,7 +57,8 @@ func (c *call) turnText(session *chat.SessionSummary, turn chat.Turn, detail str
 		text.Steps = export.StepsMarkdown(masked)
 	default:
 		for part := range turn.AllParts() {
-			if line := part.Verb() + " " + session.Workspace.Relative(part.Path) + "\n"; part.Type == chat.EditPart && !strings.Contains(text.Steps, line) {
+			line := part.Verb() + " " + session.Workspace.Relative(part.Path) + "\n"
+			if part.Type == chat.EditPart && !strings.Contains(text.Steps, line) {
 				text.Steps += line
 			}
 		}
@@ -106,14 +109,20 @@ func (t turnTools) read(ctx context.Context, c *call, p readParams) (transcript,
 		at, last = passage.From, passage.To
 	}
 	if at >= last {
-		return transcript{}, reply.Errorf(reply.BadRequest, "There are no such turns: session '%s' has turns 1 to %d.", session.ID, session.TurnCount)
+		return transcript{}, reply.Errorf(reply.BadRequest,
+			"There are no such turns: session '%s' has turns 1 to %d.", session.ID, session.TurnCount)
 	}
-	if _, err := fmt.Sscanf(p.Cursor, "%d.%d", &at, &offset); p.Cursor != "" && (err != nil || at < 0 || at >= last || offset < 0 || offset > 1<<30) {
+	_, unreadable := fmt.Sscanf(p.Cursor, "%d.%d", &at, &offset)
+	if p.Cursor != "" && (unreadable != nil || at < 0 || at >= last || offset < 0 || offset > 1<<30) {
 		return transcript{}, badCursor()
 	}
-	read := transcript{Session: c.sessionItem(session), Warnings: shown(session.Stored.Warnings, 0, 3, label), more: more{message: fmt.Sprintf("Retrieved session '%s'.", session.ID)}}
+	read := transcript{
+		Session: c.sessionItem(session), Warnings: shown(session.Stored.Warnings, 0, 3, label),
+		more: more{message: fmt.Sprintf("Retrieved session '%s'.", session.ID)},
+	}
 	for at < last {
-		if passage, err = t.sessions.Passage(ctx, query.Ref{Session: session.ID, Turn: session.Turns[at].ID}, min(last-at, turnsAtOnce)); err != nil || len(passage.Turns) == 0 {
+		passage, err = t.sessions.Passage(ctx, query.Ref{Session: session.ID, Turn: session.Turns[at].ID}, min(last-at, turnsAtOnce))
+		if err != nil || len(passage.Turns) == 0 {
 			return read, err
 		}
 		for _, turn := range passage.Turns {

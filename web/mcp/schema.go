@@ -155,13 +155,15 @@ func (t tool) published() *jsonschema.Schema {
 	if t.flat() {
 		return withTrace(t.actions[0].schema.Schema())
 	}
-	names, params := &jsonschema.Schema{Type: "string"}, &jsonschema.Schema{Type: "object", Description: "The parameters of the action: the choice with its name as title."}
+	names := &jsonschema.Schema{Type: "string"}
+	params := &jsonschema.Schema{Type: "object", Description: "The parameters of the action: the choice with its name as title."}
 	for _, a := range t.actions {
 		choice := withTrace(a.schema.Schema())
 		choice.Title, names.Enum, params.AnyOf = a.name, append(names.Enum, a.name), append(params.AnyOf, choice)
 	}
 	return withTrace(&jsonschema.Schema{
-		Type: "object", Properties: map[string]*jsonschema.Schema{"action": names, "params": params}, PropertyOrder: []string{"action", "params"},
-		Required: []string{"action"}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
+		Type: "object", Properties: map[string]*jsonschema.Schema{"action": names, "params": params},
+		PropertyOrder: []string{"action", "params"},
+		Required:      []string{"action"}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
 	})
 }

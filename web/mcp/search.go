@@ -135,9 +135,14 @@ func (t searchTools) searchWith(ctx context.Context, c *call, p searchParams, le
 	}
 	return fitted(p.sizing, limit, func(count int) searched {
 		page := slices.DeleteFunc(slices.Clone(hits[:min(count, len(hits))]), func(hit hitItem) bool {
-			return hit.Kind == "text" && slices.ContainsFunc(moments, func(moment result.Moment) bool { return c.turnItem(moment.TurnRef) == hit.turnItem })
+			return hit.Kind == "text" && slices.ContainsFunc(moments, func(moment result.Moment) bool {
+				return c.turnItem(moment.TurnRef) == hit.turnItem
+			})
 		})
-		return searched{name, text.Total, page, cards[:min(count, len(cards))], learnings[:min(count, len(learnings))], moreAfter(offset+count, len(moments)+text.Total, message)}
+		return searched{
+			name, text.Total, page, cards[:min(count, len(cards))], learnings[:min(count, len(learnings))],
+			moreAfter(offset+count, len(moments)+text.Total, message),
+		}
 	}), err
 }
 

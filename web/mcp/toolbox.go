@@ -76,7 +76,8 @@ func (t *Toolbox) parse(name string, arguments []byte) (request, error) {
 	if at := slices.Index(names, name); at >= 0 {
 		return t.tools()[at].parse(arguments)
 	}
-	return request{}, reply.Errorf(reply.BadRequest, "There is no tool %q. Use one of %s.", chat.Excerpt(name, maxLabel), strings.Join(names, ", "))
+	return request{}, reply.Errorf(reply.BadRequest, "There is no tool %q. Use one of %s.",
+		chat.Excerpt(name, maxLabel), strings.Join(names, ", "))
 }
 
 // Writes reports whether running a call would change anything.

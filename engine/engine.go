@@ -91,7 +91,7 @@ func Open(ctx context.Context, config home.Config) (*Engine, error) {
 
 // Close releases the journal. No other call may be running.
 func (e *Engine) Close() error {
-	return errors.Join(e.Server.StopServing(), e.Indexer.Close(), e.Catalog.Close(), e.Journal.Close())
+	return errors.Join(e.Server.Close(), e.Indexer.Close(), e.Catalog.Close(), e.Journal.Close())
 }
 
 // NewAssistant returns an assistant that answers from this journal with some tools.
@@ -166,7 +166,7 @@ func (e *Engine) makeServices(config home.Config) {
 	}
 	e.Repair = &repair.Service{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives,
-		Indexer: e.Indexer, Files: e.Files, Pipeline: e.Pipeline, Syncer: e.Syncer, Importer: e.Importer,
+		Indexer: e.Indexer, Pipeline: e.Pipeline, Syncer: e.Syncer, Importer: e.Importer,
 		Updater: e.WindowUpdater, Forget: e.Forget,
 	}
 	e.Status = &status.Service{

@@ -108,7 +108,7 @@ func (s *Service) ForgetAll(ctx context.Context, ids []string,
 	}
 	// The marks go first: from then on a crash only delays the rest. That of a
 	// fork's turns leads, as any one of them is enough to remove its archive.
-	if err := s.Store.StoreMarks(ctx, slices.Concat(forks, marks, exports, more)); err != nil {
+	if err := s.Store.AddMarks(ctx, slices.Concat(forks, marks, exports, more)); err != nil {
 		return nil, nil, err
 	}
 	ctx = context.WithoutCancel(ctx)

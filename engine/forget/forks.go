@@ -18,7 +18,7 @@ import (
 )
 
 // A fork writes its turns to its original's transcript too. Forgetting it leaves marks that
-// name those turns, and they are taken out of that transcript whenever it is stored.
+// name those turns, and they are removed from that transcript whenever it is stored.
 
 // forkMarks returns the marks for the turns that inputs have in other sessions' transcripts, and that none names yet.
 func (s *Service) forkMarks(ctx context.Context, ids []string, inputs []merge.Input) ([]chat.Mark, error) {
@@ -35,7 +35,8 @@ func (s *Service) forkMarks(ctx context.Context, ids []string, inputs []merge.In
 	var marks []chat.Mark
 	traces := merge.Traces(append(others, inputs...), ids)
 	for _, transcript := range slices.Sorted(maps.Keys(traces)) {
-		if turns := slices.DeleteFunc(traces[transcript], func(id string) bool { return slices.Contains(known[transcript], id) }); len(turns) > 0 {
+		turns := slices.DeleteFunc(traces[transcript], func(id string) bool { return slices.Contains(known[transcript], id) })
+		if len(turns) > 0 {
 			marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: ids[0], Transcript: transcript, Turns: turns})
 		}
 	}
@@ -82,7 +83,7 @@ func (s *Service) MarkForkedTurns(ctx context.Context, files []discover.File) er
 		if err != nil || len(marks) == 0 {
 			return err
 		}
-		return s.Store.StoreMarks(ctx, marks)
+		return s.Store.AddMarks(ctx, marks)
 	})
 }
 
@@ -95,7 +96,7 @@ func readSource(path string) (reading chat.Reading, err error) {
 	return reading, errors.Join(err, file.Close())
 }
 
-// WithholdForkedTurns takes the marked turns out of their transcripts. The caller calls finishPurges afterwards.
+// WithholdForkedTurns removes the marked turns from their transcripts. The caller calls FinishPurges afterwards.
 func (s *Service) WithholdForkedTurns(ctx context.Context) error {
 	turns, err := s.withheldTurns(ctx)
 	if err != nil || len(turns) == 0 {

@@ -14,10 +14,10 @@ type reminder struct {
 	Sessions int `json:"sessions"`
 }
 
-// OfferScrub counts, once after an upgrade, the sessions that Run would list, and returns the reminder.
-func (s *Scrubber) OfferScrub(ctx context.Context) ([]result.Problem, error) {
+// Remind counts, once after an upgrade, the sessions that Run would list, and returns the reminder.
+func (s *Scrubber) Remind(ctx context.Context) ([]result.Problem, error) {
 	notes := s.Journal.Notes()
-	if pending := s.ScrubOffered(); pending != nil || !notes.Has(scrubNote) {
+	if pending := s.Reminder(); pending != nil || !notes.Has(scrubNote) {
 		return pending, nil
 	}
 	found, err := s.scrubbable(ctx, nil)
@@ -28,11 +28,11 @@ func (s *Scrubber) OfferScrub(ctx context.Context) ([]result.Problem, error) {
 	default:
 		err = notes.WriteJSON(scrubNote, reminder{len(found)})
 	}
-	return s.ScrubOffered(), s.Store.RetryLater(ctx, err)
+	return s.Reminder(), s.Store.RetryLater(ctx, err)
 }
 
-// ScrubOffered returns the reminder to scrub, if one is due.
-func (s *Scrubber) ScrubOffered() []result.Problem {
+// Reminder returns the reminder to scrub, if one is due.
+func (s *Scrubber) Reminder() []result.Problem {
 	var note reminder
 	if s.Journal.Notes().ReadJSON(scrubNote, &note) != nil || note.Sessions == 0 {
 		return nil

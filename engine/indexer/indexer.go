@@ -52,14 +52,14 @@ var ErrServerHasIndex = errors.New("the server holds the index")
 const (
 	patience   = 2 * time.Minute
 	retryEvery = 15 * time.Millisecond
-	// IndexBatchBytes is the text of one batch, which bounds bleve's memory.
-	IndexBatchBytes = 1400 << 10
+	// BatchBytes is the text of one batch, which bounds bleve's memory.
+	BatchBytes = 1400 << 10
 	// maxLag is how many changes a long sync lets gather, so that batches are full.
 	maxLag = 700
 )
 
-// AcquireIndex opens the index, or waits for the process that has it. The caller calls ReleaseIndex afterwards.
-func (x *Indexer) AcquireIndex(ctx context.Context) (*index.Index, error) {
+// Acquire opens the index, or waits for the process that has it. The caller calls Release afterwards.
+func (x *Indexer) Acquire(ctx context.Context) (*index.Index, error) {
 	for deadline := time.Now().Add(patience); ; {
 		opened, err := x.tryAcquire(ctx)
 		if opened != nil || err != nil {
@@ -148,8 +148,8 @@ func (x *Indexer) reopen(ctx context.Context) (err error) {
 	return nil
 }
 
-// ReleaseIndex ends one use of the index. The last one closes it, unless it is in memory.
-func (x *Indexer) ReleaseIndex() error {
+// Release ends one use of the index. The last one closes it, unless it is in memory.
+func (x *Indexer) Release() error {
 	h := &x.holder
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -181,11 +181,11 @@ func (h *holder) unlock(lock *journal.Lock) error {
 // withIndex runs use on an index that is up with the catalog. If that turns out
 // to be damaged, it is rebuilt and use runs again.
 func (x *Indexer) withIndex(ctx context.Context, use func(*index.Index) error) (err error) {
-	opened, err := x.AcquireIndex(ctx)
+	opened, err := x.Acquire(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, x.ReleaseIndex()) }()
+	defer func() { err = errors.Join(err, x.Release()) }()
 	for _, afresh := range []bool{false, true} {
 		if err = x.update(ctx, opened, afresh); err == nil {
 			err = use(opened)
@@ -229,7 +229,7 @@ func (x *Indexer) applyBatch(ctx context.Context, opened *index.Index, afresh bo
 	if err != nil {
 		return false, err
 	}
-	docs, err := x.Catalog.Docs.Changed(ctx, opened.Position().Seq, IndexBatchBytes)
+	docs, err := x.Catalog.Docs.Changed(ctx, opened.Position().Seq, BatchBytes)
 	if err != nil || len(docs) == 0 {
 		return false, err
 	}

@@ -128,5 +128,5 @@ func (s *Syncer) placeHookSessions(ctx context.Context, events []chat.HookEvent)
 	if marks == nil {
 		return nil
 	}
-	return s.Store.StoreMarks(ctx, marks)
+	return s.Store.AddMarks(ctx, marks)
 }

@@ -50,7 +50,7 @@ type Syncer struct {
 	}
 	Scrubber interface {
 		RemoveRepeats(context.Context) error
-		OfferScrub(context.Context) ([]result.Problem, error)
+		Remind(context.Context) ([]result.Problem, error)
 	}
 	Updater   interface{ UpdateAll(context.Context) error }
 	Knowledge interface {
@@ -107,7 +107,7 @@ func (s *Syncer) sync(ctx context.Context, wanted func(discover.File) bool) (res
 	if err := s.finishReading(ctx, &report); err != nil {
 		return report, err
 	}
-	notice, err := s.Scrubber.OfferScrub(ctx)
+	notice, err := s.Scrubber.Remind(ctx)
 	report.Warnings = append(report.Warnings, notice...)
 	if err != nil {
 		return report, err

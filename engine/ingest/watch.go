@@ -61,10 +61,10 @@ func (s *Syncer) Watch(ctx context.Context) {
 		w.events, notified, failures = events, events.Events, events.Errors
 		defer func() { s.Home.LogFault(ctx, events.Close()) }()
 	}
-	if _, err := s.Indexer.AcquireIndex(ctx); err != nil {
+	if _, err := s.Indexer.Acquire(ctx); err != nil {
 		s.Home.LogFault(ctx, err)
 	} else {
-		defer func() { s.Home.LogFault(ctx, s.Indexer.ReleaseIndex()) }()
+		defer func() { s.Home.LogFault(ctx, s.Indexer.Release()) }()
 	}
 
 	ticker, due := time.NewTicker(tick), time.NewTimer(0)

@@ -130,28 +130,28 @@ func readCard(dir journal.Dir, name string, info fs.FileInfo) (c card, err error
 }
 
 // find accepts an id, a unique start of one, or "last" for the card changed last.
-func (set cardSet) find(id string) (card, error) {
-	if id == query.Last && len(set.all) > 0 {
-		return slices.MaxFunc(set.all, func(a, b card) int { return cmp.Compare(a.Updated, b.Updated) }), nil
+func (s cardSet) find(id string) (card, error) {
+	if id == query.Last && len(s.all) > 0 {
+		return slices.MaxFunc(s.all, func(a, b card) int { return cmp.Compare(a.Updated, b.Updated) }), nil
 	}
-	at, err := input.ByPrefix("Card", id, set.all, func(c card) string { return c.ID })
+	at, err := input.ByPrefix("Card", id, s.all, func(c card) string { return c.ID })
 	if err != nil {
 		return card{}, err
 	}
-	return set.all[at], nil
+	return s.all[at], nil
 }
 
 // exactly returns the card with an id.
-func (set cardSet) exactly(id string) (card, bool) {
-	if at := slices.IndexFunc(set.all, func(c card) bool { return c.ID == id }); at >= 0 {
-		return set.all[at], true
+func (s cardSet) exactly(id string) (card, bool) {
+	if at := slices.IndexFunc(s.all, func(c card) bool { return c.ID == id }); at >= 0 {
+		return s.all[at], true
 	}
 	return card{}, false
 }
 
 // inUse returns the cards that a project can see and that are not archived.
-func (set cardSet) inUse(project result.Project) []card {
-	return slices.DeleteFunc(slices.Clone(set.all), func(c card) bool { return c.Archived || !c.seenFrom(project) })
+func (s cardSet) inUse(project result.Project) []card {
+	return slices.DeleteFunc(slices.Clone(s.all), func(c card) bool { return c.Archived || !c.seenFrom(project) })
 }
 
 func (c card) seenFrom(project result.Project) bool {

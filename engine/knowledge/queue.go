@@ -242,8 +242,8 @@ func (s *Queue) place(c card, intoID string, proposal result.Proposal) (id strin
 	return c.ID, err
 }
 
-func (set cardSet) among(ids []string) []card {
-	return slices.DeleteFunc(slices.Clone(set.all), func(c card) bool { return !slices.Contains(ids, c.ID) })
+func (s cardSet) among(ids []string) []card {
+	return slices.DeleteFunc(slices.Clone(s.all), func(c card) bool { return !slices.Contains(ids, c.ID) })
 }
 
 func basisOf(cards []card) string {

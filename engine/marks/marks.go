@@ -139,7 +139,7 @@ func (s *Service) mark(ctx context.Context, ref query.Ref, mark chat.Mark, did s
 // addMarks stores marks, and amends the windows that they bear on. Once they
 // are stored they apply, so a disk that takes no more fails nothing.
 func (s *Service) addMarks(ctx context.Context, marks ...chat.Mark) error {
-	if err := s.Store.StoreMarks(ctx, marks); err != nil {
+	if err := s.Store.AddMarks(ctx, marks); err != nil {
 		return err
 	}
 	return errors.Join(store.UnlessRefused(s.echoMarks(ctx, marks)), s.Store.RetryLater(ctx, s.Updater.UpdateAll(ctx)))

@@ -83,5 +83,5 @@ func (r *repairing) restoreMarks(ctx context.Context, exported chat.Session, pat
 		return nil
 	}
 	r.note(path, result.Count(len(marks), "mark")+" restored from it")
-	return r.Store.StoreMarks(ctx, marks)
+	return r.Store.AddMarks(ctx, marks)
 }

@@ -18,7 +18,6 @@ import (
 	"cce/engine/indexer"
 	"cce/engine/ingest"
 	"cce/engine/journal"
-	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/store"
@@ -34,7 +33,6 @@ type Service struct {
 	Store     *store.Store
 	Archives  *store.Archives
 	Indexer   *indexer.Indexer
-	Files     *query.Files
 	Pipeline  *ingest.Pipeline
 	Syncer    *ingest.Syncer
 	Importer  *ingest.Importer

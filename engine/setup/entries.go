@@ -30,7 +30,8 @@ func (t target) edited(before []byte, l launcher, events []string, removing bool
 	default:
 		after, err = t.editedServers(before, l, removing)
 	}
-	if bare := strings.Join(strings.Fields(string(after)), ""); removing && !bytes.Equal(before, after) && (bare == "{}" || bare == `{"version":1}`) {
+	bare := strings.Join(strings.Fields(string(after)), "")
+	if removing && !bytes.Equal(before, after) && (bare == "{}" || bare == `{"version":1}`) {
 		return nil, err
 	}
 	return after, err

@@ -130,7 +130,8 @@ func Plan(world home.Config, request Request) (plan result.Setup, err error) {
 			after, err = t.edited(before, l, events, request.Remove)
 		}
 		if err != nil {
-			return result.Setup{}, reply.Errorf(reply.BadSettings, "Nothing was written, since %s cannot be changed: %s.", t.path, discover.ProblemOf(t.path, err).Message)
+			return result.Setup{}, reply.Errorf(reply.BadSettings, "Nothing was written, since %s cannot be changed: %s.",
+				t.path, discover.ProblemOf(t.path, err).Message)
 		}
 		if !bytes.Equal(before, after) {
 			plan.Changes = append(plan.Changes, t.change(before, after))

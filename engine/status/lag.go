@@ -12,7 +12,7 @@ import (
 )
 
 // Lag counts the chat files that have changed since they were read, and the turns
-// that the search index has yet to take in, up to one batch of them.
+// that the search index has yet to add, up to one batch of them.
 func (s *Service) Lag(ctx context.Context) (files, turns int, err error) {
 	unread, unreadErr := s.unread(ctx)
 	state, stateErr := s.Catalog.State(ctx)
@@ -20,7 +20,7 @@ func (s *Service) Lag(ctx context.Context) (files, turns int, err error) {
 		return 0, 0, err
 	}
 	files = len(unread)
-	opened, err := s.Indexer.AcquireIndex(ctx)
+	opened, err := s.Indexer.Acquire(ctx)
 	if errors.Is(err, indexer.ErrServerHasIndex) {
 		return files, 0, s.Indexer.Refresh(ctx)
 	}
@@ -31,8 +31,8 @@ func (s *Service) Lag(ctx context.Context) (files, turns int, err error) {
 	if at.Epoch != state.Epoch {
 		at.Seq = 0
 	}
-	docs, err := s.Catalog.Docs.Changed(ctx, at.Seq, indexer.IndexBatchBytes)
-	return files, len(docs), errors.Join(err, s.Indexer.ReleaseIndex())
+	docs, err := s.Catalog.Docs.Changed(ctx, at.Seq, indexer.BatchBytes)
+	return files, len(docs), errors.Join(err, s.Indexer.Release())
 }
 
 func (s *Service) unread(ctx context.Context) ([]discover.File, error) {
@@ -45,6 +45,7 @@ func (s *Service) unread(ctx context.Context) ([]discover.File, error) {
 	}
 	return slices.DeleteFunc(slices.Clone(s.Syncer.Scan(ctx, settings).Files), func(file discover.File) bool {
 		// An editor's database changes all the time, and seldom for a chat.
-		return source.Identify(file.Path).Database || policy.UpToDate(known[file.Path], file) || s.OwnChats.Owns(file.Path) || forgotten[chat.FileName(source.SessionIDOf(file.Path))] != ""
+		return source.Identify(file.Path).Database || policy.UpToDate(known[file.Path], file) ||
+			s.OwnChats.Owns(file.Path) || forgotten[chat.FileName(source.SessionIDOf(file.Path))] != ""
 	}), nil
 }

@@ -15,7 +15,8 @@ import (
 )
 
 // missingChats names the chats that an editor's index lists, and that neither a file nor the journal holds.
-func (s *Service) missingChats(ctx context.Context, scan discover.Scan, known map[string]catalog.File, x *ingest.Exclusion) (missing []result.Problem, err error) {
+func (s *Service) missingChats(ctx context.Context, scan discover.Scan, known map[string]catalog.File,
+	x *ingest.Exclusion) (missing []result.Problem, err error) {
 	forgotten, err := s.Store.Forgotten(ctx)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,7 @@ type Archives struct {
 	Recent *cache.Cache[string, *recentReading]
 }
 
+// InputOf makes a merge's input of the reading of an archive's generation.
 func InputOf(archive journal.Archive, place int, read Parsed) merge.Input {
 	generation := archive.Generations[place]
 	in := merge.Input{
@@ -35,8 +36,8 @@ func InputOf(archive journal.Archive, place int, read Parsed) merge.Input {
 		Modified: discover.Stamp{ModTime: generation.Last().ModTime}.Modified(),
 		Torn:     generation.Last().Size > generation.Last().To, FirstLines: generation.Frames[0].Lines,
 	}
-	if in.Unreadable = read.Err != nil; in.Unreadable {
-		in.Warnings = []string{read.Err.Error()}
+	if read.Err != nil {
+		in.Unreadable, in.Warnings = true, []string{read.Err.Error()}
 	}
 	// An export with an id is CCE's own, which holds several sessions but is no store.
 	if generation.Embedded && (in.Format != chat.FormatExport || in.SessionID == "") {
@@ -71,6 +72,7 @@ type ReadingKey struct {
 	End          int64
 }
 
+// KeyOf returns the key of a generation as it now is.
 func KeyOf(folder string, generation journal.Generation) ReadingKey {
 	return ReadingKey{folder, generation.File, generation.Last().End}
 }
@@ -84,10 +86,11 @@ type Parsed struct {
 // Readings spares parsing a generation twice on its way to the catalog.
 type Readings map[ReadingKey]Parsed
 
-func (r Readings) Of(e *Archives, folder string, generation journal.Generation) Parsed {
+// Of returns a generation's reading, and parses it only the first time.
+func (r Readings) Of(archives *Archives, folder string, generation journal.Generation) Parsed {
 	key := KeyOf(folder, generation)
 	if _, ok := r[key]; !ok {
-		reading, err := e.Parse(folder, generation, source.Options{})
+		reading, err := archives.Parse(folder, generation, source.Options{})
 		r[key] = Parsed{reading, err}
 	}
 	return r[key]

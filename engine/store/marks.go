@@ -36,8 +36,8 @@ func (s *Store) Refused(ctx context.Context) (map[string]bool, error) {
 	return folders, err
 }
 
-// StoreMarks gives marks their ids and times, and adds them to the journal and the catalog.
-func (s *Store) StoreMarks(ctx context.Context, marks []chat.Mark) error {
+// AddMarks gives marks their ids and times, and adds them to the journal and the catalog.
+func (s *Store) AddMarks(ctx context.Context, marks []chat.Mark) error {
 	return s.Journal.Locked(ctx, func() error {
 		if err := s.ReloadMarks(ctx); err != nil {
 			return err

@@ -49,7 +49,8 @@ func (a *Archives) ParseActive(folder string, generation journal.Generation) Par
 			return Parsed{Err: BrokenFirst(err)}
 		}
 	}
-	if recent.size = generation.Last().To; recent.rest != nil {
+	recent.size = generation.Last().To
+	if recent.rest != nil {
 		recent.size = recent.rest.Size()
 	}
 	// The caller notes in its turns when they were seen.

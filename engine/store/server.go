@@ -104,8 +104,8 @@ func (s *Server) OwnURL() string {
 	return s.url
 }
 
-// StopServing withdraws the address and releases the lock, if this process has it.
-func (s *Server) StopServing() error {
+// Close withdraws the address and releases the lock, if this process has it.
+func (s *Server) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.claimed {

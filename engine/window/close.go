@@ -49,7 +49,8 @@ func (s *Service) Close(ctx context.Context, id string) (result.WindowChange, er
 func (s *Service) finishClosesIfPossible(ctx context.Context) ([]result.Problem, error) {
 	err := s.FinishCloses(ctx)
 	if disk.Refuses(err) {
-		return []result.Problem{{Path: s.Store.JournalPath(), Message: "the manifest of the closed window is written once it can be: " + s.Store.Explain(err).Error()}}, nil
+		message := "the manifest of the closed window is written once it can be: " + s.Store.Explain(err).Error()
+		return []result.Problem{{Path: s.Journal.Path(), Message: message}}, nil
 	}
 	return nil, err
 }
@@ -86,7 +87,8 @@ func (s *Service) windowToClose(ctx context.Context, id string) (catalog.Window,
 // holds the derive lock.
 func (s *Service) saveUnclosed(ctx context.Context, window chat.Window) error {
 	stored, err := s.Journal.Windows.OpenWindow(journal.RefOf(window))
-	if stored.Window = window; err == nil {
+	stored.Window = window
+	if err == nil {
 		err = s.Journal.Locked(ctx, func() error { return s.Journal.Windows.SaveOpenWindow(stored) })
 	}
 	if err != nil {
@@ -135,7 +137,7 @@ func (s *Service) finishClose(ctx context.Context, window chat.Window) error {
 		if err := s.Store.ReloadWindows(ctx); err != nil {
 			return err
 		}
-		// Earlier windows take their late turns first, or those would count as appearing in this one.
+		// Earlier windows get their late turns first, or those would count as appearing in this one.
 		if err := s.Updater.UpdateStale(ctx); err != nil {
 			fail(reply.SystemFailed, "", "earlier windows could not be amended: "+err.Error())
 		}

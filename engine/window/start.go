@@ -8,10 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"cce/engine/activity"
 	"cce/engine/catalog"
@@ -45,7 +42,7 @@ type Service struct {
 }
 
 // Start opens a window on a workspace, given by its folder, name or key,
-// or chat.AllKey. With none it takes that of the current folder, else the best
+// or chat.AllKey. With none it uses that of the current folder, else the best
 // ranked. A window that is open there is closed first.
 func (s *Service) Start(ctx context.Context, name, workspace string) (result.WindowChange, error) {
 	change := result.WindowChange{Code: reply.WindowStarted}
@@ -92,7 +89,8 @@ func (s *Service) Start(ctx context.Context, name, workspace string) (result.Win
 }
 
 // openWindow stores a new window, and begins to close the one that it replaces.
-func (s *Service) openWindow(ctx context.Context, window *journal.OpenWindow, baseline journal.Baseline) (replaced *chat.Window, err error) {
+func (s *Service) openWindow(ctx context.Context, window *journal.OpenWindow,
+	baseline journal.Baseline) (replaced *chat.Window, err error) {
 	if err := s.Store.ReloadWindows(ctx); err != nil {
 		return nil, err
 	}
@@ -120,12 +118,13 @@ func (s *Service) openWindow(ctx context.Context, window *journal.OpenWindow, ba
 	return replaced, s.Store.ReloadWindows(ctx)
 }
 
-// undoStart takes back a start that failed for a cause, and reopens the windows that were running.
+// undoStart undoes a start that failed for a cause, and reopens the windows that were running.
 func (s *Service) undoStart(ctx context.Context, window chat.Window, running []chat.Window, cause error) error {
 	cause = errors.Join(cause, s.removeUnfinished(ctx, window))
 	for _, other := range running {
 		if err := s.saveUnclosed(ctx, other); err != nil {
-			return reply.Errorf(reply.SystemFailed, "“%s” is closed, but no window was started: %w", other.Title(), s.Store.Explain(errors.Join(cause, err)))
+			return reply.Errorf(reply.SystemFailed, "“%s” is closed, but no window was started: %w",
+				other.Title(), s.Store.Explain(errors.Join(cause, err)))
 		}
 	}
 	return cause
@@ -185,77 +184,4 @@ func (s *Service) baselineOf(ctx context.Context, window chat.Window, scan disco
 		baseline[key] = journal.BaselineFile{Path: file.Path, ModTime: int64(file.Modified()), Size: file.Size, Unread: unread}
 	}
 	return baseline, err
-}
-
-// Workspaces lists those that a window can be started on, the default first.
-func (s *Service) Workspaces(ctx context.Context) ([]chat.Workspace, error) {
-	scan, err := s.Syncer.RecentScan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return s.rankedWorkspaces(ctx, scan)
-}
-
-// rankedWorkspaces ranks the editors' workspaces with those known only from
-// their chats, as Copilot CLI's are.
-func (s *Service) rankedWorkspaces(ctx context.Context, scan discover.Scan) ([]chat.Workspace, error) {
-	used, err := s.Catalog.Sessions.Workspaces(ctx)
-	candidates := slices.Clone(scan.Candidates)
-	for _, workspace := range used {
-		if workspace.Key != chat.ImportedKey {
-			candidates = append(candidates, discover.Candidate{Workspace: workspace.Workspace, Sessions: 1, Active: workspace.Active})
-		}
-	}
-	var ranked []chat.Workspace
-	listed := map[string]bool{}
-	for _, candidate := range discover.Rank(candidates, s.Home.Config.Dir, s.Home.Now()) {
-		if key := candidate.Workspace.Key; !listed[key] {
-			listed[key], ranked = true, append(ranked, candidate.Workspace)
-		}
-	}
-	return ranked, err
-}
-
-func (s *Service) chooseWorkspace(ctx context.Context, choice string, scan discover.Scan) (chat.Workspace, error) {
-	if choice == chat.AllKey {
-		return chat.AllWorkspaces(), nil
-	}
-	ranked, err := s.rankedWorkspaces(ctx, scan)
-	if err != nil || choice == "" {
-		return append(ranked, chat.AllWorkspaces())[0], err
-	}
-	folder := s.Home.Absolute(choice)
-	// A folder of another system is no full path here, so it is compared as given too.
-	for _, fits := range []func(chat.Workspace) bool{query.IsWorkspace(folder), query.IsWorkspace(choice)} {
-		fitting := slices.DeleteFunc(slices.Clone(ranked), func(w chat.Workspace) bool { return !fits(w) })
-		if at := slices.IndexFunc(fitting, func(w chat.Workspace) bool { return w.Path != fitting[0].Path }); at >= 0 {
-			return chat.Workspace{}, reply.Errorf(reply.Ambiguous, "'%s' fits several workspaces, such as %s and %s. Give its folder.", choice, fitting[0].Path, fitting[at].Path)
-		}
-		if len(fitting) > 0 {
-			return fitting[0], nil
-		}
-	}
-	if project, err := s.Projects.Find(ctx, choice); err == nil && strings.EqualFold(project.Name, choice) && project.Saved {
-		return project.Workspace, nil
-	}
-	var closest chat.Workspace
-	for _, workspace := range ranked {
-		if workspace.Contains(folder) && len(workspace.Path) > len(closest.Path) && workspace.Folder() != s.Home.Config.Env.Home() {
-			closest = workspace
-		}
-	}
-	_, statErr := os.Stat(folder)
-	switch {
-	case closest.Key != "" && (statErr == nil || filepath.IsAbs(choice)):
-		return closest, nil
-	case statErr == nil:
-		return s.Scanner.WorkspaceAt(folder)
-	}
-	names := []string{chat.AllKey}
-	for _, workspace := range ranked {
-		if len(names) <= 2*input.MaxSuggestions && !slices.Contains(names, workspace.Name) {
-			names = append(names, workspace.Name)
-		}
-	}
-	return closest, reply.Errorf(reply.NotFound, "'%s' is neither a folder nor a known workspace. Try one of: %s.", choice, strings.Join(names, ", "))
 }

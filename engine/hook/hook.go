@@ -56,7 +56,8 @@ func Run(ctx context.Context, call Call) (err error) {
 	if event.Event == chat.SessionStart {
 		err = brief(store, event.Folder, call.Stdout)
 	}
-	if err = errors.Join(err, store.HookQueue.Enqueue(ctx, event)); event.Event != chat.Stop {
+	err = errors.Join(err, store.HookQueue.Enqueue(ctx, event))
+	if event.Event != chat.Stop {
 		return err
 	}
 	wanted, wantedErr := store.HookQueue.WantsWorker(ctx)

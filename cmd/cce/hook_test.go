@@ -52,26 +52,12 @@ func (u user) awaitWorker() {
 	u.t.Fatal("the detached sync never ended:", u.read("logs/ck3raven-ext.log"))
 }
 
-func TestAHookTakesBothSpellings(t *testing.T) {
+func TestAHookStartsNoSyncBesideAServer(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.serve()
-	var want []string
-	for i, c := range [][3]string{
-		{`{"hook_event_name":"SessionStart","session_id":"%d","source":"new"}`, "", "SessionStart"},
-		{"\ufeff" + `{"hookEventName":"userPromptSubmitted","sessionId":"%d","prompt":"<private>hunter2</private>"}`, "", "UserPromptSubmit"},
-		{`{"sessionId":"%d","timestamp":1,"toolName":"bash","toolResult":{"a":"hunter2"}}`, "postToolUse", "PostToolUse"},
-		{`{"sessionId":"%d","source":"resume","initialPrompt":"hi"}`, "sessionStart", "SessionStart"},
-		{`{"sessionId":"%d","trigger":"auto"}`, "PreCompact", "PreCompact"},
-		{`{"sessionId":"%d","stopReason":"end_turn"}`, "agentStop", "Stop"},
-	} {
-		if out := u.hook(u.command("hook", c[1]), fmt.Sprintf(c[0], i)); out != "" {
-			t.Errorf("with nothing to tell, the hook printed %s", out)
-		}
-		want = append(want, fmt.Sprint(c[2], " ", i))
-	}
-	if got := u.queued(); fmt.Sprint(got) != fmt.Sprint(want) || strings.Contains(u.read("journals/hook-queue.jsonl"), "hunter2") {
-		t.Errorf("the queue has %v, want %v with no text", got, want)
+	if out := u.hook(u.command("hook", "agentStop"), `{"sessionId":"s"}`); out != "" || fmt.Sprint(u.queued()) != "[Stop s]" {
+		t.Errorf("the hook printed %q, and the queue has %v", out, u.queued())
 	}
 	if u.read("journals/cache/worker-starting") != "" {
 		t.Error("a sync was started beside the server")

@@ -22,7 +22,7 @@ var bugs = []struct{ word, file, function, value string }{
 	{"mergebug", "engine/merge/merge.go", "Sessions", "inputs"},
 	{"catalogbug", "engine/catalog/prepare.go", "touchesOf", "turn.Prompt"},
 	{"indexbug", "index/document.go", "document", "doc.Text"},
-	{"storebug", "engine/source/bundle.go", "sessionsIn", "string(document)"},
+	{"storebug", "engine/source/vscode/bundle.go", "sessionsIn", "string(document)"},
 }
 
 // buildWithBugs builds an older version of the program, whose source has the bugs laid over it.

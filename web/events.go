@@ -12,26 +12,26 @@ import (
 	"cce/engine/result"
 )
 
-// update is what an open page is told whenever it changes.
-type update struct {
+// pulse is what an open page is told whenever it changes.
+type pulse struct {
 	Revision string `json:"revision"`
 	result.Progress
 	Failure string `json:"failure"`
 }
 
-// Pages fetch themselves after each update, so a long task spaces them out more.
+// Pages fetch themselves after each pulse, so a long task spaces them out more.
 const (
-	updateGap     = 100 * time.Millisecond
-	busyUpdateGap = 500 * time.Millisecond
+	pulseGap     = 100 * time.Millisecond
+	busyPulseGap = 500 * time.Millisecond
 )
 
-// events streams updates as server-sent events.
+// events streams pulses as server-sent events.
 func (f *framer) events(c echo.Context) error {
 	ctx, response := c.Request().Context(), c.Response()
 	response.Header().Set(echo.HeaderContentType, "text/event-stream")
 	response.WriteHeader(http.StatusOK)
 	changes := f.activity.Changes(ctx)
-	for last := (update{}); ; {
+	for last := (pulse{}); ; {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -39,7 +39,7 @@ func (f *framer) events(c echo.Context) error {
 		}
 		now := last
 		now.Progress, now.Failure = f.progress()
-		// While the cache is being replaced there is no revision; another update follows.
+		// While the cache is being replaced there is no revision; another pulse follows.
 		if revision, err := f.store.Revision(ctx); err == nil {
 			now.Revision = revision
 		}
@@ -56,8 +56,8 @@ func (f *framer) events(c echo.Context) error {
 		response.Flush()
 		last = now
 		if now.Task != "" {
-			time.Sleep(busyUpdateGap - updateGap)
+			time.Sleep(busyPulseGap - pulseGap)
 		}
-		time.Sleep(updateGap)
+		time.Sleep(pulseGap)
 	}
 }

@@ -47,7 +47,7 @@ func newScene(t *testing.T, script ...step) scene {
 	server := modeltest.Start(t, script...)
 	w := New(t, server.Env())
 	w.Chat("refunds", "shop", time.Hour, Said("How do we key refunds?", "On the order and the attempt."), Said("And the refunds in the queue?", "They get new keys."))
-	return scene{w, w.Engine.NewAssistant(mcp.New(w.Engine, w.Knowledge)), t, server}
+	return scene{w, w.NewAssistant(mcp.New(w.Engine, w.Knowledge)), t, server}
 }
 
 func (s scene) ask(text string) result.Answer {
@@ -215,7 +215,7 @@ func TestWithNoModelAQuestionIsSearchedFor(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)
 	w.Chat("s", "shop", time.Hour, Said("What did we do about the logo?", "We did what we could."), Said("Refunds?", "Keyed on the order."))
-	answer := Must(w.Engine.NewAssistant(nil).Ask(t.Context(), assistant.Question{Text: "What did we decide about refunds?"}, assistant.Listener{}))
+	answer := Must(w.NewAssistant(nil).Ask(t.Context(), assistant.Question{Text: "What did we decide about refunds?"}, assistant.Listener{}))
 	w.Refused(reply.NoModel, answer.Failure, "CCE_MODEL_URL")
 	w.Equal("hits", Each(answer.Hits, func(hit result.Hit) string { return hit.Headline }), []string{"Refunds?"})
 }

@@ -128,7 +128,7 @@ func lost(want, got map[string]string) []string {
 func TestEveryDamageIsFoundOrCostsNothing(t *testing.T) {
 	t.Parallel()
 	original, older := busyWorld(t)
-	want := holdings(original, original.Engine.Knowledge)
+	want := holdings(original, original.Knowledge)
 	original.Shut()
 	files, trials := filesIn(original.InJournal()), 0
 	for _, name := range slices.Sorted(maps.Keys(files)) {

@@ -73,8 +73,8 @@ func (c *checkup) mcp(ctx context.Context) (finding, error) {
 		}
 		if program, err := exec.LookPath(entry.Command); err != nil ||
 			!sameFile(program, c.launcher.program) || !slices.Contains(entry.Args, "mcp") {
-			return fail(fmt.Sprintf("The server %s in %s runs %q, which is not this CCE's mcp command.", serverName, t.path, entry.Command),
-				setUpAgain), nil //nolint:nilerr // it is the finding
+			detail := fmt.Sprintf("The server %s in %s runs %q, which is not this CCE's mcp command.", serverName, t.path, entry.Command)
+			return fail(detail, setUpAgain), nil //nolint:nilerr // it is the finding
 		}
 		places = append(places, t.path)
 	}
@@ -83,8 +83,8 @@ func (c *checkup) mcp(ctx context.Context) (finding, error) {
 	}
 	tools, err := c.listTools(ctx)
 	if err != nil {
-		return fail("cce mcp does not answer: "+err.Error(),
-			"Run cce mcp in a terminal to see why."), nil //nolint:nilerr // it is the finding
+		detail := "cce mcp does not answer: " + err.Error()
+		return fail(detail, "Run cce mcp in a terminal to see why."), nil //nolint:nilerr // it is the finding
 	}
 	c.found.ToolsRegistered = true
 	return ok("Registered in %s, and answers with %s: %s.", strings.Join(places, " and "),
@@ -96,8 +96,8 @@ const mcpPatience = 30 * time.Second
 func (c *checkup) listTools(ctx context.Context) (names []string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, mcpPatience)
 	defer cancel()
-	command := exec.CommandContext(ctx, c.launcher.program,
-		append(slices.Clone(c.launcher.flags), "mcp")...) //nolint:gosec // it is this program
+	args := append(slices.Clone(c.launcher.flags), "mcp")
+	command := exec.CommandContext(ctx, c.launcher.program, args...) //nolint:gosec // it is this program
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "cce doctor", Version: c.Home.Config.Version},
 		nil).Connect(ctx, &sdk.CommandTransport{Command: command}, nil)
 	if err != nil {

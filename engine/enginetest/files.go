@@ -61,7 +61,7 @@ func (w *World) StoredFiles() map[string]string {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		data, err := os.ReadFile(path)
+		data, err := os.ReadFile(path) //nolint:gosec // it is the test's own folder
 		if err == nil && filepath.Ext(path) == ".zst" {
 			data, err = decoder.DecodeAll(data, nil)
 		}

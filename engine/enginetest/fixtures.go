@@ -1,6 +1,7 @@
 package enginetest
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -114,7 +115,7 @@ func (w *World) Events(id string, texts ...string) string {
 func UTF16LE(text string) string {
 	data := []byte{0xFF, 0xFE}
 	for _, unit := range utf16.Encode([]rune(text)) {
-		data = append(data, byte(unit), byte(unit>>8))
+		data = binary.LittleEndian.AppendUint16(data, unit)
 	}
 	return string(data)
 }

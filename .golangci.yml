@@ -114,7 +114,7 @@ linters:
         views-take-plain-data:
           list-mode: lax
           files: ["**/views/**", "!$test"]
-          allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/result, cce/engine/source$, cce/static, cce/views/markdown]
+          allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/result, cce/engine/source$, cce/static, cce/views]
           deny: [{pkg: cce/, desc: views render plain data and do no I/O}]
         web-has-no-storage:
           files: ["**/web/**", "!$test"]

@@ -95,7 +95,7 @@ func TestFilePastALimitIsNamedAndCostsOnlyItself(t *testing.T) {
 		"replaced turns": {content: func() string {
 			return pushed(`"a":"`+megabyte+`"`) + strings.Repeat(`{"kind":1,"k":["requests",1,"message"],"v":"again"}`+"\n", 20_000)
 		}, want: "64 MiB repeated"},
-		"records":           {content: func() string { return pearLog + strings.Repeat("{}\r", 3_000_000) + "\n" }, want: "1,000,000 records"},
+		"records":           {content: func() string { return pearLog + strings.Repeat("{}\n", 3_000_000) }, want: "1,000,000 records"},
 		"lines":             {content: func() string { return pearLog + strings.Repeat("\n", 10_000_001) }, want: "10,000,000 lines", refused: true},
 		"line":              {content: func() string { return pearLog }, padding: 3 << 30, want: "512 MiB", refused: true},
 		"file":              {content: func() string { return pearLog }, padding: 5 << 30, want: "4 GiB", refused: true},

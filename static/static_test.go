@@ -1,4 +1,4 @@
-package static_test
+package static
 
 import (
 	"bytes"
@@ -6,13 +6,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"cce/static"
 )
 
 func glob(t *testing.T, pattern string) []string {
 	t.Helper()
-	names, err := fs.Glob(static.Files, pattern)
+	names, err := fs.Glob(Files, pattern)
 	if err != nil || len(names) == 0 {
 		t.Fatalf("%s matches nothing: %v", pattern, err)
 	}
@@ -20,9 +18,9 @@ func glob(t *testing.T, pattern string) []string {
 }
 
 func TestStylesAreEverySheetInTheOrderOfTheirNames(t *testing.T) {
-	rest := static.Styles()
+	rest := Styles()
 	for _, name := range glob(t, "css/*") {
-		sheet, err := static.Files.ReadFile(name)
+		sheet, err := Files.ReadFile(name)
 		if err != nil || !bytes.HasPrefix(rest, sheet) {
 			t.Fatalf("%s is not in its place: %v", name, err)
 		}
@@ -32,7 +30,7 @@ func TestStylesAreEverySheetInTheOrderOfTheirNames(t *testing.T) {
 
 // A browser caches an asset for ever, so each has a version in its address.
 func TestEveryAddressHasAVersionAndEveryVendoredBuildALicence(t *testing.T) {
-	if url := static.URL("icon.svg"); !regexp.MustCompile(`^/static/[0-9a-f]{12}/icon\.svg$`).MatchString(url) {
+	if url := URL("icon.svg"); !regexp.MustCompile(`^/static/[0-9a-f]{12}/icon\.svg$`).MatchString(url) {
 		t.Errorf("the icon is at %s", url)
 	}
 	for _, dir := range glob(t, "vendor/*") {

@@ -79,7 +79,7 @@ func TestAHookKeepsOutASessionWhoseFilesNameNoFolder(t *testing.T) {
 	exclude(w, "payroll")
 	path := filepath.Join(w.User, ".vscode-server", "data", "User", "workspaceStorage", "abc", "GitHub.copilot-chat", "transcripts", "s.jsonl")
 	w.Write(path, w.Events("s", "walrus", "Yes"))
-	w.Write(w.InJournal("hook-queue.jsonl"), queueEvent(w, "s", path, w.ProjectDir("payroll")))
+	w.Write(w.InJournal("hook-queue.jsonl"), queueEvent("s", path, w.ProjectDir("payroll")))
 	w.Sync()
 	w.Always(func() { w.Sync(); w.WantSessions() })
 	w.WantNowhere("walrus")

@@ -10,7 +10,7 @@ import (
 	. "cce/engine/enginetest"
 )
 
-func queueEvent(w *World, session, transcript, folder string) string {
+func queueEvent(session, transcript, folder string) string {
 	return Line(Obj{"at": "2026-03-10T12:00:00Z", "event": chat.Stop, "session_id": session, "transcript_path": transcript, "cwd": folder})
 }
 
@@ -25,9 +25,9 @@ func TestAnEventBringsItsTranscriptAndFolder(t *testing.T) {
 	w.Write(elsewhere("secret.jsonl"), w.Events("secret", "walrus", "Yes"))
 	w.Write(elsewhere("keys.json"), `{"password": "narwhal"}`)
 	w.Write(filepath.Join(w.User, ".vscode-server", "data", "User", "workspaceStorage", "abc", "GitHub.copilot-chat", "transcripts", "remote.jsonl"), w.Events("remote", "three", "Yes"))
-	half := queueEvent(w, "far", elsewhere("far.jsonl"), w.ProjectDir("blog"))
-	w.Write(queue, "not an event\n", queueEvent(w, "known", elsewhere("known.jsonl"), w.ProjectDir("other")), queueEvent(w, "remote", "", w.ProjectDir("blog")),
-		queueEvent(w, "secret", elsewhere("secret.jsonl"), w.ProjectDir("diary")), queueEvent(w, "keys", elsewhere("keys.json"), ""), queueEvent(w, "gone", elsewhere("gone.jsonl"), ""), half[:40])
+	half := queueEvent("far", elsewhere("far.jsonl"), w.ProjectDir("blog"))
+	w.Write(queue, "not an event\n", queueEvent("known", elsewhere("known.jsonl"), w.ProjectDir("other")), queueEvent("remote", "", w.ProjectDir("blog")),
+		queueEvent("secret", elsewhere("secret.jsonl"), w.ProjectDir("diary")), queueEvent("keys", elsewhere("keys.json"), ""), queueEvent("gone", elsewhere("gone.jsonl"), ""), half[:40])
 	Must(w.Syncer.Sync(t.Context()))
 	w.WantProject("", "known", "remote")
 
@@ -51,7 +51,7 @@ func TestTheQueueIsTrimmedOnceWorkedOff(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)
 	queue := w.InJournal("hook-queue.jsonl")
-	w.Write(queue, strings.Repeat(queueEvent(w, "s", "", ""), 1000), `{"event":"Sto`)
+	w.Write(queue, strings.Repeat(queueEvent("s", "", ""), 1000), `{"event":"Sto`)
 	w.Sync()
 	w.Equal("what is left", w.Read(queue), `{"event":"Sto`)
 	w.Extend(queue, "p\"}\n")

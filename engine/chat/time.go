@@ -94,11 +94,13 @@ func Earliest(a, b Time) Time {
 
 var (
 	dateLayouts = []string{"2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2", "2006-1", "2006"}
-	unitsAgo    = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
+	// dayLayouts are the other ways in which people write a day in a card.
+	dayLayouts = []string{"2006/1/2", "2006.1.2", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"}
+	unitsAgo   = map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
 )
 
-// ParseTime reads the start of an ISO 8601 time, a time of today, today, yesterday,
-// now, or a span ago such as 7d. One without a zone is in that of now.
+// ParseTime reads the start of an ISO 8601 time, a day with the year first or the month in words,
+// a time of today, today, yesterday, now, or a span ago such as 7d. One without a zone is in that of now.
 func ParseTime(text string, now time.Time) (Time, error) {
 	text = strings.TrimSpace(text)
 	switch strings.ToLower(text) {
@@ -120,6 +122,11 @@ func ParseTime(text string, now time.Time) (Time, error) {
 	}
 	if parsed, err := time.Parse(time.RFC3339Nano, iso); err == nil {
 		return max(TimeOf(parsed), 1), nil
+	}
+	for _, layout := range dayLayouts {
+		if day, err := time.Parse(layout, text); err == nil {
+			iso = day.Format(time.DateOnly)
+		}
 	}
 	for _, layout := range dateLayouts {
 		if parsed, err := time.Parse(layout, iso); err == nil {

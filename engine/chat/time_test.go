@@ -16,9 +16,11 @@ func TestParseTime(t *testing.T) {
 		"Yesterday": "2026-03-09 00:00", "2h": "2026-03-10 13:30", "1w": "2026-03-03 15:30",
 		// Replies and cards hold the first; exports show the second; a card's YAML may have the third.
 		"2026-01-31T12:05:00Z": "2026-01-31 14:05", "2026-01-31 14:05": "2026-01-31 14:05", "2026-01-31 14:05:09": "2026-01-31 14:05",
+		// People write these in a card's front matter.
+		"2026/01/31": "2026-01-31 00:00", "31 jan 2026": "2026-01-31 00:00", "January 31, 2026": "2026-01-31 00:00",
 		// A search for a month or a year.
 		"2026-02": "2026-02-01 00:00", " 2026 ": "2026-01-01 00:00",
-		"01/02/2026": "", "31 Jan 2026": "", "2026-02-30": "", "soon": "", "": "",
+		"01/02/2026": "", "2026-02-30": "", "soon": "", "": "",
 	} {
 		parsed, err := ParseTime(typed, now)
 		if got := parsed.Local().In(zone).Format("2006-01-02 15:04"); (err != nil) != (want == "") || (err == nil && got != want) {

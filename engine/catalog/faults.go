@@ -4,14 +4,12 @@ import (
 	"context"
 
 	"cce/engine/chat"
+	"cce/engine/result"
 )
 
-// Fault says why the archived copy of a file gives no turn, or one that search cannot find.
-type Fault struct{ Path, Message string }
-
 // Faults returns those of every archive, by path.
-func (r Files) Faults(ctx context.Context) ([]Fault, error) {
-	return list(ctx, r.c, func(f *Fault) []any { return []any{&f.Path, &f.Message} }, `
+func (r Files) Faults(ctx context.Context) ([]result.Problem, error) {
+	return list(ctx, r.c, func(f *result.Problem) []any { return []any{&f.Path, &f.Message} }, `
 		SELECT path, message FROM faults
 		UNION SELECT min(place), 'turn ' || number || ' is not searchable: ' || message
 			FROM unindexed CROSS JOIN turns USING (row) CROSS JOIN places USING (session) WHERE kind = 'file' GROUP BY row
@@ -19,7 +17,7 @@ func (r Files) Faults(ctx context.Context) ([]Fault, error) {
 }
 
 // PutFaults replaces the faults of an archive folder.
-func (t *Tx) PutFaults(folder string, faults []Fault) {
+func (t *Tx) PutFaults(folder string, faults []result.Problem) {
 	t.exec(`DELETE FROM faults WHERE folder = ?`, folder)
 	for _, fault := range faults {
 		t.exec(`REPLACE INTO faults VALUES (?, ?, ?)`, folder, fault.Path, fault.Message)

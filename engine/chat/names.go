@@ -33,3 +33,15 @@ func FileName(id string) string {
 	hint := strings.Trim(notInName.ReplaceAllString(strings.ToLower(id), "_"), "_-")
 	return hint[:min(len(hint), 40)] + "_~" + hashOf(id)[:16]
 }
+
+// Slug returns a short file name that recalls text, with a dash for each match of gaps.
+// The kind of thing that is named starts a name that would be empty or reserved.
+func Slug(text, kind string, gaps *regexp.Regexp) string {
+	const most = 60
+	runes := []rune(gaps.ReplaceAllString(strings.ToLower(text), "-"))
+	name := strings.Trim(string(runes[:min(len(runes), most)]), "-_")
+	if name == "" || ReservedName(name) {
+		return strings.TrimSuffix(kind+"-"+name, "-")
+	}
+	return name
+}

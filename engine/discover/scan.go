@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/result"
 )
 
 // Stamp tells whether a file has changed.
@@ -52,20 +53,6 @@ type File struct {
 	Workspace chat.Workspace
 }
 
-// Problem is a file or folder that could not be read, with the cause.
-type Problem struct {
-	Path    string `json:"path"`
-	Message string `json:"message"`
-}
-
-// ProblemOf words err without repeating the path.
-func ProblemOf(path string, err error) Problem {
-	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err, path = onPath.Err, cmp.Or(path, onPath.Path)
-	}
-	return Problem{path, err.Error()}
-}
-
 // Scan is what one look at all the roots found.
 type Scan struct {
 	Roots []Root
@@ -74,9 +61,9 @@ type Scan struct {
 	// Excluded holds the workspaces of the sessions that were left out, by id.
 	Excluded   map[string]chat.Workspace
 	Candidates []Candidate
-	Problems   []Problem
+	Problems   []result.Problem
 	// Unreadable lists stores of chats in a form that CCE does not read.
-	Unreadable []Problem
+	Unreadable []result.Problem
 	// Folders lists where a new or changed chat file would show.
 	Folders []string
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"cce/engine/chat"
+	"cce/engine/result"
 )
 
 // Walk is one scan in progress. Agents add to it what they find.
@@ -107,7 +108,7 @@ func (w *Walk) AddProblem(path string, err error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return
 	}
-	problem := ProblemOf(path, err)
+	problem := result.ProblemOf(path, err)
 	w.Problems = append(w.Problems, problem)
 	if w.Root.Problem == "" {
 		w.Root.Problem = problem.Path + ": " + problem.Message
@@ -116,5 +117,5 @@ func (w *Walk) AddProblem(path string, err error) {
 
 // AddUnreadable notes a store of chats that CCE cannot read.
 func (w *Walk) AddUnreadable(path, what string) {
-	w.Unreadable = append(w.Unreadable, Problem{path, "seen but not read: CCE has no reader for " + what})
+	w.Unreadable = append(w.Unreadable, result.Problem{Path: path, Message: "seen but not read: CCE has no reader for " + what})
 }

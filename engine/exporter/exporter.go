@@ -5,9 +5,9 @@ import (
 	"context"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"cce/engine/chat"
 	"cce/engine/export"
@@ -99,7 +99,7 @@ func (s *Service) Export(ctx context.Context, request Request) (Document, error)
 	if len(sessions) == 0 {
 		return Document{}, reply.Errorf(reply.NotFound, "There is nothing to export: that holds only turns that were edited away.")
 	}
-	stem := slug(export.MaskedTitle(title))
+	stem := chat.Slug(export.MaskedTitle(title), "chat", notInSlug)
 	if !request.KeepSecrets {
 		title = export.MaskedTitle(title)
 	}
@@ -143,19 +143,11 @@ func forExport(sessions []chat.Session, request Request) (kept []chat.Session) {
 	return kept
 }
 
-func slug(title string) string {
-	words := strings.FieldsFunc(strings.ToLower(chat.Excerpt(title, 60)), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
-	if name := strings.Join(words, "-"); name != "" && !chat.ReservedName(name) {
-		return name
-	}
-	return "chat"
-}
-
 func extensionOf(format string, session chat.Session) string {
 	if own := source.Describe(session.Format).Extension; format == "raw" && own != "" {
 		return own
 	}
 	return exportFormats[format].extension
 }
+
+var notInSlug = regexp.MustCompile(`[^\pL\p{Nd}]+`)

@@ -105,16 +105,16 @@ func (r *Rules) saveExclusion(ctx context.Context, x *Exclusion) error {
 
 // scanAdmitted scans roots for the files that are not kept out, and names what is in doubt.
 func (r *Rules) scanAdmitted(roots []string, x *Exclusion) discover.Scan {
-	doubts := map[string]discover.Problem{}
+	doubts := map[string]result.Problem{}
 	scan := source.Scan(r.Scanner, roots, func(workspace chat.Workspace) bool {
 		excluded, doubt := x.decide("", workspace, chat.Reading{})
 		if doubt != nil {
 			problem := heldBack(doubt)
-			doubts[problem.Path] = discover.Problem(problem)
+			doubts[problem.Path] = problem
 		}
 		return excluded || doubt != nil
 	}, r.Journal.Chats.Path())
-	scan.Problems = slices.DeleteFunc(scan.Problems, func(problem discover.Problem) bool { return doubts[problem.Path].Path != "" })
+	scan.Problems = slices.DeleteFunc(scan.Problems, func(problem result.Problem) bool { return doubts[problem.Path].Path != "" })
 	for _, path := range slices.Sorted(maps.Keys(doubts)) {
 		scan.Problems = append(scan.Problems, doubts[path])
 	}
@@ -135,7 +135,7 @@ func (r *Rules) scanAdmitted(roots []string, x *Exclusion) discover.Scan {
 
 // heldBack words a doubt of the rules.
 func heldBack(doubt error) result.Problem {
-	problem := result.Problem(discover.ProblemOf("", doubt))
+	problem := result.ProblemOf("", doubt)
 	problem.Message = "the chats of its workspace are not stored until this is mended: " + problem.Message
 	return problem
 }

@@ -96,7 +96,7 @@ func (s *Syncer) AddFaults(ctx context.Context, warnings, failed []result.Proble
 	}
 	for _, fault := range faults {
 		if !named[fault.Path] {
-			warnings = append(warnings, result.Problem(fault))
+			warnings = append(warnings, fault)
 		}
 	}
 	return warnings, err

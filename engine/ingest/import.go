@@ -62,7 +62,7 @@ func (im *Importer) Import(ctx context.Context, paths []string, acceptForgets bo
 		dir, isJournal := journal.Find(path)
 		switch info, err := os.Stat(path); {
 		case err != nil:
-			missing, report.Errors = missing+1, append(report.Errors, result.Problem(discover.ProblemOf(path, err)))
+			missing, report.Errors = missing+1, append(report.Errors, result.ProblemOf(path, err))
 		case isJournal:
 			journals = append(journals, dir)
 		case !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".zip"):
@@ -96,7 +96,7 @@ func (im *Importer) folderJobs(dir string, policy Policy, report *result.Sync) (
 		path := filepath.Join(dir, name)
 		switch {
 		case err != nil:
-			report.Errors = append(report.Errors, result.Problem(discover.ProblemOf(path, err)))
+			report.Errors = append(report.Errors, result.ProblemOf(path, err))
 		case entry.IsDir() && source.HoldsNoChat(entry.Name()):
 			return fs.SkipDir
 		case !entry.IsDir() && (discover.IsChatName(entry.Name()) || source.IsBundle(path)):
@@ -115,7 +115,7 @@ func (im *Importer) importJob(path string, policy Policy, named bool) Job {
 		src.Workspace, _ = source.WorkspaceOfFile(im.Scanner, path)
 		var err error
 		if src.Stamp, err = discover.StampOf(path); err != nil {
-			return ReadResult{problem: result.Problem(discover.ProblemOf(path, err))}, nil
+			return ReadResult{problem: result.ProblemOf(path, err)}, nil
 		}
 		res, err := im.Reader.read(ctx, src)
 		if !named && strings.HasPrefix(res.problem.Message, source.NotAChat) {

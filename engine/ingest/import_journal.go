@@ -11,7 +11,6 @@ import (
 	"cce/engine/activity"
 	"cce/engine/catalog"
 	"cce/engine/chat"
-	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/result"
 	"cce/engine/store"
@@ -56,7 +55,7 @@ func (im *Importer) importJournal(ctx context.Context, dir string, acceptForgets
 func (im *Importer) ReadArchive(other *journal.Journal, folder string) (res ReadResult, err error) {
 	theirs, err := other.Archives.Get(folder)
 	if err != nil {
-		return ReadResult{problem: result.Problem(discover.ProblemOf(other.Path(journal.ArchivePath(folder)), err))}, nil
+		return ReadResult{problem: result.ProblemOf(other.Path(journal.ArchivePath(folder)), err)}, nil
 	}
 	if len(theirs.Damage) > 0 {
 		res.problem = result.Problem(theirs.Damage[0])

@@ -43,7 +43,7 @@ type loadedArchive struct {
 	// heads holds the sources as the archive last saw them.
 	heads []catalog.File
 	// faults names the files whose newest copy is sound, yet cannot be read.
-	faults []catalog.Fault
+	faults []result.Problem
 	// related lists the folders that it has to be merged with.
 	related []string
 	// provided and sought are the keys that it finds them by.
@@ -175,7 +175,7 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 			loaded.heads = append(loaded.heads, headFile(folder, generation, read, broken))
 		}
 		if newest && read.Err != nil && !broken {
-			loaded.faults = append(loaded.faults, catalog.Fault{Path: generation.Path, Message: read.Err.Error()})
+			loaded.faults = append(loaded.faults, result.Problem{Path: generation.Path, Message: read.Err.Error()})
 		}
 		if read.Err != nil && !newest && !broken {
 			continue // a file that was caught half written
@@ -276,7 +276,7 @@ func (d *derivation) reportFiles(report *result.Sync) {
 		}
 		for _, fault := range archive.faults {
 			if slices.Contains(d.imported, fault.Path) || d.copied[archive.Folder] {
-				report.Errors = append(report.Errors, result.Problem(fault))
+				report.Errors = append(report.Errors, fault)
 			}
 		}
 		for _, head := range archive.heads {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/contain"
 	"cce/engine/merge"
+	"cce/engine/result"
 )
 
 // withoutPanics runs work on inputs. If it panics, the inputs that make it do so are
@@ -45,7 +45,7 @@ func (a *loadedArchive) giveUp(in merge.Input, why error) merge.Input {
 	a.inputs[slices.IndexFunc(a.inputs, func(other merge.Input) bool {
 		return other.Generation == in.Generation && other.Part == in.Part
 	})] = in
-	a.faults = append(a.faults, catalog.Fault{Path: in.Path, Message: why.Error()})
+	a.faults = append(a.faults, result.Problem{Path: in.Path, Message: why.Error()})
 	for i := range a.heads {
 		if a.heads[i].Path == in.Path && in.Machine == "" {
 			a.heads[i].Problem = why.Error()

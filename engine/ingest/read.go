@@ -59,7 +59,7 @@ func (src sourceFile) newResult() ReadResult {
 
 // failed records that the content cannot be read, which holds until the file changes.
 func (res *ReadResult) failed(err error) {
-	res.problem = result.Problem(discover.ProblemOf(res.file.Path, err))
+	res.problem = result.ProblemOf(res.file.Path, err)
 	res.file.Problem = res.problem.Message
 }
 

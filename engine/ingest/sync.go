@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"cce/engine/activity"
@@ -158,7 +159,7 @@ func (s *Syncer) SyncFiles(ctx context.Context, wanted func(discover.File) bool)
 	if err != nil {
 		return report, scan, err
 	}
-	report.Files, report.Errors, report.Unreadable = len(scan.Files), Problems(scan.Problems), Problems(scan.Unreadable)
+	report.Files, report.Errors, report.Unreadable = len(scan.Files), slices.Clone(scan.Problems), slices.Clone(scan.Unreadable)
 	chats, bundles, stillThere := s.changedFiles(scan, known, policy, wanted, &report)
 	// Titles follow their sessions, since where those went decides what becomes of them.
 	for _, jobs := range [][]Job{chats, bundles} {
@@ -243,15 +244,6 @@ func (s *Syncer) mendArchives(ctx context.Context, scan discover.Scan, policy Po
 // StampOf returns the stamp that a file had when it was last read.
 func StampOf(file catalog.File) discover.Stamp {
 	return discover.Stamp{Size: file.Size, ModTime: file.ModTime}
-}
-
-// Problems converts those of a scan.
-func Problems(found []discover.Problem) []result.Problem {
-	converted := make([]result.Problem, len(found))
-	for i, problem := range found {
-		converted[i] = result.Problem(problem)
-	}
-	return converted
 }
 
 // Unopened returns the errors of the last sync, by path. Those of files that could not be opened are stored nowhere else.

@@ -199,7 +199,7 @@ func (s *cardFiles) replace(c card, before result.Card, keepEarlier bool) error 
 // store writes a card's file. The caller holds the lock.
 func (s *cardFiles) store(c card) error {
 	if c.name == "" {
-		c.name = path.Join(cardsDir, slug(c.Title)+"-"+chat.FileName(c.ID)+".md")
+		c.name = path.Join(cardsDir, chat.Slug(c.Title, "card", notInSlug)+"-"+chat.FileName(c.ID)+".md")
 	}
 	file, err := encodeCardFile(c.file, ownFront(c.Card), c.Title, c.Content)
 	if err != nil {

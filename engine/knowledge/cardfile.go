@@ -256,13 +256,3 @@ func plainOf(nodes []*yaml.Node) (values []string) {
 }
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9_]+`)
-
-// slug returns a file name, safe on every system, that recalls text.
-func slug(text string) string {
-	const most = 60
-	name := notInSlug.ReplaceAllString(strings.ToLower(text), "-")
-	if name = strings.Trim(name[:min(len(name), most)], "-_"); name == "" || chat.ReservedName(name) {
-		return strings.TrimSuffix("card-"+name, "-")
-	}
-	return name
-}

@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/result"
 )
@@ -58,7 +57,7 @@ func (d document[T]) change(dir journal.Dir, apply func(*T) error) error {
 
 func (d document[T]) check(dir journal.Dir) []result.Problem {
 	if _, err := d.load(dir); err != nil {
-		return []result.Problem{{Path: dir.Path(string(d)), Message: discover.ProblemOf("", err).Message}}
+		return []result.Problem{{Path: dir.Path(string(d)), Message: result.ProblemOf("", err).Message}}
 	}
 	return nil
 }

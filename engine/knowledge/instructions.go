@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"cce/engine/chat"
-	"cce/engine/discover"
 	"cce/engine/result"
 	"cce/engine/secrets"
 	"cce/engine/textfile"
@@ -75,7 +74,7 @@ func (s *publisher) changeBlock(folder string, write func(file sharedFile, last 
 	err = blocksFile.change(s.dir, func(written *map[string]string) error {
 		last := (*written)[folder]
 		if err := write(sharedFile{folder, author, strings.TrimPrefix(last, outdated)}, &last); err != nil {
-			problems = []result.Problem{result.Problem(discover.ProblemOf(filepath.Join(folder, instructionsFile), err))}
+			problems = []result.Problem{result.ProblemOf(filepath.Join(folder, instructionsFile), err)}
 		}
 		put(written, folder, last)
 		if last == "" {

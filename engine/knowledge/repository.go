@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine/discover"
+	"cce/engine/chat"
 	"cce/engine/home"
 	"cce/engine/result"
 	"cce/engine/secrets"
@@ -101,7 +101,7 @@ func (x *exchange) syncs(c card) bool {
 }
 
 func (x *exchange) problem(name string, err error) {
-	x.problems = append(x.problems, result.Problem(discover.ProblemOf(filepath.Join(x.folder, repositoryCards, name), err)))
+	x.problems = append(x.problems, result.ProblemOf(filepath.Join(x.folder, repositoryCards, name), err))
 }
 
 var conflictMarkers = regexp.MustCompile(`(?ms)^<{7} .*?^>{7} `)
@@ -267,9 +267,9 @@ func (x *exchange) keepBoth(ours card, their theirCard) error {
 
 func (x *exchange) freeName(c card) string {
 	c.Card = masked(c.Card)
-	name := slug(c.Title)
+	name := chat.Slug(c.Title, "card", notInSlug)
 	for _, folder := range slices.Backward(strings.FieldsFunc(c.Folder, func(r rune) bool { return r == '/' })) {
-		name = path.Join(slug(folder), name)
+		name = path.Join(chat.Slug(folder, "card", notInSlug), name)
 	}
 	for x.names[name+".md"] {
 		name += "-" + digest(c.ID)[:4]

@@ -13,7 +13,6 @@ import (
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/diff"
-	"cce/engine/discover"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -80,7 +79,7 @@ func (s *Files) whyLine(ctx context.Context, file *askedFile, why result.Why, to
 		return why, reply.Errorf(reply.BadRequest, "%s is larger than the limit of 64 MiB.", file.path)
 	case err != nil:
 		return why, reply.Errorf(reply.NotFound, "Cannot read line %d of %s: %s.",
-			why.Line, file.path, discover.ProblemOf(file.path, err).Message)
+			why.Line, file.path, result.ProblemOf(file.path, err).Message)
 	case why.Line > len(lines):
 		return why, reply.Errorf(reply.BadRequest, "%s has only %s.", file.path, result.Count(len(lines), "line"))
 	}

@@ -3,6 +3,9 @@
 package result
 
 import (
+	"cmp"
+	"errors"
+	"io/fs"
 	"strconv"
 
 	"cce/engine/chat"
@@ -13,6 +16,14 @@ import (
 type Problem struct {
 	Path    string `json:"path"`
 	Message string `json:"message"`
+}
+
+// ProblemOf words err without repeating the path.
+func ProblemOf(path string, err error) Problem {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err, path = onPath.Err, cmp.Or(path, onPath.Path)
+	}
+	return Problem{path, err.Error()}
 }
 
 // Done is the result of an operation that has nothing to tell but that it is done.

@@ -12,14 +12,13 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"cce/engine/chat"
-	"cce/engine/discover"
 	"cce/engine/result"
 )
 
 const setUpAgain = "Run cce setup, with --workspace if the file is a workspace's."
 
 func unreadable(t target, err error) finding {
-	return fail(t.path+": "+discover.ProblemOf(t.path, err).Message, "Mend that file.")
+	return fail(t.path+": "+result.ProblemOf(t.path, err).Message, "Mend that file.")
 }
 
 func (c *checkup) hooks(ctx context.Context) (finding, error) {

@@ -131,7 +131,7 @@ func Plan(world home.Config, request Request) (plan result.Setup, err error) {
 		}
 		if err != nil {
 			return result.Setup{}, reply.Errorf(reply.BadSettings, "Nothing was written, since %s cannot be changed: %s.",
-				t.path, discover.ProblemOf(t.path, err).Message)
+				t.path, result.ProblemOf(t.path, err).Message)
 		}
 		if !bytes.Equal(before, after) {
 			plan.Changes = append(plan.Changes, t.change(before, after))

@@ -59,7 +59,7 @@ func (s *Service) Get(ctx context.Context) (result.Status, error) {
 	status.Damage, status.Verified = checked.Damage, checked.At
 
 	scan := s.Syncer.Scan(ctx, settings)
-	status.Errors, status.Unreadable = ingest.Problems(scan.Problems), ingest.Problems(scan.Unreadable)
+	status.Errors, status.Unreadable = slices.Clone(scan.Problems), slices.Clone(scan.Unreadable)
 	if status.Failure = s.savingFailure(); status.Failure != "" {
 		status.Errors = slices.Insert(status.Errors, 0, result.Problem{Path: status.Journal, Message: status.Failure})
 	}

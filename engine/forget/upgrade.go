@@ -76,9 +76,12 @@ func (s *Scrubber) rescueFromEarlier(ctx context.Context, dir string) (err error
 	}
 	for _, session := range sessions {
 		for _, folder := range store.ArchivesOf(session) {
+			if err != nil || forgotten[session.ID] || session.Damaged() {
+				continue
+			}
 			broken, _ := s.Journal.Frames.Broken(folder) // verify names an archive that cannot be read
 			gone := !s.Journal.Archives.Has(folder)
-			if err != nil || forgotten[session.ID] || session.Damaged() || (len(broken) == 0 && !gone) {
+			if len(broken) == 0 && !gone {
 				continue
 			}
 			if whole := session; earlier.AddTurns(ctx, &whole) == nil {

@@ -58,7 +58,7 @@ func (im *Importer) ReadArchive(other *journal.Journal, folder string) (res Read
 		return ReadResult{problem: result.ProblemOf(other.Path(journal.ArchivePath(folder)), err)}, nil
 	}
 	if len(theirs.Damage) > 0 {
-		res.problem = result.Problem(theirs.Damage[0])
+		res.problem = theirs.Damage[0]
 	}
 	ours, err := im.Journal.Archives.Get(chat.FileName(theirs.Session))
 	for _, generation := range theirs.Generations {
@@ -97,9 +97,7 @@ func (im *Importer) ReadArchive(other *journal.Journal, folder string) (res Read
 func (im *Importer) importMarks(ctx context.Context, other *journal.Journal,
 	excluded map[string]bool, acceptForgets bool, report *result.Sync) error {
 	byMachine, damage, err := other.Marks.ByMachine()
-	for _, problem := range damage {
-		report.Warnings = append(report.Warnings, result.Problem(problem))
-	}
+	report.Warnings = append(report.Warnings, damage...)
 	forgotten, forgottenErr := im.Store.Forgotten(ctx)
 	if err = errors.Join(err, forgottenErr); err != nil {
 		return err

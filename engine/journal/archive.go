@@ -11,6 +11,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/journal/internal/checksums"
+	"cce/engine/result"
 )
 
 // Archives keeps the sessions' folders and their records.
@@ -128,7 +129,7 @@ type Archive struct {
 	Generations []Generation
 	// Titles lists the titles found outside the session's files, oldest first.
 	Titles []Record
-	Damage []Damage
+	Damage []result.Problem
 	// hashes holds the source hash of every frame ever stored.
 	hashes map[string]bool
 	// pruned holds the files that are no longer needed.
@@ -177,7 +178,7 @@ func (s *Archives) Get(folder string) (Archive, error) {
 		err = scanLines(s.journal, file, func(record Record) {
 			archive.apply(record)
 			records = append(records, record)
-		}, func(damage Damage) { archive.Damage = append(archive.Damage, damage) })
+		}, func(damage result.Problem) { archive.Damage = append(archive.Damage, damage) })
 	}
 	if len(archive.Damage) == 0 {
 		archive.Damage = s.reader.lossOf(file)

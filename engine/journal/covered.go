@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/journal/internal/checksums"
+	"cce/engine/result"
 	"cce/engine/textfile"
 )
 
@@ -263,18 +264,18 @@ func (s *fileReader) readJSON(name string, into any) error {
 	return nil
 }
 
-func (s *fileReader) damageOf(name string, err error) []Damage {
+func (s *fileReader) damageOf(name string, err error) []result.Problem {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("the file is missing")
 	}
 	if err == nil {
 		return nil
 	}
-	return []Damage{{s.journal.Path(name), strings.TrimPrefix(err.Error(), s.journal.Path(name)+": ")}}
+	return []result.Problem{{Path: s.journal.Path(name), Message: strings.TrimPrefix(err.Error(), s.journal.Path(name)+": ")}}
 }
 
 // lossOf says what a file lacks that no spare copy makes up for.
-func (s *fileReader) lossOf(file storedFile) []Damage {
+func (s *fileReader) lossOf(file storedFile) []result.Problem {
 	switch {
 	case file.condition == damaged:
 		return s.damageOf(file.name, file.fault())
@@ -285,10 +286,11 @@ func (s *fileReader) lossOf(file storedFile) []Damage {
 }
 
 // badLines decodes a covered file, as one of format 1 may have been damaged before it had a checksum.
-func (s *fileReader) badLines(file storedFile) (lines int, damage []Damage) {
+func (s *fileReader) badLines(file storedFile) (lines int, damage []result.Problem) {
 	var err error
 	if kind, _ := kindOf(file.name); kind.lines {
-		err = scanLines(s.journal, file, func(map[string]jsontext.Value) { lines++ }, func(found Damage) { damage = append(damage, found) })
+		err = scanLines(s.journal, file, func(map[string]jsontext.Value) { lines++ },
+			func(found result.Problem) { damage = append(damage, found) })
 	} else if text, _ := file.text(); len(file.content) > 0 && !isJSON(text) {
 		err = errors.New("it is not valid JSON")
 	}

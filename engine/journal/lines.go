@@ -7,27 +7,24 @@ import (
 	"io"
 	"os"
 
+	"cce/engine/result"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Damage is a part of the journal that cannot be read as it was written.
-type Damage struct {
-	Path    string `json:"path"`
-	Message string `json:"message"`
-}
-
 // readLines decodes a JSON lines file; a missing one is empty.
-func readLines[T any](j *Journal, name string) (values []T, damage []Damage, err error) {
+func readLines[T any](j *Journal, name string) (values []T, damage []result.Problem, err error) {
 	file, err := j.reader.load(name)
 	if err == nil {
-		err = scanLines(j, file, func(value T) { values = append(values, value) }, func(found Damage) { damage = append(damage, found) })
+		err = scanLines(j, file, func(value T) { values = append(values, value) },
+			func(found result.Problem) { damage = append(damage, found) })
 	}
 	return values, append(damage, j.reader.lossOf(file)...), err
 }
 
 // scanLines is readLines for a reader that has to know where the damage lies.
-func scanLines[T any](j *Journal, file storedFile, use func(T), damaged func(Damage)) error {
+func scanLines[T any](j *Journal, file storedFile, use func(T), damaged func(result.Problem)) error {
 	text, err := file.text()
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -39,7 +36,7 @@ func scanLines[T any](j *Journal, file storedFile, use func(T), damaged func(Dam
 		if err := json.Unmarshal(line, &value, encoding); err == nil {
 			use(value)
 		} else if bytes.HasSuffix(line, []byte("\n")) {
-			damaged(Damage{j.Path(file.name), fmt.Sprintf("line %d: %v", number, err)})
+			damaged(result.Problem{Path: j.Path(file.name), Message: fmt.Sprintf("line %d: %v", number, err)})
 		}
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"cce/engine/chat"
+	"cce/engine/result"
 )
 
 // Marks keeps the marks files.
@@ -41,10 +42,10 @@ func (s *Marks) Revision() (string, error) {
 }
 
 // ByMachine reads every marks file.
-func (s *Marks) ByMachine() (map[string][]chat.Mark, []Damage, error) {
+func (s *Marks) ByMachine() (map[string][]chat.Mark, []result.Problem, error) {
 	names, err := s.reader.names(marksDir)
 	byMachine := map[string][]chat.Mark{}
-	var allDamage []Damage
+	var allDamage []result.Problem
 	for _, name := range names {
 		if machine, ok := strings.CutSuffix(name, ".jsonl"); ok {
 			marks, damage, readErr := readLines[chat.Mark](s.journal, marksFile(machine))

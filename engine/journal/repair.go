@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"cce/engine/journal/internal/checksums"
+	"cce/engine/result"
 )
 
 // Repair mends a journal's files, and keeps each damaged one that it replaces in lost+found.
@@ -22,11 +23,11 @@ type Repair struct {
 	// AcceptLoss makes what could be saved of a file count as all of it.
 	AcceptLoss bool
 	// Done says what became of each file.
-	Done []Damage
+	Done []result.Problem
 }
 
 func (r *Repair) note(name, message string) {
-	r.Done = append(r.Done, Damage{r.Journal.Path(name), message})
+	r.Done = append(r.Done, result.Problem{Path: r.Journal.Path(name), Message: message})
 }
 
 // Files mends the checksums and the files that they cover.

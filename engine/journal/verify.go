@@ -12,6 +12,7 @@ import (
 
 	"cce/engine/disk"
 	"cce/engine/journal/internal/checksums"
+	"cce/engine/result"
 )
 
 // checker has the checks that Verify is made of.
@@ -29,7 +30,7 @@ type checker struct {
 // Audit is what a check of the journal's files found.
 type Audit struct {
 	Archives, Frames, Windows, Marks int
-	Damage                           []Damage
+	Damage                           []result.Problem
 }
 
 // Verifier says how Verify shares the journal with those who write to it.
@@ -91,16 +92,17 @@ func (s *checker) verifyChecksums() Audit {
 const unlistedMessage = "it lacks the checksum of what is in "
 
 // gatherUnlisted makes one finding of the files that the checksums are behind.
-func (s *checker) gatherUnlisted(all []Damage) []Damage {
+func (s *checker) gatherUnlisted(all []result.Problem) []result.Problem {
 	count := 0
-	all = slices.DeleteFunc(all, func(damage Damage) bool {
+	all = slices.DeleteFunc(all, func(damage result.Problem) bool {
 		if !strings.HasPrefix(damage.Message, unlistedMessage) {
 			return false
 		}
 		count++
 		return count > 1
 	})
-	if first := slices.IndexFunc(all, func(damage Damage) bool { return strings.HasPrefix(damage.Message, unlistedMessage) }); first >= 0 {
+	first := slices.IndexFunc(all, func(damage result.Problem) bool { return strings.HasPrefix(damage.Message, unlistedMessage) })
+	if first >= 0 {
 		if count > 1 {
 			all[first].Message += fmt.Sprintf(" and %d more", count-1)
 		}
@@ -136,9 +138,11 @@ func (s *checker) verifyFile(name string) (audit Audit) {
 	switch {
 	case file.condition == spared:
 		found := s.reader.damageOf(name, file.fault())[0]
-		audit.Damage = append(audit.Damage, Damage{found.Path, found.Message + "; the cache's spare copy is being read instead"})
+		found.Message += "; the cache's spare copy is being read instead"
+		audit.Damage = append(audit.Damage, found)
 	case file.condition == unlisted && len(bad) == 0 && !s.upgrader.Needed():
-		audit.Damage = append(audit.Damage, Damage{s.journal.Path(checksums.File), unlistedMessage + s.journal.Path(name)})
+		audit.Damage = append(audit.Damage,
+			result.Problem{Path: s.journal.Path(checksums.File), Message: unlistedMessage + s.journal.Path(name)})
 	}
 	return audit
 }

@@ -81,9 +81,7 @@ func (s *Service) Run(ctx context.Context, options Options) (report result.Repai
 			return report, err
 		}
 	}
-	for _, done := range r.mend.Done {
-		report.Repaired = append(report.Repaired, result.Problem(done))
-	}
+	report.Repaired = r.mend.Done
 	left, err := s.Verify(ctx)
 	report.Damage = left.Damage
 	return report, err
@@ -100,7 +98,7 @@ type repairing struct {
 
 // note records what was done to a file.
 func (r *repairing) note(path, message string) {
-	r.mend.Done = append(r.mend.Done, journal.Damage{Path: path, Message: message})
+	r.mend.Done = append(r.mend.Done, result.Problem{Path: path, Message: message})
 }
 
 // saveCatalog goes first, as the catalog may have the last whole copy of a session.

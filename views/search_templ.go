@@ -821,7 +821,7 @@ func Palette(query string, found result.Search) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		for _, s := range append(ui.Frame{}.Sections(), ui.Section{Name: "Sources", Path: "/sources"}, ui.Section{Name: "Settings", Path: "/settings"}) {
+		for _, s := range ui.Pages() {
 			if strings.HasPrefix(strings.ToLower(s.Name), strings.ToLower(strings.TrimSpace(query))) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 61, "<a class=\"found\" href=\"")
 				if templ_7745c5c3_Err != nil {

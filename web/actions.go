@@ -42,11 +42,15 @@ func actionRoutes(r *router, marker *marks.Service) {
 	r.write("/actions", bound(func(ctx context.Context, p actionParams) (result.Action, error) {
 		change := p.change()
 		change.NewID = writeIDIn(ctx)
-		return marker.AddAction(ctx, query.Ref{Session: p.Session, Turn: p.Turn}, change)
+		added, err := marker.AddAction(ctx, query.Ref{Session: p.Session, Turn: p.Turn}, change)
+		offerUndo(ctx, func(ctx context.Context) error { return errorOf(marker.DeleteAction(ctx, added.Action.ID)) })
+		return added, err
 	}))
 	current := fieldsOf(marker.Action, form.OfAction)
 	r.edit("/actions/:id", current, bound(func(ctx context.Context, p actionParams) (result.Action, error) {
-		return marker.ChangeAction(ctx, p.ID, p.change())
+		return changingAction(ctx, marker, p.ID, func() (result.Action, error) { return marker.ChangeAction(ctx, p.ID, p.change()) })
 	}))
-	r.edit("/actions/:id/delete", current, ofID(marker.DeleteAction))
+	r.edit("/actions/:id/delete", current, ofID(func(ctx context.Context, id string) (result.Action, error) {
+		return changingAction(ctx, marker, id, func() (result.Action, error) { return marker.DeleteAction(ctx, id) })
+	}))
 }

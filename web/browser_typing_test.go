@@ -79,7 +79,8 @@ func TestBrowserRefusesAStaleEditAndKeepsIt(t *testing.T) {
 		t.Errorf("settings = %+v, %v", got, err)
 	}
 
-	b.click(".side a", "Actions")
+	b.click(".side a", "Moments")
+	b.click(".tabs a", "Actions")
 	b.click("summary", "Edit")
 	b.write("Mine")
 	s.api("/actions/last", `{"title":"Theirs","status":"done"}`)
@@ -180,7 +181,8 @@ func TestBrowserKeepsADraft(t *testing.T) {
 	b.sees(".turn", "More of the answer.")
 	b.holds(note, "ask the provider")
 
-	b.click(".side a", "Actions")
+	b.click(".side a", "Moments")
+	b.click(".tabs a", "Actions")
 	b.click("[aria-label='New action']", "")
 	b.write("Half a thought")
 	b.click(".side a", "Knowledge")
@@ -188,7 +190,8 @@ func TestBrowserKeepsADraft(t *testing.T) {
 	b.click("textarea", "")
 	b.write("A **long** text")
 	b.click("label", "Pinned")
-	b.click(".side a", "Actions")
+	b.click(".side a", "Moments")
+	b.click(".tabs a", "Actions")
 	b.holds("[aria-label='New action']", "Half a thought")
 	b.click(".draft button", "Discard")
 	b.holds("[aria-label='New action']", "")
@@ -222,7 +225,8 @@ func TestBrowserStoresNoPrivateOrForgottenDraft(t *testing.T) {
 	const stored = `JSON.stringify([{...sessionStorage}, {...localStorage}, history.state])`
 	b.click(".turn summary", "Note")
 	b.write("alpha's note <PRIVATE>hunter2\n</private> and <private>hunter3")
-	b.click(".side a", "Actions")
+	b.click(".side a", "Moments")
+	b.click(".tabs a", "Actions")
 	b.click("summary", "Edit")
 	b.write("alpha's action")
 	b.visit("/knowledge/queue")

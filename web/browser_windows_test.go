@@ -30,7 +30,8 @@ func TestBrowserMainJob(t *testing.T) {
 	b.sees("#turns > .turn:first-of-type", "Poll every second instead")
 	b.click("#session-head .bookmark", "☆")
 	b.sees("#session-head .bookmark", "★")
-	b.click(".side a", "Bookmarks")
+	b.click(".side a", "Moments")
+	b.click(".tabs a", "Bookmarks")
 	b.sees("main .card", "Refund questions")
 
 	b.press(input.Slash)

@@ -25,6 +25,7 @@ type framer struct {
 	repair   *repair.Service
 	timeline *query.Timeline
 	windows  *window.Service
+	notices  notices
 }
 
 // bare is what a fragment needs of the frame.
@@ -40,6 +41,7 @@ func (f *framer) full(c echo.Context) (frame ui.Frame, err error) {
 	frame = f.bare()
 	frame.Project, frame.Agent, frame.Branch = c.QueryParam("project"), c.QueryParam("agent"), c.QueryParam("branch")
 	frame.Task, frame.Failure = f.progress()
+	frame.Notice = f.notices.receive(c)
 	if frame.Revision, err = f.store.Revision(ctx); err != nil {
 		return frame, err
 	}

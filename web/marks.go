@@ -50,9 +50,8 @@ func markRoutes(r *router, marker *marks.Service, sessions *query.Sessions, time
 		p.Limit = cmp.Or(p.Limit, new(uint32))
 		return timeline.Moments(ctx, p.Tags, p.Scope, p.page())
 	}))
-	r.write("/tag", bound(func(ctx context.Context, p markParams) (result.Mark, error) {
-		return marker.Tag(ctx, p.ref(), p.Name, p.Remove)
-	}))
+	writes := undoableMarks{marker, sessions}
+	r.write("/tag", bound(writes.tag))
 	// Renaming a tag edits nothing unless it would merge two.
 	wouldMerge := func(ctx context.Context, t target) (form.Fields, error) {
 		totals, err := timeline.Totals(ctx)
@@ -74,15 +73,11 @@ func markRoutes(r *router, marker *marks.Service, sessions *query.Sessions, time
 		marked, err := sessions.MarksOn(ctx, query.Ref{Session: t.Session, Turn: t.Turn})
 		return form.One("note", marked.Note), err
 	}
-	r.edit("/bookmark", note, bound(func(ctx context.Context, p markParams) (result.Mark, error) {
-		return marker.Bookmark(ctx, p.ref(), p.Note, p.Remove)
-	}))
+	r.edit("/bookmark", note, bound(writes.bookmark))
 
 	title := func(ctx context.Context, t target) (form.Fields, error) {
 		marked, err := sessions.MarksOn(ctx, query.Ref{Session: t.Session})
 		return form.One("title", marked.Title), err
 	}
-	r.edit("/rename", title, bound(func(ctx context.Context, p markParams) (result.Mark, error) {
-		return marker.Rename(ctx, p.Session, p.Title)
-	}))
+	r.edit("/rename", title, bound(writes.rename))
 }

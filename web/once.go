@@ -34,6 +34,7 @@ type recentWrite struct {
 	outcome reply.Outcome
 	err     error
 	next    string
+	notice  string
 }
 
 // once makes a write safe to repeat. One that failed before it stored anything is tried again.
@@ -53,9 +54,11 @@ func (r *recentWrites) once(write operation) operation {
 			c.SetRequest(c.Request().WithContext(context.WithValue(c.Request().Context(), writeIDKey{}, id)))
 			w.outcome, w.err = write(c)
 			w.next, _ = c.Get(nextKey).(string)
+			w.notice, _ = c.Get(noticeKey).(string)
 			w.done = w.err == nil || (reply.Writes(c.Request().Context()) > 0 && reply.CodeOf(w.err).Type() == reply.Fault)
 		}
 		c.Set(nextKey, w.next)
+		c.Set(noticeKey, w.notice)
 		return w.outcome, w.err
 	}
 }

@@ -71,11 +71,11 @@ func (r *responder) answerJSON(call operation) echo.HandlerFunc {
 func (r *responder) answerForm(call operation) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		answer := r.run(c, call)
-		opened, _ := c.Get(nextKey).(string)
-		next := cmp.Or(c.FormValue(nextKey), opened)
-		switch {
-		case answer.Type != reply.Success:
+		if answer.Type != reply.Success {
 			return r.refuse(c, answer)
+		}
+		r.frames.notices.send(c)
+		switch next := nextPage(c); {
 		case !isHTMX(c):
 			return c.Redirect(http.StatusSeeOther, localAddress(cmp.Or(next, cameFrom(c))))
 		case next != "":
@@ -84,6 +84,12 @@ func (r *responder) answerForm(call operation) echo.HandlerFunc {
 		setMessage(c, answer.Message)
 		return c.NoContent(http.StatusNoContent)
 	}
+}
+
+// nextPage returns the page that a form leads to, if it does not stay on its own.
+func nextPage(c echo.Context) string {
+	opened, _ := c.Get(nextKey).(string)
+	return cmp.Or(c.FormValue(nextKey), opened)
 }
 
 func cameFrom(c echo.Context) string {

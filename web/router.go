@@ -34,9 +34,14 @@ func (r *router) read(path string, call operation) { r.GET(apiPrefix+path, r.ans
 
 // write serves a POST, of the API and of the pages' forms alike.
 func (r *router) write(path string, call operation) {
-	call = r.recent.once(call)
+	call = r.recent.once(r.frames.notices.noting(call))
 	r.POST(apiPrefix+path, r.answerJSON(call), refuseQuery)
 	r.POST(path, r.answerForm(call))
+}
+
+// form serves a POST that only the pages' forms make.
+func (r *router) form(path string, call operation) {
+	r.POST(path, r.answerForm(r.recent.once(r.frames.notices.noting(call))))
 }
 
 // edit serves a write that could undo a change which its sender has not seen.

@@ -55,6 +55,7 @@ func New(e *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	r.GET("/static/:version/*", asset)
 	r.GET("/events", frames.events)
 	r.POST(maskPath, mask)
+	r.form("/undo", frames.notices.undo)
 	r.Any(mcpPath, echo.WrapHandler(tools.Handler()))
 
 	timelineRoutes(r, e.Timeline, e.Marks, e.Status)

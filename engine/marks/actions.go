@@ -65,6 +65,17 @@ func (s *Service) DeleteAction(ctx context.Context, id string) (result.Action, e
 	return s.saveAction(ctx, action, ActionChange{}, "Deleted", true)
 }
 
+// RestoreAction stores an action as it was before a change or its deletion. One whose session has been forgotten stays away.
+func (s *Service) RestoreAction(ctx context.Context, action chat.Action) error {
+	if action.SessionID != "" {
+		if _, err := s.Sessions.Find(ctx, action.SessionID); err != nil {
+			return err
+		}
+	}
+	_, err := s.saveAction(ctx, action, ActionChange{}, "Restored", false)
+	return err
+}
+
 // Action returns the action with an id, or a unique prefix of one.
 func (s *Service) Action(ctx context.Context, id string) (chat.Action, error) {
 	snapshot, err := s.Snapshots.Current(ctx)

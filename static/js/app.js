@@ -60,7 +60,6 @@ function tickTimers() {
 }
 
 if (one(".app")) {
-  one(".side")?.scrollTo((one(".side [aria-current=page]")?.offsetLeft ?? 0) - innerWidth / 3, 0);
   ignoreRepeats();
   answerForms();
   keepDrafts();

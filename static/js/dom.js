@@ -34,14 +34,29 @@ export function on(type, selector, handle) {
 }
 
 /**
+ * Takes a message away after a while, once the user is neither pointing at it nor in it.
+ * @param {HTMLElement} note
+ * @param {number} delay in ms
+ */
+export function fade(note, delay) {
+  setTimeout(() => (note.matches(":hover, :focus-within") ? fade(note, 2000) : note.remove()), delay);
+}
+
+/** How long Undo is offered, in ms. */
+export const undoTime = 20000;
+
+/**
  * Shows a message for a while.
  * @param {string} message
  * @param {boolean} [failed]
+ * @param {Element} [undo] a form that takes back what the message tells of
  */
-export function toast(message, failed = false) {
-  const note = Object.assign(document.createElement("p"), { textContent: message, className: failed ? "failed" : "" });
+export function toast(message, failed = false, undo = undefined) {
+  const note = Object.assign(document.createElement("div"), { className: failed ? "toast failed" : "toast" });
+  note.append(Object.assign(document.createElement("p"), { textContent: message }), undo ?? "");
   one("#toasts")?.replaceChildren(note);
-  setTimeout(() => note.remove(), failed ? 9000 : 3500);
+  if (undo) window.htmx.process(note);
+  fade(note, undo ? undoTime : failed ? 9000 : 3500);
 }
 
 export const serverGone = "CCE is not answering. Start it again with cce, and this page carries on.";

@@ -1,5 +1,5 @@
 // What becomes of a form once the server has answered it.
-import { all, messageIn, on, one, serverGone, toast } from "./dom.js";
+import { all, fade, messageIn, on, one, serverGone, toast, undoTime } from "./dom.js";
 import { remember, showPreview } from "./drafts.js";
 import { fill, hidden, typedIn } from "./fields.js";
 import { leave, refresh } from "./live.js";
@@ -55,6 +55,28 @@ function stale(form, conflicts) {
 }
 
 /**
+ * Makes the form that takes a write back, if the server has offered that.
+ * @param {string | null} notice
+ * @param {string} [region] the id of the live region that the write was made in
+ */
+function undoForm(notice, region = "") {
+  const template = one("#undo");
+  if (!notice || !(template instanceof HTMLTemplateElement)) return undefined;
+  const form = /** @type {HTMLFormElement} */ (document.importNode(template.content, true).firstElementChild);
+  hidden(form, "notice")?.setAttribute("value", notice);
+  form.dataset.region = region;
+  return form;
+}
+
+/**
+ * The live region that a form changes: the one that it names, or else the one that it lies in.
+ * @param {HTMLElement} form
+ */
+function regionOf(form) {
+  return document.getElementById(form.dataset.region ?? "") ?? form.closest("[data-live]");
+}
+
+/**
  * @param {HTMLElement} source
  * @param {Event} event
  */
@@ -62,7 +84,8 @@ function answered(source, event) {
   const { xhr } = requestOf(event);
   const successful = xhr.status >= 200 && xhr.status < 400;
   const message = messageIn(xhr.getResponseHeader("X-Message"));
-  if (message || xhr.status >= 400) toast(message || xhr.statusText, !successful);
+  const notice = xhr.getResponseHeader("X-Undo");
+  if (message || xhr.status >= 400) toast(message || xhr.statusText, !successful, undoForm(notice, regionOf(source)?.id));
   if (!(source instanceof HTMLFormElement) || source.method !== "post") return;
   if (!successful) {
     refused(source);
@@ -71,11 +94,11 @@ function answered(source, event) {
   }
   saved(source);
   if (xhr.getResponseHeader("HX-Redirect")) {
-    sessionStorage.setItem(carriedMessage, message);
+    sessionStorage.setItem(carriedMessage, JSON.stringify({ message, notice }));
     return leave();
   }
   if (!source.hasAttribute("data-draft")) source.closest(".pop")?.removeAttribute("open");
-  refresh(source.closest("[data-live]"));
+  refresh(regionOf(source));
 }
 
 /**
@@ -98,9 +121,10 @@ function take(button) {
 }
 
 export function answerForms() {
-  const carried = sessionStorage.getItem(carriedMessage);
+  const carried = JSON.parse(sessionStorage.getItem(carriedMessage) ?? "{}");
   sessionStorage.removeItem(carriedMessage);
-  if (carried) toast(carried);
+  for (const note of all(".toast")) fade(note, undoTime);
+  if (carried.message) toast(carried.message, false, undoForm(carried.notice));
   on("htmx:beforeRequest", "*", (form) => form instanceof HTMLFormElement && sent.set(form, typedIn(form)));
   on("htmx:afterRequest", "*", answered);
   on("htmx:sendError", "*", () => toast(serverGone, true));

@@ -43,6 +43,7 @@ const commands = {
   k: () => move(-1),
   b: () => press("b"),
   t: () => press("t"),
+  u: () => one("#toasts button")?.click(),
   "/": () => one("#query")?.focus(),
   "?": () => openDialog("help"),
 };
@@ -83,6 +84,8 @@ function onKey(event) {
   } else if (commands[event.key]) {
     event.preventDefault();
     commands[event.key]();
+  } else if (/^\d$/.test(event.key)) {
+    one(`.side [aria-keyshortcuts="${event.key}"]`)?.click();
   }
 }
 

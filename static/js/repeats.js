@@ -53,7 +53,7 @@ function onKey(event) {
     if (!["Enter", " ", "b"].includes(event.key)) forgetPress();
   } else if (event.key === "Enter") {
     if (!typing || !target.matches(event.shiftKey ? "textarea" : "textarea:not([data-enter-submits])")) swallow(event);
-  } else if (!typing && ["b", "t", "/", "?"].includes(event.key)) {
+  } else if (!typing && ["b", "t", "u", "/", "?"].includes(event.key)) {
     swallow(event);
   }
 }

@@ -20,25 +20,10 @@ type Frame struct {
 	Task     result.Progress
 	// Failure says why the journal is not being kept up, if it is not.
 	Failure string
+	Notice  Notice
 	// Query, Project, Agent and Branch are those of the page's address.
 	Query, Project, Agent, Branch string
 	Demo, HasModel                bool
-}
-
-// Section is an entry of the side bar.
-type Section struct {
-	Name, Path string
-	count      int
-}
-
-// Sections lists the pages at the top of the side bar.
-func (f Frame) Sections() []Section {
-	t := f.Totals
-	return []Section{
-		{"Timeline", "/", 0}, {"Sessions", "/sessions", t.Sessions}, {"Moments", "/moments", t.Moments},
-		{"Bookmarks", "/bookmarks", t.Bookmarks}, {"Actions", "/actions", t.Actions}, {"Knowledge", "/knowledge", 0}, {"Ask", "/ask", 0},
-		{"Files", "/files", 0}, {"Usage", "/usage", 0},
-	}
 }
 
 // Narrowed reports whether the page keeps to a project, an agent or a branch.

@@ -7,7 +7,13 @@ import (
 )
 
 // MadeCommit is a commit that git reported in an agent's terminal.
-type MadeCommit struct{ Hash, Subject string }
+type MadeCommit struct {
+	Hash    string `json:"hash"`
+	Subject string `json:"subject"`
+}
+
+// Short returns the start of the hash, as git shows it.
+func (c MadeCommit) Short() string { return c.Hash[:min(len(c.Hash), 7)] }
 
 var (
 	commitCommand = regexp.MustCompile(`\bgit(?:\.exe)?\s+(?:-[cC]\s+(?:"[^"]*"|\S+)\s+|--\S+\s+)*(?:commit|cherry-pick|revert)(?:\s|$)`)

@@ -66,6 +66,9 @@ type TurnRef struct {
 	AgentName  string         `json:"agent_name"`
 	Branch     string         `json:"branch,omitempty"`
 	Superseded bool           `json:"superseded,omitzero"`
+	// Outcome is filled in by the lists that show it, which find it by Row.
+	Outcome *chat.Outcome `json:"outcome,omitzero"`
+	Row     int64         `json:"-"`
 }
 
 // RefOf names a turn or, if turn is nil, its session.
@@ -73,7 +76,7 @@ func RefOf(session *chat.SessionSummary, turn *chat.TurnSummary) TurnRef {
 	ref := TurnRef{SessionID: session.ID, Title: session.Title, Workspace: session.Workspace, Time: session.Updated}
 	ref.Agent, ref.AgentName, ref.Branch = session.Agent, session.Stored.AgentName, session.Branch
 	if turn != nil {
-		ref.TurnID, ref.Number, ref.Time = turn.ID, turn.Number, session.When(turn)
+		ref.TurnID, ref.Number, ref.Time, ref.Row = turn.ID, turn.Number, session.When(turn), turn.Row
 		ref.Headline, ref.Superseded, ref.Branch = turn.Headline, turn.Superseded, session.BranchOf(turn)
 	}
 	return ref

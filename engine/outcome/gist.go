@@ -1,0 +1,294 @@
+package outcome
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"cce/engine/chat"
+	"cce/engine/secrets"
+)
+
+const (
+	gistRunes = 220
+	// enoughRunes is the length from which a sentence needs no other beside it.
+	enoughRunes = 60
+	// answerBytes is how much of an answer is read: its start, and its end if it is longer.
+	answerBytes = 16 << 10
+	// leadSentences is how far into an answer a report of work is looked for.
+	leadSentences = 8
+)
+
+// sentence is one of an answer that says something.
+type sentence struct {
+	text, folded string
+	// line is its place in the answer's lines, and last says whether it ends that line.
+	line int
+	last bool
+	// settles means that it stands under, or after, a label such as "Recommendation".
+	settles bool
+}
+
+// answer reads the sentences of a text as they are needed.
+type answer struct {
+	lines     []line
+	sentences []sentence
+	read      int
+	// question is the first that the answer asks.
+	question string
+}
+
+// finalTexts returns what a turn said after its last piece of work and, before that, what it said last while working.
+func finalTexts(turn chat.Turn) (final, earlier string) {
+	var texts []string
+	for _, part := range slices.Backward(turn.Parts) {
+		works := part.Type == chat.EditPart || (part.Type == chat.ToolPart && part.Kind != chat.KindTodo)
+		switch {
+		case part.Type == chat.TextPart && texts != nil && texts[0] == "":
+			return strings.Join(texts[1:], "\n\n"), part.Text
+		case part.Type == chat.TextPart && strings.TrimSpace(part.Text) != "":
+			texts = slices.Insert(texts, 0, part.Text)
+		case works && (texts == nil || texts[0] != ""):
+			texts = slices.Insert(texts, 0, "")
+		}
+	}
+	return strings.Join(texts, "\n\n"), ""
+}
+
+func gistOf(turn chat.Turn, worked bool) string {
+	final, earlier := finalTexts(turn)
+	prompt := folded(turn.Prompt[:min(len(turn.Prompt), 1000)])
+	choosing := choices.in(prompt) && (!worked || strings.Contains(turn.Prompt, "?") || strings.Contains(prompt, " decision "))
+	a := answerOf(final)
+	gist := a.gist(worked, choosing)
+	// A summary may be followed by a last call, and then by no more than "Done".
+	if gist == "" && turn.State == chat.Complete {
+		if before := answerOf(earlier); before.at(0) != nil && !introduces(before.lastLine()) {
+			gist = before.gist(worked, choosing)
+		}
+	}
+	if gist == "" {
+		gist = a.question
+	}
+	if gist == "" && !worked && len(a.lines) == 1 && turn.State == chat.Complete && !announcements.start(folded(a.lines[0].text)) {
+		gist = a.lines[0].plain()
+	}
+	return Shorten(secrets.Mask(gist), gistRunes)
+}
+
+func answerOf(text string) *answer {
+	text = chat.StripEscapes(chat.WithoutTags(text))
+	// A key in a block of its own is told by its first and last lines, which a gist would leave out.
+	if len(text) > answerBytes || strings.Contains(text, "-----BEGIN") {
+		text = secrets.Mask(text)
+	}
+	lines := linesIn(text)
+	size := 0
+	for i := range lines {
+		if lines[i].kind != code {
+			lines[i].text = chat.Excerpt(lines[i].text, answerBytes)
+			size += len(lines[i].text)
+		}
+		if size > answerBytes {
+			return &answer{lines: append(lines[:i+1], lines[max(i+1, len(lines)-10):]...)}
+		}
+	}
+	return &answer{lines: lines}
+}
+
+// plain returns the line's text. Only a code block of one short line has any.
+func (l line) plain() string {
+	if l.kind != code {
+		return Plain(l.text)
+	}
+	if l.text == "" || len(l.text) > 80 || strings.ContainsAny(l.text, "\n`") {
+		return ""
+	}
+	return "`" + l.text + "`"
+}
+
+func (a *answer) lastLine() string { return a.lines[len(a.lines)-1].text }
+
+// at returns the sentence at an index, or nil past the last.
+func (a *answer) at(index int) *sentence {
+	for ; len(a.sentences) <= index && a.read < len(a.lines); a.read++ {
+		a.readLine(a.read)
+	}
+	if index >= len(a.sentences) {
+		return nil
+	}
+	return &a.sentences[index]
+}
+
+func (a *answer) readLine(at int) {
+	l := a.lines[at]
+	if l.kind == code || l.unticked {
+		return
+	}
+	text := l.plain()
+	label, _, labelled := strings.Cut(text, ":")
+	settles := labelled && len(label) < 30 && verdictHeadings.are(folded(label))
+	if l.kind == heading && !(labelled && len(text) > len(label)+4 && (settles || label == "Plan")) {
+		return
+	}
+	settles = settles || (at > 0 && a.lines[at-1].kind == heading && verdictHeadings.are(folded(a.lines[at-1].text)))
+	all := Sentences(text)
+	for i, text := range all {
+		text = withoutOpening(text)
+		words := folded(text)
+		switch {
+		case isQuestion(text):
+			if a.question == "" && !pleasantries.start(words) {
+				a.question = text
+			}
+		case words == "  " || interjections.are(words) || pleasantries.start(words) || pointers.start(words):
+		case announcements.start(words) && !verdicts.in(words):
+		case a.isLabel(at, text):
+		default:
+			a.sentences = append(a.sentences, sentence{text: text, folded: words, line: at, last: i == len(all)-1, settles: settles})
+		}
+	}
+}
+
+// isLabel reports whether a line's text is a heading that is not marked as one.
+func (a *answer) isLabel(at int, text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(text)
+	return at+1 < len(a.lines) && a.lines[at].kind == paragraph && len(a.lines[at].text) < 32 && !strings.ContainsRune(".!。！:：", last)
+}
+
+func (a *answer) gist(worked, choosing bool) string {
+	if a.at(0) == nil {
+		return ""
+	}
+	chosen := -1
+	if choosing {
+		chosen = a.verdict()
+	}
+	if chosen < 0 && worked {
+		chosen = a.report()
+	}
+	return a.from(max(chosen, 0), worked)
+}
+
+// first returns the index of the first sentence that passes a test, among the first limit, or -1.
+func (a *answer) first(limit int, test func(*sentence) bool) int {
+	for i := 0; i < limit && a.at(i) != nil; i++ {
+		if test(a.at(i)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// verdict finds the sentence that settles a choice.
+func (a *answer) verdict() int {
+	const all = 1 << 10
+	inProse := func(s *sentence) bool { return a.lines[s.line].kind != item }
+	if lead := a.at(0); inProse(lead) && !introduces(lead.text) && (imperatives.start(lead.folded) || verdicts.in(lead.folded)) {
+		return 0
+	}
+	for _, test := range []func(*sentence) bool{
+		func(s *sentence) bool { return s.settles },
+		func(s *sentence) bool { return inProse(s) && verdicts.in(s.folded) },
+	} {
+		if at := a.first(all, test); at >= 0 {
+			return at
+		}
+	}
+	const weighing phrases = "there are|it depends|both|this is a|that depends|either|you have|two options|each|the question|the choice"
+	if lead := a.at(0); inProse(lead) && !introduces(lead.text) && !weighing.start(lead.folded) && !strings.Contains(lead.folded, " if ") {
+		return -1
+	}
+	return a.first(all, func(s *sentence) bool {
+		return inProse(s) && !introduces(s.text) && (advice.in(s.folded) || imperatives.start(s.folded))
+	})
+}
+
+// report finds the first sentence that tells what was done.
+func (a *answer) report() int {
+	const status phrases = "pass|passes|passing|passed|fail|fails|failure|green"
+	return a.first(leadSentences, func(s *sentence) bool {
+		text := s.text
+		if place, rest, ok := strings.Cut(text, ": "); ok && !strings.Contains(place, " ") {
+			text = rest
+		}
+		_, done := deedOf(text)
+		// An answer that opens on its matter, such as the cause of a bug, is taken at its word.
+		opens := s == a.at(0) && a.lines[s.line].kind == paragraph && !status.in(s.folded) && !strings.HasPrefix(s.folded, " i ")
+		return done || opens || (strings.Contains(s.folded, " now ") && !status.in(s.folded))
+	})
+}
+
+// from returns the sentence at an index, with as much of what follows as it needs to be understood.
+func (a *answer) from(index int, worked bool) string {
+	s := *a.at(index)
+	text := s.text
+	if worked {
+		text, _ = deedOf(text)
+	}
+	for {
+		if introduces(text) {
+			return a.completed(text, s.line)
+		}
+		index++
+		next := a.at(index)
+		if next == nil {
+			return text
+		}
+		_, reports := deedOf(next.text)
+		length, sibling := utf8.RuneCountInString(text), a.lines[s.line].kind == item && a.lines[next.line].kind == item
+		enough, near := length >= enoughRunes, next.line == s.line || (length < enoughRunes/2 && a.lines[next.line].kind == paragraph)
+		if worked && next.line == s.line && reports {
+			enough = false // the cause of a bug is followed by its fix
+		} else if sibling && worked && next.line == s.line+1 {
+			enough, near = false, true
+		}
+		if enough || !near || (length+utf8.RuneCountInString(next.text) > gistRunes && length > enoughRunes/2) ||
+			(introduces(next.text) && length > enoughRunes/2) || a.lines[s.line].kind == heading {
+			return text
+		}
+		if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!。！", last) {
+			text += "."
+		}
+		text, s = text+" "+next.text, *next
+	}
+}
+
+// completed follows a sentence that ends in a colon with the leading words of what it introduces.
+func (a *answer) completed(text string, at int) string {
+	text = strings.TrimRight(text, ":： ")
+	rest := a.lines[at+1:]
+	for len(rest) > 1 && rest[0].kind == heading && rest[1].kind == item && !numbered(rest[0]) {
+		rest = rest[1:]
+	}
+	var leads []string
+	for _, l := range rest {
+		sameKind := l.kind == rest[0].kind && !l.nested && (l.kind != heading || numbered(l))
+		if sameKind && l.lead() != "" {
+			leads = append(leads, l.lead())
+		}
+		if rest[0].kind == code || rest[0].kind == paragraph || (rest[0].kind == item && l.kind != item) || len(leads) > 8 {
+			break
+		}
+	}
+	if len(leads) == 0 {
+		return text + "."
+	}
+	return text + ": " + strings.Join(leads, "; ") + "."
+}
+
+var numbering = lazy(`^(?:(?:Option|Method|Step|Approach) \w+[:.]|\d+\.)\s*`)
+
+func numbered(l line) bool { return numbering().MatchString(l.plain()) }
+
+// lead returns the words that a line starts with in bold, or else its first sentence.
+func (l line) lead() string {
+	if bold, ok := strings.CutPrefix(l.text, "**"); ok && l.kind == item {
+		l.text, _, _ = strings.Cut(bold, "**")
+	}
+	sentences := Sentences(numbering().ReplaceAllString(l.plain(), ""))
+	if len(sentences) == 0 {
+		return ""
+	}
+	return strings.TrimRight(sentences[0], ".:：。! ")
+}

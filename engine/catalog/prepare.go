@@ -79,8 +79,8 @@ func summarise(row int64, turn chat.Turn) chat.TurnSummary {
 		Row: row, ID: turn.ID, Aliases: turn.Aliases, Version: turn.Version(), Number: turn.Number, Follows: turn.Follows,
 		Superseded: turn.Superseded, Time: turn.Time, Headline: turn.Headline(), Model: turn.Model, Usage: turn.Usage,
 		Response: turn.Trace.Response, Type: turn.Type(), AnswerBytes: len(turn.Answer), Tags: turn.WrittenTags(),
-		Replayed: turn.Trace.Replayed,
-		Deleted:  slices.Contains(turn.Labels, chat.LabelDeleted), Branch: turn.Branch,
+		Replayed: turn.Trace.Replayed, Billing: turn.Billing,
+		Deleted: slices.Contains(turn.Labels, chat.LabelDeleted), Branch: turn.Branch,
 	}
 }
 

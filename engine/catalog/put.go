@@ -102,12 +102,13 @@ func putTurn(t *Tx, session string, turn preparedTurn) int64 {
 		t.exec(`DELETE FROM touches WHERE row = ?`, row)
 		t.exec(`DELETE FROM edit_keys WHERE row = ?`, row)
 	}
-	t.exec(`REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	t.exec(`REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		row, session, turn.ID, turn.digest, turn.Version, turn.Superseded, turn.Deleted, turn.Replayed,
 		turn.Number, turn.Follows, turn.Time, turn.seen,
 		turn.Headline, turn.Model, turn.Response, turn.Type, turn.AnswerBytes,
 		turn.Usage.InputTokens, turn.Usage.OutputTokens, turn.Usage.CachedTokens, turn.Usage.CacheWriteTokens,
-		turn.Usage.Credits, turn.Usage.Dollars, turn.Usage.AtLeast, turn.Branch, asJSON{turn.Aliases}, asJSON{turn.Tags})
+		turn.Usage.Credits, turn.Usage.Dollars, turn.Usage.AtLeast, asJSON{turn.Billing},
+		turn.Branch, asJSON{turn.Aliases}, asJSON{turn.Tags})
 	t.exec(`REPLACE INTO bodies VALUES (?, ?)`, row, turn.body)
 	texts := []any{row}
 	for _, text := range turn.texts[chat.FieldPrompt:] {

@@ -118,6 +118,7 @@ CREATE TABLE turns (
     credits       REAL,
     dollars       REAL,
     at_least      INTEGER NOT NULL,
+    billing       TEXT    NOT NULL, -- JSON
     branch        TEXT    NOT NULL,
     aliases       TEXT    NOT NULL, -- JSON
     tags          TEXT    NOT NULL  -- JSON: those written in the text

@@ -154,7 +154,7 @@ type asJSON struct{ value any }
 
 // Scan implements sql.Scanner.
 func (j asJSON) Scan(source any) error {
-	if text, _ := source.(string); text != "[]" {
+	if text, _ := source.(string); text != "[]" && text != "{}" {
 		if err := json.Unmarshal([]byte(text), j.value, encoding); err != nil {
 			return fmt.Errorf("%w: %w", errBadValue, err)
 		}

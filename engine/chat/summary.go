@@ -56,6 +56,7 @@ type TurnSummary struct {
 	Model    string
 	Branch   string
 	Usage    Usage
+	Billing  Billing
 	// Type is one of TurnTypes.
 	Type        string
 	AnswerBytes int

@@ -25,6 +25,7 @@ type Turn struct {
 	Mode        string       `json:"mode,omitempty"`
 	Branch      string       `json:"branch,omitempty"`
 	Usage       Usage        `json:"usage,omitzero"`
+	Billing     Billing      `json:"billing,omitzero"`
 	DurationMS  int64        `json:"duration_ms,omitzero"`
 	// Labels say what is unusual about the turn; see the Label constants.
 	Labels     []string `json:"labels,omitempty"`

@@ -181,7 +181,7 @@ func (n nesting) place(t *task, turn *chat.Turn) []chat.Part {
 	if t.supplement && turn.ID != t.turnID() {
 		countSubagent(turn, t.Turn)
 	} else {
-		turn.Usage = turn.Usage.Plus(t.Usage)
+		turn.Spend(t.Shares()...)
 	}
 	if turn.ID != t.turnID() {
 		turn.Aliases = append(slices.Clip(turn.Aliases), t.turnID())

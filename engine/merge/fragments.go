@@ -81,6 +81,9 @@ func join(turn, fragment chat.Turn) (whole chat.Turn, overlaps bool) {
 		CachedTokens:     larger(turn.Usage.CachedTokens, fragment.Usage.CachedTokens),
 		CacheWriteTokens: larger(turn.Usage.CacheWriteTokens, fragment.Usage.CacheWriteTokens),
 	}
+	if turn.Billing.Shares == nil {
+		turn.Billing = fragment.Billing
+	}
 	turn.Trace.Totals = fragment.Trace.Totals
 	if len(fragment.Parts) == 0 || holds(turn, fragment) {
 		return turn, len(fragment.Parts) > 0

@@ -16,7 +16,7 @@ func takeLoggedUsage(turn *chat.Turn, segment chat.Turn) {
 		return
 	}
 	logged.Credits = own.Credits
-	turn.Usage, turn.Trace.Uncounted = logged, segment.Trace.Uncounted
+	turn.Usage, turn.Billing, turn.Trace.Uncounted = logged, segment.Billing, segment.Trace.Uncounted
 }
 
 // countSubagent adds the usage in a subagent's supplement to a turn, if the turn is known to lack it.
@@ -27,7 +27,7 @@ func countSubagent(turn *chat.Turn, work chat.Turn) {
 	}
 	missing.Subagents += work.Trace.Uncounted.Subagents - 1
 	missing.Calls = missing.Calls || work.Trace.Uncounted.Calls
-	turn.Usage = turn.Usage.Plus(work.Usage)
+	turn.Spend(work.Shares()...)
 	turn.Usage.AtLeast = missing.Any()
 }
 

@@ -23,6 +23,11 @@ func (g *group) session(titles map[string]string) chat.Session {
 	if children != nil {
 		nestChildren(&session, children)
 	}
+	for _, turns := range [][]chat.Turn{session.Turns, session.Superseded} {
+		for i := range turns {
+			turns[i].Billing = turns[i].PlainBilling()
+		}
+	}
 
 	for _, in := range inputs {
 		session.Created, session.Repository = chat.Earliest(session.Created, in.Created), cmp.Or(session.Repository, in.Repository)

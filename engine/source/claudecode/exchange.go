@@ -50,11 +50,13 @@ func (x *exchange) change() *chat.Turn {
 // finished returns the turn as it stands. Later lines change nothing that it refers to.
 func (x *exchange) finished() chat.Turn {
 	if !x.current {
-		x.turn.Parts, x.turn.Usage, x.current = x.top.parts(), chat.Usage{}, true
+		x.turn.Parts, x.turn.Usage, x.turn.Billing, x.current = x.top.parts(), chat.Usage{}, chat.Billing{}, true
 		x.turn.Answer = chat.AnswerOf(x.turn.Parts)
-		for _, r := range x.replies {
-			x.turn.Usage = x.turn.Usage.Plus(r.usage)
+		shares := make([]chat.Share, len(x.replies))
+		for i, r := range x.replies {
+			shares[i] = r.share()
 		}
+		x.turn.Spend(shares...)
 	}
 	return x.turn
 }

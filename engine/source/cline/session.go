@@ -209,7 +209,7 @@ func (s *session) answer(m *message) {
 	t.Time, t.last, t.Model = cmp.Or(t.Time, chat.Time(m.Time)), chat.Time(m.Time), cmp.Or(m.Model.ID, t.Model)
 	t.State, t.Trace.Response = chat.Complete, cmp.Or(t.Trace.Response, responseOf(m))
 	if m.Metrics != nil {
-		t.Usage = t.Usage.Plus(cost(*m.Metrics).usage(true))
+		t.Spend(chat.RequestShare(t.Model, cost(*m.Metrics).usage(true)))
 	}
 	for _, b := range m.Content {
 		switch {

@@ -268,7 +268,7 @@ func (t *task) request(r *record) {
 	}]([]byte(r.Text))
 	current := t.current()
 	t.roo = t.roo || sent.Protocol != ""
-	current.Usage = current.Usage.Plus(sent.usage(sent.Protocol == "openai" || (sent.Protocol != "" && sent.Text == "")))
+	current.Spend(chat.RequestShare(r.Model.ID, sent.usage(sent.Protocol == "openai" || (sent.Protocol != "" && sent.Text == ""))))
 	if r.Say != "api_req_started" {
 		return
 	}

@@ -124,5 +124,9 @@ func (r *rollout) count(m *meter) {
 	if used.Written > 0 {
 		usage.CacheWriteTokens = &used.Written
 	}
-	t.Usage = t.Usage.Plus(usage)
+	share := chat.Share{Model: r.thread.model, Usage: usage}
+	if m.Last != nil {
+		share = chat.RequestShare(r.thread.model, usage)
+	}
+	t.Spend(share)
 }

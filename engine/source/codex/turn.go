@@ -45,7 +45,8 @@ func (r *rollout) beginTurn(prompt string, attachments []chat.Attachment, labels
 		}
 	}
 	t := &turn{steps: r.early.steps, Turn: chat.Turn{
-		Time: r.now, Prompt: prompt, Attachments: attachments, Labels: labels, State: chat.Running, Usage: r.early.Usage,
+		Time: r.now, Prompt: prompt, Attachments: attachments, Labels: labels, State: chat.Running,
+		Usage: r.early.Usage, Billing: r.early.Billing,
 		Model: r.thread.model, Mode: r.thread.mode, Branch: r.thread.branch, Number: len(r.turns) + 1,
 		Trace: chat.Provenance{Line: r.line, Ordinal: r.ordinal},
 	}}

@@ -226,7 +226,7 @@ func (d *document) addBubble(t *rows.Turn, s *step) {
 		t.DurationMS = max(t.DurationMS, int64(b.time()-t.Time))
 	}
 	if b.Tokens.Input+b.Tokens.Output > 0 {
-		t.Usage = t.Usage.Plus(chat.Usage{InputTokens: &b.Tokens.Input, OutputTokens: &b.Tokens.Output, AtLeast: true})
+		t.Spend(chat.RequestShare(t.Model, chat.Usage{InputTokens: &b.Tokens.Input, OutputTokens: &b.Tokens.Output, AtLeast: true}))
 	}
 }
 

@@ -123,6 +123,7 @@ type tokens struct {
 // receipt is what one request cost, or one compaction or use of a metered tool.
 type receipt struct {
 	tokens
+	Model  string `json:"model"`
 	Billed struct {
 		NanoCredits *float64 `json:"totalNanoAiu"`
 	} `json:"copilotUsage"`

@@ -154,7 +154,7 @@ func (l *log) applyMain(e *event, line int) {
 			l.waiting = append(l.waiting, message{event: e, line: line, notices: []chat.Part{notice}, injected: true})
 		}
 	case "session.usage_checkpoint":
-		l.meter.checkpoint(e, l.current)
+		l.meter.checkpoint(e, l.current, l.segments)
 	case "session.shutdown":
 		l.meter.shutdown(e, l.segments)
 	case "user.message":

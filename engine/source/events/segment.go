@@ -30,6 +30,8 @@ type segment struct {
 	nanoCredits *float64
 	// recorded sums the records of the turn's requests.
 	recorded chat.Usage
+	// receipts splits those by model, and said the tokens that its messages state.
+	receipts, said chat.Billing
 	// replayed means that the segment was written from history, when the file
 	// was created in mid-conversation; inRound, that one of its rounds is open.
 	replayed, inRound bool
@@ -127,6 +129,7 @@ func (s *segment) work(e *event, parent *step, transcript bool) {
 			s.calls.request(e, parent, request)
 		}
 		s.turn.Usage = s.turn.Usage.Plus(chat.Usage{OutputTokens: e.Data.OutputTokens})
+		s.said = s.said.With(chat.Share{Model: e.Data.Model, Usage: chat.Usage{OutputTokens: e.Data.OutputTokens}})
 	case "tool.execution_start":
 		s.startCall(e, parent, transcript)
 	case "session.compaction_complete":
@@ -191,9 +194,11 @@ func (s *segment) finish() chat.Turn {
 	}
 	// The records repeat what the messages state.
 	if s.recorded.OutputTokens != nil {
-		s.turn.Usage.OutputTokens = nil
+		s.turn.Usage.OutputTokens, s.said = nil, chat.Billing{}
 	}
 	s.turn.Usage = s.turn.Usage.Plus(s.recorded)
+	s.turn.Billing = s.turn.Billing.With(s.said.Shares...).With(s.receipts.Shares...)
+	s.turn.Billing.Later = s.turn.Billing.Later && s.nanoCredits == nil
 	if s.nanoCredits != nil {
 		s.turn.Usage.Credits = new(*s.nanoCredits / nanosPerCredit)
 	}

@@ -56,17 +56,21 @@ func (m *meter) record(paid receipt, turn *segment) {
 		return
 	}
 	m.receipts[paid.ID] = true
+	share := chat.Share{Model: paid.Model}
 	if paid.tokens != (tokens{}) {
-		turn.recorded = turn.recorded.Plus(paid.usage())
+		share = chat.RequestShare(paid.Model, paid.usage())
+		turn.recorded = turn.recorded.Plus(share.Usage)
 	}
 	if credits := paid.Billed.NanoCredits; credits != nil && *credits >= 0 {
 		turn.charge(*credits)
 		m.billed += *credits
+		share.Usage.Credits = new(*credits / nanosPerCredit)
 	}
+	turn.receipts = turn.receipts.With(share)
 }
 
-// checkpoint charges a turn with the credits that were spent since the last total.
-func (m *meter) checkpoint(e *event, turn *segment) {
+// checkpoint charges a turn with the credits that were spent since the last total, also by the segments before it.
+func (m *meter) checkpoint(e *event, turn *segment, segments []*segment) {
 	if e.Data.NanoCredits == nil || turn == nil {
 		return
 	}
@@ -86,6 +90,12 @@ func (m *meter) checkpoint(e *event, turn *segment) {
 	turn.charge(max(total-m.credits-m.billed, 0))
 	turn.turn.Trace.Totals.Credits = turn.turn.Trace.Totals.Credits || !m.stated
 	m.credits, m.billed, m.stated = total, 0, true
+	for _, earlier := range slices.Backward(segments[m.closed:]) {
+		if earlier != turn && earlier.nanoCredits != nil {
+			break
+		}
+		earlier.turn.Billing.Later = true
+	}
 }
 
 func (s *segment) charge(nanoCredits float64) {
@@ -99,7 +109,7 @@ func (m *meter) shutdown(e *event, segments []*segment) {
 		return
 	}
 	last, totals := segments[len(segments)-1], e.Data.ModelMetrics
-	m.checkpoint(e, last)
+	m.checkpoint(e, last, segments)
 	if len(totals) == 0 {
 		return
 	}
@@ -158,7 +168,7 @@ func (m *meter) addTokens(s *segment, model string, used tokens) {
 	if m.outputStated {
 		usage.OutputTokens = nil
 	}
-	s.turn.Usage = s.turn.Usage.Plus(usage)
+	s.turn.Spend(chat.Share{Model: model, Usage: usage})
 	s.top.addNotice(chat.KindProgress, "", fmt.Sprintf("Session ended. Over this whole run, %s used %d tokens in and %d out.",
 		chat.CodeSpan(model), used.InputTokens, used.OutputTokens))
 }

@@ -186,7 +186,8 @@ func (s *session) addTo(turn *chat.Turn, e *entry) {
 	parts := e.parts
 	switch {
 	case e.role == answerRole:
-		turn.Model, turn.Usage, turn.State, turn.Error = cmp.Or(e.model, turn.Model), turn.Usage.Plus(e.usage), e.state, ""
+		turn.Model, turn.State, turn.Error = cmp.Or(e.model, turn.Model), e.state, ""
+		turn.Spend(chat.RequestShare(turn.Model, e.usage))
 		if turn.Time.Known() {
 			turn.DurationMS = max(turn.DurationMS, int64(e.end-turn.Time))
 		}

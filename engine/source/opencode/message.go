@@ -151,17 +151,21 @@ func (c cost) usage() (usage chat.Usage) {
 	return usage
 }
 
-// usage counts each call once. An old message holds several, and states the tokens of only the last.
-func (m *message) usage() (usage chat.Usage) {
+// shares counts each call once. An old message holds several, and states the tokens of only the last.
+func (m *message) shares() (shares []chat.Share) {
+	model := cmp.Or(m.ModelID, m.Model.ID)
 	for _, p := range m.parts {
-		if p.Type == "step-finish" {
-			usage = usage.Plus(p.usage())
+		if p.Type != "step-finish" {
+			continue
+		}
+		if used := p.usage(); used != (chat.Usage{}) {
+			shares = append(shares, chat.RequestShare(model, used))
 		}
 	}
-	if usage == (chat.Usage{}) {
-		return m.cost.usage()
+	if shares == nil {
+		return []chat.Share{chat.RequestShare(model, m.usage())}
 	}
-	return usage
+	return shares
 }
 
 // standingParts returns the parts in order, without those that were taken out of a message that kept others.

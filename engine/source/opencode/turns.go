@@ -60,7 +60,7 @@ func (b *builder) turns(messages []*message) []*rows.Turn {
 		case "shell":
 			b.addParts(m, toolcall.UserCommand(m.Command, string(m.Output)))
 		case "compaction":
-			b.addParts(m, summary(wire.Loose[string](m.Summary))).add(m.usage())
+			b.addParts(m, summary(wire.Loose[string](m.Summary))).Spend(m.shares()...)
 		case "synthetic", "system", "skill", "idle", "agent-switched", "model-switched", "location-switched":
 		default:
 			b.warnings.Add(m.row.Line, fmt.Errorf("the message %s is of an unknown kind, %q", m.row.ID, m.Role))
@@ -105,8 +105,6 @@ func (t *turn) use(m *message) {
 		t.Use(p.row)
 	}
 }
-
-func (t *turn) add(usage chat.Usage) { t.Usage = t.Usage.Plus(usage) }
 
 // addParts adds to the turn that a message falls in, unless only that message was taken back.
 func (b *builder) addParts(m *message, parts ...chat.Part) *turn {
@@ -197,7 +195,8 @@ func (b *builder) addAnswer(m *message) {
 		parts = []chat.Part{summary(chat.AnswerOf(parts))}
 	}
 	t := b.addParts(m, parts...)
-	if t.add(m.usage()); !isSummary && !b.userRan {
+	t.Spend(m.shares()...)
+	if !isSummary && !b.userRan {
 		t.Model, t.Mode, t.last = cmp.Or(m.ModelID, m.Model.ID, t.Model), cmp.Or(t.Mode, m.Agent, m.Mode), m
 	}
 	b.userRan = false

@@ -156,8 +156,13 @@ func newDebugTurn(first *debugRecord) *debugTurn {
 func (t *debugTurn) add(record *debugRecord) {
 	switch data := &record.Attrs; record.Type {
 	case "llm_request":
-		t.Usage = t.Usage.Plus(chat.Usage{InputTokens: data.InputTokens, OutputTokens: data.OutputTokens}.WithCached(data.CachedTokens, 0))
 		t.Model, t.State, t.Error = cmp.Or(t.Model, data.Model), chat.Complete, ""
+		used := chat.Usage{InputTokens: data.InputTokens, OutputTokens: data.OutputTokens}.WithCached(data.CachedTokens, 0)
+		share := chat.RequestShare(data.Model, used)
+		if share.Model == t.Model {
+			share.Model = "" // the chat file has the better name for it
+		}
+		t.Spend(share)
 		if record.Status == "error" {
 			t.State, t.Error = chat.Failed, string(cmp.Or(data.Error, "The request failed."))
 		} else if data.InputTokens == nil {

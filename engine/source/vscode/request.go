@@ -87,6 +87,7 @@ type errorDetails struct {
 }
 
 type modelTotal struct {
+	Model        string `json:"model"`
 	InputTokens  *int64 `json:"inputTokens"`
 	CachedTokens int64  `json:"cachedTokens"`
 	OutputTokens *int64 `json:"outputTokens"`
@@ -155,6 +156,7 @@ func (r *request) turn() chat.Turn {
 		Model:       r.model(answer.autoModel),
 		Mode:        cmp.Or(r.ModeInfo.ModeInstructions.Name, r.ModeInfo.Kind, agentModes[r.Agent.ID]),
 		Usage:       r.usage(),
+		Billing:     r.billing(),
 		DurationMS:  int64(r.ElapsedMS),
 		Labels:      r.labels(),
 		Trace:       chat.Provenance{Response: r.Result.Metadata.ResponseID},
@@ -191,10 +193,25 @@ func (r *request) outcome() (chat.State, string) {
 	return chat.Running, ""
 }
 
+func (t modelTotal) usage() chat.Usage {
+	return chat.Usage{InputTokens: t.InputTokens, OutputTokens: t.OutputTokens}.WithCached(t.CachedTokens, 0)
+}
+
+// billing leaves the totals of a single model to the turn's, since they may name a deployment.
+func (r *request) billing() (billing chat.Billing) {
+	if len(r.ModelTotals) < 2 {
+		return billing
+	}
+	for _, total := range r.ModelTotals {
+		billing = billing.With(chat.Share{Model: total.Model, Usage: total.usage()})
+	}
+	return billing
+}
+
 func (r *request) usage() chat.Usage {
 	var totals chat.Usage
 	for _, total := range r.ModelTotals {
-		totals = totals.Plus(chat.Usage{InputTokens: total.InputTokens, OutputTokens: total.OutputTokens}.WithCached(total.CachedTokens, 0))
+		totals = totals.Plus(total.usage())
 	}
 	usage := chat.Usage{
 		InputTokens:  cmp.Or(totals.InputTokens, r.PromptTokens, r.Result.Metadata.PromptTokens, r.Result.Usage.PromptTokens),

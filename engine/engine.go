@@ -193,7 +193,7 @@ func (e *Engine) makeServices(config home.Config) {
 	}
 	e.Knowledge = knowledge.Open(knowledge.Services{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Store: e.Store,
-		Projects: e.Projects, Sessions: e.Sessions, Files: e.Files, Windows: e.Windows, Marks: e.Marks,
+		Projects: e.Projects, Sessions: e.Sessions, Files: e.Files, Windows: e.Windows, Marks: e.Marks, Rules: e.Rules,
 	})
 }
 

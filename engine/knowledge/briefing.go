@@ -14,7 +14,7 @@ import (
 // known is everything that Copilot may be told.
 type known struct {
 	cards     cardSet
-	learnings []result.Learning
+	learnings learningState
 	contexts  map[string]result.Context
 	budget    int
 }
@@ -27,7 +27,7 @@ func (s *publisher) gather() (k known, err error) {
 	state, learningsErr := learningsFile.load(s.dir)
 	contexts, contextsErr := contextsFile.load(s.dir)
 	set, err := s.files.load()
-	return known{set, state.Learnings, contexts, settings.Knowledge.ContextBytes}, errors.Join(err, learningsErr, contextsErr)
+	return known{set, state, contexts, settings.Knowledge.ContextBytes}, errors.Join(err, learningsErr, contextsErr)
 }
 
 // pinned leaves out a global card of another project that syncs: anyone who can commit there could have written it.
@@ -39,10 +39,12 @@ func (k known) pinned(project result.Project) []card {
 
 // conventions returns the confirmed ones, oldest first. Nothing inferred is ever handed to Copilot unasked.
 func (k known) conventions(project result.Project) (texts []string) {
-	for _, l := range slices.Backward(k.learnings) {
-		if l.Kind == result.Convention && l.Confidence == result.Confirmed && (l.Project == "" || belongs(project, l.Project)) {
-			texts = append(texts, l.Text)
-		}
+	own := k.learnings
+	own.Learnings = slices.DeleteFunc(slices.Clone(own.Learnings), func(l result.Learning) bool {
+		return l.Kind != result.Convention || l.Confidence != result.Confirmed || (l.Project != "" && !belongs(project, l.Project))
+	})
+	for _, l := range slices.Backward(own.shown(func(string) result.Project { return project })) {
+		texts = append(texts, l.Text)
 	}
 	return texts
 }

@@ -219,37 +219,40 @@ func (s *Cards) Delete(ctx context.Context, id string) (detail result.CardDetail
 	return detail, err
 }
 
-// Merge appends a card to another, whole, and archives it.
+// Merge appends a card to another, whole, and archives it. The other stays for the projects that it was for.
 func (s *Cards) Merge(ctx context.Context, id, intoID string) (result.CardDetail, error) {
-	did := "Merged it into"
+	var note string
 	err := s.withCard(ctx, id, func(set cardSet, c card) error {
 		into, err := set.find(intoID)
 		if err == nil && into.ID == c.ID {
 			err = reply.Errorf(reply.BadRequest, "A card cannot be merged into itself.")
 		}
-		intoID = into.ID
+		if err != nil {
+			return err
+		}
+		ownerOf, err := s.owners(ctx)
 		if err == nil {
-			err = s.absorb(into, c.Card)
+			err = s.absorb(into, c.Card, ownerOf)
 		}
 		if err != nil {
 			return err
 		}
-		if c.everywhere() && !into.everywhere() {
-			did = "Other projects no longer get its text: merged it into"
-		}
+		intoID, note = into.ID, scopeChange(c.Card, into.Card, ownerOf)
 		return s.retire(c)
 	})
-	return s.changed(ctx, intoID, did, err)
+	detail, err := s.changed(ctx, intoID, "Merged it into", err)
+	detail.ScopeChange = note
+	return detail, err
 }
 
 // absorb stores into with all of other under a dated rule.
-func (s *Cards) absorb(into card, other result.Card) error {
+func (s *Cards) absorb(into card, other result.Card, ownerOf ownerFunc) error {
 	into.Content = strings.TrimSpace(fmt.Sprintf("%s\n%s\n\n---\n\n## %s\n\n_Merged on %s._\n\n%s",
 		into.Content, chat.OpenFence(into.Content), other.Title, s.home.Now().Day(), other.Content))
 	into.Tags = union(into.Tags, other.Tags)
 	into.Sources = union(into.Sources, other.Sources)
 	into.Anchors = union(into.Anchors, other.Anchors)
-	into.Pinned, into.Updated = into.Pinned || other.Pinned, s.home.Now()
+	into.Pinned, into.Updated = into.Pinned || passesPin(other, into.Card, ownerOf), s.home.Now()
 	if _, err := input.Text("merged content", into.Content, maxContent); err != nil {
 		return err
 	}

@@ -199,17 +199,30 @@ func (s *cardFiles) replace(c card, before result.Card, keepEarlier bool) error 
 // store writes a card's file. The caller holds the lock.
 func (s *cardFiles) store(c card) error {
 	if c.name == "" {
-		c.name = path.Join(cardsDir, chat.Slug(c.Title, "card", notInSlug)+"-"+chat.FileName(c.ID)+".md")
+		c.name = s.freeName(c)
 	}
 	file, err := encodeCardFile(c.file, ownFront(c.Card), c.Title, c.Content)
 	if err != nil {
 		return fmt.Errorf("encode the card %s: %w", c.ID, err)
 	}
+	return s.write(c.name, file)
+}
+
+// freeName returns a name for a card's file that no file has.
+func (s *cardFiles) freeName(c card) string {
+	name := path.Join(cardsDir, chat.Slug(c.Title, "card", notInSlug)+"-"+chat.FileName(c.ID))
+	for s.dir.Has(name + ".md") {
+		name += "-2"
+	}
+	return name + ".md"
+}
+
+func (s *cardFiles) write(name string, file []byte) error {
 	// A file rewritten within one tick of the clock may keep its size and its time.
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.parsed, c.name)
+		delete(s.parsed, name)
 	}()
-	return s.dir.Write(c.name, file)
+	return s.dir.Write(name, file)
 }

@@ -39,6 +39,10 @@ func (f CardFilter) passes(c card) bool {
 		(f.Tag == "" || slices.ContainsFunc(c.Tags, chat.Wildcard(f.Tag)))
 }
 
+func (s cardSet) chosen(project result.Project, filter CardFilter) []card {
+	return slices.DeleteFunc(slices.Clone(s.all), func(c card) bool { return !c.seenFrom(project) || !filter.passes(c) })
+}
+
 // List lists cards. A project's include the global ones.
 func (s *Cards) List(ctx context.Context, filter CardFilter, page query.Page) (list result.Cards, err error) {
 	project, err := s.projects.named(ctx, filter.Project)
@@ -49,7 +53,7 @@ func (s *Cards) List(ctx context.Context, filter CardFilter, page query.Page) (l
 	if err != nil {
 		return list, err
 	}
-	chosen := slices.DeleteFunc(slices.Clone(set.all), func(c card) bool { return !c.seenFrom(project) || !filter.passes(c) })
+	chosen := set.chosen(project, filter)
 	list.Total, list.Errors = len(chosen), set.problems
 	ownerOf, err := s.owners(ctx)
 	if err != nil {
@@ -59,12 +63,13 @@ func (s *Cards) List(ctx context.Context, filter CardFilter, page query.Page) (l
 		c.ProjectName = ownerOf(c.Project).Name
 		list.Cards = append(list.Cards, c.Card)
 	}
-	list.Folders, err = s.folders(set.inUse(project), project)
+	// A folder counts what choosing it would list.
+	filter.Folder = ""
+	list.Folders, err = s.folders(set.chosen(project, filter), project)
 	return list, err
 }
 
-// owners returns a function that gives the project of a card, or else the zero project.
-func (s *Cards) owners(ctx context.Context) (func(of string) result.Project, error) {
+func (s *Cards) owners(ctx context.Context) (ownerFunc, error) {
 	list, err := s.projects.List(ctx)
 	known := map[string]result.Project{"": {}}
 	return func(of string) result.Project {
@@ -99,7 +104,7 @@ func (s *Cards) Get(ctx context.Context, id string) (detail result.CardDetail, e
 		}
 	}
 	turns, err := s.sessions.ObserveCited(ctx, c.Sources)
-	detail.Card, detail.Turns, detail.Similar = c.Card, query.RefsOf(turns), similar(c.words, set.inUse(project), c.ID)
+	detail.Card, detail.Turns, detail.Similar = c.Card, query.RefsOf(turns), similar(c, set.inUse(project), ownerOf)
 	return detail, err
 }
 

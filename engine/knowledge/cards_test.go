@@ -179,7 +179,7 @@ func TestAnotherJournalsKnowledgeIsImportedOnce(t *testing.T) {
 	bring()
 	bring()
 	w.Holds("the briefing", briefing(w, "anywhere"), "there", "Use tabs.")
-	w.Equal("the other side", titles(t, w, knowledge.CardFilter{Archived: true}), []string{"Rules (earlier version)"})
+	w.Equal("both sides", titles(t, w, knowledge.CardFilter{}), []string{"Rules", "Rules (conflicting copy)"})
 	laptop.Write(".ck3raven/journals/knowledge/cards/slip.md", "---\ntitle: a: b\n---\n")
 	w.Holds("the error", Must(w.Importer.Import(ctx, []string{laptop.Store.JournalPath()}, false)).Errors[0].Path, "slip.md")
 }

@@ -29,15 +29,22 @@ const contextsFile document[map[string]result.Context] = "contexts.json"
 // contextOf includes the texts of the projects that were merged into this one.
 func contextOf(contexts map[string]result.Context, project result.Project) result.Context {
 	own := contexts[project.Key]
-	join := func(a, b string) string { return strings.TrimSpace(a + "\n\n" + b) }
 	for _, w := range project.Workspaces {
 		if w.Key != project.Key {
 			other := contexts[w.Key]
-			own.Goals, own.Stack = join(own.Goals, other.Goals), join(own.Stack, other.Stack)
-			own.Conventions = join(own.Conventions, other.Conventions)
+			own.Goals, own.Stack = joinTexts(own.Goals, other.Goals), joinTexts(own.Stack, other.Stack)
+			own.Conventions = joinTexts(own.Conventions, other.Conventions)
 		}
 	}
 	return own
+}
+
+// joinTexts puts b after a, unless a already has those lines.
+func joinTexts(a, b string) string {
+	if a == "" || b == "" || strings.Contains("\n"+a+"\n", "\n"+b+"\n") {
+		return cmp.Or(a, b)
+	}
+	return a + "\n\n" + b
 }
 
 // Get returns a project's context, and what a new chat in it is told.

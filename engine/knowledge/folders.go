@@ -1,9 +1,11 @@
 package knowledge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,23 +21,31 @@ func inFolder(folder, above string) bool {
 	return strings.HasPrefix(strings.ToLower(folder)+"/", strings.ToLower(above)+"/")
 }
 
-func (s *Cards) folders(cards []card, project result.Project) (folders []result.Tally, err error) {
+// folders counts the cards in each folder, with those below it. Letter case does not tell folders apart.
+func (s *Cards) folders(cards []card, project result.Project) ([]result.Tally, error) {
 	made, err := emptyFolders.load(s.dir)
-	counts := map[string]int{}
+	tallies := map[string]result.Tally{}
+	count := func(folder string, cards int) {
+		for ; folder != "" && folder != "."; folder = path.Dir(folder) {
+			// The key sorts a folder's own next to it.
+			key := strings.ReplaceAll(strings.ToLower(folder), "/", "\x00")
+			name := min(cmp.Or(tallies[key].Value, folder), folder)
+			tallies[key] = result.Tally{Value: name, Label: name, Count: tallies[key].Count + cards}
+		}
+	}
 	for of, names := range made {
 		for _, name := range names {
 			if of == "" || belongs(project, of) {
-				counts[name] = 0
+				count(tidyFolder(name), 0)
 			}
 		}
 	}
 	for _, c := range cards {
-		if c.Folder != "" {
-			counts[c.Folder]++
-		}
+		count(c.Folder, 1)
 	}
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		folders = append(folders, result.Tally{Value: name, Label: name, Count: counts[name]})
+	var folders []result.Tally
+	for _, key := range slices.Sorted(maps.Keys(tallies)) {
+		folders = append(folders, tallies[key])
 	}
 	return folders, err
 }
@@ -107,7 +117,7 @@ func bestFolder(c card, folders []result.Tally) (best string) {
 		}
 		if fits > most {
 			best, most = folder.Value, fits
-		} else if fits == most {
+		} else if fits == most && (best == "" || !inFolder(folder.Value, best)) {
 			best = ""
 		}
 	}

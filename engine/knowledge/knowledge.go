@@ -19,6 +19,7 @@ import (
 	"cce/engine/activity"
 	"cce/engine/chat"
 	"cce/engine/home"
+	"cce/engine/ingest"
 	"cce/engine/journal"
 	"cce/engine/logs"
 	"cce/engine/marks"
@@ -35,6 +36,7 @@ type Base struct {
 	Learnings *Learnings
 	Contexts  *Contexts
 	Tasks     *Tasks
+	Sharing   *Sharing
 
 	home      *home.Home
 	journal   *journal.Journal
@@ -59,6 +61,7 @@ type Services struct {
 	Files    *query.Files
 	Windows  *window.Service
 	Marks    *marks.Service
+	Rules    *ingest.Rules
 }
 
 // Open returns the knowledge of a journal.
@@ -81,7 +84,7 @@ func Open(s Services) *Base {
 	}
 	out.cards, cards.queue = cards, queue
 	return &Base{
-		Cards: cards, Queue: queue, Learnings: learnings, Tasks: tasks,
+		Cards: cards, Queue: queue, Learnings: learnings, Tasks: tasks, Sharing: &Sharing{out, s.Rules},
 		Contexts: &Contexts{home: s.Home, projects: projects, dir: dir, cards: cards, publisher: out},
 		home:     s.Home, journal: s.Journal, files: files, publisher: out, dir: dir, lock: lock,
 	}
@@ -91,7 +94,7 @@ func Open(s Services) *Base {
 func (b *Base) Refresh(ctx context.Context, events []chat.HookEvent) (warnings []result.Problem) {
 	var err error
 	if b.dir.Has("") {
-		err = b.lock.Do(ctx, func() error { return b.publisher.publish(ctx) })
+		err = b.lock.Do(ctx, func() error { return b.publisher.refresh(ctx) })
 	}
 	var failure result.Problem
 	if err = errors.Join(err, b.Tasks.extractOnCompact(ctx, events)); err != nil {

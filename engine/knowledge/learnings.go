@@ -34,66 +34,11 @@ type Learnings struct {
 	lessons map[turnKey][]result.Learning
 }
 
-type learningState struct {
-	Learnings []result.Learning `json:"learnings"`
-	// Discarded holds hashes of what the user threw out, so that it is not proposed again.
-	Discarded []string `json:"discarded"`
-	// Discards counts, by kind, those since the user last confirmed one.
-	Discards map[string]int `json:"discards"`
-	// Extracted is when a hook last set a model to work, by project key.
-	Extracted map[string]chat.Time `json:"extracted"`
-}
-
-const learningsFile document[learningState] = "learnings.json"
-
-// maxInferred is how many unconfirmed learnings of each kind a project keeps.
-var maxInferred = map[string]int{result.Convention: 15, result.WorkingNote: 30, result.ToolHint: 20}
-
 const (
-	discardsToMute = 5
 	// learnedTurns is how many of the latest turns the rules read.
 	learnedTurns = 500
 	maxLesson    = 2000
 )
-
-func (s *learningState) muted(kind string) bool { return s.Discards[kind] >= discardsToMute }
-
-func hashOf(l result.Learning) string { return digest(l.Kind, strings.ToLower(l.Text)) }
-
-// admit adds a learning to a project, and returns it or the one that already says the same.
-// An inferred one is turned away if it was discarded or its kind is muted.
-func (s *learningState) admit(l result.Learning, project result.Project) (admitted result.Learning, ok bool) {
-	l.Project = project.Key
-	l.ID = digest(hashOf(l), l.Project)
-	words := wordsOf(l.Text)
-	ofProject := func(other result.Learning) bool {
-		return other.Kind == l.Kind && (other.Project == l.Project || project.Has(other.Project))
-	}
-	for i, other := range s.Learnings {
-		if other.ID == l.ID ||
-			(ofProject(other) && l.Confidence == result.Inferred &&
-				words.overlap(wordsOf(other.Text)) >= sameLesson && crux(other.Text) == crux(l.Text)) {
-			if l.Confidence == result.Confirmed {
-				s.Learnings[i].Confidence = result.Confirmed
-			}
-			return s.Learnings[i], true
-		}
-	}
-	if l.Confidence == result.Inferred && (s.muted(l.Kind) || slices.Contains(s.Discarded, hashOf(l))) {
-		return l, false
-	}
-	s.Learnings = append(s.Learnings, l)
-	slices.SortStableFunc(s.Learnings, func(a, b result.Learning) int { return cmp.Compare(b.Time, a.Time) })
-	inferred := 0
-	s.Learnings = slices.DeleteFunc(s.Learnings, func(other result.Learning) bool {
-		if !ofProject(other) || other.Confidence != result.Inferred {
-			return false
-		}
-		inferred++
-		return inferred > maxInferred[l.Kind]
-	})
-	return l, true
-}
 
 // turnKey tells one text of a turn from any other.
 type turnKey struct {
@@ -109,23 +54,28 @@ func (s *Learnings) learn(ctx context.Context, project string) error {
 		return err
 	}
 	return s.lock.Do(ctx, func() error {
-		turns, err := s.turnsOf(ctx, project)
+		return learningsFile.change(s.dir, func(state *learningState) error {
+			return s.eachLesson(ctx, project, func(l result.Learning, of result.Project) { state.admit(l, of) })
+		})
+	})
+}
+
+// eachLesson visits what the rules find in a project's latest turns.
+func (s *Learnings) eachLesson(ctx context.Context, project string, visit func(result.Learning, result.Project)) error {
+	turns, err := s.turnsOf(ctx, project)
+	if err != nil {
+		return err
+	}
+	for _, turn := range turns[:min(len(turns), learnedTurns)] {
+		lessons, err := s.lessonsOf(ctx, turn)
 		if err != nil {
 			return err
 		}
-		return learningsFile.change(s.dir, func(state *learningState) error {
-			for _, turn := range turns[:min(len(turns), learnedTurns)] {
-				lessons, err := s.lessonsOf(ctx, turn)
-				if err != nil {
-					return err
-				}
-				for _, lesson := range lessons {
-					state.admit(lesson, *turn.Project)
-				}
-			}
-			return nil
-		})
-	})
+		for _, lesson := range lessons {
+			visit(lesson, *turn.Project)
+		}
+	}
+	return nil
 }
 
 func (s *Learnings) lessonsOf(ctx context.Context, observed query.Observed) ([]result.Learning, error) {
@@ -169,7 +119,7 @@ func (s *Learnings) List(ctx context.Context, projectText string) (list result.L
 		return list, err
 	}
 	ownerOf, err := s.cards.owners(ctx)
-	for _, l := range state.Learnings {
+	for _, l := range state.shown(ownerOf) {
 		if l.Project == "" || belongs(project, l.Project) {
 			l.Stale = s.changedSince(l, ownerOf(l.Project))
 			list.Learnings = append(list.Learnings, l)
@@ -269,47 +219,56 @@ func (s *Learnings) Learn(ctx context.Context, lesson Lesson, confidence string)
 
 // Confirm makes a learning the user's own, with another text if one is given.
 func (s *Learnings) Confirm(ctx context.Context, id string, text *string) (result.Learned, error) {
-	return s.withLearning(ctx, id, "Confirmed", func(state *learningState, at int) (err error) {
-		l := &state.Learnings[at]
+	return s.withLearning(ctx, id, "Confirmed", func(state *learningState, l *result.Learning, owner result.Project) (err error) {
+		isTwin := twins(*l, owner)
 		if l.Text, err = typedLesson(*cmp.Or(text, &l.Text)); err != nil {
 			return err
 		}
 		project, err := s.projects.saved(ctx, l.Project)
 		if err == nil && project.Key == "" && l.Project != "" {
 			err = reply.Errorf(reply.BadRequest,
-				"This comes from a session that is in no project. Put the session in one first, under Knowledge, Sessions.")
+				"This comes from a session that is in no project. Put the session in one first, under Knowledge, Projects.")
 		}
 		l.Confidence = result.Confirmed
+		for i, other := range state.Learnings {
+			if other.ID == l.ID || (other.Confidence == result.Confirmed && isTwin(other)) {
+				state.Learnings[i].Text, state.Learnings[i].Confidence = l.Text, l.Confidence
+				state.revive(other)
+			}
+		}
 		delete(state.Discards, l.Kind)
 		return err
 	})
 }
 
-// Discard throws a learning out for good. Enough discards in a row mute its kind.
+// Discard throws a learning out, so that it is not proposed again. Enough discards in a row mute its kind.
 func (s *Learnings) Discard(ctx context.Context, id string) (result.Learned, error) {
-	return s.withLearning(ctx, id, "Discarded", func(state *learningState, at int) error {
-		l := state.Learnings[at]
-		if l.Confidence == result.Inferred {
-			put(&state.Discards, l.Kind, state.Discards[l.Kind]+1)
-		}
-		state.Discarded, state.Learnings = union(state.Discarded, []string{hashOf(l)}), slices.Delete(state.Learnings, at, at+1)
-		return nil
+	return s.withLearning(ctx, id, "Discarded", func(state *learningState, l *result.Learning, owner result.Project) error {
+		var unstored []result.Learning
+		err := s.eachLesson(ctx, owner.Key, func(lesson result.Learning, of result.Project) {
+			lesson.Project, lesson.ID = of.Key, idIn(of.Key, lesson)
+			unstored = append(unstored, lesson)
+		})
+		state.discard(*l, owner, unstored)
+		return err
 	})
 }
 
+// withLearning hands change a copy of a learning, which is then returned, and its project.
 func (s *Learnings) withLearning(ctx context.Context, id, did string,
-	change func(*learningState, int) error) (learned result.Learned, err error) {
+	change func(*learningState, *result.Learning, result.Project) error) (learned result.Learned, err error) {
 	err = s.publisher.write(ctx, func() error {
+		ownerOf, err := s.cards.owners(ctx)
+		if err != nil {
+			return err
+		}
 		return learningsFile.change(s.dir, func(state *learningState) error {
 			at, err := input.ByPrefix("Learning", id, state.Learnings, func(l result.Learning) string { return l.ID })
 			if err != nil {
 				return err
 			}
 			learned.Learning = state.Learnings[at]
-			err = change(state, at)
-			if at < len(state.Learnings) && state.Learnings[at].ID == learned.Learning.ID {
-				learned.Learning = state.Learnings[at]
-			}
+			err = change(state, &learned.Learning, ownerOf(learned.Learning.Project))
 			learned.Message = did + " the " + learned.Learning.Kind + "."
 			if state.muted(learned.Learning.Kind) {
 				learned.Message += " No more of this kind will be proposed until you unmute it."

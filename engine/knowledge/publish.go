@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -26,6 +27,8 @@ type publisher struct {
 	dir      journal.Dir
 	files    *cardFiles
 	cards    *Cards
+	// tracked is the last revision that the history was compared with. The lock guards it.
+	tracked string
 
 	mu        sync.Mutex
 	published publication
@@ -46,16 +49,39 @@ type publication struct {
 func (s *publisher) write(ctx context.Context, change func() error) error {
 	defer s.activity.Touch()
 	return s.lock.Do(ctx, func() error {
+		// A file that cannot be read keeps no change from being made to the others.
+		t, untracked := s.track(ctx)
 		if err := change(); err != nil {
 			return err
 		}
 		reply.NoteWrite(ctx)
+		if untracked == nil {
+			untracked = t.recordChange(ctx)
+		}
+		if untracked == nil {
+			untracked = t.settle(ctx)
+		}
 		// The next sync publishes what a full disk kept back, and warns while it cannot.
-		if err := s.publish(ctx); err != nil && !disk.IsFull(err) {
-			return fmt.Errorf("the change is saved, but could not be handed on to Copilot: %w", err)
+		if err := cmp.Or(s.publish(ctx), untracked); err != nil && !disk.IsFull(err) {
+			return fmt.Errorf("the change is saved, but could not be handed on: %w", err)
 		}
 		return nil
 	})
+}
+
+// refresh publishes, and brings the history up to date with what a hand or a repository has changed. The caller holds the lock.
+func (s *publisher) refresh(ctx context.Context) error {
+	if err := s.publish(ctx); err != nil || s.tracked == s.last().revision {
+		return err
+	}
+	t, err := s.track(ctx)
+	if err == nil {
+		err = t.settle(ctx)
+	}
+	if err == nil {
+		s.tracked = s.last().revision
+	}
+	return err
 }
 
 // publish brings up to date what Copilot is given: the cards and the managed block

@@ -31,7 +31,7 @@ type Queue struct {
 type queueState struct {
 	// Proposals are those of a model.
 	Proposals []result.Proposal `json:"proposals"`
-	// Decided holds the ids of the turns' proposals that the user has dealt with.
+	// Decided holds the ids of the proposals that the user has dealt with, and hashes of their turns.
 	Decided []string `json:"decided"`
 }
 
@@ -49,6 +49,34 @@ const (
 
 func proposalID(turn chat.Citation) string { return digest(turn.SessionID, turn.TurnID) }
 
+// momentID is the same for the copies of a turn, of which another may become the original when more chats are read.
+func momentID(turn result.TurnRef) string {
+	if !turn.Time.Known() {
+		return digest(turn.SessionID, turn.TurnID)
+	}
+	return digest(turn.TurnID, turn.Time.String())
+}
+
+// decisions is a set of what queueState.Decided holds.
+type decisions map[string]bool
+
+func (s queueState) decided() decisions {
+	decided := make(decisions, len(s.Decided))
+	for _, id := range s.Decided {
+		decided[id] = true
+	}
+	return decided
+}
+
+func (d decisions) has(turn query.Observed) bool {
+	return d[proposalID(citationOf(turn))] || d[momentID(turn.Ref())]
+}
+
+// waiting leaves out the proposals that were decided on another machine.
+func (s queueState) waiting() []result.Proposal {
+	return slices.DeleteFunc(slices.Clone(s.Proposals), func(p result.Proposal) bool { return slices.Contains(s.Decided, p.ID) })
+}
+
 // candidate is a turn that could become a card.
 type candidate struct {
 	query.Observed
@@ -61,24 +89,21 @@ func (s *Queue) candidates(ctx context.Context, project string, state queueState
 		return nil, nil, err
 	}
 	turns, err := s.learnings.turnsOf(ctx, project)
-	dealtWith := map[string]bool{}
-	for _, id := range state.Decided {
-		dealtWith[id] = true
-	}
-	for _, source := range slices.Concat(sourcesOf(set.all), sourcesIn(state.Proposals)) {
+	dealtWith := state.decided()
+	for _, source := range slices.Concat(sourcesOf(set.all), sourcesIn(state.waiting())) {
 		dealtWith[proposalID(source)] = true
 	}
 	now, sessions := s.home.Now(), map[*chat.SessionSummary]bool{}
 	for _, turn := range turns {
 		switch t := turn.Turn; {
 		case t.Bookmarked() || len(t.Tags) > 0:
-			if !dealtWith[proposalID(citationOf(turn))] {
+			if !dealtWith.has(turn) {
 				marked = append(marked, candidate{turn, reasonOf(t)})
 			}
 		case t.AnswerBytes >= substantial && t.Type != chat.TypeChange &&
 			!sessions[turn.Session] && now.Sub(turn.Session.When(t)) < recently:
 			sessions[turn.Session] = true
-			if !dealtWith[proposalID(citationOf(turn))] {
+			if !dealtWith.has(turn) {
 				others = append(others, candidate{turn, "A substantial " + t.Type + " turn"})
 			}
 		}
@@ -118,7 +143,7 @@ func (s *Queue) List(ctx context.Context, projectText string) (queue result.Queu
 		return queue, err
 	}
 	marked, others, err := s.candidates(ctx, projectText, state, set)
-	queue.Proposals = slices.DeleteFunc(state.Proposals, func(p result.Proposal) bool { return !belongs(project, p.Project) })
+	queue.Proposals = slices.DeleteFunc(state.waiting(), func(p result.Proposal) bool { return !belongs(project, p.Project) })
 	for _, turn := range slices.Concat(marked, others[:min(len(others), maxUnmarked)]) {
 		if err == nil && len(queue.Proposals) < maxQueue {
 			var proposal result.Proposal
@@ -153,9 +178,12 @@ func (s *Queue) describe(ctx context.Context, p *result.Proposal, set cardSet) e
 	if len(turns) > 0 {
 		project = *turns[0].Project
 	}
-	if p.Replaces == nil {
-		p.Similar = similar(wordsOf(p.Title+" "+p.Content), set.inUse(project), "")
+	if err != nil || p.Replaces != nil {
+		return err
 	}
+	ownerOf, err := s.cards.owners(ctx)
+	proposed := card{Card: result.Card{Title: p.Title, Project: p.Project}, words: wordsOf(p.Title + " " + p.Content)}
+	p.Similar = similar(proposed, set.inUse(project), ownerOf)
 	return err
 }
 
@@ -185,7 +213,7 @@ func (s *Queue) Proposal(ctx context.Context, id string) (proposal result.Propos
 
 // Approve makes a card of a proposal, with any changes. Given into, it appends the proposal to that card instead.
 func (s *Queue) Approve(ctx context.Context, id string, change CardChange, into string) (result.CardDetail, error) {
-	c, did := s.cards.newCard(), "Added"
+	c, did, note := s.cards.newCard(), "Added", ""
 	err := s.publisher.write(ctx, func() error {
 		proposal, err := s.Proposal(ctx, id)
 		if err != nil {
@@ -199,7 +227,7 @@ func (s *Queue) Approve(ctx context.Context, id string, change CardChange, into 
 			err = s.cards.citeTurns(ctx, &c, turns)
 		}
 		if err == nil {
-			c.ID, err = s.place(c, into, proposal)
+			c.ID, note, err = s.place(ctx, c, into, proposal)
 		}
 		if err != nil {
 			return err
@@ -209,37 +237,45 @@ func (s *Queue) Approve(ctx context.Context, id string, change CardChange, into 
 	if into != "" {
 		did = "Merged it into"
 	}
-	return s.cards.changed(ctx, c.ID, did, err)
+	detail, err := s.cards.changed(ctx, c.ID, did, err)
+	detail.ScopeChange = note
+	return detail, err
 }
 
-// place stores an approved card, or appends it to another, and returns the id that has it. It
-// takes over from the cards that it replaces, which are archived.
-func (s *Queue) place(c card, intoID string, proposal result.Proposal) (id string, err error) {
+// place stores an approved card, or appends it to another, and returns the id that has it, and what that changes
+// of who gets which text. It takes over from the cards that it replaces, which are archived.
+func (s *Queue) place(ctx context.Context, c card, intoID string, proposal result.Proposal) (id, note string, err error) {
 	set, err := s.files.load()
 	if err != nil {
-		return "", err
+		return "", "", err
+	}
+	ownerOf, err := s.cards.owners(ctx)
+	if err != nil {
+		return "", "", err
 	}
 	if intoID != "" {
 		into, err := set.find(intoID)
 		if err != nil {
-			return "", err
+			return "", "", err
 		}
-		return into.ID, s.cards.absorb(into, c.Card)
+		return into.ID, scopeChange(c.Card, into.Card, ownerOf), s.cards.absorb(into, c.Card, ownerOf)
 	}
 	replaced := set.among(proposal.Replaces)
 	if proposal.Basis != "" && proposal.Basis != basisOf(replaced) {
-		return "", reply.Errorf(reply.StaleEdit,
+		return "", "", reply.Errorf(reply.StaleEdit,
 			"A card has been changed or deleted since the model merged it. Reject this proposal, and merge the cards again.")
 	}
+	c.Global = c.Global || slices.ContainsFunc(replaced, func(first card) bool { return first.ID == proposal.Replaces[0] && first.Global })
 	for _, other := range replaced {
-		c.Pinned, c.Global, c.Folder, c.Anchors = c.Pinned || other.Pinned, c.Global ||
-			other.Global, cmp.Or(c.Folder, other.Folder), union(c.Anchors, other.Anchors)
+		note = strings.TrimSpace(note + " " + scopeChange(other.Card, c.Card, ownerOf))
+		c.Pinned = c.Pinned || passesPin(other.Card, c.Card, ownerOf)
+		c.Folder, c.Anchors = cmp.Or(c.Folder, other.Folder), union(c.Anchors, other.Anchors)
 	}
 	err = s.files.store(c)
 	for i := 0; i < len(replaced) && err == nil; i++ {
 		err = s.cards.retire(replaced[i])
 	}
-	return c.ID, err
+	return c.ID, note, err
 }
 
 func (s cardSet) among(ids []string) []card {
@@ -260,8 +296,15 @@ func (s *Queue) decide(proposals ...result.Proposal) error {
 	return queueFile.change(s.dir, func(state *queueState) error {
 		for _, decided := range proposals {
 			state.Proposals = slices.DeleteFunc(state.Proposals, func(p result.Proposal) bool { return p.ID == decided.ID })
+			// A merge may be asked for again.
+			if decided.Replaces == nil {
+				state.Decided = append(state.Decided, decided.ID)
+			}
 			for _, source := range decided.Sources {
 				state.Decided = append(state.Decided, proposalID(source))
+			}
+			for _, turn := range decided.Turns {
+				state.Decided = append(state.Decided, momentID(turn))
 			}
 		}
 		state.Decided = union(state.Decided, nil)

@@ -52,12 +52,14 @@ func crux(text string) string {
 	return strings.Join(telling.FindAllString(strings.ToLower(text), -1), " ")
 }
 
-// similar returns the near duplicates of a text among cards, the nearest first.
-func similar(words wordSet, cards []card, except string) (refs []result.CardRef) {
+// similar returns the near duplicates of a card among cards, the nearest first.
+func similar(to card, cards []card, ownerOf ownerFunc) (refs []result.CardRef) {
 	overlaps := map[string]float64{}
 	for _, c := range cards {
-		if overlap := words.overlap(c.words); overlap >= nearDuplicate && c.ID != except {
-			overlaps[c.ID], refs = overlap, append(refs, c.ref())
+		if overlap := to.words.overlap(c.words); overlap >= nearDuplicate && c.ID != to.ID {
+			ref := c.ref()
+			ref.ScopeChange = scopeChange(to.Card, c.Card, ownerOf)
+			overlaps[c.ID], refs = overlap, append(refs, ref)
 		}
 	}
 	slices.SortStableFunc(refs, func(a, b result.CardRef) int { return cmp.Compare(overlaps[b.ID], overlaps[a.ID]) })

@@ -197,18 +197,32 @@ func (w writer) keep(ctx context.Context, turns []query.Observed, store func() e
 	})
 }
 
-func (w writer) enqueue(proposals []result.Proposal) error {
-	return queueFile.change(w.dir, func(state *queueState) error {
+// enqueue adds the proposals that are new, and returns those that now wait.
+func (w writer) enqueue(proposals []result.Proposal) (waiting []result.Proposal, err error) {
+	err = queueFile.change(w.dir, func(state *queueState) error {
+		earlier := sourcesIn(state.waiting())
 		for _, p := range proposals {
-			if !slices.ContainsFunc(state.Proposals, func(other result.Proposal) bool { return other.ID == p.ID }) {
-				state.Proposals = append(state.Proposals, p)
+			switch {
+			case p.Replaces == nil && slices.Contains(state.Decided, p.ID):
+			case slices.ContainsFunc(state.Proposals, func(other result.Proposal) bool { return other.ID == p.ID }):
+				waiting = append(waiting, p)
+			// Another wording of what already waits is not a second proposal.
+			case p.Replaces != nil || len(union(earlier, p.Sources)) > len(union(earlier, nil)):
+				state.Proposals, waiting = append(state.Proposals, p), append(waiting, p)
 			}
 		}
 		return nil
 	})
+	return waiting, err
 }
 
+// distil passes over the turns that the user has decided on, since a model would propose the same in other words.
 func (w writer) distil(ctx context.Context, turns []query.Observed) (report string, err error) {
+	state, err := queueFile.load(w.dir)
+	decided := state.decided()
+	if turns = slices.DeleteFunc(slices.Clone(turns), decided.has); err != nil || len(turns) == 0 {
+		return "", err
+	}
 	err = w.askAbout(ctx, distilTurns, turns, func(answer string) error {
 		proposals, err := proposalsIn(answer, turns)
 		if err != nil {
@@ -216,9 +230,14 @@ func (w writer) distil(ctx context.Context, turns []query.Observed) (report stri
 		}
 		for i := range proposals {
 			proposals[i].Project, proposals[i].Reason = turns[0].Project.Key, "Distilled by a model"
-			report += "- Proposed: " + proposals[i].Title + "\n"
 		}
-		return w.keep(ctx, turns, func() error { return w.enqueue(proposals) })
+		return w.keep(ctx, turns, func() error {
+			waiting, err := w.enqueue(proposals)
+			for _, p := range waiting {
+				report += "- Proposed: " + p.Title + "\n"
+			}
+			return err
+		})
 	})
 	return report, err
 }
@@ -238,6 +257,9 @@ func (w writer) extract(ctx context.Context, turns []query.Observed) (report str
 					}
 					if l.Text == "" || maxInferred[l.Kind] == 0 {
 						return malformed(answer, errors.New("a learning lacks its text, or is of no known kind"))
+					}
+					if state.judged(l) {
+						continue
 					}
 					if _, ok := state.admit(l, *turns[0].Project); ok {
 						report += "- Inferred: " + l.Text + "\n"
@@ -266,6 +288,7 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 	var material strings.Builder
 	var merged result.Proposal
 	var titles []string
+	var cards []card
 	for _, id := range ids {
 		c, err := set.find(id)
 		if err != nil {
@@ -274,14 +297,22 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 		merged.Replaces = union(merged.Replaces, []string{c.ID})
 		merged.Sources = union(merged.Sources, c.Sources)
 		merged.Tags = union(merged.Tags, c.Tags)
-		merged.Project = c.Project
+		cards = append(cards, c)
 		fmt.Fprintf(&material, "# %s\n\n%s\n\n", c.Title, c.Content)
 		titles = append(titles, "“"+c.Title+"”")
 	}
 	merged.Basis = basisOf(set.among(merged.Replaces))
-	merged.Reason = "Merged by a model; approving it archives " + strings.Join(titles, " and ")
 	if len(merged.Replaces) < 2 {
 		return result.TaskChange{}, reply.Errorf(reply.BadRequest, "Name two or more cards to merge.")
+	}
+	ownerOf, err := w.cards.owners(ctx)
+	if err != nil {
+		return result.TaskChange{}, err
+	}
+	// The merged card is for the projects that the first was for.
+	merged.Project, merged.Reason = cards[0].Project, "Merged by a model; approving it archives "+strings.Join(titles, " and ")+"."
+	for _, other := range cards[1:] {
+		merged.Reason = strings.TrimSpace(merged.Reason + " " + scopeChange(other.Card, cards[0].Card, ownerOf))
 	}
 	return w.start(ctx, JobMerge, "Merge "+result.Count(len(merged.Replaces), "card"),
 		nil, []step{func(ctx context.Context) (string, error) {
@@ -297,7 +328,10 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 				merged.Title = proposals[0].Title
 				merged.Content = proposals[0].Content
 				merged.Category = proposals[0].Category
-				return w.keep(ctx, nil, func() error { return w.enqueue([]result.Proposal{merged}) })
+				return w.keep(ctx, nil, func() error {
+					_, err := w.enqueue([]result.Proposal{merged})
+					return err
+				})
 			})
 			return "- Proposed: " + merged.Title + "\n", err
 		}})

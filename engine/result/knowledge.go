@@ -1,6 +1,8 @@
 package result
 
 import (
+	"strings"
+
 	"cce/engine/chat"
 	"cce/engine/reply"
 )
@@ -67,12 +69,16 @@ type CardDetail struct {
 	Conflicts []CardRef `json:"conflicts"`
 	// Did says what was done to it; it is empty for a read.
 	Did string `json:"-"`
+	// ScopeChange says, after a merge, which projects gained or lost a text by it.
+	ScopeChange string `json:"scope_change,omitempty"`
 }
 
 // CardRef names a card.
 type CardRef struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
+	// ScopeChange says, of a near duplicate, which projects would gain or lose a text by a merge into it.
+	ScopeChange string `json:"scope_change,omitempty"`
 }
 
 // Summary implements reply.Outcome.
@@ -80,14 +86,14 @@ func (d CardDetail) Summary() (reply.Code, string) {
 	if d.Did == "" {
 		return reply.Retrieved, "Retrieved card '" + d.Card.ID + "'."
 	}
-	return reply.KnowledgeSaved, d.Did + " the card “" + d.Card.Title + "” (" + d.Card.ID + ")."
+	return reply.KnowledgeSaved, strings.TrimSpace(d.Did + " the card “" + d.Card.Title + "” (" + d.Card.ID + "). " + d.ScopeChange)
 }
 
 // Cards lists cards: the pinned first, then the latest.
 type Cards struct {
 	Total int    `json:"total"`
 	Cards []Card `json:"cards"`
-	// Folders counts the project's cards in each folder.
+	// Folders counts the cards that choosing each folder would list.
 	Folders []Tally `json:"folders"`
 	// Errors lists the files that cannot be read as cards.
 	Errors []Problem `json:"errors"`

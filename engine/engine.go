@@ -150,10 +150,11 @@ func (e *Engine) makeServices(config home.Config) {
 	e.OwnChats = &ingest.OwnChats{
 		Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Reader: e.Reader, Pipeline: e.Pipeline, Syncer: e.Syncer,
 	}
-	e.WindowUpdater = &window.Updater{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store}
+	e.WindowUpdater = &window.Updater{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Snapshots: e.Snapshots}
 	e.Windows = &window.Service{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store,
-		Snapshots: e.Snapshots, Projects: e.Projects, Timeline: e.Timeline, Syncer: e.Syncer, Updater: e.WindowUpdater,
+		Snapshots: e.Snapshots, Projects: e.Projects, Timeline: e.Timeline, Sessions: e.Sessions, Syncer: e.Syncer, Updater: e.WindowUpdater,
+		Records: &window.Records{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Updater: e.WindowUpdater},
 	}
 	e.Marks = &marks.Service{
 		Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Snapshots: e.Snapshots, Projects: e.Projects,
@@ -201,7 +202,9 @@ func (e *Engine) makeServices(config home.Config) {
 func (e *Engine) linkUpwards() {
 	e.Store.Steps = store.Steps{
 		Upgrade: e.Scrubber.Upgrade, FinishForgets: e.Forget.FinishForgets, MergeArchives: e.Pipeline.CatchUpArchives,
-		Upkeep: []store.Step{e.Forget.WithholdForkedTurns, e.Forget.FinishPurges, e.Windows.FinishCloses, e.WindowUpdater.UpdateAll},
+		Upkeep: []store.Step{
+			e.Forget.WithholdForkedTurns, e.Forget.FinishPurges, e.Marks.EndRenameRules, e.Windows.FinishCloses, e.WindowUpdater.UpdateAll,
+		},
 	}
 	e.Projects.Identities = e.Identities
 	e.Search.Knowledge = e.Knowledge

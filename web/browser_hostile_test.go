@@ -54,7 +54,7 @@ func TestBrowserKeepsHostileTextInert(t *testing.T) {
 	ctx, turn := t.Context(), query.Ref{Session: "hostile", Turn: "1"}
 	_, err := s.engine.Windows.Add(ctx, window.PastWindow{Name: "refund " + markup, From: "2h"})
 	must(t, err)
-	_, err = s.engine.Windows.Edit(ctx, query.Last, nil, new(markup))
+	_, err = s.engine.Windows.Edit(ctx, query.Last, window.Changes{Note: new(markup)})
 	must(t, err)
 	_, err = s.engine.Marks.Bookmark(ctx, turn, new(markup), false)
 	must(t, err)

@@ -19,7 +19,7 @@ func TestBrowserMainJob(t *testing.T) {
 	b.sees(".loose", "Refund questions")
 
 	b.click("button", "Start window")
-	b.sees(".running", "0 turns")
+	b.sees(".running", "All projects · 0 turns")
 	chat.Turns = append(chat.Turns, said("Poll every second instead *tag: Decision*", "Done: see `computeIdempotencyKeyV2`."))
 	s.save(chat)
 	b.sees(".running", "1 turn")
@@ -41,28 +41,52 @@ func TestBrowserMainJob(t *testing.T) {
 	b.sees("main .card", "Poll every second instead")
 	b.click("main .card a", "Window of")
 
-	b.click("summary", "Name")
+	b.click("summary", "Edit")
 	b.submit("Faster polling")
 	b.sees("h1", "Faster polling")
 	b.click("button", "Copy log")
 	b.copied("**decision**: Poll every second instead")
-	b.click("summary", "manifest.json")
-	b.sees("pre", `"close_reason": "user_command"`)
-	b.click("summary", "Delete")
-	b.click("button", "Delete window")
-	b.sees(".loose", "2 turns")
+	b.click("button", "Delete")
+	b.sees(".loose", "Poll every second instead")
+	b.click("#toasts button", "Undo")
+	b.sees("h1", "Faster polling")
 }
 
 func TestBrowserStartsANamedWindowInAChosenProject(t *testing.T) {
 	t.Parallel()
 	b := newSite(t, refundChat()).open("/usage")
 	b.click(".split summary", "")
-	b.write("Everything")
-	b.eval(`document.querySelector(".split select").value = "all"`)
+	b.write("Refunds")
+	b.eval(`document.querySelector(".split select").selectedIndex = 1`)
 	b.press(input.Enter)
-	b.click(".running a", "Everything")
-	b.sees("main .chip", "All projects")
+	b.click(".running a", "Refunds")
+	b.sees("main .chip", "billing")
 	b.until(`/^\d\d:\d\d$/.test(document.querySelector(".timer").textContent)`)
+}
+
+func TestBrowserMakesAWindowOfAStretchAndLeavesASessionOut(t *testing.T) {
+	t.Parallel()
+	tagged, other := refundChat(), refundChat()
+	other.ID, other.Title, other.Turns = "lunch", "Where to eat", []demo.Turn{said("Where shall we eat?", "The noodle bar is open.")}
+	for i := range 30 {
+		tagged.Turns[0].Prompt += fmt.Sprintf(" *tag: a-rather-long-name-%d*", i)
+	}
+	other.Ago -= time.Minute
+	b := newSite(t, tagged, other).open("/")
+	const fits = `[...document.querySelectorAll("main .chip")].every((chip) => chip.getBoundingClientRect().right <=
+		chip.closest(".entry, .card, aside, main").getBoundingClientRect().right)`
+	b.until(fits)
+	b.click("button", "Make window")
+	b.lacks(".loose", "")
+	b.click("#toasts button", "Undo")
+	b.click("button", "Make window")
+	b.click(".window h3 a", "Refund questions")
+	b.until(fits + ` && document.querySelectorAll(".prompt-entry").length === 2`)
+	b.click(".card:last-of-type button", "Leave out")
+	b.sees(".listed", "Where to eat")
+	b.lacks(".card", "Where to eat")
+	b.click("button", "Put back")
+	b.sees(".card", "Where to eat")
 }
 
 func TestBrowserTimelineFiltersAndScrolls(t *testing.T) {

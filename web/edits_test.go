@@ -173,7 +173,7 @@ func TestAButtonActsOnlyOnWhatItsPageShowed(t *testing.T) {
 	chat := refundChat()
 	chat.Turns = append(chat.Turns, said("And payouts? *tag: fast*", "They are pushed."))
 	s.save(chat)
-	s.api("/windows", `{"name":"Unseen","workspace":"billing"}`)
+	s.api("/windows", `{"name":"Unseen","workspace":"all"}`)
 	s.api("/actions/last", `{"details":"Typed elsewhere"}`)
 	start.send().is(t, http.StatusConflict, "Unseen")
 	remove.send().is(t, http.StatusConflict, "Typed elsewhere")

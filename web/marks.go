@@ -60,8 +60,10 @@ func markRoutes(r *router, marker *marks.Service, sessions *query.Sessions, time
 		}
 		return form.OfTags(totals.Tags), err
 	}
-	r.edit("/retag", wouldMerge, bound(func(ctx context.Context, p retagParams) (result.Done, error) {
-		return marker.RenameTag(ctx, p.From, p.To)
+	r.edit("/retag", wouldMerge, bound(func(ctx context.Context, p retagParams) (result.TagRename, error) {
+		renamed, err := marker.RenameTag(ctx, p.From, p.To)
+		offerUndo(ctx, func(ctx context.Context) error { return marker.UndoRenameTag(ctx, renamed.ID) })
+		return renamed, err
 	}))
 
 	page(r, "/bookmarks", func(ctx context.Context, frame ui.Frame, scope query.Scope) (templ.Component, error) {

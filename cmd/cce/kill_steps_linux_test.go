@@ -29,7 +29,8 @@ var killedSteps = map[string]func(u user) (command string){
 		u.chat("kept", "cherry *tag: late*")
 		return "window close"
 	},
-	"forget": func(user) string { return "forget regret --yes" },
+	"leave out": func(user) string { return "window leave-out last regret" },
+	"forget":    func(user) string { return "forget regret --yes" },
 	"import": func(u user) string {
 		u.check(os.Rename(filepath.Join(u.dir, "cce"), filepath.Join(u.dir, "laptop")))
 		u.check(os.RemoveAll(filepath.Join(u.dir, "User", "workspaceStorage")))

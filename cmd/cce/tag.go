@@ -36,5 +36,5 @@ type retagCommand struct {
 }
 
 func (c retagCommand) Run(ctx context.Context, a *app) error {
-	return lookUp(ctx, a, func(e *engine.Engine) (result.Done, error) { return e.Marks.RenameTag(ctx, c.From, c.To) }, nil)
+	return lookUp(ctx, a, func(e *engine.Engine) (result.TagRename, error) { return e.Marks.RenameTag(ctx, c.From, c.To) }, nil)
 }

@@ -79,6 +79,12 @@ func (t *Tx) refreshMarked(marks []chat.Mark) {
 	}
 	t.exec(`UPDATE windows SET stale = stale + 1
 		WHERE id IN (SELECT window FROM sessions JOIN members ON session = sessions.id WHERE seq = ?)`, seq)
+	// These change which sessions a project has, and so which turns its windows take.
+	moves := []chat.MarkKind{chat.ProjectMark, chat.RepositoryMark, chat.BindMark, chat.FolderMark}
+	if slices.ContainsFunc(marks, func(mark chat.Mark) bool { return slices.Contains(moves, mark.Kind) }) {
+		t.exec(`UPDATE windows SET stale = stale + 1 WHERE closed = 0 OR EXISTS (
+			SELECT 1 FROM sessions JOIN turns ON session = sessions.id WHERE sessions.seq = ? AND time BETWEEN started AND closed)`, seq)
+	}
 	t.refreshDocs(`seq = ?`, seq)
 	// A project's name is in its sessions' summaries, but in no doc.
 	if slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.Kind == chat.ProjectMark }) {

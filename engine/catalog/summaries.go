@@ -73,7 +73,7 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 			(*int64)(&t.Time), &t.Headline, &t.Model, &t.Response, &t.Type, &t.AnswerBytes,
 			&t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.CachedTokens, &t.Usage.CacheWriteTokens,
 			&t.Usage.Credits, &t.Usage.Dollars, &t.Usage.AtLeast, asJSON{&t.Billing},
-			&t.Branch, asJSON{&t.Aliases}, asJSON{&t.Tags}, &t.Original)
+			&t.Branch, asJSON{&t.Aliases}, asJSON{&t.Tags}, &t.Original, (*int64)(&t.Seen))
 		session := sessions[id]
 		if err != nil || session == nil {
 			return cmp.Or(err, errBadValue)
@@ -91,7 +91,7 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 	}, `SELECT session, row, id, version, superseded, deleted, replayed, number, follows, time, headline, model, response,
 		type, answer_bytes, input_tokens, output_tokens, cached_tokens, cache_writes, credits, dollars, at_least, billing,
 		branch, aliases, tags,
-		ifnull((SELECT original FROM copies WHERE copies.row = turns.row), 0) FROM turns WHERE session IN `+chosen, args...)
+		ifnull((SELECT original FROM copies WHERE copies.row = turns.row), 0), seen FROM turns WHERE session IN `+chosen, args...)
 	for _, session := range sessions {
 		slices.SortFunc(session.Turns, compareTurns)
 	}

@@ -49,10 +49,15 @@ func (t *Tx) PutWindow(w Window) {
 	t.putDoc(rows[0], w.Name, "", w.Note)
 }
 
-// RemoveWindow removes a window and its members, which other windows may then take.
-func (t *Tx) RemoveWindow(id string) {
+// OutdateWindowsAround marks the windows that may take a turn which one gives up, or yield one to it.
+func (t *Tx) OutdateWindowsAround(id string) {
 	t.exec(`UPDATE windows SET stale = stale + 1 WHERE closed = 0 OR EXISTS (
 		SELECT 1 FROM members JOIN turns USING (row) WHERE window = ? AND time BETWEEN started AND closed)`, id)
+}
+
+// RemoveWindow removes a window and its members, which other windows may then take.
+func (t *Tx) RemoveWindow(id string) {
+	t.OutdateWindowsAround(id)
 	t.SetMembers(id, nil)
 	for _, row := range column[int64](t, `DELETE FROM windows WHERE id = ? RETURNING row`, id) {
 		t.removeDoc(row)
@@ -110,19 +115,23 @@ func (t *Tx) OutdateWindowsAfter(closed chat.Window) {
 	t.exec(`UPDATE windows SET stale = stale + 1 WHERE started > ?`, closed.Closed)
 }
 
-// The conditions on a turn, for a window with the workspace ?1, the start ?2, the end ?3 and the key of its folder ?4.
+// The conditions on a turn, for a window with the workspace ?1, the start ?2, the end ?3 and the keys ?4.
 const (
 	// inScope leaves out copies, which were not said when or where they lie.
+	// It lets in every session that a mark has placed, for Window.CoversSession to judge.
 	inScope = `NOT EXISTS (SELECT 1 FROM copies WHERE copies.row = turns.row)
 		AND (?1 = '` + chat.AllKey + `'
-			OR EXISTS (SELECT 1 FROM places WHERE (session, kind) = (turns.session, 'workspace') AND place IN (?1, ?4)))`
+			OR EXISTS (SELECT 1 FROM places WHERE (session, kind) = (turns.session, 'workspace')
+				AND place IN (SELECT value FROM json_each(?4)))
+			OR turns.session IN (SELECT names.session FROM marks JOIN names ON name = marks.session
+				WHERE kind IN ('` + string(chat.BindMark) + `', '` + string(chat.FolderMark) + `')))`
 	// otherHolders selects the closed windows before or after it that have the turn.
 	otherHolders = `SELECT 1 FROM members JOIN windows ON windows.id = window
 		WHERE (members.session, members.row) = (turns.session, turns.row) AND closed != 0 AND (closed < ?2 OR started > ?3)`
 )
 
 func bounds(w chat.Window) []any {
-	return []any{w.Workspace.Key, w.Started, cmp.Or(w.Closed, math.MaxInt64), w.Workspace.FolderKey()}
+	return []any{w.Workspace.Key, w.Started, cmp.Or(w.Closed, math.MaxInt64), asJSON{w.Keys()}}
 }
 
 // TurnsInSpan returns the turns that a window may take by their time. One that was
@@ -141,10 +150,11 @@ type Sighting struct {
 	Seen chat.Time
 }
 
-// TurnsSeenSince returns the turns that a window may take for having been first seen after its start.
-func (r Windows) TurnsSeenSince(ctx context.Context, w chat.Window) ([]Sighting, error) {
+// TurnsSeenSince returns the turns that a window may take for having been first seen after a time.
+func (r Windows) TurnsSeenSince(ctx context.Context, w chat.Window, since chat.Time) ([]Sighting, error) {
 	return list(ctx, r.c, func(s *Sighting) []any { return []any{&s.Session, &s.Row, (*int64)(&s.Seen)} },
-		`SELECT session, row, seen FROM turns WHERE seen > ?2 AND `+inScope+` AND NOT EXISTS (`+otherHolders+`)`, bounds(w)...)
+		`SELECT session, row, seen FROM turns WHERE seen > ?5 AND `+inScope+` AND NOT EXISTS (`+otherHolders+`)`,
+		append(bounds(w), since)...)
 }
 
 // MemberCounts returns how many sessions a window has, and how many turns of their conversations.

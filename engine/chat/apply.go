@@ -17,7 +17,10 @@ func (s *SessionSummary) Apply(marks []Mark) {
 	for _, name := range s.Stored.Tags {
 		whole.Tags = append(whole.Tags, Tag{Name: name})
 	}
-	boundName := ""
+	if len(s.Turns) > 0 {
+		whole.Seen = s.Turns[0].Seen
+	}
+	boundName, ended := "", EndedRenames(marks)
 	for _, mark := range marks {
 		target := &whole
 		if mark.Turn != "" {
@@ -25,10 +28,11 @@ func (s *SessionSummary) Apply(marks []Mark) {
 		}
 		switch {
 		case mark.Kind == TagRenameMark:
-			whole.renameTag(mark.Name, mark.To)
+			whole.applyRenameRule(mark, ended[mark.ID])
 			for i := range s.Turns {
-				s.Turns[i].renameTag(mark.Name, mark.To)
+				s.Turns[i].applyRenameRule(mark, ended[mark.ID])
 			}
+		case mark.Kind == RetagMark && ended[mark.Rename].Known():
 		case mark.Kind == TitleMark:
 			s.Title, s.Named = cmp.Or(mark.Name, s.Stored.Title), mark.Name != "" || s.Stored.Named
 		case mark.Kind == BindMark:
@@ -68,6 +72,25 @@ func (t *TurnSummary) apply(mark Mark) {
 		t.Tags = slices.DeleteFunc(t.Tags, func(tag Tag) bool { return tag.Name == mark.Name })
 	case mark.Kind == TagMark && t.tagAt(mark.Name) < 0:
 		t.Tags = append(t.Tags, Tag{Name: mark.Name})
+	case mark.Kind == RetagMark:
+		t.renameTag(mark.Name, mark.To)
+	}
+}
+
+// EndedRenames returns, by id, when each renaming of a tag was undone or ended.
+func EndedRenames(marks []Mark) map[string]Time {
+	ended := map[string]Time{}
+	for _, mark := range marks {
+		if mark.Off && mark.Rename != "" {
+			ended[mark.Rename] = max(ended[mark.Rename], mark.At)
+		}
+	}
+	return ended
+}
+
+func (t *TurnSummary) applyRenameRule(rule Mark, ended Time) {
+	if !rule.Off && (!ended.Known() || t.Seen <= ended) {
+		t.renameTag(rule.Name, rule.To)
 	}
 }
 
@@ -76,11 +99,14 @@ func (t *TurnSummary) tagAt(name string) int {
 }
 
 func (t *TurnSummary) renameTag(from, to string) {
-	switch at := t.tagAt(from); {
-	case at < 0 || from == to:
-	case t.tagAt(to) >= 0:
+	at := t.tagAt(from)
+	if at < 0 || from == to {
+		return
+	}
+	t.FormerTags = append(t.FormerTags, from)
+	if t.tagAt(to) >= 0 {
 		t.Tags = slices.Delete(t.Tags, at, at+1)
-	default:
+	} else {
 		t.Tags[at].Name = to
 	}
 }

@@ -31,6 +31,10 @@ type Mark struct {
 	Workspaces []Workspace `json:"workspaces,omitempty"`
 	// Repository is that of the workspace whose key is To.
 	Repository *Repository `json:"repository,omitzero"`
+	// Window is the id of a window.
+	Window string `json:"window,omitempty"`
+	// Rename is the id of the renaming of a tag that the mark is part of, undoes or ends.
+	Rename string `json:"rename,omitempty"`
 }
 
 // MarkKind says which fields of a Mark are in use.
@@ -38,8 +42,12 @@ type MarkKind string
 
 // The kinds of mark.
 const (
-	BookmarkMark  MarkKind = "bookmark"
-	TagMark       MarkKind = "tag"
+	BookmarkMark MarkKind = "bookmark"
+	TagMark      MarkKind = "tag"
+	// RetagMark renames a tag on one turn or session. With Off, it undoes a Rename in its session.
+	RetagMark MarkKind = "retag"
+	// TagRenameMark is how release 1.0.0 renamed a tag: in every session, later ones too.
+	// With Off, it keeps such a mark from the turns that are first seen afterwards.
 	TagRenameMark MarkKind = "tag_rename"
 	TitleMark     MarkKind = "title"
 	ActionMark    MarkKind = "action"
@@ -51,6 +59,8 @@ const (
 	FolderMark MarkKind = "folder"
 	// RepositoryMark records what a workspace's folder showed of its git repository. CCE makes it, not the user.
 	RepositoryMark MarkKind = "repository"
+	// WindowRemovedMark records that a closed window was deleted or reopened, so that no other journal brings it back.
+	WindowRemovedMark MarkKind = "window_removed"
 )
 
 // Action is a follow-up that the user noted, usually on a turn.

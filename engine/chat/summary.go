@@ -72,6 +72,10 @@ type TurnSummary struct {
 	// LastNote is the latest note, also of a bookmark that has been removed.
 	LastNote string
 	Windows  []string
+	// FormerTags are the names that its tags had before they were renamed.
+	FormerTags []string
+	// Seen is when the journal first had the turn.
+	Seen Time
 }
 
 // Conversation returns the turns that are not superseded.

@@ -20,6 +20,7 @@ import (
 	"cce/engine/knowledge"
 	"cce/engine/marks"
 	"cce/engine/query"
+	"cce/engine/window"
 )
 
 //go:embed chats.yaml
@@ -84,14 +85,14 @@ func (s script) play(ctx context.Context, eng *engine.Engine, user string, back 
 	for _, path := range deleted {
 		err = errors.Join(err, os.Remove(path))
 	}
-	for _, window := range s.Windows {
-		back.Store(int64(window.Ago))
-		started, startErr := eng.Windows.Start(ctx, window.Name, window.Project)
+	for _, planned := range s.Windows {
+		back.Store(int64(planned.Ago))
+		started, startErr := eng.Windows.Start(ctx, planned.Name, planned.Project)
 		if err = errors.Join(err, startErr); err == nil {
-			_, err = eng.Windows.Edit(ctx, started.Window.ID, nil, &window.Note)
+			_, err = eng.Windows.Edit(ctx, started.Window.ID, window.Changes{Note: &planned.Note})
 		}
-		back.Store(int64(window.Ago - window.For))
-		if err == nil && window.For > 0 {
+		back.Store(int64(planned.Ago - planned.For))
+		if err == nil && planned.For > 0 {
 			_, err = eng.Windows.Close(ctx, started.Window.ID)
 		}
 	}

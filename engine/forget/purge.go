@@ -90,7 +90,8 @@ func (s *Service) PurgeWindows(ids, turnIDs []string) error {
 			err = errors.Join(err, s.Journal.Windows.RemoveTagsOf(ref, ids))
 		}
 		manifest.Exports = exports
-		if listed {
+		named := turnIDs == nil && manifest.Forget(func(id string) bool { return slices.Contains(ids, id) })
+		if listed || named {
 			err = errors.Join(err, s.Journal.Windows.SaveManifest(manifest))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	. "cce/engine/enginetest"
 	"cce/engine/marks"
 	"cce/engine/query"
+	"cce/engine/window"
 )
 
 func TestPrivateTextReachesNoByte(t *testing.T) {
@@ -36,7 +37,7 @@ func TestPrivateTextReachesNoByte(t *testing.T) {
 	Must(w.Marks.Tag(w.T.Context(), ref, PrivateText, false))
 	Must(w.Marks.Rename(w.T.Context(), "s", PrivateText))
 	Must(w.Marks.AddAction(w.T.Context(), ref, marks.ActionChange{Title: new(PrivateText), Details: new(PrivateText), Tags: new(PrivateText)}))
-	Must(w.Windows.Edit(w.T.Context(), "last", nil, new(PrivateText)))
+	Must(w.Windows.Edit(w.T.Context(), "last", window.Changes{Note: new(PrivateText)}))
 	w.WantNowhere("hushhush")
 	w.Always(func() { w.WantTurns("s", "apple [REDACTED] pie", "banana") })
 }

@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"slices"
+
 	"cce/engine/chat"
 )
 
@@ -9,12 +11,33 @@ const ManifestVersion = "2.0"
 
 // Manifest is the record of a closed window.
 type Manifest struct {
-	ManifestVersion string          `json:"manifest_version"`
-	CCEVersion      string          `json:"cce_version"`
-	Window          ManifestWindow  `json:"window"`
-	Telemetry       Telemetry       `json:"telemetry"`
-	Exports         []Export        `json:"exports"`
-	Errors          []ManifestError `json:"errors"`
+	ManifestVersion string         `json:"manifest_version"`
+	CCEVersion      string         `json:"cce_version"`
+	Window          ManifestWindow `json:"window"`
+	Telemetry       Telemetry      `json:"telemetry"`
+	Exports         []Export       `json:"exports"`
+	// Unexported lists the turns that the window has besides those of its exports: those of a
+	// session that is left out, until it is put back, and those that an edit has only just added.
+	Unexported []TurnList      `json:"unexported,omitempty"`
+	Errors     []ManifestError `json:"errors"`
+}
+
+// Forget removes what the manifest has of some sessions besides their exports: their ids, and a
+// name that is one's title. It reports whether there was any.
+func (m *Manifest) Forget(gone func(sessionID string) bool) (changed bool) {
+	count := len(m.Unexported) + len(m.Window.LeftOut)
+	m.Unexported = slices.DeleteFunc(slices.Clone(m.Unexported), func(list TurnList) bool { return gone(list.SessionID) })
+	m.Window.LeftOut = slices.DeleteFunc(slices.Clone(m.Window.LeftOut), gone)
+	if m.Window.NamedAfter != "" && gone(m.Window.NamedAfter) {
+		m.Window.Name, m.Window.NamedAfter, changed = "", "", true
+	}
+	return changed || len(m.Unexported)+len(m.Window.LeftOut) < count
+}
+
+// TurnList names some turns of a session.
+type TurnList struct {
+	SessionID string   `json:"session_id"`
+	TurnIDs   []string `json:"turn_ids"`
 }
 
 // ManifestWindow is a window as a manifest spells it.
@@ -57,6 +80,8 @@ type OpenWindow struct {
 	chat.Window
 	// Roots lists the roots that existed at the start. What lies in any other is history.
 	Roots []string `json:"roots"`
+	// BaselineAt is when the baseline was taken, if the start has since been moved.
+	BaselineAt chat.Time `json:"baseline_at,omitzero"`
 }
 
 // Baseline is the chat files at a window's start, by session id. A second file

@@ -100,6 +100,30 @@ func (s *Windows) Start(window OpenWindow, baseline Baseline) error {
 	return s.SaveOpenWindow(window)
 }
 
+// Reopen makes a closed window the open one that it was. Until its manifest goes it
+// is still whole and closed, so a crash leaves it one or the other.
+func (s *Windows) Reopen(window OpenWindow, baseline Baseline) error {
+	ref := RefOf(window.Window)
+	manifest, err := s.Manifest(ref)
+	if err == nil {
+		err = s.Start(window, baseline)
+	}
+	if err == nil {
+		err = s.SaveTags(ref, nil)
+	}
+	if err == nil {
+		err = s.removeFromWindow(ref, manifestFile)
+	}
+	if err != nil {
+		return err
+	}
+	var exports []string
+	for _, export := range manifest.Exports {
+		exports = append(exports, path.Base(export.FileName), path.Base(export.MDName))
+	}
+	return s.removeFromWindow(ref, exports...)
+}
+
 // SaveOpenWindow replaces the record of a window that has no manifest yet.
 func (s *Windows) SaveOpenWindow(window OpenWindow) error {
 	return s.writer.writeJSON(s.windowFile(RefOf(window.Window), openFile), window)

@@ -89,28 +89,6 @@ func (s *Service) Rename(ctx context.Context, id, title string) (result.Mark, er
 	return marked, err
 }
 
-// RenameTag renames a tag everywhere, merging it into the other if that exists.
-// The old name, when written in a later chat, gives the new one too.
-func (s *Service) RenameTag(ctx context.Context, from, to string) (result.Done, error) {
-	to, err := typedTag(to)
-	if err != nil {
-		return result.Done{}, err
-	}
-	snapshot, err := s.Snapshots.Current(ctx)
-	if err != nil {
-		return result.Done{}, err
-	}
-	if from = chat.TagName(from); !slices.ContainsFunc(snapshot.Totals.Tags, func(tag result.Tally) bool { return tag.Value == from }) {
-		return result.Done{}, reply.Errorf(reply.NotFound, "There is no tag “%s”.", from)
-	}
-	did := "Renamed the tag “%s” to “%s”."
-	if slices.ContainsFunc(snapshot.Totals.Tags, func(tag result.Tally) bool { return tag.Value == to }) {
-		did = "Merged the tag “%s” into “%s”."
-	}
-	err = s.addMarks(ctx, chat.Mark{Kind: chat.TagRenameMark, Name: from, To: to})
-	return result.Done{Code: reply.Marked, Message: fmt.Sprintf(did, from, to)}, err
-}
-
 func (s *Service) mark(ctx context.Context, ref query.Ref, mark chat.Mark, did string) (result.Mark, error) {
 	session, turn, err := s.Sessions.Resolve(ctx, ref)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"cce/engine/catalog"
-	"cce/engine/chat"
 )
 
 // CountOnce removes from items those of a copied turn whose original is among
@@ -55,7 +54,7 @@ func (s *Snapshot) addCopies(copies []catalog.Place) {
 		s.markedCopies[turn.Row] = turn.Bookmarked()
 		for _, moment := range momentsOf(place.Session, turn) {
 			key := tagged{original.Row, moment.Tag}
-			if !counted[key] && !slices.ContainsFunc(original.Tags, func(tag chat.Tag) bool { return tag.Name == moment.Tag }) {
+			if !counted[key] && !slices.Contains(append(original.TagNames(), original.FormerTags...), moment.Tag) {
 				counted[key], s.markedCopies[turn.Row], s.moments = true, true, append(s.moments, moment)
 			}
 		}

@@ -148,3 +148,11 @@ func (s *Snapshot) InProject(project string) func(*chat.SessionSummary) bool {
 		return slices.ContainsFunc(s.projects.ofSession[session], wanted)
 	}
 }
+
+// ProjectAround returns the project of a workspace. One that has no chats yet is a project of its own.
+func (s *Snapshot) ProjectAround(w chat.Workspace) result.Project {
+	if project := cmp.Or(s.projects.byKey[w.Key], s.projects.byKey[w.FolderKey()]); project != nil {
+		return *project
+	}
+	return result.Project{Workspace: w, Workspaces: []chat.Workspace{w}}
+}

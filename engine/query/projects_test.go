@@ -13,6 +13,7 @@ import (
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/search"
+	"cce/engine/window"
 )
 
 func saveIn(w *World, project, id string) {
@@ -103,7 +104,7 @@ func TestARenamedProjectGoesByItsNewName(t *testing.T) {
 	w.Refused(reply.BadRequest, ErrOf(w.Marks.ChangeProject(ctx, "blog", marks.ProjectChange{Name: "store"})))
 	w.Always(func() { w.Equal("the name", w.Show("early").Workspace.Name, "Store") })
 	w.Equal("a window's folder", Must(w.Windows.Start(ctx, "Sale", "Store")).Window.Workspace.Path, w.Show("early").Workspace.Path)
-	_, said := Must(w.Windows.Edit(ctx, "sale", new("Clearance"), nil)).Summary()
+	_, said := Must(w.Windows.Edit(ctx, "sale", window.Changes{Name: new("Clearance")})).Summary()
 	w.Equal("renaming a window by its name", said, "Renamed “Sale” to “Clearance”.")
 
 	w.OK(w.Home.SaveSettings(config.Change{Exclude: []string{"store"}}))

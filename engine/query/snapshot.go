@@ -45,6 +45,8 @@ type Snapshot struct {
 	standIns []catalog.Place
 	// markedCopies says of each copy whether it has a bookmark or a moment of its own.
 	markedCopies map[int64]bool
+	// stretches holds each project's, oldest first. They are worked out when first asked for.
+	stretches func() map[*result.Project][]*Stretch
 }
 
 // Current returns the snapshot of the catalog as it now is.
@@ -94,6 +96,7 @@ func newSnapshot(overview *catalog.Overview, actions []chat.Action, projects *pr
 	slices.SortStableFunc(s.bookmarks, func(a, b result.Bookmark) int { return cmp.Compare(b.Added, a.Added) })
 	slices.SortStableFunc(s.Actions, compareActions)
 	s.addTotals()
+	s.stretches = sync.OnceValue(s.findStretches)
 	return s
 }
 

@@ -39,8 +39,8 @@ type TimelineFilter struct {
 // timelineEntries is how many entries fill a page. A day is never split.
 const timelineEntries = 30
 
-// List returns the windows, newest first, with the sessions outside any
-// window between them, each on every day that it has turns.
+// List returns the windows and the stretches of work between them, newest
+// first, each on every day that it has turns.
 func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Timeline, error) {
 	snapshot, err := t.Snapshots.Current(ctx)
 	if err != nil {
@@ -56,7 +56,7 @@ func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Time
 			timeline.Heat[date] += len(part.Turns)
 		}
 	}
-	windowsOn := filter.windowsByDay(snapshot, narrow)
+	windowsOn := filter.emptyWindowsByDay(snapshot)
 	dates := slices.Concat(slices.Collect(maps.Keys(timeline.Heat)), slices.Collect(maps.Keys(windowsOn)))
 	slices.Sort(dates)
 	entries := 0
@@ -68,20 +68,58 @@ func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Time
 			timeline.Next = timeline.Days[len(timeline.Days)-1].Date
 			break
 		}
-		day := result.Day{Date: date, Entries: looseEntries(narrow(snapshot.days[date]))}
-		for _, stored := range windowsOn[date] {
-			window, err := t.WithSessions(ctx, snapshot.Window(stored), narrow(snapshot.InWindow[stored.ID]))
-			if err != nil {
-				return result.Timeline{}, err
-			}
-			day.Entries = append(day.Entries, result.Entry{At: window.Started, Window: &window})
+		day := result.Day{Date: date}
+		if day.Entries, err = t.entries(ctx, snapshot, date, narrow(snapshot.days[date]), windowsOn[date]); err != nil {
+			return result.Timeline{}, err
 		}
-		slices.SortStableFunc(day.Entries, func(a, b result.Entry) int { return cmp.Compare(b.At, a.At) })
 		if len(day.Entries) > 0 {
 			timeline.Days, entries = append(timeline.Days, day), entries+len(day.Entries)
 		}
 	}
+	chooseTurns(timeline.Days, filter.Day != "")
 	return timeline, nil
+}
+
+// turnsShown is how many of a session's turns an entry shows, unless one day is chosen.
+const turnsShown = 3
+
+// chooseTurns gives each part its turns to show, and returns them all.
+func chooseTurns(days []result.Day, every bool) (shown []*result.TurnRef) {
+	for _, day := range days {
+		for _, entry := range day.Entries {
+			for i := range entry.Parts {
+				part := &entry.Parts[i]
+				part.Shown = part.Turns
+				// A link to one more turn would take as much room as the turn.
+				if !every && len(part.Turns) > turnsShown+1 {
+					part.Shown = keyTurns(part.SessionPart)
+				}
+				for k := range part.Shown {
+					shown = append(shown, &part.Shown[k])
+				}
+			}
+		}
+	}
+	return shown
+}
+
+// keyTurns returns the turns that say most of a part, in their order: its moments, then its first, then its latest.
+func keyTurns(part result.SessionPart) []result.TurnRef {
+	var ids []string
+	for _, moment := range part.Moments {
+		ids = append(ids, moment.TurnID)
+	}
+	ids = append(ids, part.Turns[0].TurnID)
+	for _, turn := range slices.Backward(part.Turns[len(part.Turns)-turnsShown:]) {
+		ids = append(ids, turn.TurnID)
+	}
+	chosen := map[string]bool{}
+	for _, id := range ids {
+		if len(chosen) < turnsShown {
+			chosen[id] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(part.Turns), func(turn result.TurnRef) bool { return !chosen[turn.TurnID] })
 }
 
 // narrower returns a function that keeps the turns that pass the filter.
@@ -105,54 +143,97 @@ func (f TimelineFilter) narrower(snapshot *Snapshot) (func([]SessionTurns) []Ses
 	}, err
 }
 
-// windowsByDay puts each window that passes the filter on the day it started.
-// With one day chosen, a window that has turns on that day is on it too.
-func (f TimelineFilter) windowsByDay(snapshot *Snapshot, narrow func([]SessionTurns) []SessionTurns) map[string][]catalog.Window {
-	onChosenDay := map[string]bool{}
-	for _, part := range snapshot.days[f.Day] {
-		for _, turn := range part.Turns {
-			for _, id := range turn.Windows {
-				onChosenDay[id] = true
-			}
-		}
-	}
+// emptyWindowsByDay puts each window that passes the filter, and has no turn to be shown by, on the day it started.
+func (f TimelineFilter) emptyWindowsByDay(snapshot *Snapshot) map[string][]catalog.Window {
 	byDay, ofProject := map[string][]catalog.Window{}, snapshot.isProject(f.Project)
+	if f.Tag+f.Agent+f.Branch != "" {
+		return byDay
+	}
 	for _, window := range snapshot.Windows {
-		date := window.Started.Day()
-		if onChosenDay[window.ID] {
-			date = f.Day
-		}
 		inProject := f.Project == "" || ofProject(snapshot.projects.byKey[window.Workspace.Key]) || IsWorkspace(f.Project)(window.Workspace)
-		if len(narrow(snapshot.InWindow[window.ID])) > 0 || (f.Tag+f.Agent+f.Branch == "" && inProject) {
-			byDay[date] = append(byDay[date], window)
+		// The conversation's turns come before the superseded ones.
+		hasTurns := slices.ContainsFunc(snapshot.InWindow[window.ID], func(part SessionTurns) bool { return !part.Turns[0].Superseded })
+		if inProject && !hasTurns {
+			byDay[window.Started.Day()] = append(byDay[window.Started.Day()], window)
 		}
 	}
 	return byDay
 }
 
-func looseEntries(parts []SessionTurns) (entries []result.Entry) {
+// entries groups one day's turns by window and by stretch, the latest first.
+func (t *Timeline) entries(ctx context.Context, snapshot *Snapshot, date string, parts []SessionTurns,
+	empty []catalog.Window) (entries []result.Entry, err error) {
+	inWindow, inStretch, stretches := map[string][]SessionTurns{}, map[string][]SessionTurns{}, map[string]*Stretch{}
 	for _, part := range parts {
-		if part = part.where(func(turn *chat.TurnSummary) bool { return len(turn.Windows) == 0 }); len(part.Turns) > 0 {
-			entries = append(entries, result.Entry{At: part.Session.When(part.Turns[0]), Loose: part.described()})
-		}
-	}
-	return entries
-}
-
-// WithSessions adds to a window its sessions, in the order begun, and the files edited.
-func (t *Timeline) WithSessions(ctx context.Context, window result.Window, parts []SessionTurns) (result.Window, error) {
-	var rows []int64
-	var turns []result.TurnRef
-	for _, part := range InOrderBegun(parts) {
-		described := part.described()
-		window.Parts, turns = append(window.Parts, described), append(turns, described.Turns...)
 		for _, turn := range part.Turns {
-			if !turn.Superseded {
-				rows = append(rows, turn.Row)
+			for _, id := range turn.Windows {
+				addSessionTurns(inWindow, id, part.Session, turn)
+			}
+			if len(turn.Windows) == 0 {
+				stretch := snapshot.stretchOf(part.Session, turn)
+				stretches[stretch.ID] = stretch
+				addSessionTurns(inStretch, stretch.ID, part.Session, turn)
 			}
 		}
 	}
-	var err error
-	window.Edited, err = t.Sessions.editedFiles(ctx, rows, turns)
-	return window, err
+	for _, stored := range empty {
+		entries = append(entries, result.Entry{At: stored.Started, Window: new(snapshot.Window(stored))})
+	}
+	for _, stored := range snapshot.Windows {
+		if len(inWindow[stored.ID]) == 0 {
+			continue
+		}
+		edited, err := t.editedIn(ctx, inWindow[stored.ID])
+		if err != nil {
+			return nil, err
+		}
+		entry := entryOf(inWindow[stored.ID])
+		entry.Window, entry.FilesEdited = new(snapshot.Window(stored)), len(edited)
+		if stored.Started.Day() == date {
+			entry.At = stored.Started
+		}
+		entries = append(entries, entry)
+	}
+	for _, id := range slices.Sorted(maps.Keys(stretches)) {
+		entry := entryOf(inStretch[id])
+		entry.Stretch = new(stretches[id].Described())
+		entries = append(entries, entry)
+	}
+	slices.SortStableFunc(entries, func(a, b result.Entry) int { return cmp.Compare(b.At, a.At) })
+	return entries, nil
+}
+
+// entryOf returns an entry of some turns, at the time of the first.
+func entryOf(parts []SessionTurns) (entry result.Entry) {
+	for _, part := range InOrderBegun(parts) {
+		entry.Parts = append(entry.Parts, result.EntryPart{SessionPart: part.described()})
+		entry.At, entry.TurnCount = chat.Earliest(entry.At, part.Session.When(part.Turns[0])), entry.TurnCount+len(part.Turns)
+	}
+	return entry
+}
+
+// WithSessions adds to a window its sessions, in the order begun, with the outcomes of their turns, and the files edited.
+func (t *Timeline) WithSessions(ctx context.Context, window result.Window, parts []SessionTurns) (_ result.Window, err error) {
+	var turns []*result.TurnRef
+	for _, part := range InOrderBegun(parts) {
+		described := part.described()
+		window.Parts, turns = append(window.Parts, described), append(turns, result.Refs(described.Turns)...)
+	}
+	if window.Edited, err = t.editedIn(ctx, parts); err != nil {
+		return window, err
+	}
+	return window, nil
+}
+
+func (t *Timeline) editedIn(ctx context.Context, parts []SessionTurns) ([]result.EditedFile, error) {
+	var rows []int64
+	var turns []result.TurnRef
+	for _, part := range InOrderBegun(parts) {
+		for _, turn := range part.Turns {
+			if !turn.Superseded {
+				rows, turns = append(rows, turn.Row), append(turns, result.RefOf(part.Session, turn))
+			}
+		}
+	}
+	return t.Sessions.editedFiles(ctx, rows, turns)
 }

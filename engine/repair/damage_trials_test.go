@@ -23,6 +23,7 @@ import (
 	"cce/engine/repair"
 	"cce/engine/result"
 	"cce/engine/source/raven"
+	"cce/engine/window"
 )
 
 // harms are the ways in which a file is damaged. Nil stands for no file.
@@ -76,7 +77,7 @@ func busyWorld(t *testing.T) (w *World, older map[string][]byte) {
 		if w.Sync(); older == nil {
 			w.CloseWindow()
 			older = filesIn(w.InJournal())
-			Must(w.Windows.Edit(ctx, window, new("Fruit"), nil))
+			Must(w.Windows.Edit(ctx, window, named))
 			Must(w.Marks.Rename(ctx, "kept", "Still there"))
 			w.Pass(time.Hour)
 			w.StartWindow("")
@@ -219,3 +220,5 @@ func (d damageTrial) run(t *testing.T) {
 		t.Error("the damaged bytes were deleted")
 	}
 }
+
+var named = window.Changes{Name: new("Fruit")}

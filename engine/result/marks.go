@@ -19,6 +19,15 @@ type Mark struct {
 // Summary implements reply.Outcome.
 func (m Mark) Summary() (reply.Code, string) { return reply.Marked, m.Message }
 
+// TagRename is a tag that was renamed. ID names the renaming, for undoing it.
+type TagRename struct {
+	ID      string `json:"-"`
+	Message string `json:"-"`
+}
+
+// Summary implements reply.Outcome.
+func (r TagRename) Summary() (reply.Code, string) { return reply.Marked, r.Message }
+
 // Moment is a tag on a turn. TurnID is empty for a tag on a whole session.
 type Moment struct {
 	Tag string `json:"tag"`

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -18,8 +19,10 @@ type WindowChange struct {
 	Errors []Problem `json:"errors"`
 	// Replaced is the window that starting this one closed.
 	Replaced *chat.Window `json:"replaced,omitzero"`
-	// Former is its title before an edit.
-	Former string `json:"-"`
+	// Message says what an edit did.
+	Message string `json:"-"`
+	// Undo takes the change back, unless the window has changed again. It is nil if nothing was changed.
+	Undo func(context.Context) error `json:"-"`
 }
 
 // Summary implements reply.Outcome.
@@ -28,6 +31,9 @@ func (c WindowChange) Summary() (reply.Code, string) {
 	switch c.Code {
 	case reply.WindowStarted:
 		message := fmt.Sprintf("Started “%s” in %s.", w.Title(), w.Workspace.Name)
+		if w.Workspace.Key == chat.AllKey {
+			message = fmt.Sprintf("Started “%s”. It covers all projects.", w.Title())
+		}
 		if c.Replaced != nil {
 			message += fmt.Sprintf(" That closed “%s”.", c.Replaced.Title())
 		}
@@ -39,10 +45,7 @@ func (c WindowChange) Summary() (reply.Code, string) {
 		}
 		return c.Code, fmt.Sprintf("%s “%s” with %s in %s.", verb, w.Title(), Count(w.TurnCount, "turn"), Count(w.SessionCount, "session"))
 	default:
-		if c.Former != w.Title() {
-			return c.Code, fmt.Sprintf("Renamed “%s” to “%s”.", c.Former, w.Title())
-		}
-		return c.Code, fmt.Sprintf("Saved “%s”.", w.Title())
+		return c.Code, c.Message
 	}
 }
 
@@ -75,7 +78,7 @@ type Windows struct {
 // Covering returns the windows that can hold a project's turns. The zero project stands for all.
 func (w Windows) Covering(project Project) []Window {
 	return slices.DeleteFunc(slices.Clone(w.Windows), func(window Window) bool {
-		return project.Key != "" && window.WorkspaceKey != chat.AllKey && !project.Has(window.WorkspaceKey)
+		return project.Key != "" && window.WorkspaceKey != chat.AllKey && !window.Covers(project.Workspaces...)
 	})
 }
 

@@ -43,7 +43,7 @@ func TestSessionIsOnEachOfItsDays(t *testing.T) {
 	}
 	w.Sync()
 	days := func(filter query.TimelineFilter) []string {
-		return Each(Must(w.Timeline.List(w.T.Context(), filter)).Days, func(day result.Day) string { return day.Date + " " + day.Entries[0].Loose.Turns[0].TurnID })
+		return Each(Must(w.Timeline.List(w.T.Context(), filter)).Days, func(day result.Day) string { return day.Date + " " + day.Entries[0].Parts[0].Turns[0].TurnID })
 	}
 	w.Always(func() {
 		w.Equal("days", days(query.TimelineFilter{}), []string{"2026-03-12 r-cherry", "2026-03-11 r-banana", "2026-03-10 r-apple"})

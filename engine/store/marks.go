@@ -37,6 +37,7 @@ func (s *Store) Refused(ctx context.Context) (map[string]bool, error) {
 }
 
 // AddMarks gives marks their ids and times, and adds them to the journal and the catalog.
+// A time that a mark already has is the earliest that it may get.
 func (s *Store) AddMarks(ctx context.Context, marks []chat.Mark) error {
 	return s.Journal.Locked(ctx, func() error {
 		if err := s.ReloadMarks(ctx); err != nil {
@@ -48,7 +49,7 @@ func (s *Store) AddMarks(ctx context.Context, marks []chat.Mark) error {
 			return err
 		}
 		for i := range marks {
-			latest = max(s.Home.Now(), latest+1)
+			latest = max(s.Home.Now(), latest+1, marks[i].At)
 			marks[i].ID, marks[i].At = journal.NewID(), latest
 		}
 		if err := s.Journal.Marks.Add(chat.FileName(strings.ToLower(cmp.Or(s.Home.Config.Machine, "local"))), marks...); err != nil {
@@ -67,7 +68,7 @@ func (s *Store) AddMarks(ctx context.Context, marks []chat.Mark) error {
 
 // addsOrRemoves is false of a mark that only sets a value, which is safe to do again.
 func addsOrRemoves(mark chat.Mark) bool {
-	return mark.Off || slices.Contains([]chat.MarkKind{chat.ActionMark, chat.ForgetMark, chat.TagRenameMark}, mark.Kind)
+	return mark.Off || slices.Contains([]chat.MarkKind{chat.ActionMark, chat.ForgetMark, chat.RetagMark}, mark.Kind)
 }
 
 func (s *Store) marksChanged(ctx context.Context) (revision string, changed bool, err error) {

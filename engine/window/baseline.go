@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -18,7 +19,9 @@ import (
 type baseline struct {
 	started chat.Time
 	roots   []string
-	files   map[string]journal.BaselineFile
+	// stored is by session id, and files by path.
+	stored journal.Baseline
+	files  map[string]journal.BaselineFile
 }
 
 // baseline returns, with an error, one by which every file has changed and no
@@ -42,7 +45,10 @@ func (u *Updater) baseline(window chat.Window) (*baseline, error) {
 const maxBaselines = 8
 
 func (u *Updater) rememberBaseline(window journal.OpenWindow, files journal.Baseline) *baseline {
-	b := &baseline{started: window.Started, roots: window.Roots, files: make(map[string]journal.BaselineFile, len(files))}
+	b := &baseline{
+		started: cmp.Or(window.BaselineAt, window.Started), roots: window.Roots,
+		stored: files, files: make(map[string]journal.BaselineFile, len(files)),
+	}
 	for _, file := range files {
 		b.files[file.Path] = file
 	}

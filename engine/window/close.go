@@ -23,6 +23,7 @@ import (
 // the current folder if there are several. It always leaves a manifest, on a full disk once there is room.
 func (s *Service) Close(ctx context.Context, id string) (result.WindowChange, error) {
 	var window catalog.Window
+	change := result.WindowChange{Code: reply.WindowClosed}
 	err := s.Store.Deriving.Do(ctx, func() (err error) {
 		if err := s.Store.ReloadWindows(ctx); err != nil {
 			return err
@@ -30,12 +31,12 @@ func (s *Service) Close(ctx context.Context, id string) (result.WindowChange, er
 		if window, err = s.windowToClose(ctx, id); err != nil {
 			return err
 		}
+		change.Undo = s.Records.undoer(step{s.Records.read(window), &window.Window})
 		// The close time is stored first, so that a crash from here on loses only time.
 		window.Closed, window.Reason = max(s.Home.Now(), window.Started), chat.ClosedByUser
 		reply.NoteWrite(ctx)
-		return s.saveUnclosed(ctx, window.Window)
+		return s.Records.saveChange(ctx, &window.Window)
 	})
-	change := result.WindowChange{Code: reply.WindowClosed}
 	if err == nil {
 		change.Errors, err = s.finishClosesIfPossible(context.WithoutCancel(ctx))
 	}
@@ -65,7 +66,7 @@ func (s *Service) windowToClose(ctx context.Context, id string) (catalog.Window,
 	}
 	windows, err := s.Catalog.Windows.All(ctx)
 	open := slices.DeleteFunc(windows, func(w catalog.Window) bool { return !w.Open() })
-	here := slices.DeleteFunc(slices.Clone(open), func(w catalog.Window) bool { return !w.Workspace.Contains(s.Home.Config.Dir) })
+	here := slices.DeleteFunc(slices.Clone(open), func(w catalog.Window) bool { return !isOn(w.Window, s.Home.Config.Dir) })
 	switch {
 	case err != nil:
 		return catalog.Window{}, err
@@ -83,18 +84,10 @@ func (s *Service) windowToClose(ctx context.Context, id string) (catalog.Window,
 	return catalog.Window{}, reply.Errorf(reply.Ambiguous, "Several windows are open. Name one: %s.", strings.Join(choices, ", "))
 }
 
-// saveUnclosed stores a change to a window that has no manifest yet. The caller
-// holds the derive lock.
-func (s *Service) saveUnclosed(ctx context.Context, window chat.Window) error {
-	stored, err := s.Journal.Windows.OpenWindow(journal.RefOf(window))
-	stored.Window = window
-	if err == nil {
-		err = s.Journal.Locked(ctx, func() error { return s.Journal.Windows.SaveOpenWindow(stored) })
-	}
-	if err != nil {
-		return err
-	}
-	return s.noteWindow(ctx, window)
+// isOn reports whether a folder lies in any workspace of a window.
+func isOn(window chat.Window, folder string) bool {
+	return window.Workspace.Contains(folder) ||
+		slices.ContainsFunc(window.Workspaces, func(w chat.Workspace) bool { return w.Contains(folder) })
 }
 
 // FinishCloses ends every close that has begun, in this process or in one that crashed.
@@ -121,7 +114,8 @@ func (s *Service) finishClose(ctx context.Context, window chat.Window) error {
 	changed := func(file discover.File) bool {
 		return watches(window, file) && since.changed(file.Path, file.Stamp)
 	}
-	report, scan, err := s.Syncer.SyncFiles(ctx, changed)
+	// A folder that is new, such as a worktree, may turn out to be of the window's project.
+	report, scan, err := s.Syncer.SyncFiles(ctx, func(file discover.File) bool { return file.Modified() > since.started || changed(file) })
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -146,6 +140,9 @@ func (s *Service) finishClose(ctx context.Context, window chat.Window) error {
 			return nil // another process has finished or deleted it
 		}
 		if err != nil {
+			return err
+		}
+		if err := s.Updater.followProject(ctx, &stored.Window); err != nil {
 			return err
 		}
 		defer s.Home.Log.Write(ctx, slog.LevelInfo, logs.WindowEnd, "window closed", "window_id", window.ID, "reason", window.Reason)

@@ -5,114 +5,134 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/ingest"
 	"cce/engine/input"
 	"cce/engine/journal"
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
 
-// PastWindow describes a window to make afterwards. From and To are as typed;
-// an empty workspace means all.
-type PastWindow struct{ Name, Workspace, From, To string }
+// Changes holds what to set of a window, as typed. A nil field stays as it is.
+type Changes struct{ Name, Note, From, To *string }
 
-// Add makes a closed window over a past span, with the turns whose time lies in it.
-func (s *Service) Add(ctx context.Context, past PastWindow) (result.WindowChange, error) {
-	window := chat.Window{Reason: chat.MadeAfterwards}
-	var nameErr, fromErr, toErr error
-	window.Name, nameErr = input.Text("name", past.Name, input.MaxTitle)
-	window.Started, fromErr = chat.ParseTime(past.From, s.Home.Config.Now())
-	window.Closed, toErr = chat.ParseTime(cmp.Or(past.To, "now"), s.Home.Config.Now())
-	if err := errors.Join(nameErr, fromErr, toErr); err != nil {
-		return result.WindowChange{}, reply.Errorf(reply.BadRequest, "%w", err)
+// Edit sets a window's name, note and span. Giving an open window an end closes it.
+func (s *Service) Edit(ctx context.Context, id string, changes Changes) (result.WindowChange, error) {
+	if changes.From != nil || changes.To != nil {
+		if _, _, err := s.Syncer.SyncFiles(ctx, ingest.EveryFile); err != nil {
+			return result.WindowChange{}, err
+		}
 	}
-	if window.Closed = min(window.Closed, s.Home.Now()); window.Closed <= window.Started {
-		return result.WindowChange{}, reply.Errorf(reply.BadRequest, "The window has to start before it ends, and in the past.")
+	var former chat.Window
+	change, err := s.change(ctx, id, func(window chat.Window) (chat.Window, error) {
+		var nameErr, noteErr error
+		former = window
+		window.Name, nameErr = input.Text("name", *cmp.Or(changes.Name, &window.Name), input.MaxTitle)
+		window.Note, noteErr = input.Text("note", *cmp.Or(changes.Note, &window.Note), input.MaxNote)
+		if err := errors.Join(nameErr, noteErr); err != nil {
+			return window, err
+		}
+		if window.Name != former.Name {
+			window.NamedAfter = ""
+		}
+		return withSpan(window, changes.From, changes.To, s.Home.Now())
+	})
+	switch w := change.Window; {
+	case w.Started != former.Started || w.Closed != former.Closed:
+		change.Message = fmt.Sprintf("“%s” now has %s in %s.",
+			w.Title(), result.Count(w.TurnCount, "turn"), result.Count(w.SessionCount, "session"))
+	case w.Name != former.Name:
+		change.Message = fmt.Sprintf("Renamed “%s” to “%s”.", former.Title(), w.Title())
+	default:
+		change.Message = fmt.Sprintf("Saved “%s”.", w.Title())
 	}
-	_, scan, err := s.Syncer.SyncFiles(ctx, ingest.EveryFile)
-	if err == nil {
-		window.Workspace, err = s.chooseWorkspace(ctx, cmp.Or(past.Workspace, chat.AllKey), scan)
-	}
-	if err == nil {
-		err = s.Store.Deriving.Do(ctx, func() error {
-			others, err := s.Catalog.Windows.All(ctx)
-			window.ID = newWindowID(window.Started, others)
-			if err != nil {
-				return err
-			}
-			manifest := journal.Manifest{CCEVersion: s.Home.Config.Version, Window: journal.ManifestWindow{Window: window}}
-			manifest.Telemetry.BackendProbes = probe(window, scan)
-			reply.NoteWrite(ctx)
-			if err := s.Updater.updateWindow(ctx, catalog.Window{Window: window}, manifest, nil); err != nil {
-				return errors.Join(err, s.removeUnfinished(ctx, window))
-			}
-			return nil
-		})
-	}
+	return change, err
+}
+
+// LeaveOut takes a session out of a window, with any turns that it has yet to get, or else puts it back.
+func (s *Service) LeaveOut(ctx context.Context, id, sessionID string, putBack bool) (result.WindowChange, error) {
+	session, _, err := s.Sessions.Resolve(ctx, query.Ref{Session: sessionID})
 	if err != nil {
 		return result.WindowChange{}, err
 	}
-	return s.changeOf(ctx, window.ID, result.WindowChange{Code: reply.WindowClosed})
-}
-
-// removeUnfinished removes what was written of a window that could not be made.
-func (s *Service) removeUnfinished(ctx context.Context, window chat.Window) error {
-	return s.Journal.Locked(ctx, func() error { return s.Journal.Windows.Remove(journal.RefOf(window)) })
-}
-
-// Edit sets a window's name and note. A nil one stays as it is.
-func (s *Service) Edit(ctx context.Context, id string, name, note *string) (result.WindowChange, error) {
-	change := result.WindowChange{Code: reply.WindowChanged}
-	err := s.changeWindow(ctx, id, func(window catalog.Window) error {
-		var nameErr, noteErr error
-		id, change.Former = window.ID, window.Title()
-		window.Name, nameErr = input.Text("name", *cmp.Or(name, &window.Name), input.MaxTitle)
-		window.Note, noteErr = input.Text("note", *cmp.Or(note, &window.Note), input.MaxNote)
-		if err := errors.Join(nameErr, noteErr); err != nil {
-			return err
+	change, err := s.change(ctx, id, func(window chat.Window) (chat.Window, error) {
+		member := slices.ContainsFunc(session.Turns, func(turn chat.TurnSummary) bool { return slices.Contains(turn.Windows, window.ID) })
+		switch out := window.LeavesOut(session); {
+		case out && putBack:
+			window.LeftOut = slices.DeleteFunc(slices.Clone(window.LeftOut), session.HasID)
+		case !out && !member && (putBack || !window.Open()):
+			return window, reply.Errorf(reply.NotFound, "“%s” has no turn of “%s”.", window.Title(), session.Title)
+		case !out && !putBack:
+			window.LeftOut = append(slices.Clone(window.LeftOut), session.ID)
 		}
-		if !journal.HasManifest(window.Revision) {
-			return s.saveUnclosed(ctx, window.Window)
-		}
-		manifest, err := s.Journal.Windows.Manifest(journal.RefOf(window.Window))
-		manifest.Window.Window = window.Window
-		if err == nil {
-			err = s.Journal.Locked(ctx, func() error { return s.Journal.Windows.SaveManifest(manifest) })
-		}
-		if err != nil {
-			return err
-		}
-		return s.noteWindow(ctx, window.Window)
+		return window, nil
 	})
+	change.Message = fmt.Sprintf("Left “%s” out of “%s”.", session.Title, change.Window.Title())
+	if putBack {
+		change.Message = fmt.Sprintf("Put “%s” back in “%s”.", session.Title, change.Window.Title())
+	}
+	return change, err
+}
+
+// Delete removes a window and its exports, and returns it as it was. Its chats stay in the journal.
+func (s *Service) Delete(ctx context.Context, id string) (result.WindowChange, error) {
+	change := result.WindowChange{Code: reply.WindowChanged}
+	err := s.locked(ctx, id, func(window catalog.Window) error {
+		change.Window, change.Undo = query.DescribeWindow(window), s.Records.undoer(step{before: s.Records.read(window)})
+		return s.Records.remove(ctx, window.Window)
+	})
+	if err != nil {
+		return result.WindowChange{}, err
+	}
+	change.Message = fmt.Sprintf("Deleted “%s”. Its chats are still in the journal.", change.Window.Title())
+	return change, s.Store.RetryLater(ctx, s.Updater.UpdateAll(ctx))
+}
+
+// change stores what edit makes of a window, and brings its turns and files up to date.
+func (s *Service) change(ctx context.Context, id string, edit func(chat.Window) (chat.Window, error)) (result.WindowChange, error) {
+	change := result.WindowChange{Code: reply.WindowChanged}
+	err := s.locked(ctx, id, func(stored catalog.Window) error {
+		id = stored.ID
+		edited, err := edit(stored.Window)
+		if err != nil || sameChoices(edited, stored.Window) {
+			return err
+		}
+		change.Undo = s.Records.undoer(step{s.Records.read(stored), &edited})
+		return s.Records.saveEdit(ctx, stored, edited)
+	})
+	if err == nil {
+		change.Errors, err = s.finishClosesIfPossible(context.WithoutCancel(ctx))
+	}
+	if err == nil {
+		err = s.Store.RetryLater(ctx, s.Updater.UpdateAll(ctx))
+	}
 	if err != nil {
 		return result.WindowChange{}, err
 	}
 	return s.changeOf(ctx, id, change)
 }
 
-// Delete removes a window and its exports. Its chats stay in the journal.
-func (s *Service) Delete(ctx context.Context, id string) (done result.Done, err error) {
-	err = s.changeWindow(ctx, id, func(window catalog.Window) error {
-		done = result.Done{
-			Code: reply.WindowChanged, Message: fmt.Sprintf("Deleted “%s”. Its chats are still in the journal.", window.Title()),
-		}
-		if err := s.Journal.Locked(ctx, func() error { return s.Journal.Windows.Remove(journal.RefOf(window.Window)) }); err != nil {
-			return err
-		}
-		reply.NoteWrite(ctx)
-		return s.Store.Update(ctx, func(tx *catalog.Tx) { tx.RemoveWindow(window.ID) })
-	})
-	if err != nil {
-		return done, err
+func (r *Records) saveEdit(ctx context.Context, stored catalog.Window, edited chat.Window) error {
+	if !journal.HasManifest(stored.Revision) {
+		return r.saveChange(ctx, &edited)
 	}
-	return done, s.Store.RetryLater(ctx, s.Updater.UpdateAll(ctx))
+	manifest, err := r.Journal.Windows.Manifest(journal.RefOf(edited))
+	manifest.Window.Window = edited
+	if err == nil && (edited.Started != stored.Started || edited.Closed != stored.Closed) {
+		err = r.Updater.moveSpan(ctx, &manifest, stored.Window)
+	}
+	if err != nil {
+		return err
+	}
+	return r.saveManifest(ctx, &manifest)
 }
 
-// changeWindow runs change under the derive lock, on the window as it then is.
-func (s *Service) changeWindow(ctx context.Context, id string, change func(catalog.Window) error) error {
+// locked runs change under the derive lock, on the window as it then is.
+func (s *Service) locked(ctx context.Context, id string, change func(catalog.Window) error) error {
 	return s.Store.Deriving.Do(ctx, func() error {
 		if err := s.Store.ReloadWindows(ctx); err != nil {
 			return err

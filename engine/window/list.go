@@ -81,3 +81,17 @@ func manifestProblems(manifest journal.Manifest) (found []result.Problem) {
 	}
 	return found
 }
+
+// LeftOut returns the sessions that were taken out of a window.
+func (s *Service) LeftOut(ctx context.Context, window chat.Window) (sessions []*chat.SessionSummary, err error) {
+	for _, id := range window.LeftOut {
+		session, err := s.Catalog.Sessions.Summary(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if session != nil {
+			sessions = append(sessions, session)
+		}
+	}
+	return sessions, nil
+}

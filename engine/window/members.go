@@ -25,35 +25,90 @@ type membership struct {
 	// kept holds the entries of a manifest that may hold what the catalog lacks,
 	// as after damage to an archive. They stay as they are.
 	kept map[string]journal.Export
+	// window says which sessions are left out. Their turns are gathered too, for when they are put back.
+	window chat.Window
+	// unknown holds the manifest's unexported turns of sessions that the catalog lacks.
+	unknown []journal.TurnList
 }
 
-// listedMembers gathers the turns that a manifest lists.
-func (u *Updater) listedMembers(ctx context.Context, listed []journal.Export) (*membership, error) {
+// listedMembers gathers the turns that a window's manifest lists.
+func (u *Updater) listedMembers(ctx context.Context, window chat.Window, manifest journal.Manifest) (*membership, error) {
 	m := &membership{
-		catalog: u.Catalog, sessions: map[string]*chat.SessionSummary{}, rows: map[int64]bool{}, kept: map[string]journal.Export{},
+		catalog: u.Catalog, window: window,
+		sessions: map[string]*chat.SessionSummary{}, rows: map[int64]bool{}, kept: map[string]journal.Export{},
 	}
-	return m, m.addListed(ctx, listed)
+	if err := m.addListed(ctx, manifest.Exports); err != nil {
+		return nil, err
+	}
+	for _, list := range manifest.Unexported {
+		session, err := m.session(ctx, list.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		if session == nil {
+			m.unknown = append(m.unknown, list)
+			continue
+		}
+		m.addTurns(session, list.TurnIDs)
+	}
+	return m, nil
 }
 
 // membersOf gathers the turns that a window's manifest lists, those whose time
 // lies in its span and, given a baseline, those that appeared since. It leaves out the
 // turns of a window that closed before this one or started after it.
-func (u *Updater) membersOf(ctx context.Context, window chat.Window, listed []journal.Export, since *baseline) (*membership, error) {
-	m, err := u.listedMembers(ctx, listed)
+func (u *Updater) membersOf(ctx context.Context, window chat.Window, manifest journal.Manifest, since *baseline) (*membership, error) {
+	m, err := u.listedMembers(ctx, window, manifest)
 	if err != nil {
 		return nil, err
 	}
-	inSpan, err := u.Catalog.Windows.TurnsInSpan(ctx, window)
-	for _, member := range inSpan {
-		if err == nil {
-			m.rows[member.Row] = true
-			_, err = m.session(ctx, member.Session)
-		}
+	if window.Fixed {
+		m.addReplaced()
+		return m, nil
 	}
+	err = m.addInSpan(ctx, window)
 	if err == nil && since != nil {
 		err = m.addAppeared(ctx, window, since)
 	}
 	return m, err
+}
+
+func (m *membership) addInSpan(ctx context.Context, window chat.Window) error {
+	inSpan, err := m.catalog.Windows.TurnsInSpan(ctx, window)
+	for _, member := range inSpan {
+		session, err := m.session(ctx, member.Session)
+		if err != nil {
+			return err
+		}
+		if session != nil && window.CoversSession(session) {
+			m.rows[member.Row] = true
+		}
+	}
+	return err
+}
+
+// addReplaced adds what its sessions said in the span and later edited away. A retry takes over the id that is listed.
+func (m *membership) addReplaced() {
+	for _, session := range m.sessions {
+		for _, turn := range session.Turns[session.TurnCount:] {
+			if m.window.Spans(turn.Time) {
+				m.rows[turn.Row] = true
+			}
+		}
+	}
+}
+
+// addTurns reports whether the session has all of the turns.
+func (m *membership) addTurns(session *chat.SessionSummary, ids []string) (found bool) {
+	find, found := session.TurnFinder(), true
+	for _, id := range ids {
+		if turn := find(id, ""); turn != nil {
+			m.rows[turn.Row] = true
+		} else {
+			found = false
+		}
+	}
+	return found
 }
 
 // session returns nil for an id that names no session.
@@ -78,23 +133,17 @@ func (m *membership) addListed(ctx context.Context, listed []journal.Export) err
 			m.kept[export.SessionID] = export
 			continue
 		}
-		if session.Stored.Damaged() {
+		found := m.addTurns(session, export.TurnIDs)
+		doubtful := session.Stored.Damaged() || (!found && len(session.Stored.Warnings) > 0)
+		if doubtful && !m.window.LeavesOut(session) {
 			m.kept[session.ID] = export
-		}
-		find := session.TurnFinder()
-		for _, id := range export.TurnIDs {
-			if turn := find(id, ""); turn != nil {
-				m.rows[turn.Row] = true
-			} else if len(session.Stored.Warnings) > 0 {
-				m.kept[session.ID] = export
-			}
 		}
 	}
 	return nil
 }
 
 func (m *membership) addAppeared(ctx context.Context, window chat.Window, since *baseline) error {
-	sightings, err := m.catalog.Windows.TurnsSeenSince(ctx, window)
+	sightings, err := m.catalog.Windows.TurnsSeenSince(ctx, window, max(window.Started, since.started))
 	sightings = slices.DeleteFunc(sightings, func(sighting catalog.Sighting) bool { return m.rows[sighting.Row] })
 	if err != nil || len(sightings) == 0 {
 		return err
@@ -116,7 +165,7 @@ func (m *membership) addAppeared(ctx context.Context, window chat.Window, since 
 			return err
 		}
 		written, changed := since.witnessed(session, files)
-		if !changed {
+		if !changed || !window.CoversSession(session) {
 			continue
 		}
 		var latest chat.Time
@@ -127,7 +176,9 @@ func (m *membership) addAppeared(ctx context.Context, window chat.Window, since 
 			if !at.Known() && !turn.Superseded {
 				at = latest
 			}
-			if seen, appeared := seenAt[turn.Row]; appeared && cameBeforeClose(window, at, seen, written) {
+			// A start that the user moved says what came too early.
+			early := window.Started != since.started && at.Known() && at < window.Started
+			if seen, appeared := seenAt[turn.Row]; appeared && !early && cameBeforeClose(window, at, seen, written) {
 				m.rows[turn.Row] = true
 			}
 		}
@@ -150,7 +201,28 @@ func cameBeforeClose(window chat.Window, at, seen, written chat.Time) bool {
 }
 
 // bySession returns each session that has turns in the window, with those turns, by id.
-func (m *membership) bySession() (parts []query.SessionTurns) {
+func (m *membership) bySession() []query.SessionTurns {
+	return slices.DeleteFunc(m.gathered(), func(part query.SessionTurns) bool { return m.window.LeavesOut(part.Session) })
+}
+
+// leftOut returns the turns that the window would have but for the sessions that are left out.
+func (m *membership) leftOut() []journal.TurnList {
+	parts := slices.DeleteFunc(m.gathered(), func(part query.SessionTurns) bool { return !m.window.LeavesOut(part.Session) })
+	return append(turnLists(parts), m.unknown...)
+}
+
+func turnLists(parts []query.SessionTurns) (lists []journal.TurnList) {
+	for _, part := range parts {
+		list := journal.TurnList{SessionID: part.Session.ID}
+		for _, turn := range part.Turns {
+			list.TurnIDs = append(list.TurnIDs, turn.ID)
+		}
+		lists = append(lists, list)
+	}
+	return lists
+}
+
+func (m *membership) gathered() (parts []query.SessionTurns) {
 	for _, id := range slices.Sorted(maps.Keys(m.sessions)) {
 		part := query.SessionTurns{Session: m.sessions[id]}
 		for i := range part.Session.Turns {

@@ -38,10 +38,12 @@ type Service struct {
 	Projects  *query.Projects
 	Timeline  *query.Timeline
 	Syncer    *ingest.Syncer
+	Sessions  *query.Sessions
 	Updater   *Updater
+	Records   *Records
 }
 
-// Start opens a window on a workspace, given by its folder, name or key,
+// Start opens a window on the project of a workspace, given by its folder, name or key,
 // or chat.AllKey. With none it uses that of the current folder, else the best
 // ranked. A window that is open there is closed first.
 func (s *Service) Start(ctx context.Context, name, workspace string) (result.WindowChange, error) {
@@ -59,7 +61,7 @@ func (s *Service) Start(ctx context.Context, name, workspace string) (result.Win
 		return change, err
 	}
 	window := journal.OpenWindow{Window: chat.Window{Name: name}}
-	if window.Workspace, err = s.chooseWorkspace(ctx, workspace, scan); err != nil {
+	if err := s.setProject(ctx, &window.Window, workspace, scan); err != nil {
 		return change, err
 	}
 	baseline, err := s.baselineOf(ctx, window.Window, scan)
@@ -71,8 +73,12 @@ func (s *Service) Start(ctx context.Context, name, workspace string) (result.Win
 			window.Roots = append(window.Roots, root.Path)
 		}
 	}
-	err = s.Store.Deriving.Do(ctx, func() (err error) {
-		change.Replaced, err = s.openWindow(ctx, &window, baseline)
+	err = s.Store.Deriving.Do(ctx, func() error {
+		closes, err := s.openWindow(ctx, &window, baseline)
+		for _, closed := range closes {
+			change.Replaced = closed.after
+		}
+		change.Undo = s.Records.undoer(append([]step{{after: &window.Window}}, closes...)...)
 		return err
 	})
 	if err == nil && change.Replaced != nil {
@@ -89,8 +95,7 @@ func (s *Service) Start(ctx context.Context, name, workspace string) (result.Win
 }
 
 // openWindow stores a new window, and begins to close the one that it replaces.
-func (s *Service) openWindow(ctx context.Context, window *journal.OpenWindow,
-	baseline journal.Baseline) (replaced *chat.Window, err error) {
+func (s *Service) openWindow(ctx context.Context, window *journal.OpenWindow, baseline journal.Baseline) (closes []step, err error) {
 	if err := s.Store.ReloadWindows(ctx); err != nil {
 		return nil, err
 	}
@@ -101,28 +106,37 @@ func (s *Service) openWindow(ctx context.Context, window *journal.OpenWindow,
 	window.Started = startAfter(windows, s.Home.Now())
 	var running []chat.Window
 	for _, other := range windows {
-		if other.Open() && other.Workspace.Key == window.Workspace.Key {
+		if other.Open() && SameProject(other.Window, window.Window) {
 			running = append(running, other.Window)
-			other.Closed, other.Reason, replaced = max(window.Started-1, other.Started), chat.ClosedByOverlap, &other.Window
-			if err := s.saveUnclosed(ctx, other.Window); err != nil {
+			other.Closed, other.Reason = max(window.Started-1, other.Started), chat.ClosedByOverlap
+			closes = append(closes, step{s.Records.read(other), &other.Window})
+			if err := s.Records.saveChange(ctx, &other.Window); err != nil {
 				return nil, err
 			}
 		}
 	}
-	window.ID = newWindowID(window.Started, windows)
+	window.ID, window.Changed = newWindowID(window.Started, windows), window.Started
 	if err := s.Journal.Locked(ctx, func() error { return s.Journal.Windows.Start(*window, baseline) }); err != nil {
 		return nil, s.undoStart(ctx, window.Window, running, err)
 	}
 	reply.NoteWrite(ctx)
 	s.Updater.rememberBaseline(*window, baseline)
-	return replaced, s.Store.ReloadWindows(ctx)
+	return closes, s.Store.ReloadWindows(ctx)
+}
+
+// SameProject reports whether two windows are on one project, or both on all, so that only one of them can be open.
+func SameProject(a, b chat.Window) bool {
+	if a.Workspace.Key == chat.AllKey || b.Workspace.Key == chat.AllKey {
+		return a.Workspace.Key == b.Workspace.Key
+	}
+	return a.Covers(b.Workspace) || b.Covers(a.Workspace)
 }
 
 // undoStart undoes a start that failed for a cause, and reopens the windows that were running.
 func (s *Service) undoStart(ctx context.Context, window chat.Window, running []chat.Window, cause error) error {
-	cause = errors.Join(cause, s.removeUnfinished(ctx, window))
+	cause = errors.Join(cause, s.Records.removeFiles(ctx, window))
 	for _, other := range running {
-		if err := s.saveUnclosed(ctx, other); err != nil {
+		if err := s.Records.saveUnclosed(ctx, other); err != nil {
 			return reply.Errorf(reply.SystemFailed, "“%s” is closed, but no window was started: %w",
 				other.Title(), s.Store.Explain(errors.Join(cause, err)))
 		}
@@ -140,15 +154,6 @@ func startAfter(others []catalog.Window, now chat.Time) chat.Time {
 		}
 	}
 	return start
-}
-
-// noteWindow copies a window that has just been written into the catalog.
-func (s *Service) noteWindow(ctx context.Context, window chat.Window) error {
-	stored, err := s.Store.ReadWindow(journal.RefOf(window))
-	if err != nil {
-		return err
-	}
-	return s.Store.Update(ctx, func(tx *catalog.Tx) { tx.PutWindow(stored) })
 }
 
 func newWindowID(started chat.Time, others []catalog.Window) string {

@@ -7,17 +7,20 @@ import (
 	"sync"
 
 	"cce/engine/catalog"
+	"cce/engine/chat"
 	"cce/engine/home"
 	"cce/engine/journal"
+	"cce/engine/query"
 	"cce/engine/store"
 )
 
 // Updater works out which turns a window has, and writes its files.
 type Updater struct {
-	Home    *home.Home
-	Journal *journal.Journal
-	Catalog *catalog.Catalog
-	Store   *store.Store
+	Home      *home.Home
+	Journal   *journal.Journal
+	Catalog   *catalog.Catalog
+	Store     *store.Store
+	Snapshots *query.Snapshots
 
 	mu sync.Mutex
 	// baselines holds those of the windows that are not closed yet, which never change.
@@ -71,7 +74,7 @@ func (u *Updater) restoreListed(ctx context.Context, windows []catalog.Window) e
 		if err != nil {
 			continue // verify names the damage
 		}
-		listed, err := u.listedMembers(ctx, manifest.Exports)
+		listed, err := u.listedMembers(ctx, window.Window, manifest)
 		if err != nil {
 			return err
 		}
@@ -88,6 +91,9 @@ func (u *Updater) restoreListed(ctx context.Context, windows []catalog.Window) e
 // by what can; verify names the damage.
 func (u *Updater) updateFromFiles(ctx context.Context, window catalog.Window, marksIntact bool) error {
 	if window.Open() {
+		if err := u.followProject(ctx, &window.Window); err != nil {
+			return err
+		}
 		since, _ := u.baseline(window.Window)
 		return u.updateWindow(ctx, window, journal.Manifest{}, since)
 	}
@@ -98,7 +104,7 @@ func (u *Updater) updateFromFiles(ctx context.Context, window catalog.Window, ma
 	}
 	if !marksIntact {
 		// Its files may have the last copy of some marks, so they stay as they are until a repair.
-		turns, err := u.membersOf(ctx, window.Window, manifest.Exports, nil)
+		turns, err := u.membersOf(ctx, window.Window, manifest, nil)
 		window.Stale = -window.Stale
 		if err != nil {
 			return err
@@ -111,10 +117,22 @@ func (u *Updater) updateFromFiles(ctx context.Context, window catalog.Window, ma
 	return u.updateWindow(ctx, window, manifest, nil)
 }
 
+// followProject gives a window the workspaces that its project now has.
+func (u *Updater) followProject(ctx context.Context, window *chat.Window) error {
+	if window.Workspace.Key == chat.AllKey {
+		return nil
+	}
+	snapshot, err := u.Snapshots.Current(ctx)
+	if err == nil {
+		window.Workspaces = snapshot.ProjectAround(window.Workspace).Workspaces
+	}
+	return err
+}
+
 // updateWindow works out a window's turns and, unless it is open, writes its files
 // around manifest. The caller holds the derive lock.
 func (u *Updater) updateWindow(ctx context.Context, window catalog.Window, manifest journal.Manifest, since *baseline) error {
-	turns, err := u.membersOf(ctx, window.Window, manifest.Exports, since)
+	turns, err := u.membersOf(ctx, window.Window, manifest, since)
 	if err != nil {
 		return err
 	}

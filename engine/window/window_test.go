@@ -104,7 +104,7 @@ func TestPastWindowIsMadeEditedAndDeleted(t *testing.T) {
 	w.Extend(path, Push(w.Turn("after")))
 	w.Refused(reply.BadRequest, ErrOf(w.Windows.Add(w.T.Context(), window.PastWindow{From: to, To: from})))
 	id := Must(w.Windows.Add(w.T.Context(), window.PastWindow{From: from, To: to})).Window.ID
-	Must(w.Windows.Edit(w.T.Context(), id, new("Harvest"), new("went well")))
+	Must(w.Windows.Edit(w.T.Context(), id, window.Changes{Name: new("Harvest"), Note: new("went well")}))
 	w.Always(func() {
 		w.WantMembers(id, "r-apple")
 		w.WantHits("window:harvest", "r-apple")

@@ -43,10 +43,26 @@ func (s *Service) rankedWorkspaces(ctx context.Context, scan discover.Scan) ([]c
 	return ranked, err
 }
 
-func (s *Service) chooseWorkspace(ctx context.Context, choice string, scan discover.Scan) (chat.Workspace, error) {
+// setProject puts a window on the project of a workspace, given as Start takes it.
+func (s *Service) setProject(ctx context.Context, window *chat.Window, choice string, scan discover.Scan) error {
 	if choice == chat.AllKey {
-		return chat.AllWorkspaces(), nil
+		window.Workspace = chat.AllWorkspaces()
+		return nil
 	}
+	snapshot, err := s.Snapshots.Current(ctx)
+	if err == nil {
+		window.Workspace, err = s.chooseWorkspace(ctx, choice, scan, snapshot)
+	}
+	if err != nil || window.Workspace.Key == chat.AllKey {
+		return err
+	}
+	project := snapshot.ProjectAround(window.Workspace)
+	window.Workspace.Name, window.Workspaces = project.Name, project.Workspaces
+	return nil
+}
+
+func (s *Service) chooseWorkspace(ctx context.Context, choice string, scan discover.Scan,
+	snapshot *query.Snapshot) (chat.Workspace, error) {
 	ranked, err := s.rankedWorkspaces(ctx, scan)
 	if err != nil || choice == "" {
 		return append(ranked, chat.AllWorkspaces())[0], err
@@ -55,7 +71,10 @@ func (s *Service) chooseWorkspace(ctx context.Context, choice string, scan disco
 	// A folder of another system is no full path here, so it is compared as given too.
 	for _, fits := range []func(chat.Workspace) bool{query.IsWorkspace(folder), query.IsWorkspace(choice)} {
 		fitting := slices.DeleteFunc(slices.Clone(ranked), func(w chat.Workspace) bool { return !fits(w) })
-		if at := slices.IndexFunc(fitting, func(w chat.Workspace) bool { return w.Path != fitting[0].Path }); at >= 0 {
+		apart := func(w chat.Workspace) bool {
+			return w.Path != fitting[0].Path && !snapshot.ProjectAround(fitting[0]).Has(w.Key)
+		}
+		if at := slices.IndexFunc(fitting, apart); at >= 0 {
 			return chat.Workspace{}, reply.Errorf(reply.Ambiguous, "'%s' fits several workspaces, such as %s and %s. Give its folder.",
 				choice, fitting[0].Path, fitting[at].Path)
 		}
@@ -63,7 +82,8 @@ func (s *Service) chooseWorkspace(ctx context.Context, choice string, scan disco
 			return fitting[0], nil
 		}
 	}
-	if project, err := s.Projects.Find(ctx, choice); err == nil && strings.EqualFold(project.Name, choice) && project.Saved {
+	project, err := s.Projects.Find(ctx, choice)
+	if err == nil && (project.Has(choice) || (strings.EqualFold(project.Name, choice) && project.Saved)) {
 		return project.Workspace, nil
 	}
 	var closest chat.Workspace

@@ -41,6 +41,7 @@ func (u *Updater) writeWindow(ctx context.Context, manifest journal.Manifest, tu
 		}
 		fresh = append(fresh, entry)
 	}
+	manifest.Unexported = turns.leftOut()
 	manifest.Errors = slices.DeleteFunc(manifest.Errors, func(failure journal.ManifestError) bool {
 		return strings.HasPrefix(failure.Message, exportFailed)
 	})

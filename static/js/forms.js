@@ -130,13 +130,6 @@ export function answerForms() {
   on("htmx:sendError", "*", () => toast(serverGone, true));
   on("click", "[data-take]", take);
   on("toggle", ".pop:not([open])", (menu) => one(".conflicts", menu)?.remove());
-  on("click", 'form[action="/retag"] button', (button, event) => {
-    const field = one("[name=to]", button.closest("form") ?? button);
-    if (!(field instanceof HTMLInputElement)) return;
-    const name = field.value.trim().toLowerCase();
-    const merges = [...(field.list?.options ?? [])].some((option) => option.value === name);
-    if (merges && !confirm(`Merge it into “${name}”? That cannot be undone.`)) event.preventDefault();
-  });
   on("change", "[data-submit]", (control) => control.closest("form")?.requestSubmit());
   on("keydown", "[data-enter-submits]", (field, event) => {
     if (!(event instanceof KeyboardEvent) || event.key !== "Enter" || event.shiftKey || event.isComposing) return;

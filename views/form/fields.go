@@ -60,7 +60,17 @@ func OfAction(a chat.Action) Fields {
 }
 
 // OfWindow returns a window's fields.
-func OfWindow(w chat.Window) Fields { return Fields{{"name", w.Name}, {"note", w.Note}} }
+func OfWindow(w chat.Window) Fields {
+	return Fields{{"name", w.Name}, {"note", w.Note}, {"from", Minute(w.Started)}, {"to", Minute(w.Closed)}}
+}
+
+// Minute spells a time as a field of date and time does. It is empty for one that is unknown.
+func Minute(t chat.Time) string {
+	if !t.Known() {
+		return ""
+	}
+	return t.Local().Format("2006-01-02T15:04")
+}
 
 // OfOpenWindows returns what starting a window relies on, since that closes the one that is open in its place.
 func OfOpenWindows(open []result.Window) Fields {

@@ -60,14 +60,6 @@ func (f Frame) DistinctName(w chat.Workspace) string {
 	return result.DistinctName(w, f.Totals.Projects)
 }
 
-// choiceName also tells apart the workspaces of one project.
-func (f Frame) choiceName(w chat.Workspace) string {
-	if slices.ContainsFunc(f.Totals.Projects, func(p result.Project) bool { return len(p.Workspaces) > 1 && p.Has(w.Key) }) {
-		return Facts(f.DistinctName(w), chat.BaseName(w.Path))
-	}
-	return f.DistinctName(w)
-}
-
 // ShortPath is a path within its workspace or, outside any, its last few names.
 func ShortPath(w chat.Workspace, path string) string {
 	const kept = 3
@@ -76,13 +68,6 @@ func ShortPath(w chat.Workspace, path string) string {
 		return w.Relative(path)
 	}
 	return "…/" + strings.Join(names[len(names)-kept:], "/")
-}
-
-func (f Frame) defaultWorkspace() chat.Workspace {
-	if len(f.Workspaces) == 0 {
-		return chat.AllWorkspaces()
-	}
-	return f.Workspaces[0]
 }
 
 // htmxConfig keeps htmx within the content security policy, and chats out of browser storage.

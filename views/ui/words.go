@@ -88,16 +88,6 @@ func span(d time.Duration) string {
 // Took is empty for a time that is unknown or too short to matter.
 func Took(ms int64) string { return When(ms >= 50, span(time.Duration(ms)*time.Millisecond)) }
 
-// WindowFacts says how long a window is and what it holds.
-func (f Frame) WindowFacts(w result.Window) string {
-	length := span(w.Closed.Sub(w.Started))
-	if w.Open() {
-		length = "open " + When(f.Now.Sub(w.Started) >= time.Minute, span(f.Now.Sub(w.Started)))
-	}
-	return Facts(strings.TrimSpace(length), Counted(w.SessionCount, "session"), result.Count(w.TurnCount, "turn"),
-		When(len(w.Edited) > 0, result.Count(len(w.Edited), "file")+" edited"))
-}
-
 // SourceName says what kind of file a source is, or else gives its name.
 func SourceName(file chat.Source) string {
 	return cmp.Or(source.Describe(file.Format).Name, chat.BaseName(file.Path))

@@ -21,8 +21,8 @@ type answer struct {
 	edits editMatcher
 	// owners holds, for each of parts, the subagent that it belongs to.
 	owners []owner
-	// editOwner is that of the last edit fence, which its edit group lacks.
-	editOwner owner
+	// fenceOwner is that of the last edit fence, and caller that of the last call since the main agent spoke.
+	fenceOwner, caller owner
 	// cards holds the place in parts of each tool call, by its card's id and the model's longer one.
 	cards map[[2]string]int
 }
@@ -57,16 +57,15 @@ func (a *answer) read(part *responsePart) {
 		}](part.raw)
 		a.text.WriteString(chat.CodeSpan(cmp.Or(reference.Name, reference.Target.label())))
 	case "codeblockUri":
-		a.editOwner = from
+		a.fenceOwner = from
 	case "thinking":
 		a.addAll(thinkingPart(part), from)
 	case toolKind:
 		a.addTool(part, from)
 	case "textEditGroup", "notebookEditGroup":
-		a.add(a.edits.withChanges(editGroupPart(part)), a.editOwner)
-		a.editOwner = owner{}
+		a.add(a.edits.withChanges(editGroupPart(part)), a.editor(from))
 	case "workspaceEdit", "externalEdit":
-		a.addAll(fileOperationParts(part), from)
+		a.addAll(fileOperationParts(part), a.editor(from))
 	case "autoModeResolution":
 		resolved := wire.Loose[struct {
 			Model string `json:"resolvedModel"`
@@ -77,6 +76,13 @@ func (a *answer) read(part *responsePart) {
 	default:
 		a.addAll(noticeParts(part), from)
 	}
+}
+
+// editor returns who made an edit. Its part seldom says, so it goes by its fence or else by the call that it follows.
+func (a *answer) editor(from owner) owner {
+	a.endText()
+	from, a.fenceOwner = cmp.Or(from, a.fenceOwner, a.caller), owner{}
+	return from
 }
 
 func (a *answer) addTool(part *responsePart, from owner) {
@@ -98,7 +104,7 @@ func (a *answer) addTool(part *responsePart, from owner) {
 		call.Input, call.Output = cmp.Or(a.parts[last].Input, call.Input), cmp.Or(a.parts[last].Output, call.Output)
 	}
 	a.add(call, from)
-	a.cards[key] = len(a.parts) - 1
+	a.cards[key], a.caller = len(a.parts)-1, from
 }
 
 func (a *answer) addAll(parts []chat.Part, from owner) {
@@ -117,6 +123,7 @@ func (a *answer) endText() {
 	if text := a.text.String(); strings.TrimSpace(text) != "" {
 		text = strings.TrimRight(strings.TrimLeft(text, "\r\n"), " \t\r\n")
 		a.parts, a.owners = append(a.parts, chat.Part{Type: chat.TextPart, Text: text}), append(a.owners, owner{})
+		a.caller = owner{}
 	}
 	a.text.Reset()
 }

@@ -127,14 +127,14 @@ func TestBrowserKeepsItsPlaceInALongList(t *testing.T) {
 	}
 	b := newSite(t, chats...).open("/sessions")
 	b.eval(`scrollTo(0, document.body.scrollHeight)`)
-	b.sees(".listed", "chat-60")
-	b.eval(`document.querySelector(".listed:last-child button").click()`)
-	b.until(`document.querySelector(".listed:nth-child(60) [aria-pressed=true]") !== null`)
+	b.sees("#list > tr", "chat-60")
+	b.eval(`document.querySelector("#list > tr:last-child button").click()`)
+	b.until(`document.querySelector("#list > tr:nth-child(60) [aria-pressed=true]") !== null`)
 	b.until(`history.state?.place !== undefined`)
-	b.click(".listed a", "chat-60")
+	b.click("#list a", "chat-60")
 	b.sees("h1", "chat-60")
 	b.eval(`history.back()`)
-	b.until(`document.querySelector(".listed:nth-child(60)")?.getBoundingClientRect().top < innerHeight`)
+	b.until(`document.querySelector("#list > tr:nth-child(60)")?.getBoundingClientRect().top < innerHeight`)
 }
 
 func TestBrowserFillsAnEmptyDashboard(t *testing.T) {

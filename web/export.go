@@ -12,21 +12,30 @@ import (
 )
 
 type exportParams struct {
-	Session     string `query:"session"`
-	Window      string `query:"window"`
-	Search      string `query:"search"`
-	Format      string `query:"format"`
-	KeepSecrets bool   `query:"keep_secrets"`
+	Sessions    []string `query:"session"`
+	Window      string   `query:"window"`
+	Search      string   `query:"search"`
+	Format      string   `query:"format"`
+	KeepSecrets bool     `query:"keep_secrets"`
 }
 
 func (p exportParams) request() exporter.Request {
-	return exporter.Request{
-		Session: p.Session, Window: p.Window, Search: p.Search, Format: cmp.Or(p.Format, "md"), KeepSecrets: p.KeepSecrets,
+	request := exporter.Request{Sessions: p.Sessions, Window: p.Window, Search: p.Search, Format: cmp.Or(p.Format, "md")}
+	if len(p.Sessions) == 1 {
+		request.Session, request.Sessions = p.Sessions[0], nil
 	}
+	request.KeepSecrets = p.KeepSecrets
+	return request
 }
 
 func exportRoutes(r *router, exports *exporter.Service) {
-	r.get("/export", func(c echo.Context) error { return download(c, exports) })
+	r.get("/export", func(c echo.Context) error {
+		p, err := bind[exportParams](c)
+		if err != nil {
+			return err
+		}
+		return download(c, exports, p)
+	})
 	r.read("/export", bound(func(ctx context.Context, p exportParams) (result.Export, error) {
 		document, err := exports.Export(ctx, p.request())
 		if err != nil {
@@ -37,11 +46,7 @@ func exportRoutes(r *router, exports *exporter.Service) {
 }
 
 // download sends an export as a file, never as a page of this site.
-func download(c echo.Context, exports *exporter.Service) error {
-	p, err := bind[exportParams](c)
-	if err != nil {
-		return err
-	}
+func download(c echo.Context, exports *exporter.Service, p exportParams) error {
 	document, err := exports.Export(c.Request().Context(), p.request())
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ const (
 	// messageHeader carries a reply's message to the page's script, percent-encoded.
 	// In a body, htmx would take it for markup.
 	messageHeader = "X-Message"
-	maxMessage    = 600
+	maxMessage    = 2000
 )
 
 func isAPI(c echo.Context) bool {

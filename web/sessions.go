@@ -18,7 +18,10 @@ type (
 	sessionsParams struct {
 		Paging
 		query.Scope
-		Archived bool `query:"archived"`
+		Archived bool   `query:"archived"`
+		Hidden   bool   `query:"hidden"`
+		Sort     string `query:"sort"`
+		Order    string `query:"order"`
 	}
 	scrubParams struct {
 		Sessions []string `json:"sessions" form:"sessions"`
@@ -28,11 +31,12 @@ type (
 
 func sessionRoutes(r *router, sessions *query.Sessions, forgetter *forget.Service, scrubber *forget.Scrubber) {
 	list := func(ctx context.Context, p sessionsParams) (result.Sessions, error) {
-		return sessions.List(ctx, query.SessionFilter{Scope: p.Scope, ArchiveOnly: p.Archived}, p.page())
+		order := result.Order{By: p.Sort, Direction: p.Order}
+		return sessions.List(ctx, query.SessionFilter{Scope: p.Scope, ArchiveOnly: p.Archived, Hidden: &p.Hidden, Order: order}, p.page())
 	}
 	page(r, "/sessions", func(ctx context.Context, frame ui.Frame, p sessionsParams) (templ.Component, error) {
 		listed, err := list(ctx, p)
-		return views.Sessions(frame, listed, p.Archived), err
+		return views.Sessions(views.SessionsPage{Frame: frame, List: listed, Archived: p.Archived, Hidden: p.Hidden}), err
 	})
 	r.read("/sessions", bound(list))
 	r.read("/sessions/:id", ofID(sessions.Show))

@@ -8,6 +8,7 @@ import (
 
 	"cce/engine/config"
 	"cce/engine/home"
+	"cce/engine/ingest"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/setup"
@@ -22,9 +23,12 @@ type setupParams struct {
 	Yes bool `form:"yes" json:"yes"`
 }
 
-func settingsRoutes(r *router, place *home.Home) {
-	page(r, "/settings", func(_ context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
+func settingsRoutes(r *router, place *home.Home, syncer *ingest.Syncer) {
+	page(r, "/settings", func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
 		shown, err := settingsForm(place)
+		if err == nil && shown.Problem == "" {
+			shown.Exclusions, err = syncer.ExclusionMatches(ctx, shown.Exclude)
+		}
 		return views.Settings(frame, shown), err
 	})
 	tab(r, "/settings", func(_ context.Context, frame tabs.TabFrame, _ struct{}) (templ.Component, error) {
@@ -71,7 +75,12 @@ func saveSettings(c echo.Context, place *home.Home) (reply.Outcome, error) {
 		shown, _ := settingsForm(place) // settings that cannot be read fail the save
 		change.Agents = form.ChangedAgents(shown.Settings, c.FormValue)
 	}
-	return result.Done{Code: reply.SettingsSaved, Message: "Saved the settings."}, place.SaveSettings(change)
+	return undoable(c.Request().Context(),
+		func(context.Context) ([]byte, error) { return config.Text(place.Config.Home) },
+		func() (result.Done, error) {
+			return result.Done{Code: reply.SettingsSaved, Message: "Saved the settings."}, place.SaveSettings(change)
+		},
+		func(_ context.Context, text []byte) error { return place.RestoreSettings(text) })
 }
 
 // setUp only lists the changes, unless they are confirmed.

@@ -50,6 +50,7 @@ type commands struct {
 	Tag       tagCommand       `cmd:"" group:"Organise" help:"Tag a session or a turn."`
 	Retag     retagCommand     `cmd:"" group:"Organise" help:"Rename a tag everywhere, or merge it into another."`
 	Moments   momentsCommand   `cmd:"" group:"Organise" help:"List tagged turns across windows."`
+	Hide      hideCommand      `cmd:"" group:"Organise" help:"Take sessions off the session list and the timeline."`
 	Bookmark  bookmarkCommand  `cmd:"" group:"Organise" help:"Bookmark a session or a turn."`
 	Bookmarks bookmarksCommand `cmd:"" group:"Organise" help:"List bookmarks."`
 	Rename    renameCommand    `cmd:"" group:"Organise" help:"Give a session a title of your own."`

@@ -22,11 +22,16 @@ type sessionsCommand struct {
 	Paging   paging      `embed:""`
 	Scope    query.Scope `embed:""`
 	Archived bool        `help:"Only sessions that their agent no longer has."`
+	Hidden   bool        `help:"Only hidden sessions, which are otherwise left out."`
+	Sort     string      `help:"By title, project, agent, turns, created, updated (the default) or bookmarked." placeholder:"COLUMN"`
+	Order    string      `help:"asc or desc. Words go from A to Z by default, and the rest from the most or the latest." placeholder:"WAY"`
 }
 
 func (c sessionsCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Sessions, error) {
-		return e.Sessions.List(ctx, query.SessionFilter{Scope: c.Scope, ArchiveOnly: c.Archived}, c.Paging.page())
+		order := result.Order{By: c.Sort, Direction: c.Order}
+		filter := query.SessionFilter{Scope: c.Scope, ArchiveOnly: c.Archived, Hidden: &c.Hidden, Order: order}
+		return e.Sessions.List(ctx, filter, c.Paging.page())
 	}, func(p *printer, list result.Sessions) {
 		table(p, "SESSION\tUPDATED\tTURNS\tAGENT\tPROJECT\tTITLE", list.Sessions, func(s *chat.SessionSummary) []string {
 			title := s.Title
@@ -36,7 +41,10 @@ func (c sessionsCommand) Run(ctx context.Context, a *app) error {
 			return []string{s.ID, when(s.Updated), strconv.Itoa(s.TurnCount), s.Agent, list.Projects[s.ID], title}
 		})
 		switch {
-		case list.Total == 0 && (c.Scope != query.Scope{} || c.Archived):
+		case list.Hidden > 0 && !c.Hidden:
+			p.summary(list)
+			p.line("--hidden lists %s.", result.Count(list.Hidden, "hidden session"))
+		case list.Total == 0 && (c.Scope != query.Scope{} || c.Archived || c.Hidden):
 			p.line("No session fits that.")
 		case list.Total == 0:
 			p.line("No sessions. cce sync reads your chats.")

@@ -25,8 +25,8 @@ type preparedTurn struct {
 	seen   chat.Time
 	body   []byte
 	texts  [chat.FieldCount]string
-	// touches says for each file whether it was edited or only read.
-	touches  map[string]bool
+	// touches says what the turn did with each file.
+	touches  map[string]fileUse
 	editKeys []int64
 }
 
@@ -82,24 +82,4 @@ func summarise(row int64, turn chat.Turn) chat.TurnSummary {
 		Replayed: turn.Trace.Replayed, Billing: turn.Billing,
 		Deleted: slices.Contains(turn.Labels, chat.LabelDeleted), Branch: turn.Branch,
 	}
-}
-
-func touchesOf(turn chat.Turn) map[string]bool {
-	touches := map[string]bool{}
-	for _, attachment := range turn.Attachments {
-		if attachment.Path != "" && !attachment.Automatic {
-			touches[attachment.Path] = false
-		}
-	}
-	for part := range turn.AllParts() {
-		if part.Path != "" && !touches[part.Path] {
-			touches[part.Path] = false
-		}
-		for _, edit := range part.Edits() {
-			if edit.Path != "" {
-				touches[edit.Path] = true
-			}
-		}
-	}
-	return touches
 }

@@ -116,7 +116,8 @@ func putTurn(t *Tx, session string, turn preparedTurn) int64 {
 	}
 	t.exec(`REPLACE INTO texts VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, texts...)
 	if len(turn.touches) > 0 {
-		t.exec(`REPLACE INTO touches SELECT ?, key, value FROM json_each(?)`, row, asJSON{turn.touches})
+		t.exec(`REPLACE INTO touches SELECT ?, key, value & ? > 0, value & ? > 0 FROM json_each(?)`,
+			row, int(fileEdited), int(fileRead), asJSON{turn.touches})
 	}
 	if len(turn.editKeys) > 0 {
 		t.exec(`INSERT INTO edit_keys SELECT value, ? FROM json_each(?)`, row, asJSON{turn.editKeys})

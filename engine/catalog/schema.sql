@@ -160,6 +160,7 @@ CREATE TABLE touches (
     row    INTEGER NOT NULL,
     path   TEXT    NOT NULL,
     edited INTEGER NOT NULL,
+    read   INTEGER NOT NULL,
     PRIMARY KEY (row, path)
 ) WITHOUT ROWID;
 

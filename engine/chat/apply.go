@@ -35,6 +35,8 @@ func (s *SessionSummary) Apply(marks []Mark) {
 		case mark.Kind == RetagMark && ended[mark.Rename].Known():
 		case mark.Kind == TitleMark:
 			s.Title, s.Named = cmp.Or(mark.Name, s.Stored.Title), mark.Name != "" || s.Stored.Named
+		case mark.Kind == HideMark:
+			s.Hidden = !mark.Off
 		case mark.Kind == BindMark:
 			s.BoundTo, s.Dismissed, boundName = mark.To, mark.Off, mark.Name
 		case mark.Kind == FolderMark && len(mark.Workspaces) > 0 && s.Stored.Workspace.Path == "":

@@ -52,6 +52,7 @@ const (
 	TitleMark     MarkKind = "title"
 	ActionMark    MarkKind = "action"
 	ForgetMark    MarkKind = "forget"
+	HideMark      MarkKind = "hide"
 	// ProjectMark names a project and takes its workspaces from any other.
 	ProjectMark MarkKind = "project"
 	BindMark    MarkKind = "bind"

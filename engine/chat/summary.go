@@ -20,6 +20,7 @@ type SessionSummary struct {
 	Recovered       bool      `json:"recovered"`
 	ArchiveOnly     bool      `json:"archive_only"`
 	Bookmarked      bool      `json:"bookmarked"`
+	Hidden          bool      `json:"hidden,omitzero"`
 	Note            string    `json:"note,omitempty"`
 	LastNote        string    `json:"-"`
 	Tags            []string  `json:"tags"`

@@ -81,7 +81,7 @@ func Save(home string, change Change) error {
 	if change.Capture != "" {
 		change.Capture = changed.Capture
 	}
-	text, err := read(home)
+	text, err := Text(home)
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func Path(home string) string { return filepath.Join(home, "config.json") }
 // Load reads the settings of home. A missing or blank file gives the defaults.
 func Load(home string) (Settings, error) {
 	settings := Defaults()
-	text, err := read(home)
+	text, err := Text(home)
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return settings, err
 	}
@@ -123,7 +123,8 @@ func Load(home string) (Settings, error) {
 	return settings, nil
 }
 
-func read(home string) ([]byte, error) {
+// Text returns the text of the settings file, which is empty if there is none.
+func Text(home string) ([]byte, error) {
 	text, err := textfile.Read(Path(home))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("read settings: %w", err)

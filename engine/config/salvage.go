@@ -14,7 +14,7 @@ import (
 // them. A wrong value costs only itself, and a list keeps its entries whatever their shape.
 func Salvage(home string) (Settings, error) {
 	settings := Defaults()
-	text, err := read(home)
+	text, err := Text(home)
 	if err != nil {
 		return settings, err
 	}

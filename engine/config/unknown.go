@@ -15,7 +15,7 @@ import (
 // UnknownKeys lists the keys in the settings of home that CCE passes over, as it
 // would a misspelt one. Of those within one group, such as model, it gives the first.
 func UnknownKeys(home string) (keys []string, err error) {
-	text, err := read(home)
+	text, err := Text(home)
 	if err != nil || strings.TrimSpace(string(text)) == "" {
 		return nil, err
 	}

@@ -3,21 +3,26 @@ package exporter
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/query"
 	"cce/engine/reply"
+	"cce/engine/result"
 	"cce/engine/search"
 )
 
 func (s *Service) chosenSessions(ctx context.Context, request Request) (title string, sessions []chat.Session, err error) {
 	var parts []query.SessionTurns
-	switch given := slices.DeleteFunc([]string{request.Session, request.Window, request.Search}, func(s string) bool { return s == "" }); {
-	case len(given) != 1:
+	given := []string{request.Session, strings.Join(request.Sessions, ""), request.Window, request.Search}
+	switch {
+	case len(slices.DeleteFunc(given, func(text string) bool { return text == "" })) != 1:
 		return "", nil, reply.Errorf(reply.BadRequest, "Name one thing to export: a session, a window or a search.")
 	case request.Session != "":
 		shown, err := s.Sessions.ShowRef(ctx, request.Session)
 		return shown.Session.Title, []chat.Session{shown.Session}, err
+	case len(request.Sessions) > 0:
+		return s.wholeSessions(ctx, request.Sessions)
 	case request.Window != "":
 		title, parts, err = s.windowSessions(ctx, request.Window)
 	default:
@@ -35,6 +40,21 @@ func (s *Service) chosenSessions(ctx context.Context, request Request) (title st
 		}
 	}
 	return title, sessions, err
+}
+
+func (s *Service) wholeSessions(ctx context.Context, ids []string) (title string, sessions []chat.Session, err error) {
+	summaries, err := s.Sessions.FindAll(ctx, ids)
+	if err != nil {
+		return "", nil, err
+	}
+	for _, summary := range summaries {
+		session, err := s.Store.WithTurns(ctx, summary, summary.Turns)
+		if err != nil {
+			return "", nil, err
+		}
+		sessions = append(sessions, session)
+	}
+	return result.Count(len(sessions), "session"), sessions, nil
 }
 
 func (s *Service) windowSessions(ctx context.Context, id string) (string, []query.SessionTurns, error) {

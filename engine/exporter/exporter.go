@@ -35,9 +35,10 @@ type Service struct {
 	Windows   *window.Service
 }
 
-// Request chooses what to export: a session, a window or a search.
+// Request chooses what to export: a session, several, a window or a search.
 type Request struct {
 	Session, Window, Search string
+	Sessions                []string
 	// Format is one of Formats.
 	Format string
 	// KeepSecrets leaves secrets unmasked, as raw always does.
@@ -69,7 +70,7 @@ const zipType = "application/zip"
 type exportFormat struct {
 	extension, mediaType string
 	// write is set for an agent's format.
-	write func(io.Writer, chat.Session) error
+	write func(io.Writer, chat.Session, map[string][]byte) error
 }
 
 var exportFormats = func() map[string]exportFormat {

@@ -36,7 +36,8 @@ func writeJSONList(w io.Writer, title string, sessions []chat.Session) error {
 	return export.JSON(w, list)
 }
 
-func (s *Service) writeHTML(ctx context.Context, w io.Writer, title string, sessions []chat.Session) error {
+// imagesOf returns the bytes of the sessions' images, by their ids.
+func (s *Service) imagesOf(sessions ...chat.Session) (map[string][]byte, error) {
 	images := map[string][]byte{}
 	for _, session := range sessions {
 		wanted := map[string]bool{}
@@ -46,8 +47,16 @@ func (s *Service) writeHTML(ctx context.Context, w io.Writer, title string, sess
 			}
 		}
 		if err := s.Archives.FindImages(session.Sources, wanted, images); err != nil {
-			return err
+			return nil, err
 		}
+	}
+	return images, nil
+}
+
+func (s *Service) writeHTML(ctx context.Context, w io.Writer, title string, sessions []chat.Session) error {
+	images, err := s.imagesOf(sessions...)
+	if err != nil {
+		return err
 	}
 	return s.Home.Config.RenderHTML(ctx, w, title, sessions, images)
 }
@@ -99,10 +108,15 @@ func subagentName(path string, taken map[string]int) string {
 }
 
 func (s *Service) writeOne(w io.Writer, format string, session chat.Session) error {
-	if write := exportFormats[format].write; write != nil {
-		return write(w, session)
+	write := exportFormats[format].write
+	if write == nil {
+		return s.writeRaw(w, session.ID, session.Sources...)
 	}
-	return s.writeRaw(w, session.ID, session.Sources...)
+	images, err := s.imagesOf(session)
+	if err != nil {
+		return err
+	}
+	return write(w, session, images)
 }
 
 // writeRaw writes the newest version that has turns, of the first source that has such a version. A subagent's need have none.

@@ -50,7 +50,16 @@ func (s *Service) Session(ctx context.Context, id string, confirmed bool) (resul
 		return result.Forget{}, reply.Errorf(reply.Unconfirmed, "Forgetting session %s (%s) cannot be undone. Confirm it with --yes.",
 			session.ID, result.Count(session.TurnCount, "turn"))
 	}
-	forgot := result.Forget{SessionID: session.ID}
+	forgot, err := s.remove(ctx, session)
+	if err != nil {
+		return forgot, err
+	}
+	return forgot, s.FinishPurges(context.WithoutCancel(ctx))
+}
+
+// remove forgets a session. The caller calls FinishPurges afterwards.
+func (s *Service) remove(ctx context.Context, session *chat.SessionSummary) (forgot result.Forget, err error) {
+	forgot.SessionID = session.ID
 	for _, source := range session.Stored.Sources {
 		if !strings.HasPrefix(source.Path, s.Journal.Path()) {
 			forgot.Sources = append(forgot.Sources, source.Path)
@@ -64,7 +73,7 @@ func (s *Service) Session(ctx context.Context, id string, confirmed bool) (resul
 	for _, id := range chats {
 		forgot.CitedBy = append(forgot.CitedBy, result.Citing{Kind: "chat", ID: id})
 	}
-	return forgot, errors.Join(err, s.FinishPurges(context.WithoutCancel(ctx)))
+	return forgot, err
 }
 
 // exportMarks returns the marks for the ids that an export of a session would get if it were imported.

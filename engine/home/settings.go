@@ -11,6 +11,7 @@ import (
 	"cce/engine/model"
 	"cce/engine/reply"
 	"cce/engine/source"
+	"cce/engine/textfile"
 )
 
 type cachedSettings struct {
@@ -46,6 +47,12 @@ func (h *Home) SaveSettings(change config.Change) error {
 	}
 	defer h.Activity.Touch()
 	return config.Save(h.Config.Home, change)
+}
+
+// RestoreSettings puts back the whole text that the settings file had.
+func (h *Home) RestoreSettings(text []byte) error {
+	defer h.Activity.Touch()
+	return textfile.Replace(h.SettingsPath(), text, 0o600)
 }
 
 // checkAgents refuses to turn off an agent that does not exist, as the one that was meant would be read.

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -25,9 +26,14 @@ type Settings struct {
 // keeps the meaning that it last had, so that a rename lets no chat in.
 func (r *Rules) CaptureSettings(ctx context.Context) (Settings, error) {
 	settings, err := r.Home.Settings()
+	applied, applyErr := r.apply(ctx, settings)
+	return applied, cmp.Or(err, applyErr)
+}
+
+func (r *Rules) apply(ctx context.Context, settings config.Settings) (Settings, error) {
 	x := &Exclusion{Rules: r.excludeRules(settings.Exclude), sessions: journal.SessionFolders{}, met: map[string]bool{}}
-	if err != nil || len(settings.Exclude) == 0 {
-		return Settings{settings, x}, err
+	if len(settings.Exclude) == 0 {
+		return Settings{settings, x}, nil
 	}
 	marks, err := r.Catalog.Marks.OfKind(ctx, chat.ProjectMark)
 	var clones []string

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -65,9 +66,8 @@ func (im *Importer) Import(ctx context.Context, paths []string, acceptForgets bo
 			missing, report.Errors = missing+1, append(report.Errors, result.ProblemOf(path, err))
 		case isJournal:
 			journals = append(journals, dir)
-		case !info.IsDir() && strings.EqualFold(filepath.Ext(path), ".zip"):
-			report.Errors = append(report.Errors,
-				result.Problem{Path: path, Message: "it is a zip archive; unpack it, and import the folder"})
+		case !info.IsDir() && isZip(path):
+			report.Errors = append(report.Errors, result.Problem{Path: path, Message: zipped})
 		case info.IsDir():
 			plan.addFolder(ctx, path)
 		default:
@@ -75,19 +75,31 @@ func (im *Importer) Import(ctx context.Context, paths []string, acceptForgets bo
 		}
 	}
 	if missing == len(paths) {
-		return report, reply.Errorf(reply.NotFound, "Cannot import %s: %s.", report.Errors[0].Path, report.Errors[0].Message)
+		return report, reply.Errorf(reply.NotFound, "Cannot import %s.", result.Named(report.Errors, missing))
 	}
 	report.Files = len(plan.jobs)
 	err = errors.Join(im.Pipeline.Run(ctx, activity.TaskReading, plan.jobs, &report), closeAll(plan.listings))
 	for _, dir := range journals {
 		if err == nil {
-			err = im.importJournal(ctx, dir, acceptForgets, &report)
+			err = whileImporting(dir, im.importJournal(ctx, dir, acceptForgets, &report))
 		}
 	}
 	if err == nil {
 		err = im.Syncer.finishReading(ctx, &report)
 	}
 	return report, err
+}
+
+const zipped = "it is a zip archive; unpack it, and import what it holds"
+
+func isZip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".zip") }
+
+// whileImporting makes an error, if there is one, name the file that it stopped an import at.
+func whileImporting(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("import %s: %w", path, err)
 }
 
 func (p *importPlan) addFolder(ctx context.Context, dir string) {
@@ -121,7 +133,7 @@ func (im *Importer) importJob(path string, policy Policy, named bool) Job {
 			res.problem = result.Problem{}
 		}
 		res.endImport(named)
-		return res, err
+		return res, whileImporting(path, err)
 	}
 }
 
@@ -167,6 +179,9 @@ func (im *Importer) ImportUploads(ctx context.Context, uploads []Upload) (result
 				Path:  "upload/" + filepath.Base(upload.Name),
 				Stamp: discover.Stamp{Size: upload.Size, ModTime: im.Home.Config.Now().UnixNano()},
 			}, policy: policy, imported: true}
+			if isZip(src.Path) {
+				return ReadResult{problem: result.Problem{Path: src.Path, Message: zipped}}, nil
+			}
 			res := src.newResult()
 			err := im.Reader.readWhole(src, capture.Source{ReaderAt: upload.Content, Path: src.Path, Size: upload.Size},
 				journal.Archive{}, &res)
@@ -175,7 +190,7 @@ func (im *Importer) ImportUploads(ctx context.Context, uploads []Upload) (result
 				err = nil
 			}
 			res.endImport(true)
-			return res, err
+			return res, whileImporting(upload.Name, err)
 		}
 	}
 	err = im.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)

@@ -39,6 +39,7 @@ func (src sourceFile) excluded(id string, reading chat.Reading, res *ReadResult)
 	excluded, doubt := src.policy.Exclusion.decide(id, src.Workspace, reading)
 	switch {
 	case excluded:
+		src.policy.Exclusion.remember(id, reading.Folder)
 		res.file.Exclusion, res.file.Archive = src.policy.excludeText, src.before.Archive
 		res.file.Problem, res.problem = "", result.Problem{}
 		if src.imported && !source.Identify(src.Path).NoChat {

@@ -39,7 +39,7 @@ func (s *Files) List(ctx context.Context, contains string, scope Scope, page Pag
 	var files []result.File
 	touches = slices.DeleteFunc(touches, func(touch catalog.Touch) bool {
 		place := snapshot.At(touch.Row)
-		return place.Turn == nil || !wanted.turn(place.Session, place.Turn)
+		return place.Turn == nil || (!touch.Edited && !touch.Read) || !wanted.turn(place.Session, place.Turn)
 	})
 	for _, touch := range CountOnce(touches, snapshot.placeOfTouch) {
 		place := snapshot.At(touch.Row)
@@ -53,7 +53,8 @@ func (s *Files) List(ctx context.Context, contains string, scope Scope, page Pag
 		file.Last = max(file.Last, place.Session.When(place.Turn))
 		if touch.Edited {
 			file.Edits++
-		} else {
+		}
+		if touch.Read {
 			file.Reads++
 		}
 	}

@@ -22,30 +22,6 @@ type Sessions struct {
 	Projects  *Projects
 }
 
-// SessionFilter narrows the session list.
-type SessionFilter struct {
-	Scope
-	// ArchiveOnly keeps the sessions that no source file still holds.
-	ArchiveOnly bool
-}
-
-// List lists the sessions that have turns, the latest first.
-func (s *Sessions) List(ctx context.Context, filter SessionFilter, page Page) (result.Sessions, error) {
-	snapshot, err := s.Snapshots.Current(ctx)
-	if err != nil {
-		return result.Sessions{}, err
-	}
-	wanted, err := snapshot.test(filter.Scope)
-	sessions := slices.DeleteFunc(slices.Clone(snapshot.Sessions), func(s *chat.SessionSummary) bool {
-		return !wanted.session(s) || (filter.ArchiveOnly && !s.ArchiveOnly)
-	})
-	list := result.Sessions{Total: len(sessions), Offset: page.Offset, Sessions: PageOf(sessions, page), Projects: map[string]string{}}
-	for _, session := range list.Sessions {
-		list.Projects[session.ID] = snapshot.ProjectOf(session).Name
-	}
-	return list, err
-}
-
 // Show returns a whole session.
 func (s *Sessions) Show(ctx context.Context, id string) (result.Session, error) {
 	summary, err := s.Find(ctx, id)

@@ -225,17 +225,20 @@ func (f *askedFile) likenessOfText(ctx context.Context, touches []catalog.Touch)
 // editsOf returns the edits of each touch, in the order that they were made.
 func (f *askedFile) editsOf(ctx context.Context, touches []catalog.Touch) (map[catalog.Touch][]chat.Part, error) {
 	var rows []int64
-	edits := map[catalog.Touch][]chat.Part{}
+	type place struct {
+		row  int64
+		path string
+	}
+	edits, byPlace := map[catalog.Touch][]chat.Part{}, map[place]catalog.Touch{}
 	for _, touch := range touches {
 		if touch.Edited {
-			rows, edits[touch] = append(rows, touch.Row), nil
+			rows, byPlace[place{touch.Row, touch.Path}] = append(rows, touch.Row), touch
 		}
 	}
 	err := f.catalog.Sessions.EachTurn(ctx, slices.Compact(rows), func(row int64, turn chat.Turn) {
 		for part := range turn.AllParts() {
-			touch := catalog.Touch{Row: row, Path: part.Path, Edited: true}
-			if earlier, wanted := edits[touch]; wanted && part.Type == chat.EditPart {
-				edits[touch] = append(earlier, *part)
+			if touch, wanted := byPlace[place{row, part.Path}]; wanted && part.Type == chat.EditPart {
+				edits[touch] = append(edits[touch], *part)
 			}
 		}
 	})

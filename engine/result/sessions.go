@@ -13,6 +13,9 @@ type Sessions struct {
 	Total    int                    `json:"total"`
 	Offset   int                    `json:"offset"`
 	Sessions []*chat.SessionSummary `json:"sessions"`
+	// Hidden counts the hidden sessions that fit the filter, whether or not they are listed.
+	Hidden int   `json:"hidden"`
+	Order  Order `json:"-"`
 	// Projects holds the names of their projects, by session id.
 	Projects map[string]string `json:"-"`
 }

@@ -47,7 +47,7 @@ type SessionRef struct {
 // Summary implements reply.Outcome. Bad files among good ones are still a success.
 func (s Sync) Summary() (reply.Code, string) {
 	if len(s.Errors) > 0 && s.Good == 0 {
-		return reply.ParseFailed, fmt.Sprintf("Could not read %s: %s", s.Errors[0].Path, s.Errors[0].Message)
+		return reply.ParseFailed, "Could not read " + s.failures()
 	}
 	code, message := reply.Synced, fmt.Sprintf("%s changed, from %s", Count(len(s.Sessions), "session"), Count(s.Files, "file"))
 	if s.Import {
@@ -62,17 +62,44 @@ func (s Sync) Summary() (reply.Code, string) {
 	if len(s.Errors) > 0 {
 		message += fmt.Sprintf("; %s could not be read", Count(len(s.Errors), "file"))
 	}
-	// A page shows nothing of an upload but this message.
-	if problems := slices.Concat(s.Errors, s.Warnings); s.Upload && len(problems) > 0 {
-		message += fmt.Sprintf(". %s: %s", chat.BaseName(problems[0].Path), problems[0].Message)
-		if len(problems) > 1 {
-			message += ", and " + Count(len(problems)-1, "other problem")
-		}
+	if s.Upload && len(s.Errors)+len(s.Warnings) > 0 {
+		message += ". " + s.failures()
 	}
 	if len(s.NewAgents) > 0 {
 		return code, message + ". " + AgentNews(s.NewAgents)
 	}
 	return code, message + "."
+}
+
+// failures names the files that went wrong. A page shows nothing of an upload but the message, so that has every file.
+func (s Sync) failures() string {
+	if !s.Upload {
+		return Named(s.Errors, 1)
+	}
+	problems := slices.Concat(s.Errors, s.Warnings)
+	for i := range problems {
+		problems[i].Path = chat.BaseName(problems[i].Path)
+	}
+	return Named(problems, len(problems))
+}
+
+// Named words the first of some problems, up to a limit, and counts the rest. Files with one fault are named together.
+func Named(problems []Problem, limit int) string {
+	var faults []string
+	paths := map[string][]string{}
+	for _, problem := range problems[:min(limit, len(problems))] {
+		if paths[problem.Message] == nil {
+			faults = append(faults, problem.Message)
+		}
+		paths[problem.Message] = append(paths[problem.Message], problem.Path)
+	}
+	for i, fault := range faults {
+		faults[i] = strings.Join(paths[fault], ", ") + ": " + fault
+	}
+	if len(problems) > limit {
+		faults = append(faults, "and "+Count(len(problems)-limit, "other file"))
+	}
+	return strings.Join(faults, "; ")
 }
 
 // AgentNews tells the user of agents that a sync has found.

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"io"
 	"slices"
 
 	"cce/engine/chat"
@@ -83,9 +84,10 @@ func (a *Archives) SaveRescue(ctx context.Context, id, folder string) error {
 // WriteRescue writes a session's exports beside an archive, with the frames that they stand for.
 func (a *Archives) WriteRescue(session chat.Session, folder string) error {
 	dir := a.Journal.Beside(folder)
-	for _, format := range append(source.ExportFormats(), agent.ExportFormat{Extension: ".json", Write: export.JSON[chat.Session]}) {
+	own := func(w io.Writer, session chat.Session, _ map[string][]byte) error { return export.JSON(w, session) }
+	for _, format := range append(source.ExportFormats(), agent.ExportFormat{Extension: ".json", Write: own}) {
 		var text bytes.Buffer
-		if err := format.Write(&text, session); err != nil {
+		if err := format.Write(&text, session, nil); err != nil {
 			return err
 		}
 		if err := dir.Write(rescued+format.Extension, text.Bytes()); err != nil {

@@ -8,6 +8,7 @@ import { goLive } from "./live.js";
 import { startReader } from "./reader.js";
 import { ignoreRepeats } from "./repeats.js";
 import { draw, enrich, isDark } from "./rich.js";
+import { startSelection } from "./selection.js";
 
 function tendMenus() {
   document.addEventListener("click", (event) => {
@@ -67,6 +68,7 @@ if (one(".app")) {
   offerCopying();
   startKeys();
   startLists();
+  startSelection();
   startReader();
   goLive();
   enrich(document);

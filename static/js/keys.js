@@ -43,6 +43,7 @@ const commands = {
   k: () => move(-1),
   b: () => press("b"),
   t: () => press("t"),
+  x: () => press("x"),
   u: () => one("#toasts button")?.click(),
   "/": () => one("#query")?.focus(),
   "?": () => openDialog("help"),
@@ -77,7 +78,7 @@ function onKey(event) {
     menu?.removeAttribute("open");
     if (menu) one("summary", menu)?.focus();
     else target.blur();
-  } else if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input, textarea, select, dialog")) {
+  } else if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input:not([type=checkbox]), textarea, select, dialog")) {
     return;
   } else if (event.key === "Enter" && target.matches("[data-item]:not(a)")) {
     press("Enter");

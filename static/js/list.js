@@ -10,7 +10,7 @@ export async function extend(page, pages) {
   const list = one("#list", page);
   for (let left = pages; left > 0; left--) {
     const more = one("#list > .more", page);
-    more?.replaceWith(...all("#list > *", await fetchPage(more.getAttribute("href") ?? "")));
+    more?.replaceWith(...all("#list > *", await fetchPage(more.getAttribute("hx-get") ?? "")));
   }
   list?.setAttribute("data-extended", String(pages));
 }
@@ -30,6 +30,8 @@ async function returnTo({ pages, top }) {
 }
 
 export function startLists() {
+  // A table's row loads the next rows, and holds the link that stands in without scripts.
+  on("click", "tr.more a", (_, click) => click.preventDefault());
   on("htmx:beforeSwap", "#list > .more", ({ parentElement: list }) => {
     list?.setAttribute("data-extended", String(Number(list.dataset.extended ?? 0) + 1));
   });

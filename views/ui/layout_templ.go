@@ -487,7 +487,7 @@ var keys = [][2]string{
 	{"Ctrl K", "Search from anywhere"}, {"/", "Go to the search box"}, {"1 – 8", "Go to an entry of the side bar"},
 	{"j", "Next item or turn"}, {"k", "Previous item or turn"},
 	{"Enter", "Open the item"}, {"b", "Bookmark it, where it has a star"}, {"t", "Tag it, in the reader"},
-	{"u", "Undo, while that is offered"}, {"Esc", "Close"}, {"?", "Show this sheet"},
+	{"x", "Select it, in Sessions"}, {"u", "Undo, while that is offered"}, {"Esc", "Close"}, {"?", "Show this sheet"},
 }
 
 func helpDialog() templ.Component {

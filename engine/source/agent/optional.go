@@ -27,5 +27,6 @@ type Importer interface {
 type ExportFormat struct {
 	// Name is what the user asks for, and Label what a menu says.
 	Name, Label, Extension string
-	Write                  func(io.Writer, chat.Session) error
+	// Write takes the bytes of the session's images by their ids. One that is missing is only named.
+	Write func(w io.Writer, session chat.Session, images map[string][]byte) error
 }

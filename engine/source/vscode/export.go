@@ -2,7 +2,10 @@ package vscode
 
 import (
 	"cmp"
+	"encoding/base64"
 	"io"
+	"net/http"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -30,7 +33,7 @@ type exportRequest struct {
 		Parts []exportTextPart `json:"parts"`
 	} `json:"message"`
 	VariableData struct {
-		Variables []struct{} `json:"variables"`
+		Variables []exportVariable `json:"variables"`
 	} `json:"variableData"`
 	Response   []exportPart `json:"response"`
 	ResponseID string       `json:"responseId"`
@@ -79,6 +82,7 @@ type exportPart struct {
 	Presentation string          `json:"presentation,omitempty"`
 	Complete     bool            `json:"isComplete,omitzero"`
 	Details      *exportDetails  `json:"resultDetails,omitzero"`
+	Subagent     string          `json:"subAgentInvocationId,omitempty"`
 }
 
 type exportMarkdown struct {
@@ -92,9 +96,10 @@ type exportDetails struct {
 }
 
 type exportOutput struct {
-	Type   string `json:"type"`
-	IsText bool   `json:"isText"`
-	Value  string `json:"value"`
+	Type      string `json:"type"`
+	IsText    bool   `json:"isText"`
+	Value     string `json:"value"`
+	MediaType string `json:"mimeType,omitempty"`
 }
 
 // exportStates has no running state: VS Code would wait for such an answer for ever.
@@ -111,13 +116,14 @@ func (Agent) ExportFormat() agent.ExportFormat {
 
 // writeExport writes a session's conversation for the command "Chat: Import Chat".
 // Edits become notes, so that importing changes no file.
-func writeExport(w io.Writer, session chat.Session) error {
+func writeExport(w io.Writer, session chat.Session, images map[string][]byte) error {
 	file := exportChat{RequesterUsername: "You", ResponderUsername: "GitHub Copilot", InitialLocation: "panel"}
 	for _, turn := range session.Turns {
 		request := exportRequest{
-			RequestID: turn.ID, ResponseID: "response_" + turn.ID, Timestamp: int64(turn.Time), Response: exportParts(turn.Parts),
+			RequestID: turn.ID, ResponseID: "response_" + turn.ID, Timestamp: int64(turn.Time), Response: exportParts(turn.Parts, images),
 		}
 		request.Message.Text, request.Message.Parts = turn.Prompt, []exportTextPart{textPartOf(turn.Prompt)}
+		request.VariableData.Variables = exportVariables(turn, images)
 		request.ModelState.Value, request.IsCanceled = cmp.Or(exportStates[turn.State], exportCancelled), !turn.Finished()
 		request.Result.Metadata.ResponseID = turn.Trace.Response
 		if turn.Model != "" {
@@ -141,7 +147,7 @@ func textPartOf(prompt string) exportTextPart {
 	return part
 }
 
-func exportParts(parts []chat.Part) []exportPart {
+func exportParts(parts []chat.Part, images map[string][]byte) []exportPart {
 	var converted []exportPart
 	note := func(text string) {
 		converted = append(converted, exportPart{Kind: "progressMessage", Content: &exportMarkdown{strings.TrimSpace(text)}})
@@ -161,13 +167,39 @@ func exportParts(parts []chat.Part) []exportPart {
 			converted = append(converted, exportPart{
 				Kind: toolKind, ToolID: part.Name, CallID: part.ID, Presentation: presentations[part.Hidden],
 				Invoking: title, Invoked: title, Confirmed: true, Complete: true,
-				Details: &exportDetails{part.Input, []exportOutput{{"embed", true, part.Output}}, part.Failed()},
+				Details: &exportDetails{part.Input, exportOutputs(part, images), part.Failed()},
 			})
+			converted = append(converted, exportSubagent(part, images)...)
 		case chat.EditPart:
 			note(part.Verb() + " " + chat.CodeSpan(part.Path))
 		case chat.NoticePart:
 			note(part.Title + "\n\n" + part.Text)
 		}
+	}
+	return converted
+}
+
+// exportOutputs returns a call's output, and then the images that it returned.
+func exportOutputs(call chat.Part, images map[string][]byte) []exportOutput {
+	outputs := []exportOutput{{Type: "embed", IsText: true, Value: call.Output}}
+	for _, id := range call.Images {
+		if data := images[id]; data != nil {
+			outputs = append(outputs, exportOutput{
+				Type: "embed", Value: base64.StdEncoding.EncodeToString(data), MediaType: http.DetectContentType(data),
+			})
+		}
+	}
+	return outputs
+}
+
+// exportSubagent returns the calls and edits of the subagent that a call started. Its words would pass for the main agent's.
+func exportSubagent(call chat.Part, images map[string][]byte) []exportPart {
+	steps := slices.DeleteFunc(slices.Clone(call.Parts), func(part chat.Part) bool {
+		return part.Type != chat.ToolPart && part.Type != chat.EditPart
+	})
+	converted := exportParts(steps, images)
+	for i := range converted {
+		converted[i].Subagent = cmp.Or(converted[i].Subagent, call.ID)
 	}
 	return converted
 }

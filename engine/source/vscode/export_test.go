@@ -2,6 +2,8 @@ package vscode
 
 import (
 	"bytes"
+	"fmt"
+	"strings"
 	"testing"
 
 	"cce/engine/chat"
@@ -20,7 +22,7 @@ func TestAnExportReadsBack(t *testing.T) {
 	}
 	chat.Link(turns)
 	var out bytes.Buffer
-	if err := (Agent{}).ExportFormat().Write(&out, chat.Session{Turns: turns}); err != nil {
+	if err := (Agent{}).ExportFormat().Write(&out, chat.Session{Turns: turns}, nil); err != nil {
 		t.Fatal(err)
 	}
 	reading, err := ReadSnapshot(&out, wire.Options{})
@@ -33,5 +35,42 @@ func TestAnExportReadsBack(t *testing.T) {
 			got.Parts[0].Hidden != want.Parts[0].Hidden {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
+	}
+}
+
+func TestAnExportHasAttachmentsAndSubagents(t *testing.T) {
+	t.Parallel()
+	picture := []byte("\x89PNG\r\n\x1a\n and more")
+	turn := chat.Turn{ID: "a", Prompt: "Look", State: chat.Complete, Attachments: []chat.Attachment{
+		{Kind: "file", Name: "a b.go", URI: "vscode-remote://wsl+ubuntu/src/a%20b.go"},
+		{Kind: "directory", Name: "lib", Path: `c:\src\lib`},
+		{Kind: "image", Name: "Shot", Image: "1"},
+		{Kind: "image", Name: "Lost", Image: "2"},
+		{Kind: "terminalCommand", Name: "make", Text: "$ make\nok"},
+		{Kind: "promptFile", Name: "rules.md", Path: "/src/rules.md", Automatic: true},
+	}, Parts: []chat.Part{{Type: chat.ToolPart, ID: "call", Name: "runSubagent", Parts: []chat.Part{
+		{Type: chat.ToolPart, ID: "inner", Name: "screenshot", Images: []string{"1"}},
+	}}}}
+	var out bytes.Buffer
+	if err := (Agent{}).ExportFormat().Write(&out, chat.Session{Turns: []chat.Turn{turn}}, map[string][]byte{"1": picture}); err != nil {
+		t.Fatal(err)
+	}
+	if count := strings.Count(out.String(), `"mimeType": "image/png"`); count != 2 {
+		t.Errorf("the picture is there %d times, want with the prompt and with the call", count)
+	}
+	var image []byte
+	reading, err := ReadSnapshot(&out, wire.Options{OnImage: func(_ string, data []byte) { image = bytes.Clone(data) }})
+	if err != nil || !bytes.Equal(image, picture) {
+		t.Fatalf("read the picture %q, %v", image, err)
+	}
+	var got []string
+	for _, attachment := range reading.Turns[0].Attachments {
+		got = append(got, fmt.Sprint(attachment.Kind, "|", attachment.Name, "|", attachment.Path, attachment.Text))
+	}
+	if want := "[file|a b.go|/src/a b.go directory|lib|c:\\src\\lib image|Shot| generic|Lost| paste|make|$ make\nok]"; fmt.Sprint(got) != want {
+		t.Errorf("attachments %q, want %q", got, want)
+	}
+	if parts := reading.Turns[0].Parts; len(parts) != 1 || len(parts[0].Parts) != 1 {
+		t.Errorf("the subagent's call is not under the one that started it: %+v", parts)
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"cce/engine/logs"
 	"cce/engine/marks"
 	"cce/engine/query"
+	"cce/engine/recap"
 	"cce/engine/repair"
 	"cce/engine/repo"
 	"cce/engine/resume"
@@ -63,6 +64,7 @@ type Engine struct {
 	Identities    *repo.Identities
 	Repo          *repo.Service
 	Versions      *versions.Service
+	Recaps        *recap.Service
 	Exporter      *exporter.Service
 	Forget        *forget.Service
 	Scrubber      *forget.Scrubber
@@ -167,6 +169,9 @@ func (e *Engine) makeServices(config home.Config) {
 	}
 	e.Versions = &versions.Service{Home: e.Home, Catalog: e.Catalog, Archives: e.Archives, Files: e.Files, Repo: e.Repo}
 	e.Repo.Versions = e.Versions
+	e.Recaps = &recap.Service{
+		Home: e.Home, Catalog: e.Catalog, Snapshots: e.Snapshots, Projects: e.Projects, Sessions: e.Sessions, Windows: e.Windows,
+	}
 	e.Exporter = &exporter.Service{
 		Home: e.Home, Journal: e.Journal, Store: e.Store, Archives: e.Archives, Snapshots: e.Snapshots,
 		Sessions: e.Sessions, Search: e.Search, Windows: e.Windows,

@@ -61,6 +61,7 @@ func New(e *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	timelineRoutes(r, e.Timeline, e.Marks, e.Status)
 	demoRoutes(r, config.StartDemo)
 	windowRoutes(r, e.Windows, e.Timeline)
+	recapRoutes(r, e.Recaps)
 	sessionRoutes(r, e.Sessions, e.Forget, e.Scrubber)
 	chosenRoutes(r, chosenHandlers{e.Sessions, e.Marks, e.Forget, e.Exporter})
 	readerRoutes(r, e.Sessions, e.Search)

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"cce/engine"
+	"cce/engine/chat"
 	"cce/engine/query"
 	"cce/engine/result"
 )
@@ -39,9 +40,9 @@ func (c bookmarksCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Bookmarks, error) {
 		return e.Timeline.Bookmarks(ctx, c.Scope)
 	}, func(p *printer, list result.Bookmarks) {
-		table(p, "REF\tADDED\tWHAT\tNOTE", list.Bookmarks, func(b result.Bookmark) []string {
+		turnTable(p, "REF\tADDED\tWHAT\tNOTE", list.Bookmarks, func(b result.Bookmark) []string {
 			return []string{refOf(b.TurnRef), when(b.Added), cmp.Or(b.Headline, b.Title), b.Note}
-		})
+		}, func(b result.Bookmark) *chat.Outcome { return b.Outcome })
 		p.summary(list)
 	})
 }

@@ -44,6 +44,7 @@ type commands struct {
 	Commits  commitsCommand  `cmd:"" group:"Read" help:"List the commits that a session or a window led to, and what was never committed."`
 	Files    filesCommand    `cmd:"" group:"Read" help:"List the files that chats edited or read."`
 	Usage    usageCommand    `cmd:"" group:"Read" help:"Sum turns, tokens and credits."`
+	Recap    recapCommand    `cmd:"" group:"Read" help:"Write what was done, for a stand-up or a pull request."`
 	Export   exportCommand   `cmd:"" group:"Read" help:"Write a session, a window or a search as a document."`
 
 	Window    windowCommand    `cmd:"" group:"Organise" help:"Start, close and manage windows of work."`

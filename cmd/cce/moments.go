@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"cce/engine"
+	"cce/engine/chat"
 	"cce/engine/query"
 	"cce/engine/result"
 )
@@ -18,13 +20,13 @@ func (c momentsCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.Moments, error) {
 		return e.Timeline.Moments(ctx, c.Tags, c.Scope, query.Page{Limit: int(c.Limit)})
 	}, func(p *printer, list result.Moments) {
-		table(p, "TAG\tWHEN\tAGENT\tWINDOW\tTURN\tTEXT", list.Moments, func(m result.Moment) []string {
+		turnTable(p, "TAGS\tWHEN\tAGENT\tWINDOW\tTURN\tTEXT", list.Moments, func(m result.Moment) []string {
 			window := "-"
 			if len(m.WindowIDs) > 0 {
 				window = list.Windows[m.WindowIDs[0]].Title()
 			}
-			return []string{m.Tag, when(m.Time), m.Agent, window, refOf(m.TurnRef), m.Text}
-		})
+			return []string{strings.Join(m.Tags, ", "), when(m.Time), m.Agent, window, refOf(m.TurnRef), m.Text}
+		}, func(m result.Moment) *chat.Outcome { return m.Outcome })
 		p.summary(list)
 	})
 }

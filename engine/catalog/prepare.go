@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"cce/engine/chat"
+	"cce/engine/outcome"
 )
 
 // Prepared is a session made ready for Tx.PutFamily, so that the transaction
@@ -28,6 +29,7 @@ type preparedTurn struct {
 	// touches says what the turn did with each file.
 	touches  map[string]fileUse
 	editKeys []int64
+	outcome  chat.Outcome
 }
 
 type storedTurn struct {
@@ -63,7 +65,7 @@ func (r Sessions) Prepare(ctx context.Context, session chat.Session) (*Prepared,
 		delete(stored, turn.ID)
 		if before.digest != sum {
 			prepared.changed = append(prepared.changed, preparedTurn{
-				TurnSummary: summarise(before.row, turn), digest: sum, seen: turn.Trace.Seen,
+				TurnSummary: summarise(before.row, turn), digest: sum, seen: turn.Trace.Seen, outcome: outcome.Of(turn),
 				body: scratch.compressed(), texts: turn.Texts(false), touches: touchesOf(turn), editKeys: editKeysOf(turn),
 			})
 		}

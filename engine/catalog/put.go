@@ -99,17 +99,21 @@ func putTurn(t *Tx, session string, turn preparedTurn) int64 {
 		row = t.exec(`INSERT INTO docs (seq) VALUES (?)`, t.nextSeq())
 	} else {
 		t.exec(`UPDATE docs SET seq = ? WHERE row = ?`, t.nextSeq(), row)
+		t.exec(`DELETE FROM outcomes WHERE row = ?`, row)
 		t.exec(`DELETE FROM touches WHERE row = ?`, row)
 		t.exec(`DELETE FROM edit_keys WHERE row = ?`, row)
 	}
-	t.exec(`REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	t.exec(`REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		row, session, turn.ID, turn.digest, turn.Version, turn.Superseded, turn.Deleted, turn.Replayed,
 		turn.Number, turn.Follows, turn.Time, turn.seen,
 		turn.Headline, turn.Model, turn.Response, turn.Type, turn.AnswerBytes,
 		turn.Usage.InputTokens, turn.Usage.OutputTokens, turn.Usage.CachedTokens, turn.Usage.CacheWriteTokens,
-		turn.Usage.Credits, turn.Usage.Dollars, turn.Usage.AtLeast, asJSON{turn.Billing},
+		turn.Usage.Credits, turn.Usage.Dollars, turn.Usage.AtLeast, turn.outcome.Failed(), asJSON{turn.Billing},
 		turn.Branch, asJSON{turn.Aliases}, asJSON{turn.Tags})
 	t.exec(`REPLACE INTO bodies VALUES (?, ?)`, row, turn.body)
+	if !turn.outcome.IsZero() {
+		t.exec(`INSERT INTO outcomes VALUES (?, ?)`, row, asJSON{turn.outcome})
+	}
 	texts := []any{row}
 	for _, text := range turn.texts[chat.FieldPrompt:] {
 		texts = append(texts, text)
@@ -138,7 +142,7 @@ func removeSession(t *Tx, id string) {
 
 func removeTurns(t *Tx, rows []int64) {
 	for _, row := range rows {
-		for _, table := range []string{"turns", "bodies", "texts", "touches", "edit_keys"} {
+		for _, table := range []string{"turns", "bodies", "outcomes", "texts", "touches", "edit_keys"} {
 			t.exec(`DELETE FROM `+table+` WHERE row = ?`, row)
 		}
 		t.removeDoc(row)

@@ -118,6 +118,7 @@ CREATE TABLE turns (
     credits       REAL,
     dollars       REAL,
     at_least      INTEGER NOT NULL,
+    failed        INTEGER NOT NULL,
     billing       TEXT    NOT NULL, -- JSON
     branch        TEXT    NOT NULL,
     aliases       TEXT    NOT NULL, -- JSON
@@ -142,6 +143,11 @@ CREATE INDEX copies_by_source ON copies (source);
 CREATE TABLE bodies (
     row  INTEGER PRIMARY KEY,
     turn BLOB NOT NULL -- chat.Turn as JSON, in zstd
+);
+
+CREATE TABLE outcomes (
+    row     INTEGER PRIMARY KEY,
+    outcome TEXT NOT NULL -- chat.Outcome as JSON
 );
 
 CREATE TABLE texts (

@@ -72,7 +72,7 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 		err := rows.Scan(&id, &t.Row, &t.ID, &t.Version, &t.Superseded, &t.Deleted, &t.Replayed, &t.Number, &t.Follows,
 			(*int64)(&t.Time), &t.Headline, &t.Model, &t.Response, &t.Type, &t.AnswerBytes,
 			&t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.CachedTokens, &t.Usage.CacheWriteTokens,
-			&t.Usage.Credits, &t.Usage.Dollars, &t.Usage.AtLeast, asJSON{&t.Billing},
+			&t.Usage.Credits, &t.Usage.Dollars, &t.Usage.AtLeast, &t.Failed, asJSON{&t.Billing},
 			&t.Branch, asJSON{&t.Aliases}, asJSON{&t.Tags}, &t.Original, (*int64)(&t.Seen))
 		session := sessions[id]
 		if err != nil || session == nil {
@@ -89,7 +89,7 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 		}
 		return nil
 	}, `SELECT session, row, id, version, superseded, deleted, replayed, number, follows, time, headline, model, response,
-		type, answer_bytes, input_tokens, output_tokens, cached_tokens, cache_writes, credits, dollars, at_least, billing,
+		type, answer_bytes, input_tokens, output_tokens, cached_tokens, cache_writes, credits, dollars, at_least, failed, billing,
 		branch, aliases, tags,
 		ifnull((SELECT original FROM copies WHERE copies.row = turns.row), 0), seen FROM turns WHERE session IN `+chosen, args...)
 	for _, session := range sessions {

@@ -10,8 +10,11 @@ import (
 type Outcome struct {
 	// Gist is the point of the final answer: one line of plain text, with any code between single backticks.
 	Gist string `json:"gist,omitempty"`
-	// State is empty for a turn that was completed.
-	State State `json:"state,omitempty"`
+	// Decision is the sentence with which the answer settles a choice outright, if it has one.
+	Decision string `json:"decision,omitempty"`
+	// State is empty for a turn that was completed, and Undone means that its edits were taken back.
+	State  State `json:"state,omitempty"`
+	Undone bool  `json:"undone,omitzero"`
 	// Files is in the order first edited.
 	Files []FileChange `json:"files,omitempty"`
 	// Commands holds the tests and builds whose result is known, and any other command that failed.
@@ -135,7 +138,7 @@ func (o Outcome) Failed() bool {
 
 // IsZero reports whether there is nothing to tell.
 func (o Outcome) IsZero() bool {
-	return o.Gist == "" && o.State == "" && len(o.Files)+len(o.Commands)+len(o.Commits) == 0
+	return o.Gist == "" && o.Ending() == "" && len(o.Files)+len(o.Commands)+len(o.Commits) == 0
 }
 
 // Notable returns the commands worth a mention: those still failing, those that failed and then
@@ -163,5 +166,15 @@ var endings = map[State]string{
 	Running: "not finished", Cancelled: "stopped", Failed: "the request failed", Waiting: "waiting for an answer",
 }
 
-// Ending says how a turn ended that was not completed.
-func (o Outcome) Ending() string { return endings[o.State] }
+// Ending says how a turn ended that was not completed, or did not last.
+func (o Outcome) Ending() string {
+	if o.Undone {
+		return "undone"
+	}
+	return endings[o.State]
+}
+
+// IsDecisionTag reports whether a tag, such as decision or design-decisions, says that something was decided.
+func IsDecisionTag(name string) bool {
+	return strings.Contains(name, "decision") || strings.Contains(name, "decided") || name == "adr"
+}

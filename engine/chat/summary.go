@@ -61,6 +61,8 @@ type TurnSummary struct {
 	// Type is one of TurnTypes.
 	Type        string
 	AnswerBytes int
+	// Failed means that the turn failed, or one of its commands did. Its Outcome in the catalog says which.
+	Failed bool
 	// Response is shared by a fork's copy of the turn.
 	Response string
 	// Replayed means that the turn is known only from the history with which a transcript begins.

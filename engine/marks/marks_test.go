@@ -15,7 +15,7 @@ import (
 func wantMoments(w *World, pattern string, want ...string) {
 	w.T.Helper()
 	moments := Must(w.Timeline.Moments(w.T.Context(), []string{pattern}, query.Scope{}, query.Page{})).Moments
-	w.SameSet("moments", Each(moments, func(m result.Moment) string { return m.Tag + "@" + m.TurnID }), want)
+	w.SameSet("moments", Each(moments, func(m result.Moment) string { return strings.Join(m.Tags, "+") + "@" + m.TurnID }), want)
 }
 
 func TestMarksAreUndoneAndTagsRenamed(t *testing.T) {

@@ -17,20 +17,21 @@ const (
 	answerBytes = 16 << 10
 	// leadSentences is how far into an answer a report of work is looked for.
 	leadSentences = 8
+	allSentences  = 1 << 10
 )
 
 // sentence is one of an answer that says something.
 type sentence struct {
 	text, folded string
-	// line is its place in the answer's lines, and last says whether it ends that line.
+	// line is its place in the answer's lines.
 	line int
-	last bool
 	// settles means that it stands under, or after, a label such as "Recommendation".
 	settles bool
 }
 
 // answer reads the sentences of a text as they are needed.
 type answer struct {
+	text      string
 	lines     []line
 	sentences []sentence
 	read      int
@@ -55,12 +56,15 @@ func finalTexts(turn chat.Turn) (final, earlier string) {
 	return strings.Join(texts, "\n\n"), ""
 }
 
-func gistOf(turn chat.Turn, worked bool) string {
+func gistOf(turn chat.Turn, worked bool) (gist, decision string) {
 	final, earlier := finalTexts(turn)
 	prompt := folded(turn.Prompt[:min(len(turn.Prompt), 1000)])
 	choosing := choices.in(prompt) && (!worked || strings.Contains(turn.Prompt, "?") || strings.Contains(prompt, " decision "))
 	a := answerOf(final)
-	gist := a.gist(worked, choosing)
+	gist = a.gist(worked, choosing)
+	if at := a.outright(); at >= 0 {
+		decision = Shorten(masked(a.from(at, false), turn), gistRunes)
+	}
 	// A summary may be followed by a last call, and then by no more than "Done".
 	if gist == "" && turn.State == chat.Complete {
 		if before := answerOf(earlier); before.at(0) != nil && !introduces(before.lastLine()) {
@@ -73,7 +77,7 @@ func gistOf(turn chat.Turn, worked bool) string {
 	if gist == "" && !worked && len(a.lines) == 1 && turn.State == chat.Complete && !announcements.start(folded(a.lines[0].text)) {
 		gist = a.lines[0].plain()
 	}
-	return Shorten(secrets.Mask(gist), gistRunes)
+	return Shorten(masked(gist, turn), gistRunes), decision
 }
 
 func answerOf(text string) *answer {
@@ -90,10 +94,10 @@ func answerOf(text string) *answer {
 			size += len(lines[i].text)
 		}
 		if size > answerBytes {
-			return &answer{lines: append(lines[:i+1], lines[max(i+1, len(lines)-10):]...)}
+			return &answer{text: text, lines: append(lines[:i+1], lines[max(i+1, len(lines)-10):]...)}
 		}
 	}
-	return &answer{lines: lines}
+	return &answer{text: text, lines: lines}
 }
 
 // plain returns the line's text. Only a code block of one short line has any.
@@ -132,8 +136,7 @@ func (a *answer) readLine(at int) {
 		return
 	}
 	settles = settles || (at > 0 && a.lines[at-1].kind == heading && verdictHeadings.are(folded(a.lines[at-1].text)))
-	all := Sentences(text)
-	for i, text := range all {
+	for _, text := range Sentences(text) {
 		text = withoutOpening(text)
 		words := folded(text)
 		switch {
@@ -145,7 +148,7 @@ func (a *answer) readLine(at int) {
 		case announcements.start(words) && !verdicts.in(words):
 		case a.isLabel(at, text):
 		default:
-			a.sentences = append(a.sentences, sentence{text: text, folded: words, line: at, last: i == len(all)-1, settles: settles})
+			a.sentences = append(a.sentences, sentence{text: text, folded: words, line: at, settles: settles})
 		}
 	}
 }
@@ -180,26 +183,32 @@ func (a *answer) first(limit int, test func(*sentence) bool) int {
 	return -1
 }
 
-// verdict finds the sentence that settles a choice.
+// outright finds the sentence that says in so many words that it settles a choice.
+func (a *answer) outright() int {
+	// Most answers have none, and are spared the reading of every sentence.
+	if !verdictStems.within(strings.ToLower(a.text)) {
+		return -1
+	}
+	if at := a.first(allSentences, func(s *sentence) bool { return s.settles }); at >= 0 {
+		return at
+	}
+	return a.first(allSentences, func(s *sentence) bool { return a.lines[s.line].kind != item && verdicts.in(s.folded) })
+}
+
+// verdict finds the sentence that settles a choice which the prompt put.
 func (a *answer) verdict() int {
-	const all = 1 << 10
 	inProse := func(s *sentence) bool { return a.lines[s.line].kind != item }
 	if lead := a.at(0); inProse(lead) && !introduces(lead.text) && (imperatives.start(lead.folded) || verdicts.in(lead.folded)) {
 		return 0
 	}
-	for _, test := range []func(*sentence) bool{
-		func(s *sentence) bool { return s.settles },
-		func(s *sentence) bool { return inProse(s) && verdicts.in(s.folded) },
-	} {
-		if at := a.first(all, test); at >= 0 {
-			return at
-		}
+	if at := a.outright(); at >= 0 {
+		return at
 	}
 	const weighing phrases = "there are|it depends|both|this is a|that depends|either|you have|two options|each|the question|the choice"
 	if lead := a.at(0); inProse(lead) && !introduces(lead.text) && !weighing.start(lead.folded) && !strings.Contains(lead.folded, " if ") {
 		return -1
 	}
-	return a.first(all, func(s *sentence) bool {
+	return a.first(allSentences, func(s *sentence) bool {
 		return inProse(s) && !introduces(s.text) && (advice.in(s.folded) || imperatives.start(s.folded))
 	})
 }

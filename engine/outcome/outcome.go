@@ -3,7 +3,6 @@
 package outcome
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -29,7 +28,8 @@ func Of(turn chat.Turn) chat.Outcome {
 		}
 	}
 	outcome.Files, outcome.Commands = files.List, commands.List()
-	outcome.Gist = gistOf(turn, len(outcome.Files)+len(outcome.Commits) > 0)
+	outcome.Gist, outcome.Decision = gistOf(turn, len(outcome.Files)+len(outcome.Commits) > 0)
+	outcome.Undone = slices.Contains(turn.Labels, chat.LabelUndone)
 	if turn.State != chat.Complete {
 		outcome.State = turn.State
 	}
@@ -85,7 +85,7 @@ func addCommits(commits []chat.MadeCommit, call chat.Part) []chat.MadeCommit {
 		if !slices.ContainsFunc(commits, func(other chat.MadeCommit) bool { return other.Hash == commit.Hash }) {
 			// A terminal that wraps its lines may have joined the next one to the subject.
 			subject, _, _ := strings.Cut(commit.Subject, "   ")
-			commit.Subject = Shorten(secrets.Mask(cmp.Or(subject, commit.Subject)), subjectRunes)
+			commit.Subject = Shorten(secrets.Mask(subject), subjectRunes)
 			commits = append(commits, commit)
 		}
 	}

@@ -36,6 +36,16 @@ func (p phrases) in(text string) bool {
 	return false
 }
 
+// within reports whether any of the phrases is part of a text in lower case.
+func (p phrases) within(text string) bool {
+	for phrase := range strings.SplitSeq(string(p), "|") {
+		if strings.Contains(text, phrase) {
+			return true
+		}
+	}
+	return false
+}
+
 // are reports whether a folded text is one of the phrases.
 func (p phrases) are(text string) bool {
 	return strings.Contains("|"+string(p)+"|", "|"+strings.TrimSpace(text)+"|")
@@ -67,9 +77,12 @@ const (
 		"i would suggest|go with|going with|went with|i'd use|i would use|i'd pick|i'd choose|i chose|we chose|i picked|we'll use|" +
 		"we will use|i'll use|let's use|we'll keep|decided|decision is|settled on|opted for|stick with|best option|best choice|" +
 		"best approach|better choice|better option|better fit|right choice|right call|way to go|the answer is|the winner"
+	// verdictStems has a piece of each of verdicts and verdictHeadings.
+	verdictStems phrases = "recommend|suggest|go with|going with|went with|d use|l use|s use|pick|choose|chose|ll keep|deci|settled|opted|" +
+		"stick with|best |better |right c|way to go|answer|winner|verdict|conclusion|bottom line|tl;dr|tldr|in short|結論|结论"
 	// advice marks a sentence that may settle a choice, where none does so outright.
 	advice phrases = "should|must|is better|is safer|is simpler|is best|is correct|is right|wins|prefer|is preferable"
-	// commands start a sentence that tells the reader what to do.
+	// imperatives start a sentence that tells the reader what to do.
 	imperatives phrases = "use|keep|check|choose|pick|prefer|put|take|do|don't|avoid|store|go|stay|switch|yes|no"
 	// verdictHeadings stand over the sentences that settle a choice.
 	verdictHeadings phrases = "recommendation|my recommendation|recommended|recommended approach|decision|final decision|the decision|" +

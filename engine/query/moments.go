@@ -8,7 +8,7 @@ import (
 	"cce/engine/result"
 )
 
-// Moments lists the moments whose tag matches any of patterns, in which * is any
+// Moments lists the moments with a tag that matches any of patterns, in which * is any
 // text. With no pattern it lists all.
 func (t *Timeline) Moments(ctx context.Context, patterns []string, scope Scope, page Page) (result.Moments, error) {
 	snapshot, err := t.Snapshots.Current(ctx)
@@ -29,9 +29,31 @@ func (t *Timeline) Moments(ctx context.Context, patterns []string, scope Scope, 
 			return (len(patterns) > 0 && !wanted[moment.Tag]) || !inScope.ref(moment.TurnRef)
 		})
 	}
-	return result.Moments{
-		Total: len(moments), Moments: PageOf(moments, page), Tags: snapshot.Totals.Tags, Windows: snapshot.WindowsByID,
-	}, err
+	if err != nil {
+		return result.Moments{}, err
+	}
+	moments = onePerTurn(moments)
+	list := result.Moments{Total: len(moments), Moments: PageOf(moments, page), Tags: snapshot.Totals.Tags, Windows: snapshot.WindowsByID}
+	for i, moment := range list.Moments {
+		// The filter may have left out some of its tags.
+		if moment.TurnID == "" {
+			list.Moments[i].Tags = snapshot.Session(moment.SessionID).Tags
+		} else {
+			list.Moments[i].Tags = snapshot.At(moment.Row).Turn.TagNames()
+		}
+	}
+	return list, t.Sessions.AddOutcomes(ctx, result.Refs(list.Moments))
+}
+
+// onePerTurn joins moments that have one tag each. Those of a turn lie side by side.
+func onePerTurn(moments []result.Moment) (joined []result.Moment) {
+	for _, moment := range moments {
+		if last := len(joined) - 1; last < 0 || joined[last].Row != moment.Row || joined[last].SessionID != moment.SessionID {
+			joined = append(joined, moment)
+		}
+		joined[len(joined)-1].Tags = append(joined[len(joined)-1].Tags, moment.Tag)
+	}
+	return joined
 }
 
 // Bookmarks lists the bookmarks, the latest first.
@@ -41,6 +63,10 @@ func (t *Timeline) Bookmarks(ctx context.Context, scope Scope) (result.Bookmarks
 		return result.Bookmarks{}, err
 	}
 	wanted, err := snapshot.test(scope)
+	if err != nil {
+		return result.Bookmarks{}, err
+	}
 	outside := func(bookmark result.Bookmark) bool { return !wanted.ref(bookmark.TurnRef) }
-	return result.Bookmarks{Bookmarks: slices.DeleteFunc(slices.Clone(snapshot.bookmarks), outside)}, err
+	bookmarks := slices.DeleteFunc(slices.Clone(snapshot.bookmarks), outside)
+	return result.Bookmarks{Bookmarks: bookmarks}, t.Sessions.AddOutcomes(ctx, result.Refs(bookmarks))
 }

@@ -172,7 +172,7 @@ func (c *calendar) dayOf(t chat.Time) string {
 }
 
 func (s *Snapshot) addTotals() {
-	t := result.Totals{Sessions: len(s.Sessions), Moments: len(s.moments), Bookmarks: len(s.bookmarks)}
+	t := result.Totals{Sessions: len(s.Sessions), Moments: len(onePerTurn(s.moments)), Bookmarks: len(s.bookmarks)}
 	agents := Tallies{}
 	for _, session := range s.Sessions {
 		t.Turns += session.TurnCount

@@ -28,9 +28,11 @@ type TagRename struct {
 // Summary implements reply.Outcome.
 func (r TagRename) Summary() (reply.Code, string) { return reply.Marked, r.Message }
 
-// Moment is a tag on a turn. TurnID is empty for a tag on a whole session.
+// Moment is a tagged turn or, with no TurnID, a tagged session.
 type Moment struct {
-	Tag string `json:"tag"`
+	// Tag is the first of Tags that was asked for.
+	Tag  string   `json:"tag"`
+	Tags []string `json:"tags"`
 	TurnRef
 	// Text is what the tag was written beside, or else the start of the turn.
 	Text      string   `json:"text"`

@@ -54,6 +54,7 @@ func (t *Toolbox) server(about func(context.Context, *sdk.CallToolRequest) calle
 	}, func(context.Context, *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
 		return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: distilPrompt}}}}, nil
 	})
+	server.AddPrompt(recapPrompt, t.recap)
 	return server
 }
 

@@ -21,6 +21,7 @@ import (
 	"cce/engine/model"
 	"cce/engine/peer"
 	"cce/engine/query"
+	"cce/engine/recap"
 	"cce/engine/reply"
 	"cce/engine/store"
 )
@@ -32,6 +33,7 @@ type Toolbox struct {
 	running  *store.Server
 	projects *query.Projects
 	syncer   *ingest.Syncer
+	recaps   *recap.Service
 	tools    func() []tool
 	log      *logs.Log
 	// freshen, if set, reads new chats before a call. It returns a note if it has not finished.
@@ -44,7 +46,7 @@ func New(eng *engine.Engine, base *knowledge.Base) *Toolbox {
 	searches := searchTools{turns, eng.Search, eng.Timeline, base}
 	journal := journalTools{eng.Sessions, eng.Projects, eng.Timeline, eng.Windows, eng.Server, eng.Store, eng.Home.Config.Version}
 	return &Toolbox{
-		home: eng.Home, store: eng.Store, running: eng.Server, projects: eng.Projects, syncer: eng.Syncer,
+		home: eng.Home, store: eng.Store, running: eng.Server, projects: eng.Projects, syncer: eng.Syncer, recaps: eng.Recaps,
 		log: logs.Open(eng.Home.Config.Home, logs.MCPFile, eng.Home.Config.Env.Getenv),
 		tools: sync.OnceValue(func() []tool {
 			return []tool{

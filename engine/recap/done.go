@@ -1,0 +1,192 @@
+package recap
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"cce/engine/chat"
+	"cce/engine/outcome"
+	"cce/engine/result"
+)
+
+const (
+	maxDone     = 10
+	maxProjects = 5
+	// fewDone is the number of items below which there is room for what was only asked about.
+	fewDone = 4
+	// lineRunes is the most that an item has of an answer, and askedRunes of a prompt beside it.
+	lineRunes  = 180
+	askedRunes = 110
+)
+
+// The weights of an item, before what it changed is added.
+const (
+	smallTalk = iota
+	lookedInto
+	acted = 10
+)
+
+// item is a turn that may be listed as done.
+type item struct {
+	*turn
+	weight int
+	// rank is its place by weight among those of its session.
+	rank int
+}
+
+// done is the items that are listed, oldest first, and a count of the changes that found no room.
+type done struct {
+	items []item
+	left  int
+}
+
+func (d done) turns() (turns []*turn) {
+	for _, item := range d.items {
+		turns = append(turns, item.turn)
+	}
+	return turns
+}
+
+func weightOf(t *turn) int {
+	weight := smallTalk
+	switch {
+	case t.worked():
+		lines := chat.TotalLines(t.outcome.Files)
+		size := *cmp.Or(lines.Added, new(int64)) + *cmp.Or(lines.Removed, new(int64))
+		weight = acted + bits.Len64(uint64(max(size, 0))) + min(len(t.outcome.Files), 4) + 4*min(len(t.outcome.Commits), 1)
+	case outcome.ReportsWork(t.outcome.Gist):
+		weight = acted
+	case len(t.outcome.Gist) >= 24 && !outcome.Refuses(t.outcome.Gist) && !strings.HasSuffix(t.outcome.Gist, "?"):
+		weight = lookedInto
+	}
+	if len(t.Tags) > 0 || t.Bookmarked() {
+		weight += acted
+	}
+	return weight
+}
+
+// itemsOf returns what may be listed of one session, the weightiest first.
+func itemsOf(turns []*turn) (items []item) {
+	for _, t := range turns {
+		goesOn := t.next != nil && t.next.asked == t.asked
+		switch {
+		case t.worked() && goesOn && t.next.worked() && (t.outcome.State != "" || t.outcome.Gist == ""):
+			// The turn that carried it on tells of both.
+		case t.worked() && (t.outcome.State == "" || t.next != nil):
+			items = append(items, item{turn: t, weight: weightOf(t)})
+		case t.worked(), t.outcome.State != "", isDecision(t), isPlan(t), isAssent(t.asked.TurnSummary):
+		case goesOn && t.next.worked() && weightOf(t) < acted:
+		case t.asked == t || t.asked.outcome.Gist == "" || weightOf(t) >= acted:
+			items = append(items, item{turn: t, weight: weightOf(t)})
+		}
+	}
+	slices.SortStableFunc(items, func(a, b item) int { return b.weight - a.weight })
+	for i := range items {
+		items[i].rank = i
+	}
+	return items
+}
+
+func isPlan(t *turn) bool { return !t.worked() && strings.HasPrefix(t.outcome.Gist, "Plan: ") }
+
+// pickDone chooses changes before questions and, so that one long session leaves room for the others, the best of each first.
+func pickDone(w *work) (d done) {
+	var all []item
+	for _, turns := range w.sessions {
+		all = append(all, itemsOf(turns)...)
+	}
+	tier := func(i item) int { return min(i.weight, lookedInto) + min(i.weight/acted, 1) }
+	slices.SortStableFunc(all, func(a, b item) int { return cmp.Or(tier(b)-tier(a), a.rank-b.rank, b.weight-a.weight) })
+	projects, said, hasItem := map[*result.Project]bool{}, map[string]bool{}, map[*chat.SessionSummary]bool{}
+	for _, next := range all {
+		key := next.project.Key + next.outcome.Gist + next.asked.Headline
+		room := len(d.items) < maxDone && (projects[next.project] || len(projects) < maxProjects)
+		switch {
+		case said[key]:
+		case next.weight == smallTalk && len(d.items) > 0 && d.items[0].weight > smallTalk:
+		case next.weight < acted && len(d.items) >= fewDone && hasItem[next.session]:
+		case room:
+			d.items = append(d.items, next)
+			projects[next.project], said[key], hasItem[next.session] = true, true, true
+		case next.weight >= acted:
+			d.left++
+		}
+	}
+	slices.SortFunc(d.items, func(a, b item) int { return compareTurns(a.turn, b.turn) })
+	return d
+}
+
+func (d done) lines(w *work) (lines []string) {
+	for _, project := range w.projects {
+		var own []string
+		for _, item := range d.items {
+			if line := doneLine(item.turn); item.project == project && line != "" && !slices.Contains(own, line) {
+				own = append(own, line)
+			}
+		}
+		lines = append(lines, w.grouped(project, own)...)
+	}
+	if d.left > 0 {
+		lines = append(lines, "- And "+result.Count(d.left, "more change")+".")
+	}
+	return lines
+}
+
+// request returns what the user asked for, or "" if they typed nothing that says so.
+func (t *turn) request() string {
+	whole := t.asked.whole
+	if slices.Contains(whole.Labels, chat.LabelAutomatic) || slices.Contains(whole.Labels, chat.LabelConfirmation) {
+		return ""
+	}
+	return outcome.Request(whole.Prompt)
+}
+
+func doneLine(t *turn) string {
+	gist, request := t.outcome.Gist, t.request()
+	switch {
+	case gist == "" && request == "" && t.worked():
+		return "Changed " + maskedText(result.FilesLabel(t.outcome.Files)) + "."
+	case gist == "" || (t.worked() && isVague(gist) && request != ""):
+		return text(outcome.Shorten(request, lineRunes))
+	case request == "", outcome.ReportsWork(gist), t.worked() && (t.asked != t || sharesWords(gist, request)):
+		return text(brief(gist, lineRunes))
+	}
+	return pair(request, gist)
+}
+
+// pair sets what was asked before what came of it.
+func pair(asked, answer string) string {
+	return text(strings.TrimRight(outcome.Shorten(asked, askedRunes), ".:")) + " → " + text(brief(answer, lineRunes))
+}
+
+// brief keeps the whole sentences of a gist that fit a limit, or else cuts its first.
+func brief(gist string, limit int) string {
+	sentences := outcome.Sentences(gist)
+	for len(sentences) > 1 && len([]rune(strings.Join(sentences, " "))) > limit {
+		if sentences = sentences[:len(sentences)-1]; len(sentences) == 1 && len(sentences[0]) < limit/4 {
+			return outcome.Shorten(gist, limit)
+		}
+	}
+	return outcome.Shorten(strings.Join(sentences, " "), limit)
+}
+
+// commonWords say nothing of what a piece of work was about.
+const commonWords = " the and that this with for from has have been was were are now all its your you successfully written made done " +
+	"file files change changes changed code update updated fix fixed added applied requested local filesystem task work works should " +
+	"implemented implementation complete completed finished more it's issue problem test tests pass passes passing passed everything "
+
+func tellingWords(line string) []string {
+	words := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return strings.ContainsRune(" ,.:;!?()`\"/", r) })
+	return slices.DeleteFunc(words, func(word string) bool { return len(word) < 3 || strings.Contains(commonWords, " "+word+" ") })
+}
+
+// isVague reports whether a gist would fit any piece of work, as "Updated the file" does.
+func isVague(gist string) bool { return len(tellingWords(gist)) == 0 }
+
+// sharesWords reports whether a gist names what was asked for. Text with no spaces between its words is taken to.
+func sharesWords(gist, request string) bool {
+	asked := tellingWords(request)
+	return strings.Contains(gist, "。") || slices.ContainsFunc(tellingWords(gist), func(word string) bool { return slices.Contains(asked, word) })
+}

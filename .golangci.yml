@@ -56,7 +56,7 @@ linters:
             - "**/engine/{discover,merge,journal,catalog,export}/*.go"
             - "**/index/*.go"
             - "!$test"
-          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/linematch, cce/engine/outcome, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/linematch, cce/engine/outcome, cce/engine/private, cce/engine/redact, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a lower layer imports only the model and small leaf packages}]
         backends-know-only-the-model:
           list-mode: lax
@@ -70,7 +70,7 @@ linters:
             - {pkg: cce/views, desc: the engine is below the pages}
         # The rows of docs/architecture.md: none imports one above it.
         features:
-          files: ["**/engine/{knowledge,assistant,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
+          files: ["**/engine/{knowledge,assistant,credentials,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}]
         windows-and-marks:
           files: ["**/engine/{window,marks}/**", "!$test"]
@@ -107,7 +107,7 @@ linters:
             {pkg: cce/engine/home}]
         leaves-know-only-leaves:
           list-mode: lax
-          files: ["**/engine/{activity,config,contain,diff,disk,gitrepo,input,jsonc,linematch,logs,model,peer,private,reply,result,secrets,shell,textfile}/*.go", "!$test"]
+          files: ["**/engine/{activity,config,contain,diff,disk,gitrepo,input,jsonc,linematch,logs,model,peer,private,redact,reply,result,secrets,shell,textfile}/*.go", "!$test"]
           allow: [cce/engine/chat, cce/engine/config, cce/engine/disk, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a leaf imports only the model and other leaves}]
         a-hook-opens-no-cache:

@@ -11,6 +11,7 @@ import (
 	"cce/engine/activity"
 	"cce/engine/assistant"
 	"cce/engine/catalog"
+	"cce/engine/credentials"
 	"cce/engine/discover"
 	"cce/engine/disk"
 	"cce/engine/exporter"
@@ -68,6 +69,8 @@ type Engine struct {
 	Exporter      *exporter.Service
 	Forget        *forget.Service
 	Scrubber      *forget.Scrubber
+	Redactions    *forget.Redactions
+	Credentials   *credentials.Service
 	Repair        *repair.Service
 	Status        *status.Service
 	Knowledge     *knowledge.Base
@@ -184,10 +187,16 @@ func (e *Engine) makeServices(config home.Config) {
 		Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives, Sessions: e.Sessions, Rules: e.Rules,
 		OwnChats: e.OwnChats, Forget: e.Forget,
 	}
+	e.Redactions = &forget.Redactions{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Forget: e.Forget,
+	}
+	e.Credentials = &credentials.Service{
+		Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Redactions: e.Redactions,
+	}
 	e.Repair = &repair.Service{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives,
 		Indexer: e.Indexer, Pipeline: e.Pipeline, Syncer: e.Syncer, Importer: e.Importer,
-		Updater: e.WindowUpdater, Forget: e.Forget,
+		Updater: e.WindowUpdater, Forget: e.Forget, Redactions: e.Redactions,
 	}
 	e.Status = &status.Service{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Server: e.Server,
@@ -208,7 +217,8 @@ func (e *Engine) linkUpwards() {
 	e.Store.Steps = store.Steps{
 		Upgrade: e.Scrubber.Upgrade, FinishForgets: e.Forget.FinishForgets, MergeArchives: e.Pipeline.CatchUpArchives,
 		Upkeep: []store.Step{
-			e.Forget.WithholdForkedTurns, e.Forget.FinishPurges, e.Marks.EndRenameRules, e.Windows.FinishCloses, e.WindowUpdater.UpdateAll,
+			e.Forget.WithholdForkedTurns, e.Redactions.Apply, e.Forget.FinishPurges, e.Marks.EndRenameRules, e.Windows.FinishCloses,
+			e.WindowUpdater.UpdateAll,
 		},
 	}
 	e.Projects.Identities = e.Identities
@@ -224,5 +234,8 @@ func (e *Engine) linkUpwards() {
 	e.Marks.Knowledge = e.Knowledge
 	e.Forget.Knowledge = e.Knowledge
 	e.Scrubber.Knowledge = e.Knowledge
+	e.Forget.AfterPurge = append(e.Forget.AfterPurge, e.Credentials.DropOutdated)
+	e.Redactions.Knowledge = e.Knowledge
+	e.Syncer.Redactions = e.Redactions
 	e.Repair.Knowledge = e.Knowledge
 }

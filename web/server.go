@@ -78,6 +78,7 @@ func New(e *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	sourceRoutes(r, e.Status, e.Sessions, e.Doctor)
 	journalRoutes(r, e.Store, e.Repair, config.OpenFolder)
 	settingsRoutes(r, e.Home, e.Syncer)
+	secretRoutes(r, e.Credentials, e.Scrubber)
 	askRoutes(r, asker)
 	cardRoutes(r, base.Cards)
 	queueRoutes(r, base.Queue)

@@ -31,6 +31,14 @@ var killedSteps = map[string]func(u user) (command string){
 	},
 	"leave out": func(user) string { return "window leave-out last regret" },
 	"forget":    func(user) string { return "forget regret --yes" },
+	"redact": func(u user) string {
+		u.run("window", "start", "Second")
+		u.chat("kept", "cherry DB_PASSWORD="+leaked)
+		u.chat("new", "damson "+leaked)
+		u.run("window", "close")
+		u.run("bookmark", "new/1", "--note", leaked)
+		return "secrets redact " + u.findingID() + " --yes"
+	},
 	"import": func(u user) string {
 		u.check(os.Rename(filepath.Join(u.dir, "cce"), filepath.Join(u.dir, "laptop")))
 		u.check(os.RemoveAll(filepath.Join(u.dir, "User", "workspaceStorage")))
@@ -53,6 +61,15 @@ var killedSteps = map[string]func(u user) (command string){
 		u.check(os.CopyFS(filepath.Join(u.dir, "cce"), os.DirFS("../../testdata/format1")))
 		return "status"
 	},
+}
+
+const leaked = "Tr0ub4dor-k7q"
+
+// findingID returns the id of the first secret that is listed, if any is.
+func (u user) findingID() string {
+	out, err := u.command("secrets").Output()
+	u.check(err)
+	return strings.TrimPrefix(regexp.MustCompile(`"id":"\w+`).FindString(string(out)), `"id":"`)
 }
 
 func (u user) journal(name string) string { return filepath.Join(u.dir, "cce", "journals", name) }
@@ -143,11 +160,15 @@ func (u user) wantRecovery(step string, command []string) {
 	_, err := os.Stat(u.journal("archive/regret"))
 	switch {
 	case step == "forget" && err != nil:
+	case step == "redact" && u.findingID() == "":
 	case step == "close" && !u.hasOpenWindow():
 	default:
 		u.run(command...)
 	}
 	if left := u.filesHolding("regretword"); step == "forget" && left != nil {
 		u.t.Errorf("what was forgotten is still in %v", left)
+	}
+	if left := u.filesHolding(leaked); left != nil {
+		u.t.Errorf("what was redacted is still in %v", left)
 	}
 }

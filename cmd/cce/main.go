@@ -68,6 +68,7 @@ type commands struct {
 	Repair  repairCommand  `cmd:"" group:"Maintain" help:"Recover what verify finds damaged."`
 	Rebuild rebuildCommand `cmd:"" group:"Maintain" help:"Remake the cache from the journal."`
 	Forget  forgetCommand  `cmd:"" group:"Maintain" help:"Remove a session from the journal for good."`
+	Secrets secretsCommand `cmd:"" group:"Maintain" help:"List the credentials that chats hold, and redact them for good."`
 	Scrub   scrubCommand   `cmd:"" group:"Maintain" help:"List what is stored but would be kept out today, and remove it."`
 
 	Completion completionCommand `cmd:"" group:"Maintain" help:"Print the line that makes a shell complete cce's commands."`

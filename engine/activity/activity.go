@@ -25,6 +25,8 @@ const (
 	TaskReading    = "Reading chats"
 	TaskRebuilding = "Rebuilding the cache"
 	TaskScanning   = "Scanning turns"
+	TaskSecrets    = "Looking for secrets"
+	TaskRedacting  = "Redacting"
 )
 
 // Begin starts a task of total steps. Call advance for the steps done, then end.

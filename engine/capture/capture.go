@@ -14,6 +14,7 @@ import (
 	"cce/engine/contain"
 	"cce/engine/journal"
 	"cce/engine/private"
+	"cce/engine/redact"
 	"cce/engine/source"
 	"cce/engine/textfile"
 )
@@ -81,14 +82,14 @@ func Whole(j *journal.Journal, from Source) (copied Copy, err error) {
 	// Decoding changed the bytes, so the frame cannot be continued from an offset.
 	copied.Frame.To, copied.Frame.Hash, copied.Frame.Recoded = from.Size, hashText(rawHash), true
 	if !s.redacted && s.torn == 0 && !packed {
-		err = errors.Join(copied.Staged.Discard(), restage(j, from, &copied))
+		err = errors.Join(copied.Staged.Discard(), restage(from, &copied))
 	}
 	return copied, err
 }
 
 // restage stores a source in its own encoding, now that it is known to hold nothing private.
-func restage(j *journal.Journal, from Source, copied *Copy) (err error) {
-	if copied.Staged, err = j.Stage(); err != nil {
+func restage(from Source, copied *Copy) (err error) {
+	if copied.Staged, err = copied.Staged.Anew(); err != nil {
 		return err
 	}
 	hash := xxhash.New()
@@ -142,6 +143,9 @@ func Rest(j *journal.Journal, from Source, last journal.Frame) (copied Copy, con
 			return copied, false, errors.Join(&SourceError{err}, s.staged.Discard())
 		}
 	}
+	if err := s.rememberPieces(from, last.To); err != nil {
+		return copied, false, errors.Join(&SourceError{err}, s.staged.Discard())
+	}
 	// The last frame may have ended before its line feed, so that line is counted.
 	previous := make([]byte, 1)
 	if _, err := from.ReadAt(previous, last.To-1); err == nil && previous[0] != '\n' {
@@ -178,9 +182,11 @@ func hashText(hash *xxhash.Digest) string { return fmt.Sprintf(hashFormat, hash.
 type stream struct {
 	lines    *textfile.Lines
 	redactor private.Redactor
-	hash     *xxhash.Digest
-	staged   *journal.Staged
-	frame    journal.Frame
+	// secrets removes those that the user has redacted.
+	secrets *redact.Stream
+	hash    *xxhash.Digest
+	staged  *journal.Staged
+	frame   journal.Frame
 	// trim is the format's, if it has one.
 	trim func(line []byte) []byte
 	// pending is what is left to read of the current line.
@@ -196,7 +202,29 @@ type stream struct {
 
 func newStream(j *journal.Journal, text io.Reader, hash *xxhash.Digest, frame journal.Frame) (*stream, error) {
 	staged, err := j.Stage()
-	return &stream{lines: textfile.NewLines(text), hash: hash, staged: staged, frame: frame}, err
+	if err != nil {
+		return nil, err
+	}
+	return &stream{lines: textfile.NewLines(text), secrets: staged.Redactor().Stream(), hash: hash, staged: staged, frame: frame}, nil
+}
+
+// lookBack is how much of what is stored may have the start of a secret that is streamed in pieces, in bytes.
+const lookBack = 64 << 10
+
+// rememberPieces shows the redactor of secrets the last whole lines before an offset.
+func (s *stream) rememberPieces(from Source, end int64) error {
+	if s.secrets == nil {
+		return nil
+	}
+	stored := make([]byte, min(end, lookBack))
+	if _, err := from.ReadAt(stored, end-int64(len(stored))); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if end > lookBack {
+		_, stored, _ = bytes.Cut(stored, []byte("\n"))
+	}
+	s.secrets.Line(stored)
+	return nil
 }
 
 // remember shows the redactor the lines that are stored already, as the new ones may repeat what they hid.
@@ -264,9 +292,9 @@ func (s *stream) stage(line []byte) error {
 		if s.trim != nil {
 			line, s.redacted = s.trim(line), true
 		}
-		var changed bool
-		s.pending, changed = s.redactor.Line(line)
-		s.redacted = s.redacted || changed
+		line, hadPrivate := s.redactor.Line(line)
+		line, hadSecret := s.secrets.Line(line)
+		s.pending, s.redacted = line, s.redacted || hadPrivate || hadSecret
 		return nil
 	})
 	if panicked != nil {

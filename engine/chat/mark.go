@@ -35,6 +35,10 @@ type Mark struct {
 	Window string `json:"window,omitempty"`
 	// Rename is the id of the renaming of a tag that the mark is part of, undoes or ends.
 	Rename string `json:"rename,omitempty"`
+	// Redaction recognises the secret that is redacted or dismissed.
+	Redaction *Redaction `json:"redaction,omitzero"`
+	// FormerIDs maps the ids and versions of redacted turns to those that they had.
+	FormerIDs map[string]string `json:"former_ids,omitempty"`
 }
 
 // MarkKind says which fields of a Mark are in use.
@@ -62,6 +66,12 @@ const (
 	RepositoryMark MarkKind = "repository"
 	// WindowRemovedMark records that a closed window was deleted or reopened, so that no other journal brings it back.
 	WindowRemovedMark MarkKind = "window_removed"
+	// RedactMark removes a secret, of the kind in Name, from all that is stored and ever will be.
+	RedactMark MarkKind = "redact"
+	// DismissMark takes a secret off the list, for the reason in Name.
+	DismissMark MarkKind = "dismiss"
+	// TurnIDsMark keeps the ids of a session's turns through a redaction. CCE makes it, not the user.
+	TurnIDsMark MarkKind = "turn_ids"
 )
 
 // Action is a follow-up that the user noted, usually on a turn.

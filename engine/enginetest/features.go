@@ -29,7 +29,7 @@ func CheckFeatures(t *testing.T, agent string, save SaveChat) {
 	for name, check := range map[string]func(featureCheck){
 		"tags, why and export": featureCheck.reading, "private": featureCheck.private, "exclude": featureCheck.exclude,
 		"forget": featureCheck.forget, "windows": featureCheck.windows, "growth": featureCheck.growth, "import": featureCheck.imports,
-		"damage": featureCheck.damage,
+		"damage": featureCheck.damage, "secrets": featureCheck.secrets,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

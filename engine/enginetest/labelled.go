@@ -105,7 +105,9 @@ func (r Relevance) String() string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	row := func(name string, rates Rates) {
-		share := func(count int) string { return fmt.Sprintf("%d (%.0f%%)", count, 100*float64(count)/float64(max(rates.Queries, 1))) }
+		share := func(count int) string {
+			return fmt.Sprintf("%d (%.0f%%)", count, 100*float64(count)/float64(max(rates.Queries, 1)))
+		}
 		_, _ = fmt.Fprintf(table, "%s\t%d\tfirst %s\tfirst five %s\n", name, rates.Queries, share(rates.First), share(rates.FirstFive))
 	}
 	row("all", r.All)

@@ -32,6 +32,8 @@ type Service struct {
 	Pipeline  *ingest.Pipeline
 	Updater   *window.Updater
 	Knowledge Knowledge
+	// AfterPurge has the steps by which other caches drop what has left the archive. They are run again after a crash.
+	AfterPurge []store.Step
 }
 
 // Session removes a session's text for good from everything that CCE keeps, and

@@ -129,5 +129,10 @@ func (s *Service) FinishPurges(ctx context.Context) error {
 	if err := errors.Join(s.Store.CatchUpWindows(ctx), s.Updater.UpdateAll(ctx), s.Indexer.Refresh(ctx)); err != nil {
 		return err
 	}
+	for _, step := range s.AfterPurge {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
 	return s.Journal.Cache.EndPurges(signs)
 }

@@ -72,7 +72,7 @@ func (im *Importer) ReadArchive(other *journal.Journal, folder string) (res Read
 			break
 		}
 		err = other.Frames.Read(folder, generation, func(stored io.Reader) error {
-			_, err := io.Copy(entry.Staged, stored)
+			_, err := entry.Staged.Redactor().Filter()(entry.Staged, stored)
 			return errors.Join(err, entry.Staged.Close())
 		})
 		if _, broken := errors.AsType[*journal.BrokenError](err); broken || errors.Is(err, journal.ErrOversize) {
@@ -83,7 +83,10 @@ func (im *Importer) ReadArchive(other *journal.Journal, folder string) (res Read
 		}
 		res.entries, res.size = append(res.entries, entry), res.size+entry.To
 	}
+	redactor, redactorErr := im.Journal.Redactor()
+	err = errors.Join(err, redactorErr)
 	for _, title := range theirs.Titles {
+		title.Title = redactor.Text(title.Title)
 		if !slices.ContainsFunc(ours.Titles, func(known journal.Record) bool {
 			return known.Title == title.Title && known.ModTime == title.ModTime
 		}) {

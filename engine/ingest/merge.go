@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cce/engine/catalog"
+	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/merge"
@@ -59,6 +60,10 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 	if err := d.loadRelated(ctx, folders); err != nil {
 		return err
 	}
+	keptIDs, err := d.service.Catalog.Marks.OfKind(ctx, chat.TurnIDsMark)
+	if err != nil {
+		return err
+	}
 	type family struct {
 		revisions map[string]int64
 		sessions  []*catalog.Prepared
@@ -72,6 +77,7 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 			next.sessions = nil
 			for _, session := range merge.Sessions(inputs, given) {
 				session.AgentName = source.AgentName(session.Agent)
+				session.KeepIDs(keptIDs)
 				prepared, err := d.service.Catalog.Sessions.Prepare(ctx, session)
 				if err != nil {
 					return err

@@ -61,7 +61,11 @@ func (r *Reader) readTitle(ctx context.Context, src sourceFile, id string, bundl
 	if !r.Journal.Archives.Has(archive.Folder) && src.policy.NeedsContent(src.Workspace) {
 		return nil
 	}
-	title, modTime := private.Typed(bundle.Titles[id]), src.ModTime
+	redactor, err := r.Journal.Redactor()
+	if err != nil {
+		return err
+	}
+	title, modTime := redactor.Text(private.Typed(bundle.Titles[id])), src.ModTime
 	if slices.ContainsFunc(archive.Generations, store.HidesText) && archive.Title() != title {
 		known := capture.Hidden(ctx, archive, store.HidesText)
 		// With the chat's file gone, there is no telling what a new title repeats.

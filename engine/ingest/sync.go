@@ -54,6 +54,7 @@ type Syncer struct {
 		RemoveRepeats(context.Context) error
 		Remind(context.Context) ([]result.Problem, error)
 	}
+	Redactions interface{ Apply(context.Context) error }
 	Updater    interface{ UpdateAll(context.Context) error }
 	Identities interface {
 		Note(ctx context.Context, chatsChanged bool) error
@@ -136,7 +137,8 @@ func (s *Syncer) sync(ctx context.Context, wanted func(discover.File) bool) (res
 // finishReading amends the windows, and makes what changed searchable.
 func (s *Syncer) finishReading(ctx context.Context, report *result.Sync) error {
 	if err := s.Store.RetryLater(ctx,
-		errors.Join(s.Scrubber.RemoveRepeats(ctx), s.Forget.WithholdForkedTurns(ctx), s.Forget.FinishPurges(ctx))); err != nil {
+		errors.Join(s.Scrubber.RemoveRepeats(ctx), s.Forget.WithholdForkedTurns(ctx), s.Redactions.Apply(ctx), s.Forget.FinishPurges(ctx)),
+	); err != nil {
 		return err
 	}
 	updateErr := s.Updater.UpdateAll(ctx)

@@ -31,13 +31,17 @@ type Entry struct {
 // made durable before the records that commit them, so a crash leaves at most an
 // uncommitted tail, which the next writer cuts off.
 func (s *Frames) Commit(entries []*Entry) error {
+	entries, err := s.redactEntries(entries)
+	if err != nil {
+		return fmt.Errorf("read the redactions: %w", err)
+	}
 	byFolder := map[string][]*Entry{}
 	for _, entry := range entries {
 		folder := chat.FileName(entry.Session)
 		byFolder[folder] = append(byFolder[folder], entry)
 	}
 	folders := slices.Sorted(maps.Keys(byFolder))
-	err := inParallel(folders, func(folder string) error { return s.storeFrames(folder, byFolder[folder]) })
+	err = inParallel(folders, func(folder string) error { return s.storeFrames(folder, byFolder[folder]) })
 	if err != nil {
 		return fmt.Errorf("write the archive: %w", err)
 	}

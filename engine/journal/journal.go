@@ -46,7 +46,8 @@ type Journal struct {
 	// header changes with an upgrade.
 	header atomic.Pointer[header]
 	// newToken returns the token to store if there is none.
-	newToken func() string
+	newToken   func() string
+	redactions redactions
 }
 
 // Open opens the journal in dir, and makes it if there is none. A journal from a

@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
+
+	"cce/engine/redact"
 )
 
 // windowSize reaches back over the copies that a request keeps of its own text,
@@ -35,15 +37,21 @@ type Staged struct {
 	encoder *zstd.Encoder
 	sum     hash.Hash
 	size    int64
+	// redactor is the journal's when the frame was started.
+	redactor *redact.Redactor
 }
 
 // Stage starts a frame. It needs no lock.
 func (j *Journal) Stage() (*Staged, error) {
+	redactor, err := j.Redactor()
+	if err != nil {
+		return nil, err
+	}
 	name, file, err := j.disk.createScratch()
 	if err != nil {
 		return nil, err
 	}
-	s := &Staged{journal: j, name: name, file: file, sum: sha256.New(), encoder: encoders.Get().(*zstd.Encoder)}
+	s := &Staged{journal: j, name: name, file: file, sum: sha256.New(), encoder: encoders.Get().(*zstd.Encoder), redactor: redactor}
 	s.buffer = bufio.NewWriterSize(io.MultiWriter(file, s.sum), 32<<10)
 	s.encoder.Reset(s.buffer)
 	return s, nil

@@ -120,7 +120,7 @@ func (s *Checksums) plan(names []string, edits map[string]edit) ([]write, error)
 			return nil, fmt.Errorf("write %s: %w", s.journal.Path(name), err)
 		}
 	}
-	return writes, nil
+	return writes, s.withoutRedacted(writes)
 }
 
 // takeAsFound returns the lines by which the list agrees with a file that is about to change.

@@ -199,6 +199,11 @@ func (s *cardFiles) replace(c card, before result.Card, keepEarlier bool) error 
 // store writes a card's file. The caller holds the lock.
 func (s *cardFiles) store(c card) error {
 	if c.name == "" {
+		redactor, err := s.dir.Redactor()
+		if err != nil {
+			return err
+		}
+		c.Title = redactor.Text(c.Title)
 		c.name = s.freeName(c)
 	}
 	file, err := encodeCardFile(c.file, ownFront(c.Card), c.Title, c.Content)

@@ -89,6 +89,9 @@ func (t *tracker) recordChange(ctx context.Context) error {
 
 // settle makes the files what the heads say, and saves the history.
 func (t *tracker) settle(ctx context.Context) error {
+	if err := t.redactHeads(ctx); err != nil {
+		return err
+	}
 	due := t.log.Due(t.state, resolve)
 	// The texts are saved first, so that the next call finishes what a crash interrupts.
 	if err := t.save(due); err != nil || len(due) == 0 {

@@ -26,19 +26,20 @@ import (
 
 // Service checks the journal, mends it, and remakes its cache.
 type Service struct {
-	Home      *home.Home
-	Activity  *activity.Tracker
-	Journal   *journal.Journal
-	Catalog   *catalog.Catalog
-	Store     *store.Store
-	Archives  *store.Archives
-	Indexer   *indexer.Indexer
-	Pipeline  *ingest.Pipeline
-	Syncer    *ingest.Syncer
-	Importer  *ingest.Importer
-	Updater   *window.Updater
-	Forget    *forget.Service
-	Knowledge interface {
+	Home       *home.Home
+	Activity   *activity.Tracker
+	Journal    *journal.Journal
+	Catalog    *catalog.Catalog
+	Store      *store.Store
+	Archives   *store.Archives
+	Indexer    *indexer.Indexer
+	Pipeline   *ingest.Pipeline
+	Syncer     *ingest.Syncer
+	Importer   *ingest.Importer
+	Updater    *window.Updater
+	Forget     *forget.Service
+	Redactions *forget.Redactions
+	Knowledge  interface {
 		ingest.KnowledgeImporter
 		Verify(context.Context) ([]result.Problem, error)
 	}
@@ -72,6 +73,7 @@ func (s *Service) Run(ctx context.Context, options Options) (report result.Repai
 	}
 	steps := []func(context.Context) error{
 		r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromSources, r.fromRescues, r.fromWindows, r.readAgain,
+		s.Redactions.ApplyAgain,
 	}
 	if options.AcceptLoss {
 		steps = append(steps, r.giveUp)

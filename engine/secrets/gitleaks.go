@@ -72,14 +72,19 @@ func (r gitleaksRule) rule() rule {
 		pattern, group = "("+pattern+")", 1
 	}
 	allowed := r.allowed()
-	return rule{r.Keywords, reach, hasRun(r.ID == genericID), matching(pattern, group, func(text string, match, secret span) bool {
+	find := matching(pattern, group, func(text string, match, secret span) bool {
 		// A token with its vendor's prefix is masked however regular it looks.
 		if labelled && (entropy(secret.of(text)) <= r.Entropy || isReference(secret.of(text))) {
 			return false
 		}
 		match.start = nameStart(text, match.start)
 		return !allowed(match.of(text), secret.of(text))
-	})}
+	})
+	converted := rule{keywords: r.Keywords, reach: reach, likely: hasRun(r.ID == genericID), find: find, shaped: reach == wordReach}
+	if r.ID != genericID {
+		converted.kind = r.ID
+	}
+	return converted
 }
 
 // allowed returns the test for the rule's known false alarms.

@@ -20,6 +20,9 @@ type rule struct {
 	likely func(around string) bool
 	// find returns the secrets within a part of text.
 	find func(text string, within span) []span
+	// kind names them, unless their labels do. Shaped means that they need no label.
+	kind   string
+	shaped bool
 }
 
 const (
@@ -57,7 +60,7 @@ func loadRules() *ruleSet {
 	return set
 }
 
-func (s *ruleSet) find(text string) (found []span) {
+func (s *ruleSet) each(text string, visit func(*rule, span)) {
 	near := map[int][]span{}
 	s.keywords.Walk(lowerASCII(text), func(last, size, keyword int64) bool {
 		hit := span{int(last + 1 - size), int(last + 1)}
@@ -72,10 +75,11 @@ func (s *ruleSet) find(text string) (found []span) {
 	})
 	for i, parts := range near {
 		for _, part := range parts {
-			found = append(found, s.rules[i].find(text, part)...)
+			for _, secret := range s.rules[i].find(text, part) {
+				visit(&s.rules[i], secret)
+			}
 		}
 	}
-	return found
 }
 
 // widen adds next to parts, grown to whole words so that no token is cut.
@@ -160,49 +164,56 @@ func matching(pattern string, firstGroup int, accept func(text string, match, se
 // ownRules finds what gitleaks does not: tokens of other lengths or cut short,
 // and passwords, which have no shape and are told by what stands around them.
 func ownRules() []rule {
-	shape := func(keywords string, reach int, pattern string) rule {
+	shape := func(kind, keywords string, reach int, pattern string) rule {
 		find := matching(pattern, 0, func(string, span, span) bool { return true })
-		return rule{keywords: strings.Fields(keywords), reach: reach, find: find}
+		return rule{keywords: strings.Fields(keywords), reach: reach, find: find, kind: kind, shaped: true}
 	}
-	password := func(keywords string, reach int, pattern string) rule {
+	password := func(kind, keywords string, reach int, pattern string) rule {
 		find := matching(pattern, 0, func(text string, _, secret span) bool { return !standsIn(secret.of(text)) })
-		return rule{keywords: strings.Fields(keywords), reach: reach, find: find}
+		return rule{keywords: strings.Fields(keywords), reach: reach, find: find, kind: kind}
 	}
 	const argument = `(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'\x60\\-][^\s"'\x60\\]*))`
 	const keyStart, keyEnd = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`, `-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
 	return []rule{
-		shape("-----begin", blockReach, keyStart+`(?s:.*?)`+keyEnd),
-		shape("-----begin", blockReach, keyStart+`(?:\s+[A-Z][\w-]+: .*)*(?:\s+[\w+/=]{16,})+`),
-		shape("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat-", wordReach, `gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}`),
-		shape("sk-", wordReach, `(?:\b|_)(sk-[\w-]*[A-Za-z0-9]{20}[\w-]*|sk-(?:ant|proj)-[\w-]{20,})`),
-		shape("k_live_ k_test_ whsec_", wordReach, `(?:\b|_)((?:[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{16,})`),
-		shape("xox", wordReach, `xox[abeprs]-[A-Za-z0-9-]{10,}`),
-		shape("akia asia", wordReach, `(?:\b|_)((?:AKIA|ASIA)[A-Z0-9]{16})\b`),
-		shape("aiza gocspx- ya29.", wordReach, `(?:\b|_)(AIza[\w-]{35,}|GOCSPX-[\w-]{20,}|ya29\.[\w.-]{20,}[\w-])`),
-		shape("npm_ hf_ gsk_ xai- dckr_pat_", wordReach, `\b(?:(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,})`),
-		shape("eyj", wordReach, `(?:\b|_)(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`),
-		shape("/api/webhooks/", wordReach, `discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})`),
-		shape("…", wordReach,
+		shape("private-key", "-----begin", blockReach, keyStart+`(?s:.*?)`+keyEnd),
+		shape("private-key", "-----begin", blockReach, keyStart+`(?:\s+[A-Z][\w-]+: .*)*(?:\s+[\w+/=]{16,})+`),
+		shape("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", wordReach, `gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}`),
+		shape("gitlab-token", "glpat-", wordReach, `glpat-[\w-]{20,}`),
+		shape("anthropic-key", "sk-ant-", wordReach, `(?:\b|_)(sk-ant-[\w-]{20,})`),
+		shape("openai-key", "sk-proj-", wordReach, `(?:\b|_)(sk-proj-[\w-]{20,})`),
+		shape("", "sk-", wordReach, `(?:\b|_)(sk-[\w-]*[A-Za-z0-9]{20}[\w-]*)`),
+		shape("stripe-key", "k_live_ k_test_ whsec_", wordReach, `(?:\b|_)((?:[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{16,})`),
+		shape("slack-token", "xox", wordReach, `xox[abeprs]-[A-Za-z0-9-]{10,}`),
+		shape("aws-access-key", "akia asia", wordReach, `(?:\b|_)((?:AKIA|ASIA)[A-Z0-9]{16})\b`),
+		shape("google-key", "aiza gocspx- ya29.", wordReach, `(?:\b|_)(AIza[\w-]{35,}|GOCSPX-[\w-]{20,}|ya29\.[\w.-]{20,}[\w-])`),
+		shape("npm-token", "npm_", wordReach, `\bnpm_[A-Za-z0-9]{30,}`),
+		shape("huggingface-token", "hf_", wordReach, `\bhf_[A-Za-z0-9]{30,}`),
+		shape("", "gsk_ xai-", wordReach, `\b(?:gsk_|xai-)[A-Za-z0-9]{30,}`),
+		shape("docker-token", "dckr_pat_", wordReach, `\bdckr_pat_[\w-]{20,}`),
+		shape("jwt", "eyj", wordReach, `(?:\b|_)(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`),
+		shape("discord-webhook", "/api/webhooks/", wordReach, `discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})`),
+		shape("", "…", wordReach,
 			`\b((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|AKIA|ASIA|AIza|npm_|hf_|eyJ)[\w.-]{4,}…)`),
 
-		password("bearer", labelReach, `\b(?i:bearer) +([\w.~+/=-]{20,})`),
-		password("authorization", labelReach,
+		password("bearer-token", "bearer", labelReach, `\b(?i:bearer) +([\w.~+/=-]{20,})`),
+		password("authorization", "authorization", labelReach,
 			`(?i:authorization)["']?\]?\s*[:=,]\s*["'\x60]?(?i:basic|bearer|token|bot|apikey|negotiate|ntlm) +([\w.~+/=:-]{8,})`),
-		password("cookie:", labelReach, `\b(?i:cookie): *[\w.-]+=([^\s"'\\;]{8,}(?:; *[\w.-]+=[^\s"'\\;]+)*)`),
-		password("://", wordReach, `://[^\s/:"'<>]*:([^\s/"]{3,})@|://[^\s/:@"]*:(\d*[^\s/@"\d…][^\s/@"…]*)…`),
-		password("://", wordReach,
+		password("cookie", "cookie:", labelReach, `\b(?i:cookie): *[\w.-]+=([^\s"'\\;]{8,}(?:; *[\w.-]+=[^\s"'\\;]+)*)`),
+		password("url-password", "://", wordReach, `://[^\s/:"'<>]*:([^\s/"]{3,})@|://[^\s/:@"]*:(\d*[^\s/@"\d…][^\s/@"…]*)…`),
+		password("url-password", "://", wordReach,
 			`\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|rediss?|amqps?|mssql)://[^\s/:"'@]*:(\d*[^\s/"\d@][^\s"@]*)@[\w.-]+`),
-		password("://", wordReach, `://([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@`),
-		password("@tcp(", wordReach, `\w:([^\s:"]{3,})@tcp\(`),
-		password("sig= signature=", wordReach, `[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=([\w%+/=-]{16,})`),
-		password("mysql mariadb", labelReach, `\b(?:mysql|mariadb)\w* (?:[^\n|;&]* )?-p`+argument),
-		password("sshpass docker podman sqlcmd redis-cli", labelReach,
+		password("url-token", "://", wordReach, `://([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@`),
+		password("url-password", "@tcp(", wordReach, `\w:([^\s:"]{3,})@tcp\(`),
+		password("url-signature", "sig= signature=", wordReach, `[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=([\w%+/=-]{16,})`),
+		password("password", "mysql mariadb", labelReach, `\b(?:mysql|mariadb)\w* (?:[^\n|;&]* )?-p`+argument),
+		password("password", "sshpass docker podman sqlcmd redis-cli", labelReach,
 			`\b(?:sshpass -p ?|(?:docker|podman) login (?:[^\n|;&]* )?-p |`+
 				`sqlcmd (?:[^\n|;&]* )?-P ?|redis-cli (?:[^\n|;&]* )?-a )`+argument),
-		password("curl", 4*labelReach, `\bcurl (?:(?:[^\n|]|\\\n)* )?(?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"'\x60]{3,})`),
-		password("identified", labelReach, `(?i:\bidentified(?: with \w+)? by) +'([^'\n]+)'`),
-		password("machine", labelReach, `\bmachine \S+\s+login \S+\s+password (\S+)`),
-		password("securestring", labelReach, `ConvertTo-SecureString (?:-String )?`+argument),
+		password("password", "curl", 4*labelReach,
+			`\bcurl (?:(?:[^\n|]|\\\n)* )?(?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"'\x60]{3,})`),
+		password("password", "identified", labelReach, `(?i:\bidentified(?: with \w+)? by) +'([^'\n]+)'`),
+		password("password", "machine", labelReach, `\bmachine \S+\s+login \S+\s+password (\S+)`),
+		password("password", "securestring", labelReach, `ConvertTo-SecureString (?:-String )?`+argument),
 		{keywords: labelKeywords, reach: wordReach, find: findLabelled},
 		translatedRule(),
 	}

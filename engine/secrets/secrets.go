@@ -22,16 +22,20 @@ const minText = 8
 
 // find returns where the secrets in text are, in order and apart from each other.
 func find(text string) []span {
-	if len(text) < minText {
-		return nil
-	}
-	found := rules().find(blankColours(text))
-	for _, decoded := range decodings(text) {
-		for _, secret := range rules().find(decoded.text) {
-			found = append(found, decoded.source(secret))
-		}
-	}
+	var found []span
+	each(text, func(_ *rule, secret span) { found = append(found, secret) })
 	return joined(found)
+}
+
+// each visits what each rule finds in text, in no order.
+func each(text string, visit func(*rule, span)) {
+	if len(text) < minText {
+		return
+	}
+	rules().each(blankColours(text), visit)
+	for _, decoded := range decodings(text) {
+		rules().each(decoded.text, func(r *rule, secret span) { visit(r, decoded.source(secret)) })
+	}
 }
 
 // joined sorts spans, and makes one of those that touch.

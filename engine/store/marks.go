@@ -58,6 +58,10 @@ func (s *Store) AddMarks(ctx context.Context, marks []chat.Mark) error {
 		if slices.ContainsFunc(marks, addsOrRemoves) {
 			reply.NoteWrite(ctx)
 		}
+		// The journal may have redacted their text.
+		if redactor, err := s.Journal.Redactor(); err != nil || redactor != nil {
+			return cmp.Or(err, s.ReloadMarks(ctx))
+		}
 		revision, err := s.Journal.Marks.Revision()
 		if err != nil {
 			return err

@@ -1,0 +1,80 @@
+package secrets
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Found is a secret in a text.
+type Found struct {
+	Start, End int
+	// Kind is what it is, such as github-token or password.
+	Kind string
+	// Shaped means that the value tells this by itself, as a token with its vendor's prefix does.
+	Shaped bool
+}
+
+// Find returns the secrets in text, in order and apart. Where rules disagree on one's extent, its shape decides, and else the longest.
+func Find(text string) (apart []Found) {
+	var all []Found
+	each(text, func(r *rule, secret span) {
+		all = append(all, Found{secret.start, secret.end, r.kind, r.shaped})
+	})
+	slices.SortFunc(all, func(a, b Found) int { return cmp.Or(cmp.Compare(a.Start, b.Start), compareFound(a, b)) })
+	for _, next := range all {
+		switch last := len(apart) - 1; {
+		case last < 0 || next.Start >= apart[last].End:
+			apart = append(apart, next)
+		case compareFound(next, apart[last]) < 0:
+			apart[last] = next
+		}
+	}
+	for i, found := range apart {
+		switch {
+		case found.Kind != "":
+		case found.Shaped:
+			apart[i].Kind = "api-key"
+		default:
+			apart[i].Kind = kindOfLabel(Label(text, found.Start))
+		}
+	}
+	return apart
+}
+
+// compareFound puts the better account of a secret first.
+func compareFound(a, b Found) int {
+	flag := func(set bool) int {
+		if set {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(flag(a.Shaped)-flag(b.Shaped), (b.End-b.Start)-(a.End-a.Start), flag(a.Kind != "")-flag(b.Kind != ""),
+		cmp.Compare(len(a.Kind), len(b.Kind)), cmp.Compare(a.Kind, b.Kind))
+}
+
+var labelBefore = lazy(`(?:^|\\[nrt]|[^\w.-])(?:[\w-]*\.|--?)*([A-Za-z_][A-Za-z_-]{1,59}\d{0,2})` +
+	`(?:[\\"'\]\x60*]*\s*(?::=|=>|[:=>|,])|\s+is\b:?|\s)[\s\\"'\x60*]*$`)
+
+// Label returns the name that says of the value at an offset that it is secret, such as DB_PASSWORD, or "".
+func Label(text string, start int) string {
+	match := labelBefore().FindStringSubmatch(text[max(0, start-maxName):start])
+	if match == nil || !mayBeLabel(match[1]) {
+		return ""
+	}
+	return match[1]
+}
+
+func kindOfLabel(label string) string {
+	label = strings.ToLower(label)
+	switch {
+	case strings.Contains(label, "key"):
+		return "api-key"
+	case strings.Contains(label, "token") || strings.Contains(label, "auth"):
+		return "token"
+	case strings.Contains(label, "secret") || strings.Contains(label, "credential"):
+		return "secret"
+	}
+	return "password"
+}

@@ -73,7 +73,7 @@ linters:
           files: ["**/engine/{knowledge,assistant,credentials,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}]
         windows-and-marks:
-          files: ["**/engine/{window,marks}/**", "!$test"]
+          files: ["**/engine/{window,marks,usage}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
             {pkg: cce/engine/versions},

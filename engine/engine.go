@@ -32,6 +32,7 @@ import (
 	"cce/engine/setup"
 	"cce/engine/status"
 	"cce/engine/store"
+	"cce/engine/usage"
 	"cce/engine/versions"
 	"cce/engine/window"
 )
@@ -53,6 +54,7 @@ type Engine struct {
 	Timeline      *query.Timeline
 	Files         *query.Files
 	Search        *search.Service
+	Usage         *usage.Service
 	Rules         *ingest.Rules
 	Reader        *ingest.Reader
 	Pipeline      *ingest.Pipeline
@@ -138,6 +140,7 @@ func (e *Engine) makeServices(config home.Config) {
 	e.Search = &search.Service{
 		Indexer: e.Indexer, Home: e.Home, Activity: e.Activity, Catalog: e.Catalog, Snapshots: e.Snapshots, Sessions: e.Sessions,
 	}
+	e.Usage = &usage.Service{Home: e.Home, Catalog: e.Catalog, Snapshots: e.Snapshots}
 	e.Rules = &ingest.Rules{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store}
 	e.Reader = &ingest.Reader{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Archives: e.Archives}
 	e.Pipeline = &ingest.Pipeline{

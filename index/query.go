@@ -62,6 +62,7 @@ const (
 // The values of the is filter.
 const (
 	IsBookmarked = "bookmarked"
+	IsFailed     = "failed"
 	IsSuperseded = "superseded"
 	IsRecovered  = "recovered"
 	IsArchived   = "archived"
@@ -187,7 +188,7 @@ func (q *Query) addFilter(filter Filter, now time.Time) (err error) {
 	case FilterAfter, FilterBefore:
 		filter.Time, err = chat.ParseTime(filter.Value, now)
 	case FilterIs, FilterType:
-		values := []string{IsBookmarked, IsSuperseded, IsRecovered, IsArchived, IsAsked}
+		values := []string{IsBookmarked, IsFailed, IsSuperseded, IsRecovered, IsArchived, IsAsked}
 		if filter.Name == FilterType {
 			values = chat.TurnTypes()
 		}

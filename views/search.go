@@ -85,6 +85,7 @@ var syntaxHelp = [][2]string{
 	{"-mobile", "without this word"}, {"idempot*", "words that start so"},
 	{"tag:decision", "also project: window: file: model: agent: branch:"},
 	{"in:prompt", "also answer, title, edit, command, output, thinking, file, note"},
+	{"is:failed", "the request or a command failed"},
 	{"is:bookmarked", "also superseded, recovered, archived, asked"},
 	{"type:decision", "also bugfix, feature, discovery, refactor, change"},
 	{"after:7d", "or after:2026-01-31, and before:"}, {`/panic: \w+/`, "a regular expression, over everything stored"},

@@ -72,7 +72,7 @@ func New(e *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	fileRoutes(r, e.Files, e.Repo)
 	versionRoutes(r, e.Versions)
 	commitRoutes(r, e.Repo)
-	usageRoutes(r, e.Timeline)
+	usageRoutes(r, e.Usage)
 	exportRoutes(r, e.Exporter)
 	importRoutes(r, e.Home, e.Importer, e.Syncer)
 	sourceRoutes(r, e.Status, e.Sessions, e.Doctor)

@@ -43,7 +43,8 @@ type commands struct {
 	Versions versionsCommand `cmd:"" group:"Read" help:"List the texts that a file had before and after the chats' edits, or get one back."`
 	Commits  commitsCommand  `cmd:"" group:"Read" help:"List the commits that a session or a window led to, and what was never committed."`
 	Files    filesCommand    `cmd:"" group:"Read" help:"List the files that chats edited or read."`
-	Usage    usageCommand    `cmd:"" group:"Read" help:"Sum turns, tokens and credits."`
+	Usage    usageCommand    `cmd:"" group:"Read" help:"Show what chats cost, the costliest sessions and the loops."`
+	Prices   pricesCommand   `cmd:"" group:"Read" help:"List the prices that usage estimates with."`
 	Recap    recapCommand    `cmd:"" group:"Read" help:"Write what was done, for a stand-up or a pull request."`
 	Export   exportCommand   `cmd:"" group:"Read" help:"Write a session, a window or a search as a document."`
 

@@ -8,6 +8,7 @@ import (
 	. "cce/engine/enginetest"
 	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/usage"
 )
 
 func TestStateDatabaseGivesLegacySessionsAndTitles(t *testing.T) {
@@ -76,6 +77,6 @@ func TestForkStaysSeparateAndCostsOnce(t *testing.T) {
 	w.Sync()
 	w.Always(func() {
 		w.WantSessions("s", "fork")
-		w.Equal("usage", result.Cost(Must(w.Timeline.Usage(w.T.Context(), query.Scope{}, 0)).Total.Usage), []string{"100 tokens out"})
+		w.Equal("usage", result.Cost(Must(w.Usage.Report(w.T.Context(), usage.Request{})).Total.Usage), []string{"100 tokens out"})
 	})
 }

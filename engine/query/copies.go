@@ -43,14 +43,11 @@ func (s *Snapshot) addCopies(copies []catalog.Place) {
 		original int64
 		tag      string
 	}
-	counted, spent := map[tagged]bool{}, map[int64]bool{}
+	counted := map[tagged]bool{}
 	s.markedCopies = map[int64]bool{}
 	slices.SortFunc(copies, comparePlaces)
 	for _, place := range copies {
 		turn, original := place.Turn, s.At(place.Turn.Original).Turn
-		if original.Superseded && !turn.Superseded && !spent[original.Row] {
-			spent[original.Row], s.standIns = true, append(s.standIns, place)
-		}
 		s.markedCopies[turn.Row] = turn.Bookmarked()
 		for _, moment := range momentsOf(place.Session, turn) {
 			key := tagged{original.Row, moment.Tag}

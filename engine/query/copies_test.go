@@ -9,6 +9,7 @@ import (
 	"cce/engine/query"
 	"cce/engine/result"
 	"cce/engine/search"
+	"cce/engine/usage"
 	"cce/engine/window"
 )
 
@@ -36,7 +37,7 @@ func wantTagged(w *World, want ...string) {
 
 func wantUsage(w *World, turns int, tokens int64) {
 	w.T.Helper()
-	total := Must(w.Timeline.Usage(w.T.Context(), query.Scope{}, 0)).Total
+	total := Must(w.Usage.Report(w.T.Context(), usage.Request{})).Total
 	w.Equal("turns and tokens", []any{total.Turns, *total.OutputTokens}, []any{turns, tokens})
 }
 

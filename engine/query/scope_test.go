@@ -9,6 +9,7 @@ import (
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/search"
+	"cce/engine/usage"
 )
 
 func TestEveryListKeepsToAnAgentOrABranch(t *testing.T) {
@@ -45,7 +46,7 @@ func TestEveryListKeepsToAnAgentOrABranch(t *testing.T) {
 		w.SameSet("bookmarks", Each(bookmarks, func(b result.Bookmark) string { return b.TurnID }), want.turns)
 		files := Must(w.Files.List(ctx, "", scope, query.Page{})).Files
 		w.SameSet("files", Each(files, func(f result.File) string { return f.Path[1:] }), want.turns)
-		w.Equal("usage", Must(w.Timeline.Usage(ctx, scope, 0)).Total.Turns, len(want.turns))
+		w.Equal("usage", Must(w.Usage.Report(ctx, usage.Request{Scope: scope})).Total.Turns, len(want.turns))
 		w.Equal("timeline", Must(w.Timeline.List(ctx, query.TimelineFilter{Scope: scope})).Heat[w.Home.Now().Day()], len(want.turns))
 	}
 	for text, want := range map[string]int{
@@ -53,5 +54,5 @@ func TestEveryListKeepsToAnAgentOrABranch(t *testing.T) {
 	} {
 		w.Equal(text, Must(w.Search.Find(ctx, text, search.Options{})).Total, want)
 	}
-	w.Refused(reply.BadRequest, ErrOf(w.Timeline.Usage(ctx, query.Scope{Agent: "nobody"}, 0)), `"nobody"`, "copilot-cli")
+	w.Refused(reply.BadRequest, ErrOf(w.Usage.Report(ctx, usage.Request{Scope: query.Scope{Agent: "nobody"}})), `"nobody"`, "copilot-cli")
 }

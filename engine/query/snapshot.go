@@ -41,8 +41,6 @@ type Snapshot struct {
 	Actions   []chat.Action
 	projects  *projectTable
 	Totals    result.Totals
-	// standIns holds the copies that count in place of a superseded original.
-	standIns []catalog.Place
 	// markedCopies says of each copy whether it has a bookmark or a moment of its own.
 	markedCopies map[int64]bool
 	// stretches holds each project's, oldest first. They are worked out when first asked for.
@@ -107,7 +105,7 @@ func (s *Snapshot) addSession(session *chat.SessionSummary) (copies []catalog.Pl
 		s.bookmarks = append(s.bookmarks,
 			result.Bookmark{TurnRef: result.RefOf(session, nil), Note: session.Note, Added: session.BookmarkedAt})
 	}
-	var calendar calendar
+	var calendar Calendar
 	var windows []string
 	for i := range session.Turns {
 		turn := &session.Turns[i]
@@ -120,7 +118,7 @@ func (s *Snapshot) addSession(session *chat.SessionSummary) (copies []catalog.Pl
 			continue
 		}
 		if !turn.Superseded {
-			addSessionTurns(s.days, calendar.dayOf(session.When(turn)), session, turn)
+			addSessionTurns(s.days, calendar.DayOf(session.When(turn)), session, turn)
 		}
 		for _, id := range turn.Windows {
 			addSessionTurns(s.InWindow, id, session, turn)
@@ -158,13 +156,14 @@ func momentsOf(session *chat.SessionSummary, turn *chat.TurnSummary) (moments []
 	return moments
 }
 
-// calendar spares working out a date again for the next turn of the same day.
-type calendar struct {
+// Calendar spares working out a date again for the next turn of the same day.
+type Calendar struct {
 	day        string
 	start, end chat.Time
 }
 
-func (c *calendar) dayOf(t chat.Time) string {
+// DayOf returns the local date of a time.
+func (c *Calendar) DayOf(t chat.Time) string {
 	if t < c.start || t >= c.end {
 		c.day, c.start, c.end = t.Day(), chat.TimeOf(chat.DayStart(t.Local(), 0)), chat.TimeOf(chat.DayStart(t.Local(), 1))
 	}

@@ -2,8 +2,6 @@ package result
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 
 	"cce/engine/chat"
 	"cce/engine/reply"
@@ -11,11 +9,26 @@ import (
 
 // Usage is what chats cost, grouped in several ways.
 type Usage struct {
-	Total    UsageRow   `json:"total"`
+	// From and To are the first and the last local day that was asked for, if any.
+	From  string   `json:"from,omitempty"`
+	To    string   `json:"to,omitempty"`
+	Total UsageRow `json:"total"`
+	// By names the group that was asked for. Rows is that group, and CSV the same for a spreadsheet.
+	By       string     `json:"by,omitempty"`
+	Rows     []UsageRow `json:"rows,omitempty"`
+	CSV      string     `json:"csv,omitempty"`
+	Months   []UsageRow `json:"months"`
 	Days     []UsageRow `json:"days"`
 	Models   []UsageRow `json:"models"`
 	Agents   []UsageRow `json:"agents"`
 	Projects []UsageRow `json:"projects"`
+	// Sessions holds the costliest, of SessionCount.
+	Sessions     []UsageRow `json:"sessions"`
+	SessionCount int        `json:"session_count"`
+	Loops        []Loop     `json:"loops"`
+	Prices       PriceTable `json:"prices"`
+	// Unpriced names the models whose tokens have no price.
+	Unpriced []string `json:"unpriced_models"`
 }
 
 // Summary implements reply.Outcome.
@@ -23,13 +36,77 @@ func (u Usage) Summary() (reply.Code, string) {
 	return reply.Retrieved, fmt.Sprintf("%s on %s.", Count(u.Total.Turns, "turn"), Count(len(u.Days), "day"))
 }
 
+// FileName names the report's CSV.
+func (u Usage) FileName() string {
+	name := "usage-by-" + u.By
+	if u.From != "" {
+		name += "-from-" + u.From
+	}
+	if u.To != "" {
+		name += "-to-" + u.To
+	}
+	return name + ".csv"
+}
+
+// Notes explains the marks in the report's figures, and what they hold.
+func (u Usage) Notes() (notes []string) {
+	for _, note := range []struct {
+		holds bool
+		text  string
+	}{
+		{u.Total.Credits != nil, "A credit is $0.01."},
+		{u.Total.Estimated > 0, "~ marks an estimate, at " + u.Prices.Origin() + "."},
+		{u.Total.AtLeast || u.Total.EstimateAtLeast, "+ means at least: some tokens or prices are not known."},
+		{u.Total.Unknown > 0, "The cost of " + Count(u.Total.Unknown, "turn") + " is unknown."},
+		{u.Total.Replaced > 0, "The figures include " + Count(u.Total.Replaced, "turn") + " that a rewind or an edit replaced."},
+	} {
+		if note.holds {
+			notes = append(notes, note.text)
+		}
+	}
+	return notes
+}
+
+// The groups of a Usage.
+const (
+	ByMonth   = "month"
+	ByDay     = "day"
+	ByModel   = "model"
+	ByAgent   = "agent"
+	ByProject = "project"
+	BySession = "session"
+)
+
+// UsageGroups names the groups.
+func UsageGroups() []string { return []string{ByMonth, ByDay, ByModel, ByAgent, ByProject, BySession} }
+
+// Group returns the rows of a group.
+func (u Usage) Group(by string) []UsageRow {
+	return map[string][]UsageRow{
+		ByMonth: u.Months, ByDay: u.Days, ByModel: u.Models, ByAgent: u.Agents, ByProject: u.Projects, BySession: u.Sessions,
+	}[by]
+}
+
 // UsageRow sums a group of turns. The figures cover the turns that state them.
 type UsageRow struct {
 	Key   string `json:"key"`
 	Label string `json:"label"`
-	Turns int    `json:"turns"`
+	// Agent and Project name those of a session.
+	Agent   string `json:"agent,omitempty"`
+	Project string `json:"project,omitempty"`
+	// Turns counts those in a conversation. The figures also hold the Replaced ones, which were paid for and then rewound or edited away.
+	Turns    int `json:"turns"`
+	Replaced int `json:"replaced_turns"`
 	chat.Usage
 	Stated Stated `json:"turns_stating"`
+	// StatedDollars is the worth of Credits and Dollars. EstimatedDollars prices the tokens that no stated money pays for.
+	StatedDollars    *float64 `json:"stated_dollars,omitzero"`
+	EstimatedDollars *float64 `json:"estimated_dollars,omitzero"`
+	// EstimateAtLeast means that the estimate lacks some tokens or prices.
+	EstimateAtLeast bool `json:"estimate_at_least,omitzero"`
+	Estimated       int  `json:"turns_estimated"`
+	// Unknown counts the turns of whose cost some or all is neither stated nor estimated.
+	Unknown int `json:"turns_of_unknown_cost"`
 }
 
 // Stated counts the turns that state each figure.
@@ -40,109 +117,96 @@ type Stated struct {
 	OutputTokens     int `json:"output_tokens"`
 	Credits          int `json:"credits"`
 	Dollars          int `json:"dollars"`
+	// Money counts those that stated money pays for.
+	Money int `json:"money"`
+}
+
+// Charge is what one turn cost, or one model's work in it.
+type Charge struct {
+	chat.Usage
+	Stated, Estimated *float64
+	// Paid means that stated money covers some of it, which may be another turn's or another model's.
+	Paid bool
+	// Partial means that the estimate lacks tokens, and Unknown that some of the cost is neither stated nor estimated.
+	Partial, Unknown bool
+	Replaced         bool
+}
+
+// Plus returns the sum of two charges of one turn.
+func (c Charge) Plus(d Charge) Charge {
+	return Charge{
+		Usage: c.Usage.Plus(d.Usage), Stated: sumKnown(c.Stated, d.Stated), Estimated: sumKnown(c.Estimated, d.Estimated),
+		Paid: c.Paid || d.Paid, Partial: c.Partial || d.Partial, Unknown: c.Unknown || d.Unknown, Replaced: c.Replaced,
+	}
 }
 
 // Add counts one more turn.
-func (r *UsageRow) Add(usage chat.Usage) {
-	r.Turns, r.Usage = r.Turns+1, r.Plus(usage)
-	r.Stated.InputTokens += oneIfKnown(usage.InputTokens)
-	r.Stated.CachedTokens += oneIfKnown(usage.CachedTokens)
-	r.Stated.CacheWriteTokens += oneIfKnown(usage.CacheWriteTokens)
-	r.Stated.OutputTokens += oneIfKnown(usage.OutputTokens)
-	r.Stated.Credits += oneIfKnown(usage.Credits)
-	r.Stated.Dollars += oneIfKnown(usage.Dollars)
+func (r *UsageRow) Add(c Charge) {
+	r.Merge(UsageRow{
+		Turns: oneIf(!c.Replaced), Replaced: oneIf(c.Replaced), Usage: c.Usage,
+		Stated: Stated{
+			InputTokens: oneIf(c.InputTokens != nil), CachedTokens: oneIf(c.CachedTokens != nil),
+			CacheWriteTokens: oneIf(c.CacheWriteTokens != nil), OutputTokens: oneIf(c.OutputTokens != nil),
+			Credits: oneIf(c.Credits != nil), Dollars: oneIf(c.Dollars != nil), Money: oneIf(c.Paid),
+		},
+		StatedDollars: c.Stated, EstimatedDollars: c.Estimated, EstimateAtLeast: c.Partial,
+		Estimated: oneIf(c.Estimated != nil), Unknown: oneIf(c.Unknown),
+	})
 }
 
-func oneIfKnown[N int64 | float64](figure *N) int {
-	if figure == nil {
-		return 0
-	}
-	return 1
+// Merge counts the turns of another row.
+func (r *UsageRow) Merge(other UsageRow) {
+	r.Turns, r.Replaced, r.Usage = r.Turns+other.Turns, r.Replaced+other.Replaced, r.Plus(other.Usage)
+	r.Stated.InputTokens += other.Stated.InputTokens
+	r.Stated.CachedTokens += other.Stated.CachedTokens
+	r.Stated.CacheWriteTokens += other.Stated.CacheWriteTokens
+	r.Stated.OutputTokens += other.Stated.OutputTokens
+	r.Stated.Credits += other.Stated.Credits
+	r.Stated.Dollars += other.Stated.Dollars
+	r.Stated.Money += other.Stated.Money
+	r.StatedDollars, r.EstimatedDollars = sumKnown(r.StatedDollars, other.StatedDollars), sumKnown(r.EstimatedDollars, other.EstimatedDollars)
+	r.Estimated, r.Unknown = r.Estimated+other.Estimated, r.Unknown+other.Unknown
+	r.EstimateAtLeast = r.EstimateAtLeast || other.EstimateAtLeast || (r.Estimated > 0 && r.Unknown > 0)
 }
 
-// Figure is one measure of a row.
-type Figure struct {
-	// Measure names it in an address, and with spaces for people.
-	Measure string
-	Value   float64
-	Known   bool
-	// Text spells the value. A figure that no turn states is "unknown", not zero.
-	Text string
-	// Coverage says how many turns state it, if only some do.
-	Coverage string
-}
-
-// Figures returns the row's turns and tokens, and each other measure that is known of whole.
-func (r UsageRow) Figures(whole UsageRow) []Figure {
-	figures := r.allFigures()
-	for i, figure := range slices.Backward(whole.allFigures()) {
-		if !figure.Known && figure.Measure != "tokens_in" && figure.Measure != "tokens_out" {
-			figures = slices.Delete(figures, i, i+1)
+// Money returns the stated and the estimated dollars together. It is for ordering and drawing, and is never shown.
+func (r UsageRow) Money() (dollars float64) {
+	for _, part := range [...]*float64{r.StatedDollars, r.EstimatedDollars} {
+		if part != nil {
+			dollars += *part
 		}
 	}
-	return figures
+	return dollars
 }
 
-func (r UsageRow) allFigures() []Figure {
-	count := func(n int64) string { return tokens(r.Usage, n) }
-	return []Figure{
-		figureOf("turns", new(int64(r.Turns)), Number, r.Turns, r.Turns),
-		figureOf("tokens_in", r.InputTokens, count, r.Stated.InputTokens, r.Turns),
-		figureOf("cache_reads", r.CachedTokens, count, r.Stated.CachedTokens, r.Turns),
-		figureOf("cache_writes", r.CacheWriteTokens, count, r.Stated.CacheWriteTokens, r.Turns),
-		figureOf("tokens_out", r.OutputTokens, count, r.Stated.OutputTokens, r.Turns),
-		figureOf("credits", r.Credits, credits, r.Stated.Credits, r.Turns),
-		figureOf("dollars", r.Dollars, dollars, r.Stated.Dollars, r.Turns),
+func oneIf(holds bool) int {
+	if holds {
+		return 1
 	}
+	return 0
 }
 
-func figureOf[N int64 | float64](measure string, value *N, spell func(N) string, stated, turns int) Figure {
-	if value == nil {
-		return Figure{Measure: measure, Text: "unknown"}
+func sumKnown(a, b *float64) *float64 {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
 	}
-	figure := Figure{Measure: measure, Value: float64(*value), Known: true, Text: spell(*value)}
-	if stated < turns {
-		figure.Coverage = fmt.Sprintf("from %s of %s", Number(int64(stated)), Count(turns, "turn"))
-	}
-	return figure
+	return new(*a + *b)
 }
 
-// tokens spells one of usage's counts of tokens.
-func tokens(usage chat.Usage, count int64) string {
-	if usage.AtLeast {
-		return "at least " + Number(count)
-	}
-	return Number(count)
+// Loop is one command that failed again and again in a session, without passing in between.
+type Loop struct {
+	Command  string `json:"command"`
+	Failures int    `json:"failures"`
+	// Passed means that it was seen to pass in the end.
+	Passed bool `json:"passed"`
+	// Turns are those in which it failed.
+	Turns []TurnRef `json:"turns"`
 }
 
-func credits(amount float64) string { return strconv.FormatFloat(amount, 'f', 1, 64) }
-
-func dollars(amount float64) string {
-	if amount > 0 && amount < 0.005 {
-		return "under $0.01"
-	}
-	return fmt.Sprintf("$%.2f", amount)
-}
-
-// Cost spells the figures of usage that are known.
-func Cost(usage chat.Usage) (figures []string) {
-	if usage.InputTokens != nil {
-		figures = append(figures, tokens(usage, *usage.InputTokens)+" tokens in")
-	}
-	if cached := usage.CachedTokens; cached != nil && *cached > 0 {
-		figures = append(figures, tokens(usage, *cached)+" from the cache")
-	}
-	if written := usage.CacheWriteTokens; written != nil && *written > 0 {
-		figures = append(figures, tokens(usage, *written)+" to the cache")
-	}
-	if usage.OutputTokens != nil {
-		figures = append(figures, tokens(usage, *usage.OutputTokens)+" tokens out")
-	}
-	if usage.Credits != nil {
-		figures = append(figures, credits(*usage.Credits)+" credits")
-	}
-	if usage.Dollars != nil {
-		figures = append(figures, dollars(*usage.Dollars))
-	}
-	return figures
+// Verdict says in a few words how the loop went.
+func (l Loop) Verdict() string {
+	return chat.CommandRuns{Failures: l.Failures, Passed: l.Passed}.Verdict()
 }

@@ -100,6 +100,7 @@ var isTests = map[string]turnTest{
 	index.IsBookmarked: func(s *chat.SessionSummary, t *chat.TurnSummary) bool { return s.Bookmarked || t.Bookmarked() },
 	index.IsSuperseded: func(_ *chat.SessionSummary, t *chat.TurnSummary) bool { return t.Superseded },
 	index.IsRecovered:  func(s *chat.SessionSummary, _ *chat.TurnSummary) bool { return s.Recovered },
+	index.IsFailed:     func(_ *chat.SessionSummary, t *chat.TurnSummary) bool { return t.Failed },
 	index.IsAsked:      func(s *chat.SessionSummary, _ *chat.TurnSummary) bool { return s.Asked() },
 	index.IsArchived:   func(s *chat.SessionSummary, _ *chat.TurnSummary) bool { return s.ArchiveOnly },
 }

@@ -10,6 +10,7 @@ import (
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/search"
+	"cce/engine/usage"
 )
 
 func TestSearchFilters(t *testing.T) {
@@ -48,7 +49,7 @@ func TestSessionIsOnEachOfItsDays(t *testing.T) {
 	w.Always(func() {
 		w.Equal("days", days(query.TimelineFilter{}), []string{"2026-03-12 r-cherry", "2026-03-11 r-banana", "2026-03-10 r-apple"})
 		w.Equal("one day", days(query.TimelineFilter{Day: "2026-03-11"}), []string{"2026-03-11 r-banana"})
-		w.Equal("usage of two days", Must(w.Timeline.Usage(w.T.Context(), query.Scope{Project: "shop"}, 2)).Total, result.UsageRow{Key: "total", Label: "Total", Turns: 2})
+		w.Equal("usage of two days", Must(w.Usage.Report(w.T.Context(), usage.Request{Scope: query.Scope{Project: "shop"}, Days: 2})).Total, result.UsageRow{Key: "total", Label: "Total", Turns: 2, Unknown: 2})
 	})
 }
 

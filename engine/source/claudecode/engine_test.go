@@ -13,8 +13,8 @@ import (
 	. "cce/engine/enginetest"
 	"cce/engine/exporter"
 	"cce/engine/ingest"
-	"cce/engine/query"
 	"cce/engine/source"
+	"cce/engine/usage"
 )
 
 // withSubagents writes a session whose subagent has one of its own, which edits a file.
@@ -136,7 +136,7 @@ func TestAForkIsItsOwnSessionAndItsCopiesCountOnce(t *testing.T) {
 	w.Always(func() {
 		w.WantTurns(forkID, "Change the rate", "Only in the fork")
 		w.WantTurns(sessionID, "Change the rate", "Only in the original")
-		w.Equal("tokens", *Must(w.Timeline.Usage(t.Context(), query.Scope{}, 0)).Total.OutputTokens, int64(70))
+		w.Equal("tokens", *Must(w.Usage.Report(t.Context(), usage.Request{})).Total.OutputTokens, int64(70))
 	})
 }
 

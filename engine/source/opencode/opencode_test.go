@@ -9,8 +9,8 @@ import (
 
 	"cce/engine/chat"
 	. "cce/engine/enginetest"
-	"cce/engine/query"
 	"cce/engine/source"
+	"cce/engine/usage"
 )
 
 const databasePath = ".local/share/opencode/opencode.db"
@@ -122,7 +122,7 @@ func TestAForksCopiesCountOnce(t *testing.T) {
 	m.Sync()
 	m.WantTurns("fork", "apple", "banana")
 	m.WantHits("apple", "s-apple")
-	m.Equal("tokens", *Must(m.Timeline.Usage(t.Context(), query.Scope{}, 0)).Total.OutputTokens, int64(28+20))
+	m.Equal("tokens", *Must(m.Usage.Report(t.Context(), usage.Request{})).Total.OutputTokens, int64(28+20))
 }
 
 func TestWhatOpenCodeSaysItselfIsNoPrompt(t *testing.T) {

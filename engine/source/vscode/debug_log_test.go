@@ -9,8 +9,8 @@ import (
 
 	"cce/engine/chat"
 	. "cce/engine/enginetest"
-	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/usage"
 )
 
 // debugLog writes the records of a debug log, a few milliseconds apart.
@@ -58,7 +58,7 @@ func withCall(w *World, prompt, tool string) Obj {
 
 func wantTokens(w *World, want string) {
 	w.T.Helper()
-	for _, usage := range []chat.Usage{w.Show("s").Turns[0].Usage, Must(w.Timeline.Usage(w.T.Context(), query.Scope{}, 0)).Total.Usage} {
+	for _, usage := range []chat.Usage{w.Show("s").Turns[0].Usage, Must(w.Usage.Report(w.T.Context(), usage.Request{})).Total.Usage} {
 		got := result.Cost(chat.Usage{InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens, AtLeast: usage.AtLeast})
 		w.Equal("tokens", strings.Join(got, ", "), want)
 	}

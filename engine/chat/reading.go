@@ -57,6 +57,8 @@ type Reading struct {
 	SessionID string
 	// Child is set in a subagent's file, whose turns are the tasks that it was given.
 	Child Child
+	// Origin is set in CCE's own export.
+	Origin *Origin
 	// Repository is the address of the folder's git remote, if the file states it.
 	Repository string
 	Title      string

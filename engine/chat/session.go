@@ -30,6 +30,8 @@ type Session struct {
 	Repository string `json:"repository,omitempty"`
 	// Format is that of the file the conversation comes from.
 	Format Format `json:"format"`
+	// Origin is set if that file is CCE's own export.
+	Origin *Origin `json:"origin,omitzero"`
 	// Recovered means that only a transcript still has the chat.
 	Recovered bool `json:"recovered"`
 	// ArchiveOnly means that no source file still holds the conversation.

@@ -41,7 +41,7 @@ func (t Turn) WrittenTags() []Tag {
 			}
 		})
 	}
-	return tags
+	return slices.DeleteFunc(tags, func(tag Tag) bool { return slices.Contains(t.Removed, tag.Name) })
 }
 
 // WithoutTags returns text without the marks that make tags.

@@ -35,6 +35,8 @@ type Turn struct {
 	Note       string   `json:"note,omitempty"`
 	// Given holds the tags that the source records apart from the text.
 	Given []Tag `json:"given_tags,omitempty"`
+	// Removed names the tags in the text that the source says were taken off.
+	Removed []string `json:"removed_tags,omitempty"`
 	// Cites lists the turns of other chats that the answer drew on.
 	Cites []Citation `json:"cites,omitempty"`
 
@@ -66,6 +68,8 @@ type Provenance struct {
 	// Overwritten is, for a dropped turn, the line that wrote the whole list anew.
 	// It is zero if the turn was cut or changed, which only the user does.
 	Overwritten int
+	// Exported means that CCE wrote it, with the work of its subagents and their usage.
+	Exported bool
 	// Digest identifies the turn's source JSON. It is set only on request.
 	Digest string
 	// Response is the agent's own id for the turn or its answer, which a fork's copy keeps.

@@ -29,6 +29,10 @@ func Masked(session chat.Session) chat.Session {
 	m := masker{commands: map[*chat.Part]string{}}
 	m.add(&session.Title, &session.Note)
 	session.Tags, session.Warnings = m.list(session.Tags), m.list(session.Warnings)
+	if session.Origin != nil {
+		session.Origin = new(*session.Origin)
+		session.Origin.Warnings = m.list(session.Origin.Warnings)
+	}
 	session.Turns, session.Superseded = m.turns(session.Turns), m.turns(session.Superseded)
 	m.mask()
 	if derived {
@@ -73,7 +77,7 @@ func (m *masker) turns(turns []chat.Turn) []chat.Turn {
 	for i := range turns {
 		turn := &turns[i]
 		m.add(&turn.Prompt, &turn.Answer, &turn.Error, &turn.Note)
-		turn.Parts, turn.Tags = m.parts(turn.Parts), m.list(turn.Tags)
+		turn.Parts, turn.Tags, turn.Removed = m.parts(turn.Parts), m.list(turn.Tags), m.list(turn.Removed)
 		turn.Attachments, turn.Given = slices.Clone(turn.Attachments), slices.Clone(turn.Given)
 		for j := range turn.Attachments {
 			attachment := &turn.Attachments[j]

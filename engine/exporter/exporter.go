@@ -122,10 +122,8 @@ func (s *Service) Export(ctx context.Context, request Request) (Document, error)
 		document.write = func(w io.Writer) error { return writeMarkdown(w, sessions) }
 	case format == "html":
 		document.write = func(w io.Writer) error { return s.writeHTML(ctx, w, title, sessions) }
-	case format == "json" && request.Session != "":
-		document.write = func(w io.Writer) error { return export.JSON(w, sessions[0].Exported()) }
 	case format == "json":
-		document.write = func(w io.Writer) error { return writeJSONList(w, title, sessions) }
+		document.write = func(w io.Writer) error { return s.writeJSON(w, title, sessions, request.Session == "") }
 	case len(sessions) == 1 && len(subagentFiles(format, sessions[0])) == 0:
 		document.Name = stem + extensionOf(format, sessions[0])
 		document.write = func(w io.Writer) error { return s.writeOne(w, format, sessions[0]) }

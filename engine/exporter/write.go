@@ -28,14 +28,6 @@ func writeMarkdown(w io.Writer, sessions []chat.Session) error {
 	return err
 }
 
-func writeJSONList(w io.Writer, title string, sessions []chat.Session) error {
-	list := chat.ExportedList{Title: title}
-	for _, session := range sessions {
-		list.Sessions = append(list.Sessions, session.Exported())
-	}
-	return export.JSON(w, list)
-}
-
 // imagesOf returns the bytes of the sessions' images, by their ids.
 func (s *Service) imagesOf(sessions ...chat.Session) (map[string][]byte, error) {
 	images := map[string][]byte{}

@@ -167,7 +167,9 @@ func (n nesting) filled(parts []chat.Part, turn *chat.Turn) []chat.Part {
 	for i := range parts {
 		copied[i].Parts = n.filled(parts[i].Parts, turn)
 		for _, t := range n.given[&parts[i]] {
-			if work := n.place(t, turn); !t.supplement || len(parts[i].Parts) == 0 {
+			if turn.Trace.Exported && len(parts[i].Parts) > 0 {
+				t.placed = true
+			} else if work := n.place(t, turn); !t.supplement || len(parts[i].Parts) == 0 {
 				copied[i].Parts = append(copied[i].Parts, work...)
 			}
 		}

@@ -76,7 +76,7 @@ func historyOf(generations []Input) *history {
 		}
 		// Damage that the last generation had too hides nothing that it showed.
 		damaged := in.Headless || (len(in.Warnings) > 0 && !slices.Equal(in.Warnings, h.newest.Warnings))
-		for _, next := range versionsOf(in, damaged) {
+		for _, next := range versionsOf(in, damaged || in.partial()) {
 			h.apply(next)
 		}
 		for _, turn := range slices.Concat(in.Turns, in.Dropped) {
@@ -99,7 +99,7 @@ func (h *history) version() version {
 		_, stands := standing[id]
 		cut[id] = !stands
 	}
-	return version{entries: h.entries, cut: cut, traits: h.newest.Traits, damaged: len(h.newest.Warnings) > 0}
+	return version{entries: h.entries, cut: cut, traits: h.newest.Traits, damaged: len(h.newest.Warnings) > 0 || h.newest.partial()}
 }
 
 // conversationOf takes inputs sorted by precedence. It applies their files from

@@ -40,6 +40,9 @@ type Input struct {
 
 func (in Input) file() string { return in.Archive + "\x00" + in.Machine + "\x00" + in.Path }
 
+// partial reports whether the file is an export of only some turns, which says nothing of the others.
+func (in Input) partial() bool { return in.Origin != nil && in.Origin.Partial }
+
 // anonymous reports whether CCE had to make up the session's id.
 func (in Input) anonymous() bool { return in.SessionID == "" && chat.IsDerivedID(in.Session) }
 
@@ -58,7 +61,7 @@ type group struct {
 // outside the sessions' files, by id. A session with no turn is left out.
 func Sessions(inputs []Input, titles map[string]string) []chat.Session {
 	inputs = withoutLastResorts(withOutputs(inputs))
-	groups := joinAnonymous(groupByID(withOriginals(withResults(inputs))))
+	groups := joinAnonymous(groupByID(withOriginals(withoutRepeats(withResults(inputs)))))
 	for _, g := range groups {
 		g.yield()
 		g.chats, g.transcripts = byPrecedence(withEarlierTurns(g.chats)), withRedactions(byPrecedence(g.transcripts))

@@ -19,6 +19,9 @@ func (g *group) session(titles map[string]string) chat.Session {
 		ID: g.id, Aliases: slices.Sorted(slices.Values(g.aliases)),
 		Agent: lead.Agent, Format: lead.Format, Recovered: lead.Supplement, Tags: lead.Tags, Actions: lead.Actions,
 	}
+	if lead.Origin != nil {
+		session.Origin, session.Branch = lead.Origin, lead.Origin.Branch
+	}
 	session.Turns, session.Superseded = g.turns.finish()
 	if children != nil {
 		nestChildren(&session, children)

@@ -45,15 +45,6 @@ func (s *Snapshot) test(scope Scope) (scopeTest, error) {
 	return t, nil
 }
 
-// TurnTest reports whether a turn of a session is wanted.
-type TurnTest func(*chat.SessionSummary, *chat.TurnSummary) bool
-
-// InScope returns the test for the turns of a scope.
-func (s *Snapshot) InScope(scope Scope) (TurnTest, error) {
-	t, err := s.test(scope)
-	return t.turn, err
-}
-
 func (t scopeTest) turn(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
 	return t.inScope(session) && (t.onBranch == nil || t.onBranch(session.BranchOf(turn)))
 }

@@ -41,8 +41,8 @@ type registry struct {
 }
 
 func newRegistry(all ...agent.Agent) registry {
-	ownExport := agent.Parser{Parse: exported.Read, Keys: []string{"aliases", "turns", "sessions"}}
-	r := registry{all: all, parsers: []agent.Parser{ownExport}, formats: map[chat.Format]agent.Format{}}
+	r := registry{all: all, formats: map[chat.Format]agent.Format{}}
+	r.parsers = []agent.Parser{{Parse: r.readExport, Recognises: exported.IsReply, Keys: []string{"aliases", "turns", "sessions"}}}
 	for _, a := range all {
 		r.parsers = append(r.parsers, a.Parsers()...)
 		for name, format := range a.Formats() {
@@ -51,6 +51,15 @@ func newRegistry(all ...agent.Agent) registry {
 		}
 	}
 	return r
+}
+
+// readExport reads CCE's own export. One that names no agent is of the agent whose format it names.
+func (r registry) readExport(text io.Reader, options Options) (chat.Reading, error) {
+	reading, err := exported.Read(text, options)
+	if err == nil {
+		reading.Agent = cmp.Or(reading.Agent, r.formats[reading.Origin.Format].Agent)
+	}
+	return reading, err
 }
 
 // Agents returns the agents, in the order that they are listed in.

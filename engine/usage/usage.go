@@ -35,6 +35,8 @@ type Request struct {
 	CSV         bool   `query:"csv" help:"Write that list as CSV, by day unless --by says otherwise."`
 }
 
+type turnTest = func(*chat.SessionSummary, *chat.TurnSummary) bool
+
 // costliest is how many sessions a report lists, unless it is by session.
 const costliest = 10
 
@@ -74,7 +76,7 @@ func (s *Service) Report(ctx context.Context, request Request) (result.Usage, er
 }
 
 // Sum returns what the turns that pass a test cost in all, each counted once.
-func (s *Service) Sum(snapshot *query.Snapshot, wanted query.TurnTest) (result.UsageRow, error) {
+func (s *Service) Sum(snapshot *query.Snapshot, wanted turnTest) (result.UsageRow, error) {
 	var report result.Usage
 	_, err := s.sum(&report, snapshot, wanted)
 	return report.Total, err
@@ -116,7 +118,7 @@ func spanOf(which, text string, now time.Time) (first, last string, err error) {
 }
 
 // sum fills in a report that has its range, and returns the turns that it counted.
-func (s *Service) sum(report *result.Usage, snapshot *query.Snapshot, wanted query.TurnTest) (parts []query.SessionTurns, err error) {
+func (s *Service) sum(report *result.Usage, snapshot *query.Snapshot, wanted turnTest) (parts []query.SessionTurns, err error) {
 	prices, err := s.Prices()
 	if err != nil && prices.Problem == "" {
 		return nil, err

@@ -206,7 +206,8 @@ func (p UsagePage) chart() chart {
 			height = max(a.value/most, 0.005)
 			stated = height * (1 - a.estimated/max(a.value, 1e-9))
 		}
-		if c.hasUnknown = c.hasUnknown || !a.known; a.value == most {
+		c.hasUnknown = c.hasUnknown || !a.known
+		if a.value == most {
 			c.peak = "most: " + a.text + ui.Either(by == result.ByDay, " on ", " in ") + rowLabel(by, rows[i])
 		}
 		c.bars = append(c.bars, bar{

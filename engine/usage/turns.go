@@ -2,7 +2,6 @@ package usage
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"cce/engine/chat"
@@ -34,32 +33,32 @@ func standingCopies(snapshot *query.Snapshot) map[int64]*chat.TurnSummary {
 	return copies
 }
 
-// countedTurns yields each turn that happened in a session once: the conversation without its copies, then the
+// appendCounted appends each turn that happened in a session once: the conversation without its copies, then the
 // superseded turns that cost something or still stand elsewhere.
-func countedTurns(session *chat.SessionSummary, standing map[int64]*chat.TurnSummary) iter.Seq[counted] {
-	return func(yield func(counted) bool) {
-		requests := answeredRequests{}
-		for i := range session.Turns {
-			turn := counted{TurnSummary: &session.Turns[i], usage: session.Turns[i].Usage}
-			if copied := standing[turn.Row]; copied != nil {
-				turn.usage = cmp.Or(turn.usage, copied.Usage)
-			} else {
-				turn.replaced = turn.Superseded
-			}
-			if turn.replaced && turn.usage == (chat.Usage{}) {
-				continue
-			}
-			if again := session.SupersededCount > 0 && requests.add(turn.TurnSummary); turn.IsCopy() || (again && turn.replaced) {
-				continue
-			}
-			if i == session.TurnCount-1 {
-				turn.usage = turn.usage.Plus(beyondTurns(session))
-			}
-			if !yield(turn) {
-				return
-			}
+func appendCounted(turns []counted, session *chat.SessionSummary, standing map[int64]*chat.TurnSummary) []counted {
+	requests, start, hasCopies := answeredRequests{}, len(turns), false
+	for i := range session.Turns {
+		turn := counted{TurnSummary: &session.Turns[i], usage: session.Turns[i].Usage}
+		if copied := standing[turn.Row]; copied != nil {
+			turn.usage = cmp.Or(turn.usage, copied.Usage)
+		} else {
+			turn.replaced = turn.Superseded
+		}
+		if turn.replaced && turn.usage == (chat.Usage{}) {
+			continue
+		}
+		again := session.SupersededCount > 0 && requests.add(turn.TurnSummary)
+		hasCopies = hasCopies || turn.IsCopy()
+		if !turn.IsCopy() && (!again || !turn.replaced) {
+			turns = append(turns, turn)
 		}
 	}
+	// A fork's total holds its original's.
+	if total := session.Stored.Usage.Credits; total != nil && !hasCopies && session.TurnCount > 0 {
+		last := &turns[start+session.TurnCount-1]
+		last.usage = last.usage.Plus(beyond(*total, turns[start:]))
+	}
+	return turns
 }
 
 // answeredRequests tells another answer from another text of the same one, such as a source that was edited gives.
@@ -84,23 +83,17 @@ func (a answeredRequests) add(turn *chat.TurnSummary) (known bool) {
 	return known
 }
 
-// beyondTurns returns the credits that a session's own total has beyond those of its turns. A fork's total holds its original's.
-func beyondTurns(session *chat.SessionSummary) chat.Usage {
-	if session.Stored.Usage.Credits == nil {
-		return chat.Usage{}
-	}
-	rest := *session.Stored.Usage.Credits
-	for i := range session.Turns {
-		if turn := &session.Turns[i]; turn.IsCopy() {
-			return chat.Usage{}
-		} else if turn.Usage.Credits != nil {
-			rest -= *turn.Usage.Credits
+// beyond returns the credits that a session's own total has beyond those of its turns.
+func beyond(total float64, turns []counted) chat.Usage {
+	for _, turn := range turns {
+		if turn.usage.Credits != nil {
+			total -= *turn.usage.Credits
 		}
 	}
-	if rest < 1e-6 {
+	if total < 1e-6 {
 		return chat.Usage{}
 	}
-	return chat.Usage{Credits: &rest}
+	return chat.Usage{Credits: &total}
 }
 
 // modelCharge is what one model's work in a turn cost.

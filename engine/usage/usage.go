@@ -129,10 +129,12 @@ func (s *Service) sum(report *result.Usage, snapshot *query.Snapshot, wanted tur
 		months: rows{}, days: rows{}, models: rows{}, agents: rows{}, projects: rows{}, sessions: rows{},
 	}
 	standing := standingCopies(snapshot)
+	var turns []counted
 	for _, session := range snapshot.Sessions {
 		var calendar query.Calendar
 		part := query.SessionTurns{Session: session}
-		for turn := range countedTurns(session, standing) {
+		turns = appendCounted(turns[:0], session, standing)
+		for _, turn := range turns {
 			day := calendar.DayOf(session.When(turn.TurnSummary))
 			if day >= report.From && (report.To == "" || day <= report.To) && wanted(session, turn.TurnSummary) {
 				t.add(session, turn, day)

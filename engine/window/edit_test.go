@@ -151,7 +151,7 @@ func TestStartCloseAndDeleteAreUndone(t *testing.T) {
 		w.Equal("windows", windowIDs(w), []string{id})
 		w.WantHits("window:"+id, "r-unsaved", "r-apple", "r-banana")
 	})
-	w.WantNowhere(`"window_id":"` + id)
+	w.WantNowhere(`"tag":"fruit"`)
 
 	closed := Must(w.Windows.Close(ctx, id))
 	Must(w.Windows.Edit(ctx, id, window.Changes{Note: new("went well")}))

@@ -82,6 +82,7 @@ func TestBrowserMakesAWindowOfAStretchAndLeavesASessionOut(t *testing.T) {
 	b.click("button", "Make window")
 	b.click(".window h3 a", "Refund questions")
 	b.until(fits + ` && document.querySelectorAll(".prompt-entry").length === 2`)
+	b.sees(".prompt-entry .gist", "The noodle bar is open.")
 	b.click(".card:last-of-type button", "Leave out")
 	b.sees(".listed", "Where to eat")
 	b.lacks(".card", "Where to eat")

@@ -53,10 +53,10 @@ func TestPageOfAWindow(t *testing.T) {
 	made, err := s.engine.Windows.Get(t.Context(), query.Last)
 	must(t, err)
 	start := made.Started.Local().Format("Jan 2")
-	s.get("/").is(t, http.StatusOK, start, "to today", "Why are refunds slow?")
+	s.get("/").is(t, http.StatusOK, start, "to today", "Why are refunds slow?", `class="gist"`)
 
 	page := s.get("/windows/last")
-	page.is(t, http.StatusOK, start, "to today", `href="/windows/`+made.ID+`/manifest.json"`)
+	page.is(t, http.StatusOK, start, "to today", `class="gist"`, `href="/windows/`+made.ID+`/manifest.json"`)
 	if strings.Contains(page.body, s.engine.Journal.Path()) {
 		t.Error("the page shows a path of the journal")
 	}

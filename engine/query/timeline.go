@@ -76,8 +76,7 @@ func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Time
 			timeline.Days, entries = append(timeline.Days, day), entries+len(day.Entries)
 		}
 	}
-	chooseTurns(timeline.Days, filter.Day != "")
-	return timeline, nil
+	return timeline, t.Sessions.AddOutcomes(ctx, chooseTurns(timeline.Days, filter.Day != ""))
 }
 
 // turnsShown is how many of a session's turns an entry shows, unless one day is chosen.
@@ -222,7 +221,7 @@ func (t *Timeline) WithSessions(ctx context.Context, window result.Window, parts
 	if window.Edited, err = t.editedIn(ctx, parts); err != nil {
 		return window, err
 	}
-	return window, nil
+	return window, t.Sessions.AddOutcomes(ctx, turns)
 }
 
 func (t *Timeline) editedIn(ctx context.Context, parts []SessionTurns) ([]result.EditedFile, error) {

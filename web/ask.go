@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/a-h/templ"
@@ -28,8 +29,9 @@ type (
 	}
 	askPageParams struct {
 		Session string `query:"session"`
-		// Question is searched for when there is no model.
+		// Question is put in the field and searched for, and sent to no model. The search box calls it q.
 		Question string `query:"question"`
+		Typed    string `query:"q"`
 	}
 )
 
@@ -37,13 +39,13 @@ const earlierChats = 15
 
 func askRoutes(r *router, asker *assistant.Assistant) {
 	page(r, "/ask", func(ctx context.Context, frame ui.Frame, p askPageParams) (_ templ.Component, err error) {
-		shown := views.AskPage{Frame: frame, Question: p.Question}
+		shown := views.AskPage{Frame: frame, Question: cmp.Or(p.Question, p.Typed)}
 		shown.Earlier, err = asker.Chats(ctx, earlierChats)
 		if err == nil && p.Session != "" {
 			shown.Conversation, err = asker.Conversation(ctx, p.Session)
 		}
 		if err == nil {
-			shown.Found, err = asker.Hits(ctx, assistant.Question{Text: p.Question, Project: frame.Project})
+			shown.Found, err = asker.Hits(ctx, assistant.Question{Text: shown.Question, Project: frame.Project})
 		}
 		return views.Ask(shown), err
 	})

@@ -113,31 +113,70 @@ func TestBrowserFitsLongNamesOnAPhone(t *testing.T) {
 
 func TestBrowserReviewsWhatIsProposed(t *testing.T) {
 	t.Parallel()
-	b := newDemoSite(t).open("/knowledge/queue")
+	b := newDemoSite(t).open("/knowledge/suggestions")
+	b.until(`[...document.querySelectorAll(".tabs a")].map((a) => a.textContent.trim()).join() === "Cards,Suggestions,Projects"`)
+	b.sees("aside", "A model would also")
 	b.click(".card button", "Reject")
-	b.lacks("h2", "Does anything else read")
+	b.lacks("h3", "Does anything else read")
 	b.click(".card a", "Edit")
 	b.click("input[name=title]", "")
 	b.submit("Average field length")
-	b.sees("h1", "Review queue")
-	b.click(".tabs a", "Cards")
+	b.sees("h1", "Suggestions")
+	b.sees("#learnings .card", "Run psql billing")
+	b.click("#learnings button", "Keep")
+	b.lacks("#learnings", "Always make a migration")
+	b.click("aside a", "Decision")
+	b.until(`location.pathname === "/search"`)
+
+	b.visit("/knowledge")
 	b.sees("h2", "Average field length")
-
-	b.click(".tabs a", "Workbench")
-	b.sees(".card", "Run psql billing")
-	b.click("button", "Confirm")
-	b.sees(".chip", "confirmed")
-	b.click(".tabs a", "Context")
+	b.click("aside a", "Learnings")
+	b.sees(".card", "Always make a migration safe to run twice.")
+	b.click(".tabs a", "Projects")
+	b.click(".listed", "billing")
 	b.sees("#briefing", "Always make a migration safe to run twice.")
-
-	b.click(".tabs a", "Intelligence")
-	b.click(".figures a", "Decision")
-	b.lacks(".listed", "bugfix")
-	b.visit("/knowledge/sessions")
-	b.click("summary", "Rebind")
+	b.click("summary", "Move one of")
+	b.click(".listed summary", "Move")
 	b.eval(`document.querySelector(".pop[open] select").selectedIndex = 2`)
 	b.click("button", "Put it there")
-	b.sees(".chip", "put here by you")
+	b.sees("#toasts", "Set the project")
+}
+
+func TestBrowserLeavesATitleItsRoom(t *testing.T) {
+	t.Parallel()
+	s, long := newSite(t, refundChat()), strings.Repeat("wide-", 8)
+	s.api("/cards", `{"title":"Retry rules","pinned":true,"folder":"`+long+`","tags":["a`+long+`","b`+long+`","c`+long+`","d`+long+`"]}`)
+	b := s.open("/knowledge")
+	for _, width := range []int{1440, 800, 390} {
+		b.resize(width)
+		b.until(`document.querySelector(".card h2").clientWidth > 150 && document.documentElement.scrollWidth <= innerWidth`)
+	}
+}
+
+func TestEarlierAddressesOfKnowledgeLeadToItsTabs(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, refundChat())
+	for path, heading := range map[string]string{
+		"queue": "Suggestions", "intelligence": "Suggestions", "workbench": "Learnings", "sessions": "Projects", "context": "billing", "settings": "Settings",
+	} {
+		s.get("/knowledge/"+path).is(t, http.StatusOK, ">"+heading+"</h1>")
+	}
+}
+
+func TestWhatFailedCanBeRetried(t *testing.T) {
+	t.Parallel()
+	refusal := modeltest.Step{Status: http.StatusBadRequest}
+	server := modeltest.Start(t, refusal, modeltest.Step{Text: "Fine."}, refusal, modeltest.Step{Text: "It is about a queue."})
+	s := newSiteWith(t, server.Env(), refundChat())
+	s.send(http.MethodPost, "/api/v1/ask", `{"question":"First"}`)
+	s.api("/ask", `{"question":"Second","session":"last"}`)
+	s.get("/ask?session=last").is(t, http.StatusOK, `value="First"`, ">Retry<")
+
+	s.api("/tasks", `{"kind":"explain","from":["refunds/1"]}`)
+	s.knowledge.Tasks.Finish(t.Context())
+	s.formIn(s.get("/knowledge/suggestions"), ">Retry<").send().is(t, http.StatusSeeOther)
+	s.knowledge.Tasks.Finish(t.Context())
+	s.get("/knowledge/suggestions").is(t, http.StatusOK, "It is about a queue.")
 }
 
 func TestBrowserAsks(t *testing.T) {
@@ -181,7 +220,7 @@ func TestBrowserAsks(t *testing.T) {
 
 func TestAskWithNoModelExplainsAndSearches(t *testing.T) {
 	t.Parallel()
-	newSite(t, refundChat()).get("/ask?question=Why+were+the+refunds+slow%3F").is(t, http.StatusOK, "No model is set", "CCE_MODEL_URL", "<mark>refunds</mark>")
+	newSite(t, refundChat()).get("/ask?q=Why+were+the+refunds+slow%3F").is(t, http.StatusOK, "No model is set", "CCE_MODEL_URL", "<mark>refunds</mark>")
 }
 
 func TestTheKeyIsOnNoPageAndSurvivesASave(t *testing.T) {

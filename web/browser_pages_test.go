@@ -113,8 +113,8 @@ func everyPage(session, file string) []string {
 	return []string{
 		"/", "/sessions", "/sessions/" + session, "/windows/last", "/search", "/search?q=refund", "/moments", "/bookmarks",
 		"/actions", "/files", "/files?path=" + file, "/usage", "/sources", "/settings", "/ask?question=refund",
-		"/knowledge", "/knowledge/cards/last", "/knowledge/cards/last/edit", "/knowledge/queue", "/knowledge/workbench",
-		"/knowledge/intelligence", "/knowledge/sessions", "/knowledge/context",
+		"/knowledge", "/knowledge/cards/last", "/knowledge/cards/last/edit", "/knowledge/suggestions", "/knowledge/learnings",
+		"/knowledge/projects", "/knowledge/context",
 	}
 }
 

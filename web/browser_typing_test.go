@@ -103,7 +103,7 @@ func TestBrowserActsOnceOnADoubleClick(t *testing.T) {
 		{"/bookmarks", ".bookmark", "", `document.querySelectorAll("main .card").length === 2`},
 		{"/", "aside .tick", "", `document.querySelectorAll("aside .tick").length === 2`},
 		{"/actions", ".tick", "", `document.querySelectorAll(".struck").length === 2`},
-		{"/knowledge/queue", ".card button", "Reject", `document.querySelectorAll("main .card").length === 2`},
+		{"/knowledge/queue", ".card button", "Reject", `document.querySelectorAll("#list .card").length === 2`},
 		{"/usage", "button", "Start window", `document.querySelector(".running")`},
 		{"/usage", "button", "Close window", `!document.querySelector(".running")`},
 	} {
@@ -147,7 +147,7 @@ func TestBrowserActsOnceOnAHeldKey(t *testing.T) {
 		then        string
 	}{
 		{"/bookmarks", "main", []input.Key{input.KeyJ, input.KeyB}, `document.querySelectorAll("main .card").length === 2`},
-		{"/knowledge/queue", `[action$="/reject"] button`, []input.Key{input.Enter}, `document.querySelectorAll("main .card").length === 2`},
+		{"/knowledge/queue", `[action$="/reject"] button`, []input.Key{input.Enter}, `document.querySelectorAll("#list .card").length === 2`},
 		{"/usage", ".split button", []input.Key{input.Enter}, `document.querySelector(".running")`},
 	} {
 		b.visit(c.page)
@@ -258,7 +258,7 @@ func TestBrowserKeepsAQuestion(t *testing.T) {
 	s := newSiteWith(t, server.Env(), refundChat())
 	b := s.open("/ask")
 	b.submit("Why were refunds slow?")
-	b.click("button", "Ask again")
+	b.click("button", "Retry")
 	b.sees(".answer", "It is polled.")
 	b.lacks("button", "Cancel")
 

@@ -37,7 +37,8 @@ type (
 
 func cardPage[P any](_ P, detail result.CardDetail) string { return ui.CardPath(detail.Card.ID) }
 
-func cardRoutes(r *router, cards *knowledge.Cards) {
+func cardRoutes(r *router, base *knowledge.Base) {
+	cards := base.Cards
 	list := func(ctx context.Context, p cardsParams) (result.Cards, error) {
 		filter := knowledge.CardFilter{Project: p.Project, Folder: p.Folder, Category: p.Category, Tag: p.Tag, Archived: p.Archived}
 		return cards.List(ctx, filter, p.page())
@@ -65,20 +66,20 @@ func cardRoutes(r *router, cards *knowledge.Cards) {
 	r.read("/cards", bound(list))
 	r.read("/cards/:id", ofID(cards.Get))
 
-	r.write("/cards", opening(func(ctx context.Context, change knowledge.CardChange) (result.CardDetail, error) {
+	r.write("/cards", undoing(base, opening(func(ctx context.Context, change knowledge.CardChange) (result.CardDetail, error) {
 		change.NewID = writeIDIn(ctx)
 		return cards.Add(ctx, change)
-	}, cardPage))
+	}, cardPage)))
 	current := fieldsOf(cards.Get, func(detail result.CardDetail) form.Fields { return form.OfCard(detail.Card) })
-	r.edit(editCard, current, bound(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
+	r.edit(editCard, current, undoing(base, bound(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
 		return cards.Edit(ctx, p.ID, p.CardChange)
-	}))
-	r.edit("/cards/:id/delete", current, ofID(cards.Delete))
-	r.write("/cards/:id/merge", opening(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
+	})))
+	r.edit("/cards/:id/delete", current, undoing(base, ofID(cards.Delete)))
+	r.write("/cards/:id/merge", undoing(base, opening(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
 		return cards.Merge(ctx, p.ID, p.Into)
-	}, cardPage))
+	}, cardPage)))
 	r.write("/folders", bound(func(ctx context.Context, p folderParams) (result.Done, error) {
 		return cards.AddFolder(ctx, p.Project, p.Folder)
 	}))
-	r.write("/folders/organize", ofProject(cards.Organize))
+	r.write("/folders/organize", undoing(base, ofProject(cards.Organize)))
 }

@@ -90,7 +90,7 @@ func TestEveryEditIsCheckedAndGivenBack(t *testing.T) {
 		{"/sessions/refunds", "Rename", "title", "/rename", `{"session":"refunds","title":"Theirs"}`, "/sessions"},
 		{"/windows/last", ">Save<", "name", "/windows/last", `{"name":"Theirs"}`, "/windows/last"},
 		{"/windows/last", ">Save<", "note", "/windows/last", `{"note":"Theirs"}`, "/windows/last"},
-		{"/knowledge/workbench", "Save as confirmed", "text", "/learnings/" + learning + "/confirm", `{"text":"Theirs"}`, "/knowledge/workbench"},
+		{"/knowledge/workbench", "Save and keep", "text", "/learnings/" + learning + "/confirm", `{"text":"Theirs"}`, "/knowledge/workbench"},
 		{"/knowledge/context", "Save context", "goals", "/context", `{"project":"billing","goals":"Theirs"}`, "/knowledge/context"},
 		{"/knowledge/context", "Rename", "name", "/projects", `{"project":"billing","name":"Theirs"}`, "/knowledge/context"},
 		{"/knowledge/cards/last/edit", "Save card", "content", "/cards/last", `{"content":"Theirs"}`, "/api/v1/cards"},

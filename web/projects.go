@@ -13,6 +13,7 @@ import (
 	"cce/engine/result"
 	"cce/views/form"
 	tabs "cce/views/knowledge"
+	"cce/views/ui"
 )
 
 type (
@@ -36,45 +37,49 @@ type (
 const placedShown = 30
 
 func projectRoutes(r *router, projects *query.Projects, sessions *query.Sessions, marker *marks.Service, contexts *knowledge.Contexts) {
-	tab(r, "/sessions", func(ctx context.Context, f tabs.TabFrame, _ struct{}) (_ templ.Component, err error) {
-		if f.Projects, err = projects.SuggestMerges(ctx); err != nil {
+	show := func(ctx context.Context, f tabs.TabFrame, _ struct{}) (templ.Component, error) {
+		latest, err := projects.Placed(ctx, f.Project, query.Page{Limit: placedShown})
+		if err != nil {
 			return nil, err
 		}
-		latest, err := projects.Placed(ctx, f.Project, query.Page{Limit: placedShown})
-		return tabs.Placement(f, latest), err
+		if f.Project == "" {
+			f.Projects, err = projects.SuggestMerges(ctx)
+			return tabs.Projects(f, latest), err
+		}
+		shown, err := contexts.Get(ctx, f.Project)
+		f.Project = shown.Project.Key
+		return tabs.Project(f, shown, latest), err
+	}
+	tab(r, "/projects", show)
+	tab(r, "/sessions", show)
+	// This address shows the project that was active last, unless one is chosen.
+	tab(r, "/context", func(ctx context.Context, f tabs.TabFrame, none struct{}) (templ.Component, error) {
+		if f.Project == "" && len(f.Projects.Projects) > 0 {
+			f.Project = slices.MaxFunc(f.Projects.Projects, func(a, b result.Project) int { return cmp.Compare(a.Active, b.Active) }).Key
+		}
+		return show(ctx, f, none)
 	})
+
+	writes := undoableProjects{projects, sessions, marker, contexts}
 	r.read("/projects", plain(projects.SuggestMerges))
 	name := func(ctx context.Context, t target) (form.Fields, error) {
 		project, err := projects.Find(ctx, t.Project)
 		return form.One("name", project.Name), err
 	}
-	r.edit("/projects", name, bound(func(ctx context.Context, p projectParams) (result.ProjectChange, error) {
-		return marker.ChangeProject(ctx, p.Project, marks.ProjectChange{Name: p.Name, Merge: p.Merge, Split: p.Split})
+	// What is left of a project has another key if its first folder is split off.
+	r.edit("/projects", name, opening(writes.change, func(p projectParams, changed result.ProjectChange) string {
+		return ui.When(p.Split != "", tabs.ProjectLink(changed.Project.Key))
 	}))
 	boundTo := func(ctx context.Context, t target) (form.Fields, error) {
 		key, err := sessions.BoundTo(ctx, t.Session)
 		return form.One("project", key), err
 	}
-	r.edit("/bind", boundTo, bound(func(ctx context.Context, p bindParams) (result.Mark, error) {
-		return marker.Bind(ctx, p.Session, p.Project, p.Dismiss)
-	}))
+	r.edit("/bind", boundTo, bound(writes.bind))
 
-	// The tab shows the project that was active last, unless one is chosen.
-	tab(r, "/context", func(ctx context.Context, f tabs.TabFrame, _ struct{}) (templ.Component, error) {
-		if len(f.Projects.Projects) == 0 {
-			return tabs.Context(f, result.ProjectContext{}), nil
-		}
-		latest := slices.MaxFunc(f.Projects.Projects, func(a, b result.Project) int { return cmp.Compare(a.Active, b.Active) })
-		shown, err := contexts.Get(ctx, cmp.Or(f.Project, latest.Key))
-		f.Project = shown.Project.Key
-		return tabs.Context(f, shown), err
-	})
 	r.read("/context", ofProject(contexts.Get))
 	current := func(ctx context.Context, t target) (form.Fields, error) {
 		shown, err := contexts.Get(ctx, t.Project)
 		return form.OfContext(shown), err
 	}
-	r.edit("/context", current, bound(func(ctx context.Context, p contextParams) (result.ProjectContext, error) {
-		return contexts.Set(ctx, p.Project, p.ContextChange)
-	}))
+	r.edit("/context", current, bound(writes.setContext))
 }

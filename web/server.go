@@ -80,9 +80,9 @@ func New(e *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	settingsRoutes(r, e.Home, e.Syncer)
 	secretRoutes(r, e.Credentials, e.Scrubber)
 	askRoutes(r, asker)
-	cardRoutes(r, base.Cards)
-	queueRoutes(r, base.Queue)
-	learningRoutes(r, base.Learnings, base.Tasks)
+	cardRoutes(r, base)
+	queueRoutes(r, base)
+	learningRoutes(r, base)
 	projectRoutes(r, e.Projects, e.Sessions, e.Marks, base.Contexts)
 	return Dashboard{r.Echo, asker}
 }

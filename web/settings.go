@@ -14,7 +14,6 @@ import (
 	"cce/engine/setup"
 	"cce/views"
 	"cce/views/form"
-	tabs "cce/views/knowledge"
 	"cce/views/ui"
 )
 
@@ -24,17 +23,15 @@ type setupParams struct {
 }
 
 func settingsRoutes(r *router, place *home.Home, syncer *ingest.Syncer) {
-	page(r, "/settings", func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
+	show := func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
 		shown, err := settingsForm(place)
 		if err == nil && shown.Problem == "" {
 			shown.Exclusions, err = syncer.ExclusionMatches(ctx, shown.Exclude)
 		}
 		return views.Settings(frame, shown), err
-	})
-	tab(r, "/settings", func(_ context.Context, frame tabs.TabFrame, _ struct{}) (templ.Component, error) {
-		shown, err := settingsForm(place)
-		return views.KnowledgeSettings(frame, shown), err
-	})
+	}
+	page(r, "/settings", show)
+	page(r, "/knowledge/settings", show)
 	current := func(context.Context, target) (form.Fields, error) {
 		shown, err := settingsForm(place)
 		return form.OfSettings(shown.Settings), err

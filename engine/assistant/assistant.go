@@ -35,6 +35,8 @@ type Toolbox interface {
 	Tools() ([]model.Tool, error)
 	// Writes reports whether running a call would change anything.
 	Writes(model.Call) bool
+	// Preview says what a call that writes would do.
+	Preview(ctx context.Context, call model.Call, project string) (result.Permit, error)
 	Call(ctx context.Context, call model.Call, project string) reply.Reply
 }
 
@@ -180,11 +182,15 @@ func (x *exchange) resume(ctx context.Context, id, question string) error {
 }
 
 // Chats returns the latest few chats with the assistant.
-func (a *Assistant) Chats(ctx context.Context, most int) (chats []*chat.SessionSummary, err error) {
+func (a *Assistant) Chats(ctx context.Context, most int) (chats []result.AskedChat, err error) {
 	list, err := a.services.Sessions.List(ctx, query.SessionFilter{}, query.Page{})
 	for _, session := range list.Sessions {
 		if session.Asked() && len(chats) < most {
-			chats = append(chats, session)
+			listed := result.AskedChat{SessionSummary: session}
+			if now := a.underWay(session.ID); now != nil {
+				listed.Answering, listed.Waiting = now.Turn.State == chat.Running, now.Pending != nil
+			}
+			chats = append(chats, listed)
 		}
 	}
 	return chats, err

@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,8 @@ func (x *exchange) begin(ctx context.Context) error {
 		return err
 	}
 	reply.NoteWrite(ctx)
-	return nil
+	// It is listed from here on, also by other processes.
+	return x.services.Store.Retry(ctx, func() error { return x.services.OwnChats.Read(ctx, x.session) })
 }
 
 // answer runs the loop, and records the turn however that ends.
@@ -153,14 +155,20 @@ func (x *exchange) run(ctx context.Context, call model.Call) error {
 		return done.Name == call.Name && sameJSON(done.Input, call.Arguments)
 	})
 	allowed := repeats || !x.tools.Writes(call)
+	// The user is not asked about a call that cannot be described, as one that names no card.
+	var unfit error
 	if !allowed && x.listener.Allow != nil {
-		allowed = x.listener.Allow(ctx, result.Permit{ID: part.ID, Tool: call.Name, Arguments: result.Arguments(call.Arguments, "\n")})
+		var permit result.Permit
+		if permit, unfit = x.tools.Preview(ctx, call, x.project); unfit == nil {
+			permit.ID, permit.Tool, permit.Arguments = part.ID, call.Name, result.Arguments(call.Arguments, "\n")
+			allowed = x.listener.Allow(ctx, permit)
+		}
 	}
-	if !allowed {
+	if !allowed && unfit == nil {
 		x.refused = append(x.refused, call.Name)
 	}
 	began := time.Now()
-	answer := reply.Of(ctx, nil, reply.Errorf(reply.Declined, "The user did not allow this change. Do not try it again."))
+	answer := reply.Of(ctx, nil, cmp.Or(unfit, reply.Errorf(reply.Declined, "The user did not allow this change. Do not try it again.")))
 	if repeats {
 		const message = "This was done when the question was first asked, so it was not done again."
 		answer = reply.Of(ctx, result.Done{Code: reply.KnowledgeSaved, Message: message}, nil)

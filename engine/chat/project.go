@@ -3,7 +3,7 @@ package chat
 import "slices"
 
 // SavedProjects returns those of the project marks that still hold, the latest first. A later
-// mark has the last word on a workspace, and on the project that it heads.
+// mark has the last word on a workspace, and on the project that it heads. One that is off leaves its workspaces unsaved.
 func SavedProjects(marks []Mark) (saved []Mark) {
 	taken := map[string]bool{}
 	for _, mark := range slices.Backward(marks) {
@@ -14,7 +14,9 @@ func SavedProjects(marks []Mark) (saved []Mark) {
 		for _, w := range mark.Workspaces {
 			taken[w.Key] = true
 		}
-		saved = append(saved, mark)
+		if !mark.Off {
+			saved = append(saved, mark)
+		}
 	}
 	return saved
 }

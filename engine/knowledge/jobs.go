@@ -69,9 +69,9 @@ func (s *Tasks) Start(ctx context.Context, job Job) (started result.TaskChange, 
 	count := result.Count(len(turns), "turn")
 	switch job.Kind {
 	case JobDistil:
-		return s.start(ctx, job.Kind, "Distil "+count+" into cards", turns, inBatches(turns, w.distil))
+		return s.start(ctx, job, "Distil "+count+" into cards", turns, inBatches(turns, w.distil))
 	case JobExtract:
-		return s.start(ctx, job.Kind, "Extract learnings from "+count, turns, inBatches(turns, w.extract))
+		return s.start(ctx, job, "Extract learnings from "+count, turns, inBatches(turns, w.extract))
 	}
 	title, instruction := "Explain “"+chat.Excerpt(turns[0].Turn.Headline, draftTitleRunes)+"”", explainTurn
 	turns = turns[:min(len(turns), latestTurns)]
@@ -79,7 +79,7 @@ func (s *Tasks) Start(ctx context.Context, job Job) (started result.TaskChange, 
 		title, instruction = "Explain the history of "+chat.BaseName(job.File), fmt.Sprintf(explainFile, chat.BaseName(job.File))
 		slices.Reverse(turns)
 	}
-	return s.start(ctx, job.Kind, title, turns, []step{func(ctx context.Context) (string, error) {
+	return s.start(ctx, job, title, turns, []step{func(ctx context.Context) (string, error) {
 		return w.explain(ctx, instruction, turns)
 	}})
 }

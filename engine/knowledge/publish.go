@@ -56,10 +56,7 @@ func (s *publisher) write(ctx context.Context, change func() error) error {
 		}
 		reply.NoteWrite(ctx)
 		if untracked == nil {
-			untracked = t.recordChange(ctx)
-		}
-		if untracked == nil {
-			untracked = t.settle(ctx)
+			untracked = t.followChange(ctx)
 		}
 		// The next sync publishes what a full disk kept back, and warns while it cannot.
 		if err := cmp.Or(s.publish(ctx), untracked); err != nil && !disk.IsFull(err) {

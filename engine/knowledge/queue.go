@@ -325,13 +325,16 @@ func (s *Queue) Reject(ctx context.Context, id string) (done result.Done, err er
 	return done, err
 }
 
+// Among returns the proposals with some ids or, given none, all.
+func Among(proposals []result.Proposal, ids []string) []result.Proposal {
+	return slices.DeleteFunc(slices.Clone(proposals), func(p result.Proposal) bool { return len(ids) > 0 && !slices.Contains(ids, p.ID) })
+}
+
 // Clear rejects every proposal that List lists or, given ids, only those among them.
 func (s *Queue) Clear(ctx context.Context, project string, ids ...string) (done result.Done, err error) {
 	err = s.publisher.write(ctx, func() error {
 		queue, err := s.List(ctx, project)
-		queue.Proposals = slices.DeleteFunc(queue.Proposals, func(p result.Proposal) bool {
-			return len(ids) > 0 && !slices.Contains(ids, p.ID)
-		})
+		queue.Proposals = Among(queue.Proposals, ids)
 		done = result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(queue.Proposals), "proposal") + "."}
 		if err == nil {
 			err = s.decide(queue.Proposals...)

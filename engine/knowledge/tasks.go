@@ -53,6 +53,8 @@ type taskList struct {
 
 type task struct {
 	result.Task
+	// job is what was asked for, so that it can be asked again.
+	job    Job
 	cancel context.CancelCauseFunc
 }
 
@@ -62,7 +64,7 @@ var errCancelled = reply.Errorf(reply.Cancelled, "The task was cancelled. What i
 type step func(context.Context) (string, error)
 
 // start queues a task, which outlives ctx.
-func (s *Tasks) start(ctx context.Context, kind, title string, turns []query.Observed, steps []step) (result.TaskChange, error) {
+func (s *Tasks) start(ctx context.Context, job Job, title string, turns []query.Observed, steps []step) (result.TaskChange, error) {
 	l := &s.list
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -73,8 +75,8 @@ func (s *Tasks) start(ctx context.Context, kind, title string, turns []query.Obs
 		}
 		l.tasks = l.tasks[1:]
 	}
-	t := &task{Task: result.Task{
-		ID: journal.NewID()[:cardIDLength], Kind: kind, Title: title, State: result.TaskQueued,
+	t := &task{job: job, Task: result.Task{
+		ID: journal.NewID()[:cardIDLength], Kind: job.Kind, Title: title, State: result.TaskQueued,
 		Started: s.home.Now(), Total: len(steps), Turns: query.RefsOf(turns),
 	}}
 	ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -174,6 +176,28 @@ func (s *Tasks) Cancel(id string) (result.TaskChange, error) {
 	t.cancel(errCancelled)
 	t.State = result.TaskCancelled
 	return result.TaskChange{Task: t.Task, Message: errCancelled.Error()}, nil
+}
+
+// Retry starts anew what a task was asked to do, with the model that is set now, and takes that task off the list.
+func (s *Tasks) Retry(ctx context.Context, id string) (result.TaskChange, error) {
+	s.list.mu.Lock()
+	at, err := input.ByPrefix("Task", id, s.list.tasks, func(t *task) string { return t.ID })
+	var earlier task
+	if err == nil {
+		earlier = *s.list.tasks[at]
+	}
+	s.list.mu.Unlock()
+	if err == nil && earlier.Active() {
+		err = reply.Errorf(reply.BadRequest, "The task has not ended yet.")
+	}
+	if err != nil {
+		return result.TaskChange{}, err
+	}
+	started, err := s.Start(ctx, earlier.job)
+	if err == nil {
+		s.list.drop(func(t result.Task) bool { return t.ID == earlier.ID })
+	}
+	return started, err
 }
 
 // Finish waits for the tasks to end. Once ctx has ended it cancels them first.

@@ -73,9 +73,9 @@ func placesIn(projects []result.Project) func(of string) chat.Workspace {
 	}
 }
 
-// recordChange follows a change that was made through CCE. Only what such a change removes counts as deleted.
-func (t *tracker) recordChange(ctx context.Context) error {
-	before := t.state
+// followChange records a change that was made through CCE. Only what such a change removes counts as deleted.
+func (t *tracker) followChange(ctx context.Context) error {
+	before, held := t.state, t.held
 	if err := t.record(ctx); err != nil {
 		return err
 	}
@@ -84,7 +84,9 @@ func (t *tracker) recordChange(ctx context.Context) error {
 			t.log.Delete(name, entry.Place)
 		}
 	}
-	return nil
+	err := t.settle(ctx)
+	noteChange(ctx, held, t.held)
+	return err
 }
 
 // settle makes the files what the heads say, and saves the history.

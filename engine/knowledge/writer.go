@@ -314,7 +314,7 @@ func (w writer) startMerge(ctx context.Context, ids []string) (result.TaskChange
 	for _, other := range cards[1:] {
 		merged.Reason = strings.TrimSpace(merged.Reason + " " + scopeChange(other.Card, cards[0].Card, ownerOf))
 	}
-	return w.start(ctx, JobMerge, "Merge "+result.Count(len(merged.Replaces), "card"),
+	return w.start(ctx, Job{Kind: JobMerge, Cards: merged.Replaces}, "Merge "+result.Count(len(merged.Replaces), "card"),
 		nil, []step{func(ctx context.Context) (string, error) {
 			err := w.ask(ctx, mergeCards, material.String(), func(answer string) error {
 				proposals, err := proposalsIn(answer, nil)

@@ -49,7 +49,8 @@ func (s *Service) ChangeProject(ctx context.Context, text string, change Project
 	// Folders may share a name, but the user is kept from making two projects alike by mistake.
 	namesake, findErr := s.Projects.Find(ctx, name)
 	inUse := findErr == nil && namesake.Key != project.Key && strings.EqualFold(namesake.Name, name)
-	if inUse && name != project.Name && change.Merge == "" {
+	joining, _ := s.Projects.Find(ctx, change.Merge) // the merge below says if there is none
+	if inUse && name != project.Name && (change.Merge == "" || joining.Key != namesake.Key) {
 		return changed, reply.Errorf(reply.BadRequest,
 			"There already is a project “%s”. Merge the two, or choose another name.", namesake.Name)
 	}
@@ -73,8 +74,14 @@ func (s *Service) ChangeProject(ctx context.Context, text string, change Project
 		}
 		split := marks[0].Workspaces[at]
 		marks[0].Workspaces = slices.Delete(marks[0].Workspaces, at, at+1)
-		marks = append(marks, projectMark(split.Name, []chat.Workspace{split}))
-		changed.Message = fmt.Sprintf("“%s” is now a project of its own.", split.Name)
+		list, err := s.Projects.List(ctx)
+		if err != nil {
+			return changed, err
+		}
+		others := slices.DeleteFunc(list.Projects, func(other result.Project) bool { return other.Key == project.Key })
+		marks = append(marks, projectMark("", []chat.Workspace{split}))
+		marks[0].Name, marks[1].Name = namesAfterSplit(marks[0], split, others)
+		changed.Message = fmt.Sprintf("“%s” is now a project of its own, apart from “%s”.", marks[1].Name, marks[0].Name)
 	}
 	if err := s.addMarks(ctx, marks...); err != nil {
 		return changed, err
@@ -84,6 +91,20 @@ func (s *Service) ChangeProject(ctx context.Context, text string, change Project
 	}
 	changed.Warnings = s.Knowledge.Refresh(ctx, nil)
 	return changed, nil
+}
+
+// RestoreProjects makes projects again what they were when they were listed. One that was not saved then is no longer saved.
+func (s *Service) RestoreProjects(ctx context.Context, projects []result.Project) error {
+	marks := make([]chat.Mark, len(projects))
+	for i, project := range projects {
+		marks[i] = projectMark(project.Name, project.Workspaces)
+		marks[i].Off = !project.Saved
+	}
+	if err := s.addMarks(ctx, marks...); err != nil {
+		return err
+	}
+	s.Knowledge.Refresh(ctx, nil)
+	return nil
 }
 
 // Bind puts a session in a project, whatever its folder. With no project it goes

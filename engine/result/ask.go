@@ -45,6 +45,18 @@ type Permit struct {
 	ID        string `json:"id"`
 	Tool      string `json:"tool"`
 	Arguments string `json:"arguments"`
+	// Summary says what it would do, and Text is what it would write or remove.
+	Summary string `json:"summary"`
+	Text    string `json:"text"`
+	// Replaces is the text that Text would take the place of, if any.
+	Replaces string `json:"replaces,omitempty"`
+}
+
+// AskedChat is a chat with the assistant, in a list.
+type AskedChat struct {
+	*chat.SessionSummary
+	// Answering means that a question of it is under way, and Waiting that it waits for the user's leave.
+	Answering, Waiting bool
 }
 
 // Summary implements reply.Outcome.

@@ -59,7 +59,7 @@ func NewCard(f TabFrame) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Layout(f, "cards", "New card").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = layout(f, cardsTab, "New card", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -107,7 +107,7 @@ func EditCard(f TabFrame, card result.Card) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Layout(f, "cards", card.Title).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = layout(f, cardsTab, card.Title, "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -169,13 +169,13 @@ func EditProposal(f TabFrame, p result.Proposal) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = cardEditor(f, result.Card{Title: p.Title, Content: p.Content, Category: p.Category, Tags: p.Tags, Project: p.Project}, ui.ActionOn("queue", p.ID, "approve"), f.tab("queue"), f.tab("queue")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = cardEditor(f, result.Card{Title: p.Title, Content: p.Content, Category: p.Category, Tags: p.Tags, Project: p.Project}, ui.ActionOn("queue", p.ID, "approve"), f.tab("suggestions"), f.tab("suggestions")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Layout(f, "queue", p.Title).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = layout(f, suggestionsTab, p.Title, "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -264,7 +264,7 @@ func cardEditor(f TabFrame, card result.Card, action, next, back string) templ.C
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = projectSelect(f, "project", "Project", card.Project, "None", nil).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = projectSelect(f, "project", "Project", card.Project, "Every project", nil).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -339,7 +339,7 @@ func cardEditor(f TabFrame, card result.Card, action, next, back string) templ.C
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "Pinned: given to every new chat in its project")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "Pinned: every new chat in its project is told it")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -361,7 +361,7 @@ func cardEditor(f TabFrame, card result.Card, action, next, back string) templ.C
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "Global: one of every project's cards")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "Shown in every other project too")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

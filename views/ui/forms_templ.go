@@ -465,7 +465,7 @@ func TaskForm(kind, label, class string, pairs ...string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = Button("/tasks", label, class, append([]string{"kind", kind, "next", "/knowledge/intelligence"}, pairs...)...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Button("/tasks", label, class, append([]string{"kind", kind, "next", "/knowledge/suggestions"}, pairs...)...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

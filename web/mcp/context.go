@@ -38,7 +38,7 @@ func (t contextTools) tool(searches searchTools) tool {
 			writes("reject_queue_item", "drop a proposal", func(ctx context.Context, _ *call, p idParams) (result.Done, error) {
 				return t.knowledge.Queue.Reject(ctx, p.ID)
 			}),
-			writes("clear_queue", "drop every proposal", t.clearQueue),
+			writes("clear_queue", "drop the proposals with some ids, or all", t.clearQueue),
 			writes("distil_queue", "have the user's own model, if one is set, rewrite the proposals in the background", t.distilQueue),
 			writes("retrospect", "at the end of a task, record what it taught", t.retrospect),
 		},
@@ -199,12 +199,17 @@ func (t contextTools) approve(ctx context.Context, c *call, p approveParams) (sa
 	return c.saved(t.knowledge.Queue.Approve(ctx, p.ID, p.change(), p.Into))
 }
 
-func (t contextTools) clearQueue(ctx context.Context, c *call, p scope) (result.Done, error) {
-	project, err := c.projectToChange(ctx, p)
+type clearParams struct {
+	scope
+	IDs []string `json:"ids,omitempty"`
+}
+
+func (t contextTools) clearQueue(ctx context.Context, c *call, p clearParams) (result.Done, error) {
+	project, err := c.projectToChange(ctx, p.scope)
 	if err != nil {
 		return result.Done{}, err
 	}
-	return t.knowledge.Queue.Clear(ctx, project)
+	return t.knowledge.Queue.Clear(ctx, project, p.IDs...)
 }
 
 func (t contextTools) distilQueue(ctx context.Context, c *call, p scope) (result.Done, error) {

@@ -28,14 +28,15 @@ import (
 
 // Toolbox runs the tools. It is safe for concurrent use.
 type Toolbox struct {
-	home     *home.Home
-	store    *store.Store
-	running  *store.Server
-	projects *query.Projects
-	syncer   *ingest.Syncer
-	recaps   *recap.Service
-	tools    func() []tool
-	log      *logs.Log
+	home      *home.Home
+	store     *store.Store
+	running   *store.Server
+	projects  *query.Projects
+	syncer    *ingest.Syncer
+	recaps    *recap.Service
+	knowledge *knowledge.Base
+	tools     func() []tool
+	log       *logs.Log
 	// freshen, if set, reads new chats before a call. It returns a note if it has not finished.
 	freshen func(context.Context) string
 }
@@ -47,7 +48,7 @@ func New(eng *engine.Engine, base *knowledge.Base) *Toolbox {
 	journal := journalTools{eng.Sessions, eng.Projects, eng.Timeline, eng.Windows, eng.Server, eng.Store, eng.Home.Config.Version}
 	return &Toolbox{
 		home: eng.Home, store: eng.Store, running: eng.Server, projects: eng.Projects, syncer: eng.Syncer, recaps: eng.Recaps,
-		log: logs.Open(eng.Home.Config.Home, logs.MCPFile, eng.Home.Config.Env.Getenv),
+		knowledge: base, log: logs.Open(eng.Home.Config.Home, logs.MCPFile, eng.Home.Config.Env.Getenv),
 		tools: sync.OnceValue(func() []tool {
 			return []tool{
 				journal.tool(turns, searches, repoTools{eng.Repo}), contextTools{turns, base, eng.Projects}.tool(searches),

@@ -72,32 +72,6 @@ func TestTheAPIOffersEachOperation(t *testing.T) {
 	}
 }
 
-var addressPattern = regexp.MustCompile(`(?:href|hx-get|src|data-live|data-follow|data-copy-from)="(/[^"#]*)`)
-
-func TestNoLinkIsDead(t *testing.T) {
-	t.Parallel()
-	s := newDemoSite(t)
-	// Filters combine without end, so only a few addresses of each shape are followed.
-	shapes, visited := map[string]int{}, 0
-	for queue, seen := []string{"/", "/search?q=idempotency", "/palette?q=s"}, map[string]bool{}; len(queue) > 0; queue = queue[1:] {
-		got := s.get(queue[0])
-		if visited++; got.status != http.StatusOK {
-			t.Errorf("%s gave %d", queue[0], got.status)
-		}
-		for _, match := range addressPattern.FindAllStringSubmatch(got.body, -1) {
-			address := html.UnescapeString(match[1])
-			shape := regexp.MustCompile(`=[^&]*`).ReplaceAllString(address, "")
-			if !seen[address] && shapes[shape] < 2 {
-				seen[address], queue = true, append(queue, address)
-				shapes[shape]++
-			}
-		}
-	}
-	if visited < 100 {
-		t.Errorf("only %d addresses were reached", visited)
-	}
-}
-
 func TestAnIDWithOddCharactersHasAPage(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine/reply"
+	"cce/views"
 )
 
 // contentPolicy lets a page load only our own files. Blob images are drawn diagrams.
@@ -92,7 +93,7 @@ func localAddress(address string) string {
 const (
 	maxForm   = 1 << 20
 	maxCopy   = 64 << 20
-	maxUpload = 256 << 20
+	maxUpload = views.MaxUploadMiB << 20
 )
 
 func limitBody(next echo.HandlerFunc) echo.HandlerFunc {

@@ -26,7 +26,7 @@ type readerParams struct {
 	Focus     bool     `query:"focus"`
 	Highlight []string `query:"hl"`
 	Find      string   `query:"find"`
-	// Direction is later, earlier or head.
+	// Direction is later, earlier, one or head.
 	Direction string `query:"direction"`
 }
 
@@ -39,6 +39,7 @@ type readerHandlers struct {
 func readerRoutes(r *router, sessions *query.Sessions, finder *search.Service) {
 	h := readerHandlers{r.frames, sessions, finder}
 	r.get("/sessions/:id", h.session)
+	r.get("/sessions/:id/stamps", h.stamps)
 	r.get("/sessions/:id/turns/:turn", h.turns)
 	r.get("/sessions/:id/turns/:turn/markdown", h.turnMarkdown)
 	r.get("/sessions/:id/turns/:turn/parts/:part", h.part)
@@ -102,7 +103,7 @@ func (h readerHandlers) session(c echo.Context) error {
 			found, err = h.finder.FindIn(ctx, p.ID, p.Find)
 		}
 		if err != nil || targets(c, "found") {
-			return reader.Found(p.Find, found), err
+			return reader.Found(p.Find, found, ""), err
 		}
 		shown, err := h.passage(ctx, frame, p, passageTurns)
 		shown.Found = found
@@ -115,6 +116,14 @@ func (h readerHandlers) session(c echo.Context) error {
 		}
 		return reader.Reader(shown), err
 	})
+}
+
+func (h readerHandlers) stamps(c echo.Context) error {
+	session, err := h.sessions.Find(c.Request().Context(), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, reader.Stamps(session))
 }
 
 // fragment renders a piece of the reader, which needs no frame but the time.
@@ -136,6 +145,9 @@ func (h readerHandlers) turns(c echo.Context) error {
 		case "head":
 			shown, err := h.passage(ctx, frame, p, 1)
 			return reader.TurnHead(shown), err
+		case "one":
+			shown, err := h.passage(ctx, frame, p, 1)
+			return reader.LaterTurns(shown), err
 		case "earlier":
 			shown, err := h.passage(ctx, frame, p, -earlierTurns)
 			return reader.EarlierTurns(shown, true), err

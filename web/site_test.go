@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -122,6 +123,14 @@ func (s *site) write(name, content string) string {
 	must(s.t, os.MkdirAll(filepath.Dir(path), 0o700))
 	must(s.t, os.WriteFile(path, []byte(content), 0o600))
 	return path
+}
+
+func (s *site) extend(path, content string) {
+	s.t.Helper()
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+	must(s.t, err)
+	_, err = file.WriteString(content)
+	must(s.t, errors.Join(err, file.Close()))
 }
 
 type answer struct {

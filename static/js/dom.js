@@ -56,7 +56,7 @@ export function toast(message, failed = false, undo = undefined) {
   note.append(Object.assign(document.createElement("p"), { textContent: message }), undo ?? "");
   one("#toasts")?.replaceChildren(note);
   if (undo) window.htmx.process(note);
-  fade(note, undo ? undoTime : failed ? 9000 : 3500);
+  fade(note, Math.max(undo ? undoTime : failed ? 9000 : 3500, 60 * message.length));
 }
 
 export const serverGone = "CCE is not answering. Start it again with cce, and this page carries on.";

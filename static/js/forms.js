@@ -130,6 +130,15 @@ export function answerForms() {
   on("htmx:sendError", "*", () => toast(serverGone, true));
   on("click", "[data-take]", take);
   on("toggle", ".pop:not([open])", (menu) => one(".conflicts", menu)?.remove());
+  // The server would refuse it without knowing the file's name.
+  on("change", "input[data-limit]", (input) => {
+    if (!(input instanceof HTMLInputElement)) return;
+    const [files, limit] = [[...(input.files ?? [])], Number(input.dataset.limit)];
+    const over = files.reduce((sum, file) => sum + file.size, 0) > limit * 2 ** 20;
+    const names = files.map((file) => file.name).join(", ");
+    input.setCustomValidity(over ? `${names}: an upload can have ${limit} MiB. Use cce import for more.` : "");
+    input.reportValidity();
+  });
   on("change", "[data-submit]", (control) => control.closest("form")?.requestSubmit());
   on("keydown", "[data-enter-submits]", (field, event) => {
     if (!(event instanceof KeyboardEvent) || event.key !== "Enter" || event.shiftKey || event.isComposing) return;

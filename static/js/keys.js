@@ -7,18 +7,43 @@ export function openDialog(id) {
   if (dialog instanceof HTMLDialogElement && !dialog.open) dialog.showModal();
 }
 
+/** @param {HTMLElement} item */
+function inView(item) {
+  const { top, bottom } = item.getBoundingClientRect();
+  return bottom > 80 && top < innerHeight;
+}
+
+/** The item that the keys go on from: the one with the focus, else the one that they last went to. */
+function currentItem() {
+  return /** @type {HTMLElement | null | undefined} */ (document.activeElement?.closest("[data-item]")) ?? one("[data-item].current");
+}
+
+/** Whether a key waits for more items to load. */
+let awaited = false;
+
+/**
+ * Makes the move that waited for a link to be replaced by its items.
+ * @param {HTMLElement} more
+ * @param {number} by
+ */
+function goOn(more, by) {
+  awaited = false;
+  if (!more.isConnected) move(by);
+}
+
 /** @param {number} by */
 function move(by) {
-  const items = all("[data-item]");
-  const at = items.findIndex((item) => item.classList.contains("current"));
-  const next = at < 0 ? items.find((item) => item.getBoundingClientRect().bottom > 80) : items[at + by];
+  const [items, from] = [all("[data-item]"), currentItem()];
+  // The user may have scrolled away from it.
+  const next = from && inView(from) ? items[items.indexOf(from) + by] : (items.find(inView) ?? items[0]);
   if (!next) {
     const more = one(by > 0 ? ".more[hx-trigger]" : "[data-earlier]");
-    if (!more || more.matches(".htmx-request")) return;
-    document.addEventListener("htmx:afterSettle", () => move(by), { once: true });
+    if (!more || awaited) return;
+    awaited = true;
+    more.addEventListener("htmx:afterRequest", () => setTimeout(goOn, 0, more, by), { once: true });
     return more.click();
   }
-  items[at]?.classList.remove("current");
+  one("[data-item].current")?.classList.remove("current");
   next.classList.add("current");
   next.tabIndex = Math.max(next.tabIndex, -1);
   next.focus({ preventScroll: true });
@@ -30,7 +55,7 @@ function move(by) {
  * @param {string} key
  */
 function press(key) {
-  const item = one("[data-item].current") ?? one("[data-page-item]");
+  const item = currentItem() ?? one("[data-page-item]");
   const selector = `[data-key="${key}"]`;
   (item?.matches(selector) ? item : item && one(selector, item))?.click();
   // A menu's toggle event would come too late for a quick typist.

@@ -29,12 +29,29 @@ async function returnTo({ pages, top }) {
   scrollTo(0, top);
 }
 
+/**
+ * Passes the focus from a link that is about to be replaced to the nearest of what it has loaded.
+ * @param {HTMLElement} link
+ */
+function keepFocus(link) {
+  if (!link.contains(document.activeElement)) return;
+  const { previousElementSibling: before, nextElementSibling: after, parentElement: parent } = link;
+  const pass = () => {
+    const loaded = link.matches("[data-earlier]") ? after?.previousElementSibling : (before?.nextElementSibling ?? parent?.firstElementChild);
+    if (!(loaded instanceof HTMLElement)) return;
+    if (loaded.tabIndex < 0) loaded.tabIndex = -1;
+    loaded.focus({ preventScroll: true });
+  };
+  document.addEventListener("htmx:afterSwap", pass, { once: true });
+}
+
 export function startLists() {
   // A table's row loads the next rows, and holds the link that stands in without scripts.
   on("click", "tr.more a", (_, click) => click.preventDefault());
   on("htmx:beforeSwap", "#list > .more", ({ parentElement: list }) => {
     list?.setAttribute("data-extended", String(Number(list.dataset.extended ?? 0) + 1));
   });
+  on("htmx:beforeSwap", ".more, .loading", keepFocus);
   // The place goes in the history's entry on each scroll, since that cannot be changed once the page is being left.
   addEventListener("scrollend", () => {
     const pages = Number(one("#list")?.dataset.extended ?? 0);

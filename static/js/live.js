@@ -5,6 +5,7 @@ import { formKey } from "./fields.js";
 import { extend } from "./list.js";
 import { replacing } from "./repeats.js";
 import { enrich } from "./rich.js";
+import { atEnd, followTurns } from "./turns.js";
 
 /** @typedef {{revision: string, task: string, done: number, total: number, failure: string}} Pulse */
 
@@ -83,7 +84,7 @@ function replace(old, fresh) {
   // When a control has gone, the focus goes to an item, where no key that is still down can act.
   const toFocus =
     successor(focused, "button, a, summary, input:not([type=hidden]), textarea, select", old, fresh) ??
-    inPlaceOf(focused?.closest("[data-item]") ?? null);
+    (focused === old ? fresh : inPlaceOf(focused?.closest("[data-item]") ?? null));
   inPlaceOf(current)?.classList.add("current");
   fresh.classList.toggle("current", old.classList.contains("current"));
   replacing(old);
@@ -110,31 +111,14 @@ function update(old, page) {
   replace(old, fresh);
 }
 
-function atEnd() {
-  return innerHeight + scrollY >= document.body.scrollHeight - 120;
-}
-
-/** Fetches a session's last turn again, with any that have come since. */
-async function followTail() {
-  const address = one("#tail")?.dataset.follow;
-  const last = all("#turns > .turn").at(-1);
-  if (!address || !last) return;
-  const page = await fetchPage(address);
-  const follow = scrollY > 0 && atEnd();
-  const [first, ...rest] = all("body > *", page);
-  // The last turn has been edited away, so the conversation is another.
-  if (first.classList.contains("replaced")) {
-    behind ||= all("[data-live]").some(inUse);
-    return behind || location.replace(location.pathname);
-  }
-  if (inUse(last)) behind = true;
-  else update(last, page);
-  one("#tail")?.replaceWith(...rest);
-  for (const added of rest) {
-    window.htmx.process(added);
-    enrich(added);
-  }
-  if (follow) scrollTo(0, document.body.scrollHeight);
+/**
+ * Whether a region can be replaced now. One that cannot is caught up later.
+ * @param {HTMLElement} region
+ */
+function free(region) {
+  const used = inUse(region);
+  behind ||= used;
+  return !used;
 }
 
 /** The ids of the regions that the user has changed something in. */
@@ -163,7 +147,7 @@ async function fetchRegions() {
       if (follow) scrollTo(0, document.body.scrollHeight);
     }
   }
-  await followTail();
+  await followTurns({ free, update });
 }
 
 /**

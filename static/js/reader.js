@@ -1,44 +1,6 @@
-// The reader: landing on found words, and marking the place in the outline.
+// The reader: marking the place in the outline, and keeping it.
 import { all, on, one } from "./dom.js";
-
-/**
- * @param {HTMLElement} turn
- * @param {string[]} words
- */
-function rangesOf(turn, words) {
-  const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+")).join("|"), "gi");
-  const texts = document.createTreeWalker(turn, NodeFilter.SHOW_TEXT);
-  /** @type {Range[]} */
-  const ranges = [];
-  for (let node = texts.nextNode(); node && ranges.length < 500; node = texts.nextNode()) {
-    if (node.parentElement?.closest("header h2, .buttons")) continue;
-    for (const match of (node.textContent ?? "").matchAll(pattern)) {
-      const range = new Range();
-      range.setStart(node, match.index);
-      range.setEnd(node, match.index + match[0].length);
-      ranges.push(range);
-    }
-  }
-  return ranges;
-}
-
-/** Highlights the words that the address names, and brings the first into view, unfolded. */
-function land() {
-  const words = new URLSearchParams(location.search).getAll("hl").filter((word) => word.trim());
-  const turn = one("#turns > .turn");
-  if (!turn || words.length === 0) return;
-  const ranges = rangesOf(turn, words);
-  CSS.highlights?.set("found", new Highlight(...ranges));
-  const places = ranges.map((range) => range.startContainer.parentElement);
-  const first = places.find((place) => !place?.closest("details:not([open])")) ?? places[0];
-  if (!first) return;
-  for (let fold = first.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
-  const range = ranges[places.indexOf(first)];
-  const block = first.closest("pre");
-  block?.scrollBy(0, range.getBoundingClientRect().top - block.getBoundingClientRect().top - 60);
-  const below = range.getBoundingClientRect().top - innerHeight / 2;
-  if (below > 0) scrollBy(0, below);
-}
+import { startFind } from "./find.js";
 
 /** The turn at the top of the view. */
 function turnInView() {
@@ -55,10 +17,10 @@ function markPlace() {
 }
 
 export function startReader() {
-  if (!one("#turns")) return;
+  const turns = one("#turns");
+  if (!turns) return;
   if (matchMedia("(max-width: 1100px)").matches) one("#about")?.removeAttribute("open");
-  // After load, so that the browser's own jump to the turn does not undo it.
-  addEventListener("load", () => setTimeout(land));
+  startFind(turns);
   addEventListener("scroll", markPlace, { passive: true });
   markPlace();
 
@@ -69,6 +31,15 @@ export function startReader() {
     event.preventDefault();
     history.replaceState(null, "", row.href);
     turn.scrollIntoView();
+    turn.focus({ preventScroll: true });
+  });
+  // Another view of the session opens at the turn that is being read.
+  on("click", "[data-stays]", (link) => {
+    const turn = turnInView();
+    if (!(link instanceof HTMLAnchorElement) || !turn || scrollY === 0) return;
+    const query = new URLSearchParams(link.search);
+    query.set("turn", turn.dataset.turn ?? "");
+    Object.assign(link, { search: query.toString(), hash: turn.id });
   });
 
   // Earlier turns come in above without moving the one being read.
@@ -76,13 +47,6 @@ export function startReader() {
     const next = button.nextElementSibling;
     const top = next?.getBoundingClientRect().top ?? 0;
     document.addEventListener("htmx:afterSwap", () => scrollBy(0, (next?.getBoundingClientRect().top ?? 0) - top), { once: true });
-  });
-  on("submit", "aside [role=search]", (form, event) => {
-    const first = one("#found a");
-    // What is listed may still be for fewer letters than were typed.
-    if (!first || one("#found h2")?.dataset.for !== form.querySelector("input")?.value) return;
-    event.preventDefault();
-    first.click();
   });
   on("click", "[data-zoom]", (image) => image.classList.toggle("zoomed"));
 }

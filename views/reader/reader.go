@@ -40,6 +40,7 @@ type turnView struct {
 	// versions are the turns that have stood in this one's place, oldest first.
 	versions     []chat.TurnSummary
 	focus, eager bool
+	stamp        Stamp
 	// images is set in an export, which has no server to ask or to write to.
 	images map[string][]byte
 }
@@ -48,6 +49,9 @@ func (p Page) view(turn chat.Turn) turnView {
 	view := turnView{
 		Turn: turn, frame: p.Frame, session: p.Session.ID, workspace: p.Session.Workspace, focus: p.Focus,
 		speaker: p.Session.Stored.AgentName, eager: len(p.Highlight) > 0 && turn.ID == p.Target,
+	}
+	if at := slices.IndexFunc(p.Session.Turns[p.From:p.To], func(other chat.TurnSummary) bool { return other.ID == turn.ID }); at >= 0 {
+		view.stamp = stampOf(&p.Session.Turns[p.From+at])
 	}
 	if p.Session.SupersededCount > 0 && !slices.Contains(turn.Labels, chat.LabelDeleted) {
 		for _, other := range slices.Concat(p.Session.Turns[p.Session.TurnCount:], p.Session.Conversation()) {
@@ -68,6 +72,12 @@ func (p Page) link(turn string) string {
 // passageLink fetches the turns from, or up to, the one at index.
 func (p Page) passageLink(direction string, index int) string {
 	return ui.Link(ui.TurnPath(p.Session.ID, p.Session.Turns[index].ID), "direction", direction, "focus", p.focusText())
+}
+
+// hitLink opens a hit of Find, with the other hits still listed.
+func hitLink(hit result.Hit, text string) string {
+	address, anchor, _ := strings.Cut(ui.HitLink(hit), "#")
+	return address + ui.Either(strings.Contains(address, "?"), "&", "?") + "find=" + url.QueryEscape(text) + "#" + anchor
 }
 
 func (p Page) replaced() bool { return p.From >= p.Session.TurnCount }

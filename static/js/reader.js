@@ -20,6 +20,12 @@ export function startReader() {
   const turns = one("#turns");
   if (!turns) return;
   if (matchMedia("(max-width: 1100px)").matches) one("#about")?.removeAttribute("open");
+  // A turn's number can come to mean another turn, or none, while the page is open.
+  const address = new URL(location.href);
+  if (address.searchParams.has("turn")) {
+    address.searchParams.set("turn", one(".turn", turns)?.dataset.turn ?? "");
+    history.replaceState(history.state, "", address);
+  }
   startFind(turns);
   addEventListener("scroll", markPlace, { passive: true });
   markPlace();

@@ -58,6 +58,9 @@ type termCount struct {
 	count  int
 	weight float32
 	fields chat.Fields
+	// parts holds the words that the term runs together, once it has been met as a token and split.
+	parts []*termCount
+	split bool
 }
 
 func newAnalyser() *analyser {
@@ -88,16 +91,39 @@ func (a *analyser) entry(frequency int) *bleveindex.TokenFreq {
 	return entry
 }
 
-func (a *analyser) count(term []byte) {
+func (a *analyser) count(term []byte, isToken bool) {
 	counted := a.terms[string(term)]
-	if counted == nil && a.fresh == maxDocTerms {
+	if counted == nil && a.fresh >= maxDocTerms {
 		return
 	}
 	if counted == nil {
-		a.fresh++
-		counted = &termCount{text: string(term)}
-		a.terms[counted.text] = counted
+		counted = a.add(string(term))
 	}
+	a.raise(counted)
+	if !isToken {
+		return
+	}
+	if !counted.split {
+		counted.split = true
+		for _, part := range compoundParts(counted.text) {
+			counted.parts = append(counted.parts, a.add(partMark+part))
+		}
+	}
+	for _, part := range counted.parts {
+		a.raise(part)
+	}
+}
+
+// add returns a term's count, which is new unless the batch has had the term.
+func (a *analyser) add(term string) *termCount {
+	if a.terms[term] == nil {
+		a.fresh++
+		a.terms[term] = &termCount{text: term}
+	}
+	return a.terms[term]
+}
+
+func (a *analyser) raise(counted *termCount) {
 	if counted.count++; counted.count == 1 {
 		a.inField = append(a.inField, counted)
 	}

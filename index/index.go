@@ -25,7 +25,7 @@ import (
 )
 
 // Version covers the tokens and the fields. Raising it rebuilds every index.
-const Version = 3
+const Version = 4
 
 // ErrDamaged means that the index has to be Reset.
 var ErrDamaged = errors.New("the search index is damaged")

@@ -22,7 +22,7 @@ func (q *Query) Score(texts [chat.FieldCount]string) (words int, score float64) 
 		}
 		q.scratch.reset(texts[field])
 		for i, w := range q.words {
-			q.scratch.find(w, func(Range) bool { weights[i] += weight; return true })
+			q.scratch.find(w, func(Range, bool) bool { weights[i] += weight; return true })
 		}
 	}
 	for i, weight := range weights {
@@ -37,14 +37,9 @@ func (q *Query) Score(texts [chat.FieldCount]string) (words int, score float64) 
 }
 
 // Wanted counts the words that a text has to hold for Score to have found them all.
-func (q *Query) Wanted() (count int) {
-	for _, w := range q.words {
-		if !w.not {
-			count++
-		}
-	}
+func (q *Query) Wanted() int {
 	if q.Regex != nil {
 		return 1
 	}
-	return count
+	return len(q.wanted())
 }

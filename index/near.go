@@ -24,41 +24,41 @@ const (
 	maxLeadLetters = 10
 )
 
-// nearTerms returns the commonest terms that w may be a slip for, or the start of.
+// nearTerms returns the commonest terms that text may be a slip for, or the start of.
 // A word with a digit gets no other spelling: error 1042 is not error 1043.
-func (r *reader) nearTerms(w *word) ([]string, error) {
-	length := utf8.RuneCountInString(w.text)
-	if !w.loose() || length < fragmentRunes || strings.ContainsFunc(w.text, unicode.IsDigit) {
+func (r *reader) nearTerms(text string) ([]string, error) {
+	length := utf8.RuneCountInString(text)
+	if length < fragmentRunes || strings.ContainsFunc(text, unicode.IsDigit) {
 		return nil, nil
 	}
-	terms, err := r.withPrefix(w.text)
+	terms, err := r.withPrefix(text)
 	fuzzy, canBeFuzzy := r.snapshot.(bleveindex.IndexReaderFuzzy)
 	for edits, least := range []int{oneEditRunes, twoEditsRunes} {
 		if err != nil || !canBeFuzzy || length < least || (edits > 0 && len(terms) > 0) {
 			break
 		}
 		var spelled map[string]uint64
-		spelled, err = termsOf(fuzzy.FieldDictFuzzy(textField, w.text, edits+1, ""))
+		spelled, err = termsOf(fuzzy.FieldDictFuzzy(textField, text, edits+1, ""))
 		maps.Copy(terms, spelled)
+		maps.DeleteFunc(terms, func(term string, _ uint64) bool { return strings.HasPrefix(term, partMark) })
 	}
 	return commonest(terms), err
 }
 
-// termsAround returns the commonest terms that hold w after other letters, as unmarshal
-// holds marshal. A number at the end of w has to end there too.
-func (r *reader) termsAround(w *word) ([]string, error) {
-	first, _ := utf8.DecodeRuneInString(w.text)
-	last, _ := utf8.DecodeLastRuneInString(w.text)
+// termsAround returns the terms that hold text after other letters, as unmarshal
+// holds marshal. A number at the end of text has to end there too.
+func (r *reader) termsAround(text string) (map[string]uint64, error) {
+	first, _ := utf8.DecodeRuneInString(text)
+	last, _ := utf8.DecodeLastRuneInString(text)
 	matcher, canMatch := r.snapshot.(bleveindex.IndexReaderRegexp)
-	if !canMatch || !w.loose() || len(w.text) < fragmentRunes || first < 'a' || first > 'z' {
+	if !canMatch || len(text) < fragmentRunes || first < 'a' || first > 'z' {
 		return nil, nil
 	}
-	pattern := fmt.Sprintf("[a-z]{1,%d}%s", maxLeadLetters, regexp.QuoteMeta(w.text))
+	pattern := fmt.Sprintf("[a-z]{1,%d}%s", maxLeadLetters, regexp.QuoteMeta(text))
 	if !unicode.IsDigit(last) {
 		pattern += "[a-z]*"
 	}
-	terms, err := termsOf(matcher.FieldDictRegexp(textField, pattern))
-	return commonest(terms), err
+	return termsOf(matcher.FieldDictRegexp(textField, pattern))
 }
 
 func commonest(terms map[string]uint64) []string {

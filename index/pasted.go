@@ -37,12 +37,12 @@ func (x *Index) AsPasted(ctx context.Context, q *Query, corpus Corpus, hasMatche
 	if q.Regex != nil || !q.HasText() {
 		return nil, nil
 	}
-	ambiguous := ambiguousIn(q.text, !hasMatches || q.Wanted() >= sentenceWords)
+	ambiguous := ambiguousIn(q.text, !hasMatches || q.typedWords >= sentenceWords)
 	if len(ambiguous) == 0 {
 		return nil, nil
 	}
-	s := newSearch(corpus)
-	err := x.read(s, chat.AllFields, func() error { return s.findVerbatim(ctx, q.words, ambiguous) })
+	s := newSearch(corpus, chat.AllFields)
+	err := x.read(s, func() error { return s.findVerbatim(ctx, q.words, ambiguous) })
 	ambiguous = slices.DeleteFunc(ambiguous, func(piece ambiguousPiece) bool { return piece.seen == nil })
 	if err != nil || len(ambiguous) == 0 {
 		return nil, err
@@ -98,7 +98,8 @@ func (s *search) findVerbatim(ctx context.Context, words []*word, ambiguous []am
 				return err
 			}
 		}
-		matches := s.score(append(scored, words...), rows)
+		scored = append(scored, slices.DeleteFunc(slices.Clone(words), (*word).required)...)
+		matches := s.score(scored[:min(len(scored), maxWords)], rows, 0)
 		slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Score, a.Score) })
 		rows = rows[:maxDocsChecked]
 		for i := range rows {

@@ -11,8 +11,6 @@ import (
 	"sync"
 
 	bleveindex "github.com/blevesearch/bleve_index_api"
-
-	"cce/engine/chat"
 )
 
 // rowCache maps bleve's doc numbers to rows, for one snapshot of the index.
@@ -26,10 +24,9 @@ type rowCache struct {
 type reader struct {
 	snapshot bleveindex.IndexReader
 	cache    *rowCache
-	fields   chat.Fields
 }
 
-func (x *Index) reader(fields chat.Fields) (*reader, error) {
+func (x *Index) reader() (*reader, error) {
 	snapshot, err := x.inner.Reader()
 	if err != nil {
 		return nil, err
@@ -39,7 +36,7 @@ func (x *Index) reader(fields chat.Fields) (*reader, error) {
 	if x.rows == nil || x.rows.snapshot != snapshot {
 		x.rows = &rowCache{snapshot: snapshot}
 	}
-	return &reader{snapshot, x.rows, fields}, nil
+	return &reader{snapshot, x.rows}, nil
 }
 
 func (c *rowCache) row(id bleveindex.IndexInternalID) (int64, error) {
@@ -73,7 +70,7 @@ func (r *reader) holding(ctx context.Context, term string) (postings, error) {
 	doc, err := docs.Next(&buffer)
 	for ; doc != nil && err == nil; doc, err = docs.Next(buffer.Reset()) {
 		weight, fields := unpackPosting(doc.Freq)
-		if fields &= r.fields; fields == 0 {
+		if fields == 0 {
 			continue
 		}
 		var row int64
@@ -142,8 +139,11 @@ func (r *reader) termPostings(ctx context.Context, term string, prefix bool) (po
 	return r.holdingAny(ctx, slices.Sorted(maps.Keys(terms)))
 }
 
-// variantWeight is what another form or spelling counts for, beside the word as typed.
-const variantWeight = 0.5
+// What another form or spelling counts for beside the word as typed, and what a relative or a part of a compound does.
+const (
+	variantWeight  = 0.5
+	relativeWeight = 0.3
+)
 
 // wordPostings returns the docs that may hold w.
 func (r *reader) wordPostings(ctx context.Context, w *word) (found postings, err error) {
@@ -163,8 +163,21 @@ func (r *reader) wordPostings(ctx context.Context, w *word) (found postings, err
 	if w.verbatim != "" {
 		return together(found, found), nil
 	}
+	if w.plain() && w.loose() && !w.not && w.variants == nil {
+		if w.variants, err = r.russianForms(w.text); err != nil {
+			return nil, err
+		}
+	}
 	variants, err := r.holdingAny(ctx, w.variants)
-	return either(found, variants.scaled(variantWeight), summed), err
+	if err != nil {
+		return nil, err
+	}
+	distant := w.relatives
+	if w.inCompounds {
+		distant = append(slices.Clip(distant), partMark+w.text)
+	}
+	related, err := r.holdingAny(ctx, distant)
+	return either(found, either(variants.scaled(variantWeight), related.scaled(relativeWeight), summed), summed), err
 }
 
 // chunkPostings finds an identifier whole, and failing that by its tokens.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,9 +28,13 @@ type Query struct {
 	text  string
 	now   time.Time
 	words []*word
+	// typedWords counts the words to look for as they were typed, stop words too.
+	typedWords int
 	// needed is a text that every match of Regex holds.
 	needed string
 	cost   *regexCost
+	// filterPlaces is set by typedFilters.
+	filterPlaces []typedFilter
 	// scratch is reused from one snippet to the next.
 	scratch foldedText
 }
@@ -56,7 +61,7 @@ const (
 	FilterIs      = "is"
 	FilterAfter   = "after"
 	FilterBefore  = "before"
-	filterIn      = "in"
+	FilterIn      = "in"
 )
 
 // The values of the is filter.
@@ -71,13 +76,28 @@ const (
 
 var filterNames = []string{
 	FilterTag, FilterProject, FilterWindow, FilterSession, FilterFile, FilterModel,
-	FilterAgent, FilterBranch, FilterType, FilterIs, FilterAfter, FilterBefore, filterIn,
+	FilterAgent, FilterBranch, FilterType, FilterIs, FilterAfter, FilterBefore, FilterIn,
 }
 
 // HasText reports whether the query looks for any text, as opposed to only
 // filtering or excluding.
 func (q *Query) HasText() bool {
 	return q.Regex != nil || slices.ContainsFunc(q.words, func(w *word) bool { return !w.not })
+}
+
+// wanted returns the words that are not ruled out.
+func (q *Query) wanted() []*word {
+	return slices.DeleteFunc(slices.Clone(q.words), func(w *word) bool { return w.not })
+}
+
+// Words returns the words that a match lacks, as they were typed.
+func (q *Query) Words(lacks uint64) (typed []string) {
+	for i, w := range q.wanted() {
+		if lacks&(1<<i) != 0 {
+			typed = append(typed, cmp.Or(w.verbatim, strings.Trim(w.typed, `,.;:!?"'`)))
+		}
+	}
+	return typed
 }
 
 // WordCount returns the most words that a snippet can have.
@@ -134,6 +154,8 @@ func Parse(text string, now time.Time) *Query {
 		q.Notes = append(q.Notes,
 			fmt.Sprintf("Symbols are not indexed. To find them as typed, search for /%s/", regexp.QuoteMeta(chat.Excerpt(rest, 40))))
 	}
+	q.typedWords = len(q.wanted())
+	q.words = withoutStopWords(q.words)
 	return q
 }
 
@@ -183,7 +205,7 @@ func (q *Query) cutFilters(text string, now time.Time) string {
 
 func (q *Query) addFilter(filter Filter, now time.Time) (err error) {
 	switch filter.Name {
-	case filterIn:
+	case FilterIn:
 		return q.lookIn(filter)
 	case FilterAfter, FilterBefore:
 		filter.Time, err = chat.ParseTime(filter.Value, now)

@@ -1,11 +1,12 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
+	"math/bits"
 	"slices"
-	"strings"
 
 	"cce/engine/chat"
 )
@@ -20,10 +21,18 @@ type Corpus interface {
 
 // Match is a doc that a query found.
 type Match struct {
-	Row    int64
-	Score  float32
-	Fields chat.Fields
+	Row   int64
+	Score float32
+	// Share is how much of the query the doc has: 1 for all the words.
+	Share float32
+	// Lacks has a bit for each word that the doc lacks. Query.Words spells them.
+	Lacks uint64
+	// Fields holds the fields with any of the words, and Alone those in which the query would find the doc by themselves.
+	Fields, Alone chat.Fields
 }
+
+// Partial reports whether the doc has less than all of the query.
+func (m Match) Partial() bool { return m.Share < 1 }
 
 // Mode says how loosely a query had to be taken to find anything.
 type Mode string
@@ -38,7 +47,8 @@ const (
 // Result is every match of a query, in no order.
 type Result struct {
 	Matches []Match
-	Mode    Mode
+	// Complete means that some doc has all the words, be it one that the filters keep out.
+	Complete bool
 	// Spellings lists the terms that stood in for words found nowhere.
 	Spellings []string
 	// Excluded holds the docs with a word that the query rules out.
@@ -49,28 +59,33 @@ type Result struct {
 type search struct {
 	*reader
 	corpus Corpus
+	// fields is where the query looks. The postings are those of all fields.
+	fields chat.Fields
 	found  map[*word]postings
 	docs   float64
 	result Result
 }
 
-// Search finds the docs that hold all of q's words. If there are none, words that
-// are nowhere take near spellings and the terms that hold them, and if that finds nothing any word will do.
-// Afterwards q highlights those spellings too.
+// Search finds the docs that hold all of q's words, or enough of them. If no doc has all, words that are nowhere
+// take near spellings and the terms that hold them, and if that completes none any word will do. A quoted word or
+// a prefix is always needed. Afterwards q has the words that were looked for.
+//
+// How loosely q is taken depends on the whole index and not on the filters, unless they would leave nothing.
+// So a filter added to a query lists just those of its matches that pass, which is what a facet counts.
 func (x *Index) Search(ctx context.Context, q *Query, corpus Corpus) (Result, error) {
-	s := newSearch(corpus)
-	err := x.read(s, q.Fields, func() error { return s.run(ctx, q) })
+	s := newSearch(corpus, q.Fields)
+	err := x.read(s, func() error { return s.run(ctx, q) })
 	return s.result, err
 }
 
-func newSearch(corpus Corpus) *search {
-	return &search{corpus: corpus, found: map[*word]postings{}, result: Result{Mode: AllWords, Excluded: map[int64]bool{}}}
+func newSearch(corpus Corpus, fields chat.Fields) *search {
+	return &search{corpus: corpus, fields: fields, found: map[*word]postings{}, result: Result{Excluded: map[int64]bool{}}}
 }
 
 // read runs work while s has a snapshot of the index.
-func (x *Index) read(s *search, fields chat.Fields, work func() error) error {
+func (x *Index) read(s *search, work func() error) error {
 	return x.use(func() (err error) {
-		if s.reader, err = x.reader(fields); err != nil {
+		if s.reader, err = x.reader(); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, s.snapshot.Close()) }()
@@ -83,14 +98,12 @@ func (x *Index) read(s *search, fields chat.Fields, work func() error) error {
 	})
 }
 
-func (s *search) run(ctx context.Context, q *Query) error {
-	var wanted []*word
+func (s *search) run(ctx context.Context, q *Query) (err error) {
 	for _, w := range q.words {
 		if !w.not {
-			wanted = append(wanted, w)
 			continue
 		}
-		excluded, err := s.matchAll(ctx, []*word{w})
+		excluded, err := s.match(ctx, []*word{w}, 1)
 		if err != nil {
 			return err
 		}
@@ -98,29 +111,41 @@ func (s *search) run(ctx context.Context, q *Query) error {
 			s.result.Excluded[match.Row] = true
 		}
 	}
-	var err error
-	if s.result.Matches, err = s.matchAll(ctx, wanted); err != nil || len(s.result.Matches) > 0 || len(wanted) == 0 {
+	if !q.HasText() {
+		return nil
+	}
+	if s.result.Complete, err = s.anywhere(ctx, q.wanted()...); err != nil {
 		return err
 	}
-	if err := s.respell(ctx, wanted); err != nil {
-		return err
-	}
-	if len(s.result.Spellings) > 0 {
-		s.result.Mode = NearSpelling
-		if s.result.Matches, err = s.matchAll(ctx, wanted); err != nil || len(s.result.Matches) > 0 {
+	var split bool
+	if !s.result.Complete {
+		if split, err = s.loosen(ctx, q); err != nil {
 			return err
 		}
 	}
-	wanted = withPathsSplit(wanted)
-	s.result.Mode = AllWords
-	if len(wanted) > 1 {
-		q.words = wanted
-		if s.result.Matches, err = s.matchAny(ctx, wanted); len(s.result.Matches) > 0 {
-			s.result.Mode = AnyWord
+	words := q.wanted()
+	if s.result.Complete {
+		s.result.Matches, err = s.match(ctx, words, enoughOf(len(words)))
+	}
+	if err == nil && len(s.result.Matches) == 0 && (len(words) > 1 || split) {
+		s.result.Matches, err = s.match(ctx, words, 1)
+	}
+	for i := range s.result.Matches {
+		match := &s.result.Matches[i]
+		if split {
+			// All the pieces of a word are less than the word.
+			match.Share *= float32(len(words)) / float32(len(words)+1)
+		}
+		if len(s.result.Excluded) > 0 {
+			// Looking in one field would also rule out fewer docs, so there is no telling what it lists.
+			match.Alone = 0
 		}
 	}
 	return err
 }
+
+// enoughOf returns how many of a query's words make a match, where some doc has all: half, but two of two.
+func enoughOf(words int) int { return max((words+1)/2, min(words, 2)) }
 
 func (s *search) postings(ctx context.Context, w *word) (found postings, err error) {
 	if _, known := s.found[w]; !known {
@@ -129,23 +154,31 @@ func (s *search) postings(ctx context.Context, w *word) (found postings, err err
 	return s.found[w], err
 }
 
-func (s *search) matchAll(ctx context.Context, words []*word) ([]Match, error) {
-	var rarest postings
-	for i, w := range words {
-		found, err := s.postings(ctx, w)
-		if err != nil || len(found) == 0 {
+// rarestFirst reads the postings of words.
+func (s *search) rarestFirst(ctx context.Context, words []*word) ([]*word, error) {
+	for _, w := range words {
+		if _, err := s.postings(ctx, w); err != nil {
 			return nil, err
 		}
-		if i == 0 || len(found) < len(rarest) {
-			rarest = found
+	}
+	return slices.SortedStableFunc(slices.Values(words), func(a, b *word) int { return cmp.Compare(len(s.found[a]), len(s.found[b])) }), nil
+}
+
+// anywhere reports whether some doc of the index has all of words, in any fields.
+func (s *search) anywhere(ctx context.Context, words ...*word) (bool, error) {
+	words, err := s.rarestFirst(ctx, words)
+	if err != nil {
+		return false, err
+	}
+	// One doc settles it, so few are read at first.
+	for rows, size := s.withAll(words, s.found[words[0]].rows()), 4; len(rows) > 0; size *= 4 {
+		some := rows[:min(size, len(rows))]
+		rows = rows[len(some):]
+		if _, err := s.check(ctx, words, some); err != nil || len(s.withAll(words, some)) > 0 {
+			return err == nil, err
 		}
 	}
-	rows := slices.DeleteFunc(s.withAll(words, rarest.rows()), func(row int64) bool { return !s.accepts(row) })
-	checked, err := s.check(ctx, words, rows)
-	if checked {
-		rows = s.withAll(words, rows)
-	}
-	return s.score(words, rows), err
+	return false, nil
 }
 
 // withAll keeps those of rows, which are in order, that hold every word.
@@ -162,18 +195,31 @@ func (s *search) withAll(words []*word, rows []int64) []int64 {
 	return rows
 }
 
-func (s *search) matchAny(ctx context.Context, words []*word) ([]Match, error) {
-	var candidates postings
-	for _, w := range words {
-		found, err := s.postings(ctx, w)
-		if err != nil {
-			return nil, err
-		}
-		candidates = either(candidates, found, former)
+// match returns the docs that pass the filters and have so many of words, the required ones among them.
+func (s *search) match(ctx context.Context, words []*word, least int) ([]Match, error) {
+	rarest, err := s.rarestFirst(ctx, words)
+	if err != nil {
+		return nil, err
 	}
-	rows := slices.DeleteFunc(candidates.rows(), func(row int64) bool { return !s.accepts(row) })
-	_, err := s.check(ctx, words, rows)
-	return slices.DeleteFunc(s.score(words, rows), func(match Match) bool { return match.Fields == 0 }), err
+	// A doc that has enough of the words has one of these.
+	telling := rarest[:len(words)-least+1]
+	if i := slices.IndexFunc(rarest, (*word).required); i >= 0 {
+		telling = rarest[i : i+1]
+	}
+	var candidates postings
+	for _, w := range telling {
+		candidates = either(candidates, s.found[w], former)
+	}
+	matches := s.score(words, slices.DeleteFunc(candidates.rows(), func(row int64) bool { return !s.accepts(row) }), least)
+	rows := make([]int64, len(matches))
+	for i := range matches {
+		rows[i] = matches[i].Row
+	}
+	checked, err := s.check(ctx, words, rows)
+	if checked {
+		matches = s.score(words, rows, least)
+	}
+	return matches, err
 }
 
 func (s *search) accepts(row int64) bool { return !s.result.Excluded[row] && s.corpus.Accepts(row) }
@@ -196,24 +242,9 @@ func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, 
 	var folded foldedText
 	err := s.corpus.EachDoc(ctx, rows, func(doc chat.Doc) {
 		for _, w := range words {
-			p := s.found[w].at(doc.Row)
-			if !p.unchecked {
-				continue
+			if p := s.found[w].at(doc.Row); p.unchecked {
+				s.found[w][s.found[w].place(doc.Row)] = settled(p, w, doc, &folded)
 			}
-			var holding chat.Fields
-			for field := range chat.FieldCount {
-				switch {
-				case !p.fields.Has(field):
-				case w.verbatim != "":
-					if holdsVerbatim(plainSpelling(doc.Text[field]), w.verbatim) {
-						holding |= 1 << field
-					}
-				default:
-					folded.reset(doc.Text[field])
-					folded.find(w, func(Range) bool { holding |= 1 << field; return false })
-				}
-			}
-			s.found[w][s.found[w].place(doc.Row)] = posting{row: doc.Row, weight: p.weight, fields: holding}
 		}
 	})
 	for _, w := range words {
@@ -222,89 +253,75 @@ func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, 
 	return true, err
 }
 
+// gappedWeight is what a word counts for where it only stands across gaps.
+const gappedWeight = 0.2
+
+// settled returns an unchecked posting with the fields that do hold w.
+func settled(p posting, w *word, doc chat.Doc, folded *foldedText) posting {
+	var holding chat.Fields
+	factor := float32(gappedWeight)
+	for field := range chat.FieldCount {
+		found := func(_ Range, gapped bool) bool {
+			if holding |= 1 << field; !gapped {
+				factor = 1
+			}
+			return gapped
+		}
+		switch {
+		case !p.fields.Has(field):
+		case w.verbatim == "":
+			folded.reset(doc.Text[field])
+			folded.find(w, found)
+		case holdsVerbatim(plainSpelling(doc.Text[field]), w.verbatim):
+			found(Range{}, false)
+		}
+	}
+	return posting{row: p.row, weight: p.weight * factor, fields: holding}
+}
+
 // saturation is BM25's k1: how soon more of a word stops counting.
 const saturation = 1.6
 
-// score takes rows in order.
-func (s *search) score(words []*word, rows []int64) []Match {
-	matches := make([]Match, len(rows))
-	for _, w := range words {
-		found := s.found[w]
-		holders := float64(len(found))
-		rarity := float32(math.Log(1 + (max(s.docs-holders, 0)+0.5)/(holders+0.5)))
-		for i, row := range rows {
-			p := found.next(row)
-			matches[i].Row = row
-			matches[i].Score += rarity * p.weight * (saturation + 1) / (p.weight + saturation)
-			matches[i].Fields |= p.fields
+// score returns those of rows, which are in order, that have so many of words and all that are required.
+func (s *search) score(words []*word, rows []int64, least int) []Match {
+	found, rarity := make([]postings, len(words)), make([]float32, len(words))
+	var required uint64
+	for i, w := range words {
+		found[i] = s.found[w]
+		holders := float64(len(found[i]))
+		rarity[i] = float32(math.Log(1 + (max(s.docs-holders, 0)+0.5)/(holders+0.5)))
+		if w.required() {
+			required |= 1 << i
 		}
 	}
-	return matches
-}
-
-// maxWalks is how many words of a query may be looked for inside other terms, which is slow.
-const maxWalks = 3
-
-// respell finds other terms for the words that no doc holds.
-func (s *search) respell(ctx context.Context, words []*word) error {
-	var missing []*word
-	for _, w := range words {
-		found, err := s.postings(ctx, w)
-		if err == nil {
-			_, err = s.check(ctx, []*word{w}, found.rows())
-		}
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(s.found[w], func(p posting) bool { return s.accepts(p.row) }) {
-			missing = append(missing, w)
-		}
-	}
-	for _, w := range missing {
-		terms, err := s.standIns(w, len(missing) <= maxWalks)
-		if err != nil {
-			return err
-		}
-		if len(terms) > 0 {
-			w.variants, s.result.Spellings = terms, append(s.result.Spellings, terms...)
-			delete(s.found, w)
-		}
-	}
-	return nil
-}
-
-// sureEndingBytes is the length from which a word that ends another is no slip of the hand.
-const sureEndingBytes = 5
-
-// standIns returns the terms that hold w and, unless w is a word of some doc or ends one, its near spellings.
-func (s *search) standIns(w *word, walk bool) (terms []string, err error) {
-	if walk {
-		terms, err = s.termsAround(w)
-	}
-	endsOne := len(w.text) >= sureEndingBytes && slices.ContainsFunc(terms, func(term string) bool {
-		return strings.HasSuffix(term, w.text)
-	})
-	if err != nil || endsOne || len(s.found[w]) > 0 {
-		return terms, err
-	}
-	near, err := s.nearTerms(w)
-	return append(near, slices.DeleteFunc(terms, func(term string) bool { return slices.Contains(near, term) })...), err
-}
-
-// withPathsSplit parts paths and URLs at their slashes, since a pasted one rarely
-// recurs whole.
-func withPathsSplit(words []*word) []*word {
-	var split []*word
-	for _, w := range words {
-		if w.quoted || w.verbatim != "" || !strings.ContainsAny(w.typed, `/\`) {
-			split = append(split, w)
-			continue
-		}
-		for piece := range strings.FieldsFuncSeq(w.typed, func(r rune) bool { return strings.ContainsRune(`/\:?#`, r) }) {
-			if part := parseWord(strings.TrimLeft(piece, "-")); part != nil && len(split) < maxWords {
-				split = append(split, part)
+	enough := func(held uint64) bool { return held&required == required && bits.OnesCount64(held) >= least }
+	matches := make([]Match, 0, len(rows))
+	for _, row := range rows {
+		match := Match{Row: row}
+		var held uint64
+		var heldIn [chat.FieldCount]uint64
+		for i := range words {
+			p := found[i].next(row)
+			if p.fields &= s.fields; p.absent() {
+				match.Lacks |= 1 << i
+				continue
+			}
+			match.Score += rarity[i] * p.weight * (saturation + 1) / (p.weight + saturation)
+			match.Fields, held = match.Fields|p.fields, held|1<<i
+			for rest := uint(p.fields); rest != 0; rest &= rest - 1 {
+				heldIn[bits.TrailingZeros(rest)] |= 1 << i
 			}
 		}
+		if !enough(held) {
+			continue
+		}
+		for field, own := range heldIn {
+			if own != 0 && enough(own) {
+				match.Alone |= 1 << field
+			}
+		}
+		match.Share = float32(bits.OnesCount64(held)) / float32(len(words))
+		matches = append(matches, match)
 	}
-	return split
+	return matches
 }

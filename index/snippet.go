@@ -34,7 +34,7 @@ func (q *Query) places(text string) []place {
 	folded.reset(text)
 	for i, w := range q.words {
 		count := 0
-		folded.find(w, func(at Range) bool {
+		folded.find(w, func(at Range, _ bool) bool {
 			count++
 			if !w.not {
 				places = append(places, place{at, i})

@@ -74,7 +74,7 @@ func TestAWordIsFoundInsideAnIdentifier(t *testing.T) {
 	wantOrders(t, e, map[string]string{
 		"serialize": "0", "serializeUser": "0", "serialize fails": "0", "mount": "1",
 		"sha256": "3", "sha25": "", "addr": "4", "connect": "7",
-		"lock": "5", "lock -the": "6", `"serialize"`: "",
+		"lock": "5", "lock -the": "", `"serialize"`: "",
 	})
 }
 

@@ -164,13 +164,13 @@ func foldUnicode(term []byte, text string, isUnspaced bool) []byte {
 // indexTerms calls emit with every term that text is found by, and returns its
 // length in tokens. An identifier gives its tokens, each neighbouring pair and
 // the whole, so that computeIdempotencyKey is found by "idempotencykey" too.
-func indexTerms(text string, emit func(term []byte)) (length int) {
+func indexTerms(text string, emit func(term []byte, isToken bool)) (length int) {
 	var whole []byte
 	var tokens, lastStart int
 	var wholeCounts bool
 	endIdentifier := func() {
 		if tokens > 2 && wholeCounts {
-			emit(clipped(whole))
+			emit(clipped(whole), false)
 		}
 	}
 	tokenize(text, func(t *token) {
@@ -179,11 +179,11 @@ func indexTerms(text string, emit func(term []byte)) (length int) {
 			endIdentifier()
 			whole, tokens, wholeCounts = whole[:0], 0, !t.unspaced
 		}
-		emit(clipped(t.term))
+		emit(clipped(t.term), true)
 		start := len(whole)
 		whole, tokens = append(whole, t.term...), tokens+1
 		if tokens > 1 {
-			emit(clipped(whole[lastStart:]))
+			emit(clipped(whole[lastStart:]), false)
 		}
 		lastStart = start
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"cce/engine/chat"
 	"cce/engine/result"
 	"cce/views/ui"
 )
@@ -41,10 +42,37 @@ func neighbours[T any](items []T, key func(T) string) (groups [][]T) {
 	return groups
 }
 
+// firstPartialGroup returns the place of the group from which on no turn has all the words. It is -1 if the page has no such change.
+func (p SearchPage) firstPartialGroup() int {
+	groups := p.groups()
+	first := slices.IndexFunc(groups, func(hits []result.Hit) bool { return hits[0].Partial })
+	if first <= 0 || slices.ContainsFunc(groups[first:], func(hits []result.Hit) bool { return !hits[0].Partial }) {
+		return -1
+	}
+	return first
+}
+
+// exportLabel says which of the hits an export has.
+func (p SearchPage) exportLabel() string {
+	return ui.Either(p.Found.Shares() == "", "Export these", "Export the "+ui.Number(p.Found.Whole())+" with all the words")
+}
+
+// foundInPrompt reports whether a hit's snippet can stand for its prompt.
+func foundInPrompt(hit result.Hit) bool {
+	return hit.Field == chat.FieldPrompt.String() || hit.Snippet == hit.Headline
+}
+
+// How many values of a facet are shown before the rest is asked for, and how many of the words that a hit lacks.
+const (
+	shownValues = 10
+	shownLacks  = 6
+)
+
 // facet is one way to narrow a search.
 type facet struct {
-	heading, filter string
-	tallies         []result.Tally
+	heading     string
+	values      []result.Facet
+	capitalised bool
 }
 
 func (p SearchPage) facets() []facet {
@@ -53,35 +81,19 @@ func (p SearchPage) facets() []facet {
 		f.Agents = nil
 	}
 	all := []facet{
-		{"Project", "project", f.Projects}, {"Agent", "agent", f.Agents}, {"Tag", "tag", f.Tags}, {"Window", "window", f.Windows},
-		{"Type", "type", f.Types}, {"Found in", "in", f.Fields}, {"When", "after", f.When},
+		{"Project", f.Projects, false}, {"Agent", f.Agents, false}, {"Tag", f.Tags, false}, {"Window", f.Windows, false},
+		{"Type", f.Types, true}, {"Found in", f.Fields, true}, {"When", f.When, false},
 	}
-	return slices.DeleteFunc(all, func(f facet) bool { return len(f.tallies) == 0 })
+	return slices.DeleteFunc(all, func(f facet) bool { return len(f.values) == 0 })
 }
 
-// filterText spells a filter as it is typed. A quote cannot be, so a wildcard stands for it.
-func filterText(name, value string) string {
-	if value = strings.ReplaceAll(value, `"`, "*"); strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		value = `"` + value + `"`
-	}
-	return name + ":" + value
-}
-
-// toggled returns the query with a filter added or, if it is there, removed.
-func (p SearchPage) toggled(name, value string) (query string, wasOn bool) {
-	padded, filter := " "+p.Query+" ", " "+filterText(name, value)+" "
-	if strings.Contains(padded, filter) {
-		return strings.TrimSpace(strings.Replace(padded, filter, " ", 1)), true
-	}
-	return p.narrowed(name, value), false
-}
-
-func (p SearchPage) narrowed(name, value string) string {
-	return strings.TrimSpace(p.Query) + " " + filterText(name, value)
+// inSession returns the query narrowed to a session.
+func (p SearchPage) inSession(id string) string {
+	return `session:"` + strings.ReplaceAll(id, `"`, "*") + `" ` + strings.TrimSpace(p.Query)
 }
 
 var syntaxHelp = [][2]string{
-	{"refund retry", "all the words, in any order; parts of names count"}, {`"token refresh"`, "the words in a row"},
+	{"refund retry", "all the words first, then most of them; parts of names count"}, {`"token refresh"`, "the words in a row"},
 	{"-mobile", "without this word"}, {"idempot*", "words that start so"},
 	{"tag:decision", "also project: window: file: model: agent: branch:"},
 	{"in:prompt", "also answer, title, edit, command, output, thinking, file, note"},

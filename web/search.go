@@ -22,12 +22,13 @@ type searchParams struct {
 	Query      string `query:"q"`
 	Sort       string `query:"sort"`
 	PerSession uint16 `query:"per_session"`
+	Closest    bool   `query:"closest"`
 	// Scan starts a page's regular expression search.
 	Scan bool `query:"scan"`
 }
 
 func (p searchParams) options() search.Options {
-	return search.Options{Page: p.page(), Newest: p.Sort == "newest", PerSession: int(p.PerSession)}
+	return search.Options{Page: p.page(), Newest: p.Sort == "newest", PerSession: int(p.PerSession), Closest: p.Closest}
 }
 
 const (

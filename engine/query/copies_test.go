@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 	"time"
@@ -71,7 +72,7 @@ func TestCopiedTurnCountsOnceWhicheverFileComesFirst(t *testing.T) {
 				for _, query := range []string{"apple", "tag:fruit", "/app.e/", "file:cart.go"} {
 					found := Must(w.Search.Find(ctx, query, search.Options{}))
 					w.Equal(query, Each(found.Hits, func(hit result.Hit) string { return hit.SessionID }), []string{"original"})
-					w.Equal("tag facet", found.Facets.Tags, []result.Tally{{Value: "fruit", Label: "fruit", Count: 1}})
+					w.Equal("tag facet", Each(found.Facets.Tags, func(f result.Facet) string { return fmt.Sprint(f.Value, " ", f.Count) }), []string{"fruit 1"})
 				}
 				w.WantHits("apple session:fork", "fr-apple")
 				w.Equal("why", Each(Must(w.Files.Why(ctx, file)).Hits, func(hit result.TurnRef) string { return hit.SessionID }), []string{"original"})

@@ -14,6 +14,8 @@ type Search struct {
 	// Total counts the turns found, and Sessions the sessions that they lie in.
 	Total    int `json:"total"`
 	Sessions int `json:"sessions"`
+	// Partial counts those of the turns that lack some of the words.
+	Partial int `json:"partial"`
 	// Mode is "all", or says how the query was loosened: "any" or "near".
 	Mode string `json:"mode"`
 	// Notes tell the user how the query was taken.
@@ -41,6 +43,9 @@ type Hit struct {
 	ArchiveOnly bool   `json:"archive_only,omitzero"`
 	// InSession counts the hits in the turn's session.
 	InSession int `json:"in_session"`
+	// Partial means that the turn has less than all of the query, and Lacks names the words that it is without.
+	Partial bool     `json:"partial,omitzero"`
+	Lacks   []string `json:"lacks,omitempty"`
 }
 
 // CardHit is a knowledge card that was found.
@@ -57,13 +62,33 @@ type CardHit struct {
 
 // Facets counts all the hits by what they could be narrowed to.
 type Facets struct {
-	Projects []Tally `json:"projects"`
-	Agents   []Tally `json:"agents"`
-	Tags     []Tally `json:"tags"`
-	Windows  []Tally `json:"windows"`
-	Types    []Tally `json:"types"`
-	Fields   []Tally `json:"fields"`
-	When     []Tally `json:"when"`
+	Projects []Facet `json:"projects"`
+	Agents   []Facet `json:"agents"`
+	Tags     []Facet `json:"tags"`
+	Windows  []Facet `json:"windows"`
+	Types    []Facet `json:"types"`
+	Fields   []Facet `json:"fields"`
+	When     []Facet `json:"when"`
+}
+
+// Facet is a value that hits have. Its count is that of the search narrowed to it.
+type Facet struct {
+	Tally
+	// On means that the search is narrowed to it already.
+	On bool `json:"on,omitzero"`
+	// Query is the search narrowed to it or, if it is on, the search without it.
+	Query string `json:"query"`
+}
+
+// Whole counts the turns that have all the words.
+func (s Search) Whole() int { return s.Total - s.Partial }
+
+// Shares says how many of the turns have all the words, if some do and some do not.
+func (s Search) Shares() string {
+	if s.Partial == 0 || s.Whole() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s with all the words, and %d without.", Count(s.Whole(), "turn"), s.Partial)
 }
 
 // Summary implements reply.Outcome.
@@ -72,5 +97,5 @@ func (s Search) Summary() (reply.Code, string) {
 	if len(s.Cards) > 0 {
 		found = Count(len(s.Cards), "card") + ", and " + found
 	}
-	return reply.Searched, strings.Join(append([]string{found}, s.Notes...), " ")
+	return reply.Searched, strings.Join(append([]string{strings.TrimSpace(found + " " + s.Shares())}, s.Notes...), " ")
 }

@@ -25,7 +25,7 @@ var eitherWillDo = []string{
 
 func (s *searching) compileFilters(ctx context.Context) ([]turnTest, error) {
 	var tests []turnTest
-	alternatives := map[string][]turnTest{}
+	s.alternatives = map[string][]turnTest{}
 	for _, filter := range s.query.Filters {
 		test, err := s.compile(ctx, filter)
 		switch {
@@ -34,12 +34,12 @@ func (s *searching) compileFilters(ctx context.Context) ([]turnTest, error) {
 		case filter.Not:
 			tests = append(tests, func(session *chat.SessionSummary, turn *chat.TurnSummary) bool { return !test(session, turn) })
 		case slices.Contains(eitherWillDo, filter.Name):
-			alternatives[filter.Name] = append(alternatives[filter.Name], test)
+			s.alternatives[filter.Name] = append(s.alternatives[filter.Name], test)
 		default:
 			tests = append(tests, test)
 		}
 	}
-	for _, either := range alternatives {
+	for _, either := range s.alternatives {
 		tests = append(tests, func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
 			return slices.ContainsFunc(either, func(test turnTest) bool { return test(session, turn) })
 		})

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/creachadair/mds/heapq"
@@ -23,7 +24,7 @@ type ranked struct {
 	time chat.Time
 }
 
-// ranked returns the matches in the order that they were found, and each turn once.
+// ranked returns the matches in the order that they were found.
 func (s *searching) ranked() []ranked {
 	matches := make([]ranked, len(s.matches))
 	for i, match := range s.matches {
@@ -33,10 +34,33 @@ func (s *searching) ranked() []ranked {
 		}
 		matches[i] = ranked{match, place, place.Session.When(place.Turn)}
 	}
-	return query.CountOnce(matches, func(match ranked) catalog.Place { return match.Place })
+	return matches
 }
 
+// putPartialLast scales down the scores of the matches that lack a word, so that all lie below those of the others.
+func putPartialLast(matches []index.Match) {
+	lowest, highest := float32(math.MaxFloat32), float32(0)
+	for _, match := range matches {
+		if match.Partial() {
+			highest = max(highest, match.Score)
+		} else {
+			lowest = min(lowest, match.Score)
+		}
+	}
+	// The margin leaves room for a whole match that was superseded.
+	ceiling := lowest * supersededWeight * supersededWeight
+	for i := range matches {
+		if highest > ceiling && matches[i].Partial() {
+			matches[i].Score *= ceiling / highest
+		}
+	}
+}
+
+// newestFirst has the turns with all the words before the others, which would else bury them.
 func newestFirst(a, b ranked) int {
+	if a.Partial() != b.Partial() {
+		return cmp.Compare(b.Share, a.Share)
+	}
 	return cmp.Or(cmp.Compare(b.time, a.time), cmp.Compare(a.Row, b.Row))
 }
 

@@ -34,13 +34,14 @@ func (s *searching) scan(ctx context.Context) error {
 				return err
 			}
 			return s.eachWholeDoc(scanning, chunk, func(doc chat.Doc) {
-				match := index.Match{Row: doc.Row}
+				match := index.Match{Row: doc.Row, Share: 1}
 				for field := range chat.FieldCount {
 					if s.query.Fields.Has(field) && doc.Text[field] != "" && s.query.MatchesRegex(scanning, doc.Text[field]) {
 						match.Fields |= 1 << field
 					}
 				}
 				if match.Fields != 0 {
+					match.Alone = match.Fields
 					adding.Lock()
 					defer adding.Unlock()
 					s.matches = append(s.matches, match)

@@ -41,6 +41,8 @@ type Options struct {
 	// PerSession, if set, groups the hits by session and keeps that many of each.
 	// Page then counts sessions.
 	PerSession int
+	// Closest leaves out the turns that have only some of the words, unless no turn has all.
+	Closest bool
 }
 
 // maxQueryBytes is above any pasted stack trace.
@@ -80,6 +82,7 @@ func (o Options) values(text string) url.Values {
 	return url.Values{
 		"q": {text}, "offset": {strconv.Itoa(o.Offset)}, "limit": {strconv.Itoa(o.Limit)},
 		"sort": {map[bool]string{true: "newest", false: "best"}[o.Newest]}, "per_session": {strconv.Itoa(o.PerSession)},
+		"closest": {strconv.FormatBool(o.Closest)},
 	}
 }
 
@@ -90,9 +93,16 @@ func (s *Service) Query(text string) *index.Query { return index.Parse(text, s.H
 type searching struct {
 	service  *Service
 	snapshot *query.Snapshot
-	query    *index.Query
-	filters  []turnTest
-	matches  []index.Match
+	// typed is the query as it was read, and query the one that is run. They differ for pasted text.
+	typed, query *index.Query
+	filters      []turnTest
+	// alternatives holds the tests of the filters of which any will do, by name.
+	alternatives map[string][]turnTest
+	matches      []index.Match
+	// excluded holds the rows with a word that the query rules out.
+	excluded map[int64]bool
+	// complete means that some turn has all the words, though it may be filtered out.
+	complete bool
 	found    result.Search
 }
 
@@ -105,7 +115,7 @@ func (s *Service) newSearch(ctx context.Context, text string) (*searching, error
 }
 
 func (s *Service) searchIn(ctx context.Context, snapshot *query.Snapshot, text string, query *index.Query) (search *searching, err error) {
-	search = &searching{service: s, snapshot: snapshot, query: query}
+	search = &searching{service: s, snapshot: snapshot, typed: query, query: query}
 	search.found = result.Search{Query: text, Mode: string(index.AllWords), Notes: search.query.Notes}
 	search.filters, err = search.compileFilters(ctx)
 	return search, err
@@ -136,7 +146,7 @@ func (s *searching) find(ctx context.Context, opened *index.Index) error {
 	if !s.query.HasText() && !s.query.Empty() {
 		for _, row := range s.acceptedRows() {
 			if !found.Excluded[row] {
-				found.Matches = append(found.Matches, index.Match{Row: row})
+				found.Matches = append(found.Matches, index.Match{Row: row, Share: 1})
 			}
 		}
 	}
@@ -145,7 +155,7 @@ func (s *searching) find(ctx context.Context, opened *index.Index) error {
 		if s.snapshot.At(match.Row).Turn != nil {
 			return false
 		}
-		windowRows[match.Row] = true
+		windowRows[match.Row] = !match.Partial() || !found.Complete
 		return true
 	})
 	for _, window := range s.snapshot.Windows {
@@ -153,16 +163,28 @@ func (s *searching) find(ctx context.Context, opened *index.Index) error {
 			s.found.Windows = append(s.found.Windows, window.Window)
 		}
 	}
-	s.found.Mode = string(found.Mode)
-	if found.Mode == index.AnyWord {
-		s.found.Notes = append(s.found.Notes, "No turn has all the words, so these have some of them.")
-	}
-	if len(found.Spellings) > 0 && found.Mode != index.AllWords {
-		s.found.Notes = append(s.found.Notes,
-			"Nothing has that exact spelling, so near ones were used: "+strings.Join(found.Spellings, ", ")+".")
-	}
+	s.excluded, s.complete = found.Excluded, found.Complete
+	putPartialLast(s.matches)
+	s.explain(found.Spellings)
 	return nil
 }
+
+// explain says how loosely the query was taken.
+func (s *searching) explain(spellings []string) {
+	if len(s.matches) == 0 {
+		return
+	}
+	if !slices.ContainsFunc(s.matches, isWhole) {
+		s.found.Mode, s.found.Notes = string(index.AnyWord), append(s.found.Notes, "No turn has all the words, so these have some of them.")
+	} else if len(spellings) > 0 {
+		s.found.Mode = string(index.NearSpelling)
+	}
+	if len(spellings) > 0 {
+		s.found.Notes = append(s.found.Notes, "Nothing has that exact spelling, so near ones were used: "+strings.Join(spellings, ", ")+".")
+	}
+}
+
+func isWhole(match index.Match) bool { return !match.Partial() }
 
 // acceptedRows returns the turns that pass the filters, the latest session first.
 func (s *searching) acceptedRows() (rows []int64) {
@@ -177,17 +199,31 @@ func (s *searching) acceptedRows() (rows []int64) {
 }
 
 func (s *searching) page(ctx context.Context, options Options) (result.Search, error) {
+	if options.Closest && slices.ContainsFunc(s.matches, isWhole) {
+		s.matches = slices.DeleteFunc(s.matches, index.Match.Partial)
+	}
 	matches, counts := s.ranked(), map[*chat.SessionSummary]int{}
+	facets, err := s.facets(ctx, matches)
+	if err != nil {
+		return result.Search{}, err
+	}
+	matches = query.CountOnce(matches, func(match ranked) catalog.Place { return match.Place })
 	for run := range sessionRuns(matches) {
 		counts[run[0].Session] += len(run)
 	}
-	s.found.Total, s.found.Sessions, s.found.Facets = len(matches), len(counts), s.facets(matches, counts)
+	s.found.Total, s.found.Sessions, s.found.Facets = len(matches), len(counts), facets
+	for _, match := range matches {
+		if match.Partial() {
+			s.found.Partial++
+		}
+	}
 	shown := options.shown(matches)
 	for _, match := range shown {
 		place := match.Place
 		hit := result.Hit{
 			TurnRef: result.RefOf(place.Session, place.Turn), Score: match.Score, Tags: place.Turn.TagNames(),
 			ArchiveOnly: place.Session.ArchiveOnly, InSession: counts[place.Session],
+			Partial: match.Partial(), Lacks: s.query.Words(match.Lacks),
 		}
 		if len(place.Turn.Windows) > 0 {
 			hit.Window = s.snapshot.WindowsByID[place.Turn.Windows[0]].Title()

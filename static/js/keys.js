@@ -1,5 +1,6 @@
 // The keyboard.
 import { all, one } from "./dom.js";
+import { inPalette, startPalette } from "./palette.js";
 
 /** @param {string} id */
 export function openDialog(id) {
@@ -75,22 +76,6 @@ const commands = {
 };
 
 /** @param {KeyboardEvent} event */
-function inPalette(event) {
-  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.key === "Escape") /** @type {HTMLDialogElement} */ (one("#palette")).close();
-  if (event.key === "Enter" && event.target instanceof HTMLInputElement) {
-    const typed = event.target.value.trim().toLowerCase();
-    const page = all("#palette [data-page]").find(({ dataset }) => dataset.page?.startsWith(typed));
-    if (page) event.preventDefault();
-    page?.click();
-  }
-  if (!by) return;
-  event.preventDefault();
-  const stops = all("#palette input, #palette a");
-  stops.at((stops.indexOf(/** @type {HTMLElement} */ (document.activeElement)) + by) % stops.length)?.focus();
-}
-
-/** @param {KeyboardEvent} event */
 function onKey(event) {
   const target = event.target instanceof HTMLElement ? event.target : document.body;
   if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "k") {
@@ -117,4 +102,5 @@ function onKey(event) {
 
 export function startKeys() {
   document.addEventListener("keydown", onKey);
+  startPalette();
 }

@@ -475,7 +475,7 @@ func paletteDialog() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<dialog id=\"palette\" aria-label=\"Search\"><form action=\"/search\"><input type=\"search\" name=\"q\" placeholder=\"Search, or go to a page…\" aria-label=\"Search\" autocomplete=\"off\" hx-get=\"/palette\" hx-trigger=\"input changed delay:100ms, focus\" hx-target=\"#palette-results\" hx-sync=\"this:replace\"></form><div id=\"palette-results\"></div></dialog>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<dialog id=\"palette\" aria-label=\"Search\"><form action=\"/search\"><input type=\"search\" name=\"q\" placeholder=\"Search, or go to a page…\" aria-label=\"Search\" role=\"combobox\" aria-expanded=\"true\" aria-controls=\"palette-results\" autocomplete=\"off\" hx-get=\"/palette\" hx-trigger=\"input changed delay:100ms, focus\" hx-target=\"#palette-results\" hx-sync=\"this:replace\"></form><div id=\"palette-results\" role=\"listbox\" aria-label=\"Results\"></div></dialog>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -56,8 +56,11 @@ func (t searchTools) hits(ctx context.Context, c *call, query string,
 			return nil, err
 		}
 		excerpts.Add(hit.SessionID, turn)
-		hits = append(hits, c.hitItem("text", hit.TurnRef, hit.Tags, excerpts.Headline(hit.TurnRef),
-			t.snippet(query, hit.Spans, matchedText(turn, hit))))
+		item := c.hitItem("text", hit.TurnRef, hit.Tags, excerpts.Headline(hit.TurnRef), t.snippet(query, hit.Spans, matchedText(turn, hit)))
+		if item.Lacks = label(strings.Join(hit.Lacks, " ")); hit.Outcome != nil {
+			item.Outcome = label(hit.Outcome.Gist)
+		}
+		hits = append(hits, item)
 	}
 	return hits, nil
 }

@@ -54,11 +54,17 @@ type hitItem struct {
 	Tags    []string `json:"tags,omitempty"`
 	Prompt  string   `json:"prompt"`
 	Snippet string   `json:"snippet"`
+	// Outcome is the gist of the answer, and Lacks the words of the query that the turn is without.
+	Outcome string `json:"outcome,omitempty"`
+	Lacks   string `json:"lacks,omitempty"`
 }
 
 func (c *call) hitItem(kind string, ref result.TurnRef, tags []string, prompt, snippet string) hitItem {
 	tags = tags[:min(len(tags), usualLimit)]
-	return hitItem{kind, c.turnItem(ref), titleLabel(ref.Title), ref.Workspace.Name, ref.Agent, tags, prompt, snippet}
+	return hitItem{
+		Kind: kind, turnItem: c.turnItem(ref), Title: titleLabel(ref.Title), Project: ref.Workspace.Name, Agent: ref.Agent,
+		Tags: tags, Prompt: prompt, Snippet: snippet,
+	}
 }
 
 type cardHit struct {
@@ -71,7 +77,7 @@ type cardHit struct {
 type searched struct {
 	// Project is the one that was searched; it is empty for all.
 	Project string `json:"project"`
-	// Total counts the turns that hold the words.
+	// Total counts the turns that hold the words, or most of them.
 	Total int       `json:"total"`
 	Hits  []hitItem `json:"hits"`
 	// Cards and Learnings are paged beside the hits.

@@ -230,6 +230,9 @@ func (s *searching) page(ctx context.Context, options Options) (result.Search, e
 		}
 		s.found.Hits = append(s.found.Hits, hit)
 	}
+	if err := s.service.Sessions.AddOutcomes(ctx, result.Refs(s.found.Hits)); err != nil {
+		return result.Search{}, err
+	}
 	return s.found, s.addSnippets(ctx, shown)
 }
 

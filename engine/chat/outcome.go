@@ -40,8 +40,20 @@ type LineCounts struct {
 
 // Plus returns the sum of what is known in c and d.
 func (c LineCounts) Plus(d LineCounts) LineCounts {
-	partial := (c.Added == nil) != (d.Added == nil) || (c.Removed == nil) != (d.Removed == nil)
-	return LineCounts{addKnown(c.Added, d.Added), addKnown(c.Removed, d.Removed), c.AtLeast || d.AtLeast || partial}
+	sum := LineCounts{AtLeast: c.AtLeast || d.AtLeast}
+	add := func(a, b *int64) *int64 {
+		known := addKnown(a, b)
+		if (a == nil) == (b == nil) {
+			return known
+		}
+		if *known == 0 {
+			return nil // "at least none" is no more than unknown
+		}
+		sum.AtLeast = true
+		return known
+	}
+	sum.Added, sum.Removed = add(c.Added, d.Added), add(c.Removed, d.Removed)
+	return sum
 }
 
 // Signed returns the counts as "+12" and "−3". One that is unknown or zero is empty.
@@ -106,6 +118,8 @@ type CommandRuns struct {
 	Failures int `json:"failures"`
 	// Passed means that it passed after its last failure, alone or as part of a wider run.
 	Passed bool `json:"passed"`
+	// Tally is what its last run counted, such as "1 failed, 9 passed", if it said.
+	Tally string `json:"tally,omitempty"`
 }
 
 // Kinds of command.

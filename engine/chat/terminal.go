@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// MadeCommit is a commit that git reported in an agent's terminal.
+// MadeCommit is a commit made in an agent's terminal. In an Outcome, one that git made quietly has no Hash.
 type MadeCommit struct {
-	Hash    string `json:"hash"`
+	Hash    string `json:"hash,omitempty"`
 	Subject string `json:"subject"`
 }
 

@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"cce/engine/chat"
@@ -21,16 +22,16 @@ func WorkLog(log result.WorkLog, excerpts Excerpts) string {
 
 	var moments, files, failed []string
 	for _, worked := range log.Sessions {
-		var prompts []string
+		var turns []string
 		for _, turn := range worked.Turns {
-			prompts = append(prompts, Plain(excerpts.Headline(turn)))
+			turns = append(turns, Plain(excerpts.Headline(turn))+outcomeLines(turn.Outcome))
 		}
-		p.list(Plain(MaskedTitle(worked.Session.Title)+" · "+worked.Session.Stored.AgentName), prompts)
-		for _, moment := range worked.Moments {
-			if !moment.Superseded {
-				moments = append(moments, "**"+Plain(secrets.Mask(moment.Tag))+"**: "+Plain(excerpts.Moment(moment)))
-			}
+		title := Plain(MaskedTitle(worked.Session.Title))
+		p.list(title+" · "+worked.Session.Stored.AgentName, turns)
+		if len(worked.Session.Tags) > 0 {
+			moments = append(moments, tagLabel(worked.Session.Tags)+title+" (the whole session)")
 		}
+		moments = append(moments, momentItems(worked.Moments, excerpts)...)
 	}
 	for _, file := range log.Edited {
 		files = append(files, chat.CodeSpan(secrets.Mask(file.Name)))
@@ -46,6 +47,65 @@ func WorkLog(log result.WorkLog, excerpts Excerpts) string {
 	p.list("Files edited", files)
 	p.list("Commands that failed", failed)
 	return p.text()
+}
+
+// momentItems returns an item for each tagged turn, however many tags it has. Moments has one tag each, turn by turn.
+func momentItems(moments []result.Moment, excerpts Excerpts) (items []string) {
+	var tags, texts []string
+	for i, moment := range moments {
+		tags = append(tags, moment.Tag)
+		if text := Plain(excerpts.Moment(moment)); !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+		if i+1 < len(moments) && moments[i+1].TurnID == moment.TurnID {
+			continue
+		}
+		item := tagLabel(tags) + strings.Join(texts, " · ")
+		if moment.Outcome != nil && moment.Outcome.Gist != "" {
+			item += " → " + gistText(moment.Outcome.Gist)
+		}
+		if !moment.Superseded {
+			items = append(items, item)
+		}
+		tags, texts = nil, nil
+	}
+	return items
+}
+
+func tagLabel(tags []string) string {
+	bold := make([]string, len(tags))
+	for i, tag := range tags {
+		bold[i] = "**" + Plain(secrets.Mask(tag)) + "**"
+	}
+	return strings.Join(bold, ", ") + ": "
+}
+
+// outcomeLines returns what came of a turn, as the lines that follow its item.
+func outcomeLines(outcome *chat.Outcome) (lines string) {
+	if outcome == nil {
+		return ""
+	}
+	if outcome.Gist != "" {
+		lines = "\n  - → " + gistText(outcome.Gist)
+	}
+	masked := func(text string) string { return Plain(secrets.Mask(text)) }
+	if facts := result.OutcomeFacts(*outcome, chat.CodeSpan, masked); len(facts) > 0 {
+		lines += "\n  - " + strings.Join(facts, " · ")
+	}
+	return lines
+}
+
+// gistText returns a gist as Markdown in which only its code is marked up.
+func gistText(gist string) string {
+	pieces := strings.Split(gist, "`")
+	for i, piece := range pieces {
+		if i%2 == 1 {
+			pieces[i] = chat.CodeSpan(piece)
+		} else {
+			pieces[i] = markupEscaper.Replace(piece)
+		}
+	}
+	return strings.Join(pieces, "")
 }
 
 func (p *page) list(heading string, items []string) {

@@ -73,8 +73,10 @@ func (c *Commands) addCall(call chat.Part) {
 	failed = failed && (call.ExitCode == nil || strings.ContainsAny(call.Command, "|;\n"))
 	switch {
 	case call.Failed() || failed:
+		run.Tally = tallyOf(run, call.Output)
 		c.fail(run, 1).reported = call.Failed()
 	case passed, call.ExitCode != nil && !run.filtered, call.ExitCode == nil && earlier != nil && earlier.reported && call.Output != "":
+		run.Tally = tallyOf(run, call.Output)
 		c.pass(run)
 	}
 }
@@ -88,6 +90,7 @@ func (c *Commands) Add(commands []chat.CommandRuns) {
 				continue
 			}
 			run := commandOf(runs.Command)
+			run.Tally = runs.Tally
 			if runs.Failures > 0 {
 				c.fail(run, runs.Failures)
 			}
@@ -100,7 +103,7 @@ func (c *Commands) Add(commands []chat.CommandRuns) {
 
 func (c *Commands) entry(run *command) *command {
 	if known := c.byKey[run.key]; known != nil {
-		known.Command = run.Command
+		known.Command, known.Tally = run.Command, run.Tally
 		return known
 	}
 	if c.byKey == nil {
@@ -130,7 +133,9 @@ func (c *Commands) pass(run *command) {
 		failing.awaited = slices.DeleteFunc(failing.awaited, func(awaited check) bool {
 			return slices.ContainsFunc(run.checks, func(passed check) bool { return passed.covers(awaited) })
 		})
-		failing.Passed = len(failing.awaited) == 0
+		if failing.Passed = len(failing.awaited) == 0; failing.Passed && failing.key != run.key {
+			failing.Tally = ""
+		}
 		return failing.Passed
 	})
 }
@@ -161,10 +166,39 @@ var (
 // summaryLines is how many of its last lines hold a test run's summary.
 const summaryLines = 12
 
+func summaryOf(output string) []string {
+	lines := strings.Split(strings.TrimSpace(chat.StripEscapes(output[max(0, len(output)-2000):])), "\n")
+	return lines[max(0, len(lines)-summaryLines):]
+}
+
+var testCount = lazy(`\b[1-9]\d* (?:failed|failing|passed|passing)\b`)
+
+// tallyOf returns the counts with which a run of tests ended.
+func tallyOf(run *command, output string) string {
+	if run.Kind != chat.CommandTest {
+		return ""
+	}
+	for _, line := range slices.Backward(summaryOf(output)) {
+		if strings.Contains(line, " pass") || strings.Contains(line, " fail") {
+			if counts := testCount().FindAllString(line, 2); len(counts) > 0 {
+				return strings.Join(counts, ", ")
+			}
+		}
+	}
+	return ""
+}
+
+// Tool names what runs a command's tests or build, such as "go test". It is the command itself if that is neither.
+func Tool(command string) string {
+	if checks := commandOf(command).checks; len(checks) > 0 {
+		return checks[len(checks)-1].tool
+	}
+	return command
+}
+
 // verdictOf reads the end of what a test or a build printed.
 func verdictOf(output string) (failed, passed bool) {
-	lines := strings.Split(strings.TrimSpace(chat.StripEscapes(output[max(0, len(output)-2000):])), "\n")
-	for _, line := range lines[max(0, len(lines)-summaryLines):] {
+	for _, line := range summaryOf(output) {
 		line = strings.TrimSpace(line)
 		mentions := func(words ...string) bool {
 			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(line, word) })

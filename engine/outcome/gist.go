@@ -170,7 +170,39 @@ func (a *answer) gist(worked, choosing bool) string {
 	if chosen < 0 && worked {
 		chosen = a.report()
 	}
+	if chosen >= 0 && worked && !introduces(a.at(chosen).text) {
+		if explained := a.explained(chosen); explained != "" {
+			return explained
+		}
+	}
 	return a.from(max(chosen, 0), worked)
+}
+
+// explained follows a report such as "Fixed the issue" with what was wrong, or with what is different.
+func (a *answer) explained(index int) string {
+	s := *a.at(index)
+	report, done := deedOf(s.text)
+	if !done || len(report) > gistRunes/2 || !troubles.in(s.folded) {
+		return ""
+	}
+	at := a.first(index+leadSentences, func(next *sentence) bool {
+		_, reports := deedOf(next.text)
+		caused := next.line > 0 && a.lines[next.line-1].kind == heading && causeHeadings.are(folded(a.lines[next.line-1].text))
+		return next.line > s.line && (caused || reports || strings.Contains(next.folded, " now "))
+	})
+	if at < 0 {
+		return ""
+	}
+	reason, _ := deedOf(a.at(at).text)
+	return ended(report) + " " + ended(strings.TrimRight(reason, ":："))
+}
+
+// ended returns a sentence with its full stop.
+func ended(text string) string {
+	if last, _ := utf8.DecodeLastRuneInString(text); strings.ContainsRune(".!。！…", last) {
+		return text
+	}
+	return text + "."
 }
 
 // first returns the index of the first sentence that passes a test, among the first limit, or -1.
@@ -244,28 +276,42 @@ func (a *answer) from(index int, worked bool) string {
 		if next == nil {
 			return text
 		}
-		_, reports := deedOf(next.text)
-		length, sibling := utf8.RuneCountInString(text), a.lines[s.line].kind == item && a.lines[next.line].kind == item
-		enough, near := length >= enoughRunes, next.line == s.line || (length < enoughRunes/2 && a.lines[next.line].kind == paragraph)
-		if worked && next.line == s.line && reports {
-			enough = false // the cause of a bug is followed by its fix
-		} else if sibling && worked && next.line == s.line+1 {
-			enough, near = false, true
-		}
-		if enough || !near || (length+utf8.RuneCountInString(next.text) > gistRunes && length > enoughRunes/2) ||
-			(introduces(next.text) && length > enoughRunes/2) || a.lines[s.line].kind == heading {
+		length := utf8.RuneCountInString(text)
+		fits := length+utf8.RuneCountInString(next.text) <= gistRunes || length <= enoughRunes/2
+		if !fits || !a.goesWith(s, *next, length, worked) {
 			return text
 		}
-		if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!。！", last) {
-			text += "."
+		s = *next
+		if worked {
+			s.text, _ = deedOf(s.text)
 		}
-		text, s = text+" "+next.text, *next
+		text = ended(text) + " " + s.text
 	}
+}
+
+// goesWith reports whether the next sentence belongs in a gist of some length that ends with s.
+func (a *answer) goesWith(s, next sentence, length int, worked bool) bool {
+	_, reports := deedOf(next.text)
+	switch kind := a.lines[s.line].kind; {
+	case kind == heading, introduces(next.text) && length > enoughRunes/2:
+		return false
+	case next.line == s.line:
+		// The cause of a bug is followed by its fix, and a choice by its reason.
+		return length < enoughRunes || (worked && reports)
+	case kind == item && a.lines[next.line].kind == item:
+		return next.line == s.line+1 && length < 2*enoughRunes
+	}
+	return length < enoughRunes/2 && a.lines[next.line].kind == paragraph
 }
 
 // completed follows a sentence that ends in a colon with the leading words of what it introduces.
 func (a *answer) completed(text string, at int) string {
+	const pointing phrases = "following|these|follows|below|because|this|are|is|to|with"
 	text = strings.TrimRight(text, ":： ")
+	words := strings.Fields(folded(text))
+	if _, done := deedOf(text); done && len(text) >= 3*enoughRunes/4 && !pointing.in(folded(strings.Join(words[max(0, len(words)-2):], " "))) {
+		return ended(text)
+	}
 	rest := a.lines[at+1:]
 	for len(rest) > 1 && rest[0].kind == heading && rest[1].kind == item && !numbered(rest[0]) {
 		rest = rest[1:]
@@ -283,7 +329,11 @@ func (a *answer) completed(text string, at int) string {
 	if len(leads) == 0 {
 		return text + "."
 	}
-	return text + ": " + strings.Join(leads, "; ") + "."
+	separator := ", "
+	if slices.ContainsFunc(leads, func(lead string) bool { return strings.Contains(lead, ",") || len(lead) > enoughRunes/2 }) {
+		separator = "; "
+	}
+	return ended(text + ": " + strings.Join(leads, separator))
 }
 
 var numbering = lazy(`^(?:(?:Option|Method|Step|Approach) \w+[:.]|\d+\.)\s*`)

@@ -4,11 +4,9 @@ package outcome
 
 import (
 	"slices"
-	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/diff"
-	"cce/engine/secrets"
 )
 
 // Of returns the outcome of a turn.
@@ -71,23 +69,4 @@ func linesOf(edit chat.Part) chat.LineCounts {
 		return chat.LineCounts{Added: added, Removed: removed}
 	}
 	return chat.LineCounts{Added: added}
-}
-
-const subjectRunes = 100
-
-// addCommits adds the commits that a call reported. One that amends the last takes its place.
-func addCommits(commits []chat.MadeCommit, call chat.Part) []chat.MadeCommit {
-	made := call.MadeCommits()
-	if len(made) > 0 && len(commits) > 0 && strings.Contains(call.Command, "--amend") {
-		commits = commits[:len(commits)-1]
-	}
-	for _, commit := range made {
-		if !slices.ContainsFunc(commits, func(other chat.MadeCommit) bool { return other.Hash == commit.Hash }) {
-			// A terminal that wraps its lines may have joined the next one to the subject.
-			subject, _, _ := strings.Cut(commit.Subject, "   ")
-			commit.Subject = Shorten(secrets.Mask(subject), subjectRunes)
-			commits = append(commits, commit)
-		}
-	}
-	return commits
 }

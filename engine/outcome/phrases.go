@@ -57,9 +57,11 @@ const (
 		"of course|awesome|good|nice|good news|great news|success|thanks|thank you|hello|hi|update applied|task received|task complete|" +
 		"summary|in summary|in short|short answer|tl dr|tldr|bottom line|answer|result|conclusion|verdict|so|well|now|" +
 		"完璧です|完了です|完了しました|お疲れ様でした|なるほど|はい|承知しました|好的|完成|отлично|готово|perfecto|listo|parfait|perfekt|fertig"
+	// compliments may open a sentence that goes on to say something.
+	compliments phrases = "great question|good question|excellent question|great point|good point|excellent point|excellent points|" +
+		"great responses|great idea|good idea|good catch|great catch|nice catch|you're right|you're absolutely right|you are right"
 	// pleasantries start a sentence that is about the conversation, and not its matter.
-	pleasantries phrases = "great question|good question|excellent question|great point|good point|excellent point|excellent points|" +
-		"great responses|great idea|good idea|good catch|great catch|nice catch|you're right|you're absolutely right|you are right|" +
+	pleasantries = compliments + "|" +
 		"you're welcome|my apologies|i apologize|apologies|sorry for|sorry about|thanks for|thank you for|now i understand|now i see|" +
 		"now i have|i see|i now have|this gets into|happy to|glad|hope this|i hope|let me know|feel free|if you want|if you'd like|" +
 		"if you need|if you have|if you would|if there are any|if there's anything|would you like|do you want|want me to|say the word|" +
@@ -89,6 +91,9 @@ const (
 		"verdict|conclusion|bottom line|tl dr|tldr|short answer|in short|answer|my pick|結論|结论"
 	// choices mark a prompt that asks for a decision.
 	choices phrases = "should|shall|which|or|vs|versus|decide|decision|choose|better|best|recommend|trade off|tradeoff|tradeoffs"
+	// troubles mark a report that names what was mended, and not how. Under causeHeadings an answer says what was wrong.
+	troubles      phrases = "issue|bug|problem|the plan|approved plan|as requested|gh|ticket"
+	causeHeadings phrases = "issue found|root cause|cause|the problem|problem|the issue|issue|what was wrong|the bug"
 	// deeds are the verbs that report work, besides those that end in -ed.
 	deeds phrases = "built|wrote|rewrote|made|set|split|put|ran|took|kept|swept|rebuilt|hid|cut|sped"
 	// idleDeeds report work that changes nothing.
@@ -105,7 +110,7 @@ func withoutOpening(sentence string) string {
 		if at <= 0 || at > 40 {
 			return sentence
 		}
-		if opening := folded(sentence[:at]); !interjections.are(opening) && !verdictHeadings.are(opening) && !pleasantries.are(opening) {
+		if opening := folded(sentence[:at]); !interjections.are(opening) && !verdictHeadings.are(opening) && !compliments.are(opening) {
 			return sentence
 		}
 		_, size := utf8.DecodeRuneInString(sentence[at:])
@@ -125,6 +130,9 @@ func Capitalised(text string) string {
 
 // deedOf returns a sentence that reports work from its verb on: "Added a test" for "I've now added a test".
 func deedOf(sentence string) (deed string, ok bool) {
+	if strings.Contains(sentence, "ました") {
+		return sentence, true
+	}
 	words := strings.SplitN(sentence, " ", 7)
 	lead := slices.IndexFunc(words, func(word string) bool {
 		return !among(" i i've i’ve have now just successfully also ", strings.ToLower(word))

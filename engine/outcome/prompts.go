@@ -3,6 +3,7 @@ package outcome
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"cce/engine/chat"
 )
@@ -15,8 +16,8 @@ const (
 		"works|makes|sense|from|where|left|off|finish|no|nope|hi|hello|hey|a|b|c|1|2|3|option|compact|clear|exit|" +
 		"はい|続けて|続けてください|続き|お願いします|ありがとう|继续|好|好的|是|是的|да|продолжай|давай|спасибо|sí|si|continúa|oui|ja|weiter|bitte|sim"
 	maxAssentWords = 8
-	// refusals start an answer that did nothing.
-	refusals phrases = "i'm sorry|sorry|i can't|i cannot|i'm not able|i am not able|i'm unable"
+	// refusals start an answer that does nothing for the work.
+	refusals phrases = "i'm sorry|sorry|i can't|i cannot|i'm not able|i am not able|i'm unable|i'm github copilot|i'm claude"
 	// resolves mark a sentence in which the user settles a choice.
 	resolves phrases = "go with|going with|let's use|let's keep|let's stick|we'll use|we will use|we'll keep|we will keep|we decided|" +
 		"i decided|i've decided|we've decided|we chose|stick with|decision is"
@@ -60,12 +61,13 @@ func Request(prompt string) string {
 	sentences := slices.DeleteFunc(sentencesOf(prompt), IsAssent)
 	for i, sentence := range sentences[:min(len(sentences), 3)] {
 		if isQuestion(sentence) && (i == 0 || len(sentence) >= requestRunes) {
-			return Capitalised(withoutOpening(sentence))
+			return Capitalised(strings.TrimPrefix(strings.TrimPrefix(withoutOpening(sentence), "but "), "But "))
 		}
 	}
 	request := ""
 	for _, sentence := range sentences {
-		if request = strings.TrimSpace(request + " " + withoutOpening(sentence)); len(request) >= requestRunes && !introduces(request) {
+		request = strings.TrimSpace(request + " " + withoutOpening(sentence))
+		if utf8.RuneCountInString(request) >= requestRunes && !introduces(request) {
 			break
 		}
 	}

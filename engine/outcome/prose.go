@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"path"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -95,7 +96,7 @@ func Plain(markdown string) string {
 		plain.WriteString(withoutEmphasis(before))
 		inner := strings.TrimLeft(rest, "`")
 		span, after, closed := strings.Cut(inner, strings.Repeat("`", 1+len(rest)-len(inner)))
-		if span = strings.TrimSpace(strings.ReplaceAll(span, "`", "'")); !closed {
+		if span = withoutLineNumber(strings.TrimSpace(strings.ReplaceAll(span, "`", "'"))); !closed {
 			plain.WriteString(withoutEmphasis(span))
 		} else if span != "" {
 			plain.WriteString("`" + span + "`")
@@ -103,6 +104,19 @@ func Plain(markdown string) string {
 		markdown = after
 	}
 	return chat.CollapseSpace(plain.String())
+}
+
+var lineNumber = lazy(`^([\w./\\-]+\.[a-zA-Z]{1,6})(?::\d{1,3}|#L\d+)(?:[-:]L?\d+)?$`)
+
+// withoutLineNumber returns a file's name without a place in it, which the next edit makes wrong.
+func withoutLineNumber(code string) string {
+	if !strings.ContainsAny(code, ":#") {
+		return code
+	}
+	if match := lineNumber().FindStringSubmatch(code); match != nil && !among(" .com .org .net .io .dev .local ", path.Ext(match[1])) {
+		return match[1]
+	}
+	return code
 }
 
 var italics = lazy(`(^|[\s(])[*_]([^\s*_](?:[^*_]*[^\s*_])?)[*_]($|[\s.,:;!?)])`)

@@ -35,18 +35,25 @@ func changesOf(w *work) changes {
 			}
 		}
 		for _, commit := range t.outcome.Commits {
-			if !committed[commit.Short()] {
-				committed[commit.Short()], all[t.project].Commits = true, append(all[t.project].Commits, commit)
+			if key := cmp.Or(commit.Short(), commit.Subject); !committed[key] {
+				committed[key], all[t.project].Commits = true, append(all[t.project].Commits, commit)
 			}
 		}
 	}
-	for project, commands := range commandsOf(w) {
+	for project, commands := range w.commands {
 		all[project].Files = listed(files[project].List)
-		all[project].Commands = slices.DeleteFunc(chat.Outcome{Commands: commands}.Notable(), func(c chat.CommandRuns) bool {
-			return !c.Passed || c.Kind == ""
-		})
+		all[project].Commands = passedChecks(commands)
 	}
 	return all
+}
+
+// passedChecks returns the tests that are worth a mention and passed or, with none, the other commands that came to pass.
+func passedChecks(commands []chat.CommandRuns) []chat.CommandRuns {
+	passed := slices.DeleteFunc(chat.Outcome{Commands: commands}.Notable(), func(c chat.CommandRuns) bool { return !c.Passed })
+	if slices.ContainsFunc(passed, func(c chat.CommandRuns) bool { return c.Kind == chat.CommandTest }) {
+		return slices.DeleteFunc(passed, func(c chat.CommandRuns) bool { return c.Kind != chat.CommandTest })
+	}
+	return passed
 }
 
 // commandsOf follows each project's commands through its turns, so that one may fail in a session and pass in the next.
@@ -77,18 +84,27 @@ func isFull(path string) bool {
 	return strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/") || strings.Contains(path, ":")
 }
 
+// homeDepth is how many pieces a home folder has between its slashes, as /home/me and C:/Users/me do.
+const homeDepth = 3
+
 // listed sorts files by the size of their change. It drops those that came and went, and
-// the folders before a full path, which mean nothing to a reader and may name the user.
+// the first folders of a full path, which mean nothing to a reader and may name the user.
 func listed(files []chat.FileChange) []chat.FileChange {
 	size := func(f chat.FileChange) int64 { return *cmp.Or(f.Added, new(int64)) + *cmp.Or(f.Removed, new(int64)) }
 	files = slices.DeleteFunc(files, func(f chat.FileChange) bool { return f.Kind == chat.KindDelete && f.Removed != nil && size(f) == 0 })
-	uses := map[string]int{}
+	var shared []string
 	for _, file := range files {
-		uses[chat.BaseName(file.Path)]++
+		if names := strings.Split(file.Path, "/"); isFull(file.Path) && shared == nil {
+			shared = names[:len(names)-1]
+		} else if isFull(file.Path) {
+			for len(shared) >= len(names) || !slices.Equal(shared, names[:len(shared)]) {
+				shared = shared[:len(shared)-1]
+			}
+		}
 	}
 	for i, file := range files {
 		if names := strings.Split(file.Path, "/"); isFull(file.Path) {
-			files[i].Path = strings.Join(names[max(0, len(names)-min(2, uses[chat.BaseName(file.Path)])):], "/")
+			files[i].Path = strings.Join(names[min(max(len(shared), homeDepth, len(names)-3), len(names)-1):], "/")
 		}
 	}
 	slices.SortStableFunc(files, func(a, b chat.FileChange) int { return cmp.Compare(size(b), size(a)) })
@@ -145,11 +161,11 @@ func wholeChange(o chat.Outcome) (lines []string) {
 		lines = append(lines, indent+line)
 	}
 	for _, commit := range last(o.Commits, maxCommits) {
-		lines = append(lines, "- Commit "+commit.Short()+": "+text(commit.Subject))
+		lines = append(lines, "- "+joined(" ", "Commit", commit.Short())+": "+text(commit.Subject))
 	}
 	lines = append(lines, more(len(o.Commits)-maxCommits, "earlier commit")...)
 	for _, command := range last(o.Commands, maxChecks) {
-		lines = append(lines, "- "+code(command.Command)+" "+command.Verdict()+".")
+		lines = append(lines, "- "+joined(" ", code(command.Command), command.Verdict(), bracketed(command.Tally))+".")
 	}
 	return lines
 }
@@ -168,7 +184,7 @@ func briefChange(o chat.Outcome) string {
 	for _, commit := range o.Commits {
 		hashes = append(hashes, commit.Short())
 	}
-	if len(hashes) > maxCommitsEach {
+	if len(hashes) > maxCommitsEach || slices.Contains(hashes, "") {
 		facts = append(facts, result.Count(len(hashes), "commit"))
 	} else if len(hashes) > 0 {
 		facts = append(facts, "committed as "+strings.Join(hashes, " and "))

@@ -25,6 +25,8 @@ type work struct {
 	sessions [][]*turn
 	// projects is sorted by turns, the most first.
 	projects []*result.Project
+	// commands says how each project's went, over all of its turns.
+	commands map[*result.Project][]chat.CommandRuns
 	// wanted also passes superseded turns, which were paid for too.
 	wanted func(*chat.SessionSummary, *chat.TurnSummary) bool
 }
@@ -80,6 +82,7 @@ func (s *Service) choose(ctx context.Context, request Request) (*work, error) {
 	}
 	outcomes, err := s.Catalog.Sessions.Outcomes(ctx, rows)
 	w.arrange(places, outcomes)
+	w.commands = commandsOf(w)
 	return w, err
 }
 

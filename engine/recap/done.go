@@ -69,6 +69,7 @@ func weightOf(t *turn) int {
 
 // itemsOf returns what may be listed of one session, the weightiest first.
 func itemsOf(turns []*turn) (items []item) {
+	hasWork := slices.ContainsFunc(turns, (*turn).worked)
 	for _, t := range turns {
 		goesOn := t.next != nil && t.next.asked == t.asked
 		switch {
@@ -76,8 +77,8 @@ func itemsOf(turns []*turn) (items []item) {
 			// The turn that carried it on tells of both.
 		case t.worked() && (t.outcome.State == "" || t.next != nil):
 			items = append(items, item{turn: t, weight: weightOf(t)})
-		case t.worked(), t.outcome.State != "", isDecision(t), isPlan(t), isAssent(t.asked.TurnSummary):
-		case goesOn && t.next.worked() && weightOf(t) < acted:
+		case t.worked(), t.outcome.State != "" && (t.outcome.Gist == "" || goesOn), isDecision(t), isPlan(t), isAssent(t.asked.TurnSummary):
+		case weightOf(t) < acted && hasWork && (!isInquiry(t) || (goesOn && t.next.worked())):
 		case t.asked == t || t.asked.outcome.Gist == "" || weightOf(t) >= acted:
 			items = append(items, item{turn: t, weight: weightOf(t)})
 		}
@@ -87,6 +88,15 @@ func itemsOf(turns []*turn) (items []item) {
 		items[i].rank = i
 	}
 	return items
+}
+
+// thoroughBytes is the length from which an answer took some looking into.
+const thoroughBytes = 600
+
+// isInquiry reports whether a turn that changed nothing deserves a place beside those that did.
+func isInquiry(t *turn) bool {
+	asksWhy := strings.Contains(strings.ToLower(t.Headline), "why ")
+	return asksWhy || (t.AnswerBytes >= thoroughBytes && strings.ContainsAny(t.Headline, "?？"))
 }
 
 func isPlan(t *turn) bool { return !t.worked() && strings.HasPrefix(t.outcome.Gist, "Plan: ") }
@@ -148,17 +158,24 @@ func doneLine(t *turn) string {
 	switch {
 	case gist == "" && request == "" && t.worked():
 		return "Changed " + maskedText(result.FilesLabel(t.outcome.Files)) + "."
+	case gist == "" && request != "" && !t.worked():
+		return "Asked: " + text(outcome.Shorten(request, lineRunes))
 	case gist == "" || (t.worked() && isVague(gist) && request != ""):
-		return text(outcome.Shorten(request, lineRunes))
+		return text(brief(request, lineRunes))
 	case request == "", outcome.ReportsWork(gist), t.worked() && (t.asked != t || sharesWords(gist, request)):
-		return text(brief(gist, lineRunes))
+		return text(brief(forOthers.Replace(gist), lineRunes))
+	case t.worked() && !strings.ContainsAny(gist[len(gist)-1:], ".!") && !strings.HasSuffix(gist, "。"):
+		return text(brief(request, lineRunes)) // the gist is a piece of a list
 	}
 	return pair(request, gist)
 }
 
+// forOthers rewords what an agent told the user, for the user to tell a colleague.
+var forOthers = strings.NewReplacer(" your ", " the ", "Your ", "The ", " for you.", ".", " successfully ", " ", "! ", ". ")
+
 // pair sets what was asked before what came of it.
 func pair(asked, answer string) string {
-	return text(strings.TrimRight(outcome.Shorten(asked, askedRunes), ".:")) + " → " + text(brief(answer, lineRunes))
+	return text(strings.TrimRight(outcome.Shorten(asked, askedRunes), ".:。")) + " → " + text(brief(answer, lineRunes))
 }
 
 // brief keeps the whole sentences of a gist that fit a limit, or else cuts its first.
@@ -169,7 +186,29 @@ func brief(gist string, limit int) string {
 			return outcome.Shorten(gist, limit)
 		}
 	}
-	return outcome.Shorten(strings.Join(sentences, " "), limit)
+	return trimmed(strings.Join(sentences, " "), limit)
+}
+
+// afterthoughts start a clause that a sentence stays true without.
+var afterthoughts = []string{", and ", ", so ", " so that ", " so the ", ", which ", ", including ", " including ", ", while ", " by ", " and then "}
+
+// trimmed is outcome.Shorten, but ends the sentence before an afterthought if it can.
+func trimmed(sentence string, limit int) string {
+	cut := outcome.Shorten(sentence, limit)
+	if !strings.HasSuffix(cut, "…") {
+		return cut
+	}
+	end := 0
+	for _, start := range afterthoughts {
+		at := strings.LastIndex(sentence[:min(len(sentence), len(cut)+len(start))], start)
+		if at > end && strings.Count(sentence[:at], "`")%2 == 0 && strings.Count(sentence[:at], "(") == strings.Count(sentence[:at], ")") {
+			end = at
+		}
+	}
+	if end < limit/3 {
+		return cut
+	}
+	return sentence[:end] + "."
 }
 
 // commonWords say nothing of what a piece of work was about.

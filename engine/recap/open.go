@@ -15,6 +15,8 @@ const (
 	// maxEndings is how many sessions' last turns are read for what they left.
 	maxEndings = 12
 	maxTodos   = 3
+	// shortestRequest is the length below which a prompt that came to nothing was only a try.
+	shortestRequest = 12
 )
 
 // open is what the work left undone. Each list has the latest first.
@@ -36,19 +38,8 @@ type action struct {
 }
 
 func pickOpen(w *work) (o open) {
-	commands := commandsOf(w)
+	o.failing = stillFailing(w)
 	for _, t := range slices.Backward(w.turns) {
-		for _, runs := range slices.Backward(t.outcome.Commands) {
-			// Any other command that failed was most likely got round, unless the session ends on it.
-			matters := runs.Kind == chat.CommandTest || runs.Kind == chat.CommandBuild || (runs.Kind == "" && t.next == nil && runs.Failures > 1)
-			if !matters || runs.Passed || len(o.failing) == maxFailing {
-				continue
-			}
-			at := slices.IndexFunc(commands[t.project], func(c chat.CommandRuns) bool { return c.Command == runs.Command && !c.Passed })
-			if at >= 0 && !slices.Contains(o.failing, failing{t.project, commands[t.project][at]}) {
-				o.failing = append(o.failing, failing{t.project, commands[t.project][at]})
-			}
-		}
 		for _, noted := range t.session.Actions {
 			if noted.Pending() && (noted.TurnID == t.ID || (noted.TurnID == "" && t.next == nil)) {
 				o.actions = append(o.actions, action{t.project, noted.Title})
@@ -59,6 +50,38 @@ func pickOpen(w *work) (o open) {
 		}
 	}
 	return o
+}
+
+// stillFailing returns the latest failure of each tool that nothing has made good.
+func stillFailing(w *work) (list []failing) {
+	type key struct {
+		project *result.Project
+		name    string
+	}
+	unmended, settled := map[key]bool{}, map[key]bool{}
+	for project, commands := range w.commands {
+		for _, runs := range commands {
+			unmended[key{project, runs.Command}] = !runs.Passed
+		}
+	}
+	for _, t := range slices.Backward(w.turns) {
+		for _, runs := range slices.Backward(t.outcome.Commands) {
+			// Any other command that failed was most likely got round, unless the session ends on it.
+			ends := t.next == nil && (runs.Failures > 1 || !t.worked())
+			if runs.Kind == chat.CommandLookup || (runs.Kind == "" && !ends) || len(list) == maxFailing {
+				continue
+			}
+			switch tool := (key{t.project, outcome.Tool(runs.Command)}); {
+			case settled[tool]:
+			case runs.Passed:
+				// A build that failed is often tried again in another way. Tests that failed have to be run again.
+				settled[tool] = runs.Kind == chat.CommandBuild
+			case unmended[key{t.project, runs.Command}]:
+				settled[tool], list = true, append(list, failing{t.project, runs})
+			}
+		}
+	}
+	return list
 }
 
 func taggedTodo(t *turn) bool {
@@ -85,7 +108,7 @@ func (o open) lines(w *work) (lines []string) {
 		}
 	}
 	for _, f := range o.failing {
-		add(f.project, code(f.Command)+" still fails.")
+		add(f.project, joined(" ", code(f.Command), "still fails", bracketed(f.Tally))+".")
 	}
 	for _, a := range o.actions[:min(len(o.actions), maxOpen)] {
 		add(a.project, "To do: "+text(outcome.Shorten(chat.CollapseSpace(a.title), lineRunes)))
@@ -105,7 +128,7 @@ func leftBy(t *turn) string {
 		return "To do: " + request
 	case t.outcome.State == chat.Waiting && request != "":
 		return "Waiting for an answer: " + request
-	case t.outcome.State != "" && request != "" && (t.worked() || t.outcome.Gist == ""):
+	case t.outcome.State != "" && request != "" && (t.worked() || (t.outcome.Gist == "" && len(request) >= shortestRequest)):
 		return "Not finished: " + request
 	case len(todos) > maxTodos:
 		return "To do: " + strings.Join(todos[:maxTodos], "; ") + "; and " + result.Count(len(todos)-maxTodos, "more step") + "."

@@ -57,6 +57,9 @@ func (s *Service) Write(ctx context.Context, request Request) (result.Recap, err
 	section(&page, "Decided", decidedLines(work, decided))
 	section(&page, "Changed", changed.lines(work))
 	section(&page, "Still open", open.lines(work))
+	if !strings.Contains(page.String(), "\n### ") {
+		page.WriteString("\nNothing to report.\n")
+	}
 	cost, err := s.cost(work)
 	page.WriteString("\n### Cost\n\n" + cost + "\n")
 	recap.Markdown = page.String()

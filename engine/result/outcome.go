@@ -50,7 +50,7 @@ func OutcomeFacts(o chat.Outcome, code, text func(string) string) (facts []strin
 		facts = append(facts, code(command.Command)+" "+command.Verdict())
 	}
 	for _, commit := range o.Commits[:min(len(o.Commits), ShownFacts)] {
-		facts = append(facts, "commit "+code(commit.Short())+" "+text(commit.Subject))
+		facts = append(facts, strings.TrimSpace("commit "+code(commit.Short()))+" "+text(commit.Subject))
 	}
 	if rest := max(0, len(commands)-ShownFacts) + max(0, len(o.Commits)-ShownFacts); rest > 0 {
 		facts = append(facts, fmt.Sprintf("and %d more", rest))

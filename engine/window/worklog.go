@@ -34,6 +34,13 @@ func (s *Service) WorkLog(ctx context.Context, id string) (result.WorkLog, error
 			}
 		}
 	}
+	var refs []*result.TurnRef
+	for _, part := range log.Sessions {
+		refs = append(append(refs, result.Refs(part.Turns)...), result.Refs(part.Moments)...)
+	}
+	if err := s.Timeline.Sessions.AddOutcomes(ctx, refs); err != nil {
+		return result.WorkLog{}, err
+	}
 	excerpts := export.Excerpts{}
 	err = s.Catalog.Sessions.EachTurn(ctx, rows, func(row int64, turn chat.Turn) {
 		place := snapshot.At(row)

@@ -7,9 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"cce/engine/chat"
 	"cce/engine/config"
 	"cce/engine/exporter"
 	"cce/engine/ingest"
+	"cce/engine/query"
 	"cce/engine/result"
 	"cce/engine/search"
 )
@@ -29,7 +31,7 @@ func CheckFeatures(t *testing.T, agent string, save SaveChat) {
 	for name, check := range map[string]func(featureCheck){
 		"tags, why and export": featureCheck.reading, "private": featureCheck.private, "exclude": featureCheck.exclude,
 		"forget": featureCheck.forget, "windows": featureCheck.windows, "growth": featureCheck.growth, "import": featureCheck.imports,
-		"damage": featureCheck.damage, "secrets": featureCheck.secrets,
+		"damage": featureCheck.damage, "outcome": featureCheck.outcome, "secrets": featureCheck.secrets,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -67,6 +69,18 @@ func (c featureCheck) reading() {
 		c.Equal("why", Each(hits, func(hit result.TurnRef) string { return hit.TurnID }), []string{session.Turns[0].ID})
 		c.Holds("export", c.ExportText(exporter.Request{Session: "s", Format: "md"}), "Retry it", "Done.", "pay.go")
 	})
+}
+
+func (c featureCheck) outcome() {
+	turn := c.turn("Retry it *tag:billing*")
+	turn.Answer = "Perfect! I've added **three** retries."
+	c.chat("s", turn)
+	c.Sync()
+	got := Must(c.Timeline.Moments(c.T.Context(), nil, query.Scope{}, query.Page{})).Moments[0].Outcome
+	c.Equal("gist", got.Gist, "Added three retries.")
+	c.Equal("files", result.FilesLabel(got.Files), "pay.go")
+	added, _ := chat.TotalLines(got.Files).Signed()
+	c.Equal("lines", added, "+1")
 }
 
 func (c featureCheck) private() {

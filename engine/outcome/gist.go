@@ -3,6 +3,7 @@ package outcome
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"cce/engine/chat"
@@ -199,8 +200,11 @@ func (a *answer) explained(index int) string {
 
 // ended returns a sentence with its full stop.
 func ended(text string) string {
-	if last, _ := utf8.DecodeLastRuneInString(text); strings.ContainsRune(".!。！…", last) {
+	switch last, _ := utf8.DecodeLastRuneInString(text); {
+	case strings.ContainsRune(".!。！…", last):
 		return text
+	case unicode.In(last, unicode.Han, unicode.Hiragana, unicode.Katakana):
+		return text + "。"
 	}
 	return text + "."
 }
@@ -327,7 +331,7 @@ func (a *answer) completed(text string, at int) string {
 		}
 	}
 	if len(leads) == 0 {
-		return text + "."
+		return ended(text)
 	}
 	separator := ", "
 	if slices.ContainsFunc(leads, func(lead string) bool { return strings.Contains(lead, ",") || len(lead) > enoughRunes/2 }) {

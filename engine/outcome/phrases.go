@@ -107,7 +107,7 @@ func withoutOpening(sentence string) string {
 		if dash := strings.Index(sentence, " - "); dash >= 0 && (at < 0 || dash < at) {
 			at = dash + 1
 		}
-		if at <= 0 || at > 40 {
+		if at <= 0 || at > 40 || strings.Contains(sentence[:at], "`") {
 			return sentence
 		}
 		if opening := folded(sentence[:at]); !interjections.are(opening) && !verdictHeadings.are(opening) && !compliments.are(opening) {

@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -103,7 +104,14 @@ func Plain(markdown string) string {
 		}
 		markdown = after
 	}
-	return chat.CollapseSpace(plain.String())
+	// Two places in one file have become its name twice.
+	pieces := strings.Split(plain.String(), "`")
+	for i := len(pieces) - 2; i >= 3; i -= 2 {
+		if pieces[i] == pieces[i-2] && (pieces[i-1] == " and " || pieces[i-1] == ", ") {
+			pieces = slices.Delete(pieces, i-1, i+1)
+		}
+	}
+	return chat.CollapseSpace(strings.Join(pieces, "`"))
 }
 
 var lineNumber = lazy(`^([\w./\\-]+\.[a-zA-Z]{1,6})(?::\d{1,3}|#L\d+)(?:[-:]L?\d+)?$`)
@@ -171,7 +179,7 @@ func abbreviates(text string) bool {
 // Shorten cuts a plain line to about limit runes: after a clause if one ends near there, and else after a word.
 func Shorten(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {
-		return text
+		return closed(text)
 	}
 	clause, word, end, count, depth, inCode := 0, 0, 0, 0, 0, false
 	for i, r := range text {
@@ -203,9 +211,8 @@ func Shorten(text string, limit int) string {
 	case word > end/2:
 		end = word
 	}
-	cut := strings.TrimRight(text[:end], " ,;:.(") + "…"
-	if strings.Count(cut, "`")%2 == 1 {
-		cut += "`"
-	}
-	return cut
+	return closed(strings.TrimRight(text[:end], " ,;:.(") + "…")
 }
+
+// closed ends the code that a line breaks off in, if it does.
+func closed(text string) string { return text + strings.Repeat("`", strings.Count(text, "`")%2) }

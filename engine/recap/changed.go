@@ -104,7 +104,11 @@ func listed(files []chat.FileChange) []chat.FileChange {
 	}
 	for i, file := range files {
 		if names := strings.Split(file.Path, "/"); isFull(file.Path) {
-			files[i].Path = strings.Join(names[min(max(len(shared), homeDepth, len(names)-3), len(names)-1):], "/")
+			from := len(shared)
+			if from <= homeDepth {
+				from = max(homeDepth, len(names)-2)
+			}
+			files[i].Path = strings.Join(names[min(from, len(names)-1):], "/")
 		}
 	}
 	slices.SortStableFunc(files, func(a, b chat.FileChange) int { return cmp.Compare(size(b), size(a)) })

@@ -91,7 +91,7 @@ func answerOf(text string) *answer {
 	size := 0
 	for i := range lines {
 		if lines[i].kind != code {
-			lines[i].text = chat.Excerpt(lines[i].text, answerBytes)
+			lines[i].text = strings.ToValidUTF8(lines[i].text[:min(len(lines[i].text), answerBytes)], "")
 			size += len(lines[i].text)
 		}
 		if size > answerBytes {

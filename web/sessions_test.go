@@ -75,6 +75,9 @@ func TestSeveralSessionsAreTaggedAndHiddenAndUndone(t *testing.T) {
 	s.lists("", "2 3")
 	s.lists("hidden=true", "1 4")
 	s.get("/sessions").is(t, http.StatusOK, "2 hidden")
+	if timeline := s.get("/").body; strings.Contains(timeline, "chat-4") || !strings.Contains(timeline, "chat-3") {
+		t.Error("the timeline does not show just the sessions that are not hidden")
+	}
 	s.get("/api/v1/search?q=question+session:chat-4").is(t, http.StatusOK, `"session_id":"chat-4"`)
 	s.send(http.MethodPost, "/api/v1/rebuild", "").is(t, http.StatusOK)
 	s.lists("", "2 3")

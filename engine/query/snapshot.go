@@ -176,6 +176,9 @@ func (s *Snapshot) addTotals() {
 	for _, session := range s.Sessions {
 		t.Turns += session.TurnCount
 		agents.Add(session.Agent, session.Stored.AgentName)
+		if session.Hidden {
+			t.Hidden++
+		}
 		if session.ArchiveOnly {
 			t.ArchiveOnly++
 		}

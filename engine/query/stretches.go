@@ -75,8 +75,9 @@ func runsOf(session *chat.SessionSummary) (runs []*Stretch) {
 func (s *Snapshot) findStretches() map[*result.Project][]*Stretch {
 	byProject := map[*result.Project][]*Stretch{}
 	for _, session := range s.Sessions {
-		project := s.ProjectOf(session)
-		byProject[project] = append(byProject[project], runsOf(session)...)
+		if project := s.ProjectOf(session); !session.Hidden {
+			byProject[project] = append(byProject[project], runsOf(session)...)
+		}
 	}
 	for project, runs := range byProject {
 		slices.SortStableFunc(runs, func(a, b *Stretch) int {

@@ -68,8 +68,8 @@ func (s Stretches) Summary() (reply.Code, string) {
 
 // Totals is what every page shows of the whole journal.
 type Totals struct {
-	Sessions, Turns, ArchiveOnly, Moments, Bookmarks, Actions int
-	Projects                                                  []Project
-	Tags, Agents                                              []Tally
-	Open                                                      []Window
+	Sessions, Hidden, Turns, ArchiveOnly, Moments, Bookmarks, Actions int
+	Projects                                                          []Project
+	Tags, Agents                                                      []Tally
+	Open                                                              []Window
 }

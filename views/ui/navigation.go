@@ -17,7 +17,7 @@ type Page struct {
 func sections(t result.Totals) [][]Page {
 	return [][]Page{
 		{{"Timeline", "/", 0}},
-		{{"Sessions", "/sessions", t.Sessions}},
+		{{"Sessions", "/sessions", t.Sessions - t.Hidden}},
 		{{"Moments", "/moments", t.Moments}, {"Bookmarks", "/bookmarks", t.Bookmarks}, {"Actions", "/actions", t.Actions}},
 		{{"Search", "/search", 0}},
 		{{"Knowledge", "/knowledge", 0}},

@@ -133,7 +133,7 @@ type windowAddCommand struct {
 }
 
 func (c windowAddCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.WindowChange, error) {
+	return lookUp(ctx, a, func(e *engine.Engine) (result.WindowChange, error) {
 		return e.Windows.Add(ctx, window.PastWindow{Name: c.Name, Workspace: c.Scope.choice(), From: c.From, To: c.To, Stretch: c.Stretch})
 	}, showWindowChange)
 }

@@ -98,7 +98,7 @@ func (s *Snapshot) findStretches() map[*result.Project][]*Stretch {
 	return byProject
 }
 
-// stretchOf returns the stretch of a turn that is in no window, and is neither a copy nor superseded.
+// stretchOf returns the stretch of a turn that is in no window, and is no copy, nor superseded or hidden.
 func (s *Snapshot) stretchOf(session *chat.SessionSummary, turn *chat.TurnSummary) *Stretch {
 	stretches := s.stretches()[s.ProjectOf(session)]
 	at, _ := slices.BinarySearchFunc(stretches, session.When(turn), func(s *Stretch, t chat.Time) int { return cmp.Compare(s.Ended, t) })

@@ -52,7 +52,7 @@ func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Time
 	}
 	timeline := result.Timeline{Heat: make(map[string]int, len(snapshot.days))}
 	for date, parts := range snapshot.days {
-		for _, part := range narrow(parts) {
+		for _, part := range narrow(withoutHidden(parts)) {
 			timeline.Heat[date] += len(part.Turns)
 		}
 	}
@@ -68,8 +68,8 @@ func (t *Timeline) List(ctx context.Context, filter TimelineFilter) (result.Time
 			timeline.Next = timeline.Days[len(timeline.Days)-1].Date
 			break
 		}
-		day := result.Day{Date: date}
-		if day.Entries, err = t.entries(ctx, snapshot, date, narrow(snapshot.days[date]), windowsOn[date]); err != nil {
+		day, parts := result.Day{Date: date}, narrow(withoutHidden(snapshot.days[date]))
+		if day.Entries, err = t.entries(ctx, snapshot, date, parts, windowsOn[date]); err != nil {
 			return result.Timeline{}, err
 		}
 		if len(day.Entries) > 0 {
@@ -119,6 +119,20 @@ func keyTurns(part result.SessionPart) []result.TurnRef {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(part.Turns), func(turn result.TurnRef) bool { return !chosen[turn.TurnID] })
+}
+
+// withoutHidden keeps, of a hidden session, only the turns that are in a window.
+func withoutHidden(parts []SessionTurns) []SessionTurns {
+	kept := make([]SessionTurns, 0, len(parts))
+	for _, part := range parts {
+		if part.Session.Hidden {
+			part = part.where(func(turn *chat.TurnSummary) bool { return len(turn.Windows) > 0 })
+		}
+		if len(part.Turns) > 0 {
+			kept = append(kept, part)
+		}
+	}
+	return kept
 }
 
 // narrower returns a function that keeps the turns that pass the filter.

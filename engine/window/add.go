@@ -7,6 +7,7 @@ import (
 
 	"cce/engine/catalog"
 	"cce/engine/chat"
+	"cce/engine/discover"
 	"cce/engine/ingest"
 	"cce/engine/input"
 	"cce/engine/journal"
@@ -25,7 +26,7 @@ func (s *Service) Add(ctx context.Context, past PastWindow) (result.WindowChange
 	if err != nil {
 		return result.WindowChange{}, err
 	}
-	_, scan, err := s.Syncer.SyncFiles(ctx, ingest.EveryFile)
+	scan, err := s.scanFor(ctx, past)
 	if err == nil {
 		err = s.setProject(ctx, &window, cmp.Or(past.Workspace, chat.AllKey), scan)
 	}
@@ -49,6 +50,15 @@ func (s *Service) Add(ctx context.Context, past PastWindow) (result.WindowChange
 	return s.changeOf(ctx, manifest.Window.ID, result.WindowChange{Code: reply.WindowClosed, Undo: undo})
 }
 
+// scanFor reads what is new before a span is taken. A stretch is taken as it was shown, so it need not wait for that.
+func (s *Service) scanFor(ctx context.Context, past PastWindow) (discover.Scan, error) {
+	if past.Stretch != "" {
+		return s.Syncer.RecentScan(ctx)
+	}
+	_, scan, err := s.Syncer.SyncFiles(ctx, ingest.EveryFile)
+	return scan, err
+}
+
 func (p PastWindow) window(now chat.Time) (window chat.Window, err error) {
 	window.Reason = chat.MadeAfterwards
 	window.Name, err = input.Text("name", p.Name, input.MaxTitle)
@@ -64,7 +74,7 @@ func (p PastWindow) window(now chat.Time) (window chat.Window, err error) {
 }
 
 // nameRunes is the most that a window's name takes of a session's title.
-const nameRunes = 80
+const nameRunes = 60
 
 // takeStretch gives a new window's manifest the project, span and turns of a stretch, and its name if it has none.
 func (s *Service) takeStretch(ctx context.Context, manifest *journal.Manifest, id string) error {

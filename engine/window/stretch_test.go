@@ -61,6 +61,7 @@ func TestForgottenSessionTakesItsTitleOutOfAWindowsName(t *testing.T) {
 	w, ctx := New(t, nil), t.Context()
 	w.Save("s", "regretword", "more")
 	w.Save("t", "apple")
+	w.Sync()
 	Must(w.Windows.Add(ctx, window.PastWindow{Stretch: "last"}))
 	deleted := Must(w.Windows.Delete(ctx, "regretword"))
 	id := Must(w.Windows.Add(ctx, window.PastWindow{Stretch: "last"})).Window.ID

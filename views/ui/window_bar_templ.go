@@ -171,7 +171,7 @@ func windowBar(f Frame) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<button class=\"button primary\" title=\"It covers all projects. The arrow lets you choose one.\">Start window <span class=\"start-scope\">· all projects</span></button>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<button class=\"button primary\" title=\"It covers all projects. The arrow lets you choose one.\">Start window <span class=\"start-scope\">all projects</span></button>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -448,7 +448,7 @@ func pastWindowMenu(f ui.Frame) templ.Component {
 }
 
 // tagsAside is how many of the most used tags stand beside the timeline.
-const tagsAside = 20
+const tagsAside = 12
 
 func timelineAside(p TimelinePage) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {

@@ -114,7 +114,7 @@ func Window(f ui.Frame, log result.WorkLog, leftOut []*chat.SessionSummary) temp
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					if w.Open() || f.Now.Sub(w.Closed) < time.Hour {
+					if w.Open() || (w.Reason != chat.MadeAfterwards && f.Now.Sub(w.Closed) < time.Hour) {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p>VS Code saves about once a minute, and when it loses focus. A turn that is saved after the close is still added here.</p>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -755,7 +755,7 @@ func windowSession(f ui.Frame, w chat.Window, part result.SessionPart) templ.Com
 				}
 			}
 			for _, item := range day {
-				templ_7745c5c3_Err = promptEntry(item).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = promptEntry(item, len(item.tags)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -98,4 +98,8 @@ func TestTimelineShowsWorkOnEachOfItsDays(t *testing.T) {
 	})
 	w.Equal("one day", shown(query.TimelineFilter{Day: "2026-03-11"})[0], "2026-03-11 true r-one r-two r-three r-four r-five")
 	wantStretches(w, "blog [b c] 2")
+
+	Must(w.Marks.Hide(t.Context(), []string{"b", "s"}, false))
+	wantStretches(w, "blog [c] 1")
+	w.Equal("with hidden sessions", shown(query.TimelineFilter{Day: "2026-03-10"}), []string{"2026-03-10 true r-apple"})
 }

@@ -45,5 +45,9 @@ func (f Frame) Length(from, to chat.Time) string {
 	if !to.Known() {
 		return strings.TrimSpace("open " + f.Length(from, f.Now))
 	}
-	return When(to.Sub(from) >= time.Minute, span(to.Sub(from)))
+	length := to.Sub(from)
+	if length >= 48*time.Hour {
+		length = length.Round(24 * time.Hour)
+	}
+	return When(length >= time.Minute, span(length))
 }

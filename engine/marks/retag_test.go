@@ -24,7 +24,7 @@ func TestRenameChangesOnlyTheTagsThatExist(t *testing.T) {
 		w.WantHits("tag:old", "r-damson")
 	})
 	w.OK(w.Marks.UndoRenameTag(ctx, renamed.ID))
-	w.Always(func() { wantMoments(w, "old", "old@", "old@r-apple", "old@r-banana", "old@r-damson") })
+	w.Always(func() { wantMoments(w, "old", "old@", "old@r-apple", "old+new@r-banana", "old@r-damson") })
 }
 
 func TestRenameOfRelease1KeepsItsEffectAndGetsNoMore(t *testing.T) {

@@ -130,7 +130,7 @@ func TestBrowserReviewsWhatIsProposed(t *testing.T) {
 
 	b.visit("/knowledge")
 	b.sees("h2", "Average field length")
-	b.click("aside a", "Learnings")
+	b.click("main a", "Learnings")
 	b.sees(".card", "Always make a migration safe to run twice.")
 	b.click(".tabs a", "Projects")
 	b.click(".listed", "billing")

@@ -42,7 +42,9 @@ func projectRoutes(r *router, projects *query.Projects, sessions *query.Sessions
 		if err != nil {
 			return nil, err
 		}
-		if f.Project == "" {
+		// The sessions that are in no project have a stand-in, which has no page.
+		chosen, unknown := projects.Find(ctx, f.Project)
+		if f.Project == "" || (unknown == nil && chosen.Unassigned()) {
 			f.Projects, err = projects.SuggestMerges(ctx)
 			return tabs.Projects(f, latest), err
 		}

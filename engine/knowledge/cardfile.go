@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -42,8 +43,23 @@ type frontMatter struct {
 
 type (
 	source struct{ Session, Turn string }
-	anchor struct{ Path, Quote string }
+	anchor struct {
+		Path  string
+		Quote quote
+	}
 )
+
+// quote is some lines of code.
+type quote string
+
+// MarshalYAML implements yaml.Marshaler. A block that starts with white space, as indented code does, could not be read back.
+func (q quote) MarshalYAML() (any, error) {
+	text := strings.ToValidUTF8(string(q), "\ufffd")
+	if strings.TrimLeftFunc(text, unicode.IsSpace) == text {
+		return text, nil
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: text, Style: yaml.DoubleQuotedStyle}, nil
+}
 
 var (
 	ownKeys = []string{
@@ -152,7 +168,7 @@ func (f cardFile) own(card result.Card) result.Card {
 		card.Sources = append(card.Sources, chat.Citation{SessionID: s.Session, TurnID: s.Turn})
 	}
 	for _, a := range f.front.Anchors {
-		card.Anchors = append(card.Anchors, result.Anchor{Path: a.Path, Quote: a.Quote})
+		card.Anchors = append(card.Anchors, result.Anchor{Path: a.Path, Quote: string(a.Quote)})
 	}
 	return card
 }
@@ -200,7 +216,7 @@ func ownFront(card result.Card) frontMatter {
 		front.Sources = append(front.Sources, source{s.SessionID, s.TurnID})
 	}
 	for _, a := range card.Anchors {
-		front.Anchors = append(front.Anchors, anchor{a.Path, a.Quote})
+		front.Anchors = append(front.Anchors, anchor{a.Path, quote(a.Quote)})
 	}
 	return front
 }

@@ -73,6 +73,16 @@ func TestACardOfATurnKnowsWhenItsCodeChanges(t *testing.T) {
 	w.Equal("after an edit", anchors()[0].Status, result.AnchorChanged)
 }
 
+func TestACardKeepsIndentedCode(t *testing.T) {
+	w := shop(t, nil)
+	for i, code := range []string{"\tkey := orderKey(order)\n\tsend(key)", "    key = order_key(order)\n  send(key)", "if paid(order) {\n\tsend(key)\n}"} {
+		id := fmt.Sprint("edit", i)
+		w.Chat(id, "shop", time.Minute, demo.Turn{Prompt: id, Steps: []demo.Step{{Edit: "retry.go", Old: "x", New: code}, {Say: "Done."}}})
+		card := Must(w.Knowledge.Cards.Add(t.Context(), change{From: []string{id}})).Card
+		w.Equal("the anchor", Must(w.Knowledge.Cards.Edit(t.Context(), card.ID, change{Pinned: new(true)})).Card.Anchors[0].Quote, code)
+	}
+}
+
 func TestCardsAreFoundByTheSameSearch(t *testing.T) {
 	w := shop(t, nil)
 	w.Chat("other", "blog", time.Hour, Said("Hello", "Hi"))

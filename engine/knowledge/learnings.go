@@ -271,7 +271,7 @@ func (s *Learnings) withLearning(ctx context.Context, id, did string,
 			err = change(state, &learned.Learning, ownerOf(learned.Learning.Project))
 			learned.Message = did + " the " + learned.Learning.Kind + "."
 			if state.muted(learned.Learning.Kind) {
-				learned.Message += " No more of this kind will be proposed until you unmute it."
+				learned.Message += " No more of this kind will be suggested, until you ask for them again."
 			}
 			return err
 		})

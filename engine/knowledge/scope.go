@@ -3,6 +3,7 @@ package knowledge
 import (
 	"cmp"
 
+	"cce/engine/chat"
 	"cce/engine/result"
 )
 
@@ -29,7 +30,8 @@ func passesPin(from, into result.Card, ownerOf ownerFunc) bool {
 func scopeChange(from, into result.Card, ownerOf ownerFunc) (note string) {
 	was, wasName := scopeOf(from, ownerOf)
 	now, nowName := scopeOf(into, ownerOf)
-	text := "the text of “" + from.Title + "”"
+	const titleRunes = 40
+	text := "the text of “" + chat.Excerpt(from.Title, titleRunes) + "”"
 	switch {
 	case was == now:
 		return ""

@@ -37,7 +37,7 @@ func (f TabFrame) tab(name string, pairs ...string) string {
 
 func (f TabFrame) nameOf(key string) string {
 	if at := slices.IndexFunc(f.Projects.Projects, func(p result.Project) bool { return p.Has(key) }); at >= 0 {
-		return f.Projects.Projects[at].Name
+		return f.DistinctName(f.Projects.Projects[at].Workspace)
 	}
 	return ""
 }

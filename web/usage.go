@@ -17,7 +17,7 @@ import (
 	"cce/views/ui"
 )
 
-type usagePageParams struct {
+type usageParams struct {
 	usage.Request
 	// Period is nil where the address leaves the days to the page.
 	Period  *uint16 `query:"days"`
@@ -32,7 +32,7 @@ type pricesParams struct {
 const usualDays = 90
 
 func usageRoutes(r *router, service *usage.Service) {
-	page(r, "/usage", func(ctx context.Context, frame ui.Frame, p usagePageParams) (templ.Component, error) {
+	page(r, "/usage", func(ctx context.Context, frame ui.Frame, p usageParams) (templ.Component, error) {
 		shown, err := usagePage(ctx, service, p)
 		shown.Frame = frame
 		return views.Usage(shown), err
@@ -66,7 +66,7 @@ func usageRoutes(r *router, service *usage.Service) {
 }
 
 // usagePage shows the usual days or, if those hold nothing, all time. A range that cannot be read is mended on the page itself.
-func usagePage(ctx context.Context, service *usage.Service, p usagePageParams) (views.UsagePage, error) {
+func usagePage(ctx context.Context, service *usage.Service, p usageParams) (views.UsagePage, error) {
 	request := p.Request
 	request.CSV = false
 	usual := p.Period == nil && request.From+request.To == ""

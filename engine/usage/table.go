@@ -20,7 +20,7 @@ import (
 )
 
 // columns are those that a price table may have. It needs the first three.
-var columns = []string{"model", "input", "output", "cache_read", "cache_write", "cache_write_1h", "above", "from", "note"}
+var columns = []string{"model", "input", "output", "cache_read", "cache_write", "cache_write_1h", "above", "from"}
 
 const neededColumns = 3
 
@@ -57,7 +57,8 @@ func isModelColumn(cell string) bool { return columnName(cell) == columns[0] }
 // columnName returns the column that a header's cell names, in any case and spacing and with any unit in brackets.
 func columnName(cell string) string {
 	letters := func(text string) string {
-		return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
+		isOther := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+		return strings.Join(strings.FieldsFunc(strings.ToLower(text), isOther), "")
 	}
 	name, _, _ := strings.Cut(norm.NFKC.String(cell), "(")
 	if at := slices.IndexFunc(columns, func(column string) bool { return letters(column) == letters(name) }); at >= 0 {
@@ -69,11 +70,8 @@ func columnName(cell string) string {
 func readHeader(reader *csv.Reader) ([]string, error) {
 	header, err := reader.Read()
 	for i, cell := range header {
-		switch header[i] = columnName(cell); {
-		case header[i] == "":
-		case !slices.Contains(columns, header[i]):
-			return nil, fmt.Errorf("there is no column %q; use %s", chat.Excerpt(cell, shownRunes), strings.Join(columns, ", "))
-		case slices.Contains(header[:i], header[i]):
+		header[i] = columnName(cell)
+		if slices.Contains(columns, header[i]) && slices.Contains(header[:i], header[i]) {
 			return nil, fmt.Errorf("the header has %s twice", header[i])
 		}
 	}
@@ -114,21 +112,30 @@ func readRows(reader *csv.Reader) (prices []result.Price, err error) {
 	}
 }
 
-// priceOf reads a row. One with no price, or that repeats the header, gives none.
+// priceOf reads a row. One with no price, a total or the header again gives none.
 func priceOf(header, cells []string, separator rune) (price result.Price, given bool, err error) {
 	row := map[string]string{}
 	for i, cell := range cells {
 		cell = strings.TrimSpace(norm.NFKC.String(cell))
 		switch {
-		case i < len(header):
-			row[header[i]] = cell
-		case cell != "":
+		case cell == "":
+		case i >= len(header):
 			return price, false, errors.New("it has more cells than the header; write decimals with a point, as 1.25")
+		case slices.Contains(columns, header[i]):
+			row[header[i]] = cell
+		default:
+			// A column of numbers is more likely a misspelled price than a note.
+			if _, err := parseAmount(cell, ';'); err == nil {
+				return price, false, fmt.Errorf("there is no column %q; use %s", chat.Excerpt(header[i], shownRunes), strings.Join(columns, ", "))
+			}
 		}
+	}
+	if slices.Contains([]string{"total", "sum", "average"}, strings.ToLower(strings.TrimRight(row["model"], ":"))) {
+		return price, false, nil
 	}
 	amounts := map[string]*float64{}
 	for _, column := range columns[1:slices.Index(columns, "above")] {
-		if cell := row[column]; cell != "" && cell != "-" && columnName(cell) != column {
+		if cell := row[column]; !slices.Contains([]string{"", "-", "–", "n/a"}, strings.ToLower(cell)) && columnName(cell) != column {
 			amount, err := parseAmount(cell, separator)
 			if err != nil {
 				return price, false, fmt.Errorf("%s is %q, %w", column, chat.Excerpt(cell, shownRunes), err)
@@ -189,6 +196,9 @@ func parseDay(cell string) (string, error) {
 	if cell == "" {
 		return "", nil
 	}
+	if day, sure := spreadsheetDay(cell); sure {
+		return day.Format(time.DateOnly), nil
+	}
 	// A day that depends on when it is read, such as 7d, falls before this clock's next morning.
 	clock := time.Date(2000, 1, 1, 12, 0, 0, 0, time.Local)
 	day, err := chat.ParseTime(cell, clock)
@@ -196,4 +206,21 @@ func parseDay(cell string) (string, error) {
 		return "", fmt.Errorf("from is %q, which is not a clear day; write it year first, as 2026-01-31", chat.Excerpt(cell, shownRunes))
 	}
 	return day.Day(), nil
+}
+
+// spreadsheetDay reads a day as a spreadsheet saves one, if it can be read in only one way.
+func spreadsheetDay(cell string) (day time.Time, sure bool) {
+	const serialDigits = 5
+	if serial, err := strconv.Atoi(cell); err == nil && len(cell) == serialDigits && serial > 0 {
+		return time.Date(1899, time.December, 30+serial, 0, 0, 0, 0, time.UTC), true
+	}
+	for _, layout := range []string{"2.1.2006", "2/1/2006", "1/2/2006", "2-1-2006", "1-2-2006", "2-Jan-06", "2-Jan-2006"} {
+		reading, err := time.Parse(layout, cell)
+		if err == nil && sure && !reading.Equal(day) {
+			return day, false
+		} else if err == nil {
+			day, sure = reading, true
+		}
+	}
+	return day, sure
 }

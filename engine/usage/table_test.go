@@ -11,7 +11,7 @@ import (
 
 func TestPricesAreReadAsTheyAreSaved(t *testing.T) {
 	for _, text := range []string{
-		"model,input,output,cache_read\ngpt-5,1.25,10,0.125\n",
+		"model,input,output,cache_read\ngpt-5,1.25,10,0.125\nTotal,1.25,10,0.125\n",
 		"\ufeffsep=;\r\nOur prices;;\r\n\r\nModel;Input ($/M);Output ($/M);Cache read;\r\ngpt-5;1,25;10,00 $;0,125;\r\n;;;;\r\n",
 		"# mine\rOUTPUT\tcache-read\tMODEL\tINPUT\r$10\t1.25E-01\t gpt-5\u00a0\t1.25\r\t\tlater\t",
 		`"model", "input", "output", "cacheRead", note` + "\n" + `"gpt-5", "1,25", "10", "0,125", "list, 2026"`,
@@ -23,10 +23,18 @@ func TestPricesAreReadAsTheyAreSaved(t *testing.T) {
 	}
 }
 
+func TestADayIsReadAsASpreadsheetSavesIt(t *testing.T) {
+	for _, cell := range []string{"2026-03-14", "14/03/2026", "3/14/2026", "14.03.2026", "46095", "14-Mar-26"} {
+		if day, err := parseDay(cell); day != "2026-03-14" {
+			t.Errorf("%s gave %q, %v", cell, day, err)
+		}
+	}
+}
+
 func TestABadTableNamesItsFault(t *testing.T) {
 	const header = "model,input,output,above,from\n"
 	for text, want := range map[string]string{
-		"PK\x03\x04": "save it as CSV", "model,input\n": "lacks the column output", "model,input,output,cashe\n": `no column "cashe"`,
+		"PK\x03\x04": "save it as CSV", "model,input\n": "lacks the column output", "model,input,output,cashe\na,1,2,3": `no column "cashe"`,
 		header + "a,-1,2": `line 2: input is "-1"`, header + "\na,NaN,2": "line 3", header + "a,1": "both input and output",
 		header + ",1,2": "no model", header + `a,"1,250",2`: "two ways", header + "a,1,2\nA,3,4": "lines 2 and 3", header + "a,€1,2": "dollars",
 		header + "a,1,2,5": "use one of 100000", header + "a,1,2,,01/02/2026": "year first", header + "a,1,2,,7d": "year first",

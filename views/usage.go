@@ -185,7 +185,7 @@ type bar struct {
 
 const (
 	// unknownHeight is that of the mark for a day with turns and no figure.
-	unknownHeight = 0.03
+	unknownHeight = 0.015
 	// mostDays is how many days are drawn one by one.
 	mostDays = 200
 )
@@ -244,11 +244,19 @@ func priceDraft(prices result.Prices, unpriced []string) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// columnClasses marks the columns that only a wide page has room for: all but money, and the chosen measure or else turns.
-func (p UsagePage) columnClasses(columns []result.Figure) (classes []string) {
+// columnClasses says which columns a table has room for. Money and the chosen measure, or else turns, are always shown,
+// and most others on a wide page. One that is left out has no class.
+func (p UsagePage) columnClasses(by string, columns []result.Figure) (classes []string) {
 	third := ui.Either(isMoney(p.chosen()), result.TurnsMeasure, p.chosen())
 	for _, figure := range columns {
-		classes = append(classes, ui.Either(isMoney(figure.Measure) || figure.Measure == third, "number", "number wide"))
+		switch {
+		case isMoney(figure.Measure) || figure.Measure == third:
+			classes = append(classes, "number")
+		case figure.Measure == "credits" || (by == result.BySession && strings.HasPrefix(figure.Measure, "cache")):
+			classes = append(classes, "")
+		default:
+			classes = append(classes, "number wide")
+		}
 	}
 	return classes
 }

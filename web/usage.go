@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/usage"
@@ -18,11 +19,18 @@ import (
 )
 
 type usageParams struct {
-	usage.Request
-	// Period is nil where the address leaves the days to the page.
-	Period  *uint16 `query:"days"`
+	query.Scope
+	From    string  `query:"from"`
+	To      string  `query:"to"`
+	Days    *uint16 `query:"days"`
+	By      string  `query:"by"`
+	CSV     bool    `query:"csv"`
 	Measure string  `query:"measure"`
 	Limit   uint32  `query:"limit"`
+}
+
+func (p usageParams) request() usage.Request {
+	return usage.Request{Scope: p.Scope, From: p.From, To: p.To, Days: *cmp.Or(p.Days, new(uint16)), By: p.By, CSV: p.CSV}
 }
 
 type pricesParams struct {
@@ -37,7 +45,9 @@ func usageRoutes(r *router, service *usage.Service) {
 		shown.Frame = frame
 		return views.Usage(shown), err
 	})
-	r.read("/usage", bound(service.Report))
+	r.read("/usage", bound(func(ctx context.Context, p usageParams) (result.Usage, error) {
+		return service.Report(ctx, p.request())
+	}))
 	r.get("/usage.csv", func(c echo.Context) error { return downloadUsage(c, service) })
 
 	page(r, "/usage/prices", func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
@@ -45,7 +55,7 @@ func usageRoutes(r *router, service *usage.Service) {
 		if err != nil {
 			return nil, err
 		}
-		report, err := service.Report(ctx, usage.Request{})
+		report, err := service.Report(ctx, usage.Request{By: result.ByModel})
 		return views.Prices(frame, prices, report.Unpriced), err
 	})
 	r.read("/usage/prices", plain(func(context.Context) (result.Prices, error) { return service.Prices() }))
@@ -67,9 +77,9 @@ func usageRoutes(r *router, service *usage.Service) {
 
 // usagePage shows the usual days or, if those hold nothing, all time. A range that cannot be read is mended on the page itself.
 func usagePage(ctx context.Context, service *usage.Service, p usageParams) (views.UsagePage, error) {
-	request := p.Request
+	request := p.request()
 	request.CSV = false
-	usual := p.Period == nil && request.From+request.To == ""
+	usual := p.Days == nil && request.From+request.To == ""
 	if usual {
 		request.Days = usualDays
 	} else if request.From+request.To != "" {
@@ -97,12 +107,12 @@ func mendablePrices(service *usage.Service) (result.Prices, error) {
 }
 
 func downloadUsage(c echo.Context, service *usage.Service) error {
-	request, err := bind[usage.Request](c)
+	p, err := bind[usageParams](c)
 	if err != nil {
 		return err
 	}
-	request.CSV = true
-	report, err := service.Report(c.Request().Context(), request)
+	p.CSV = true
+	report, err := service.Report(c.Request().Context(), p.request())
 	if err != nil {
 		return err
 	}

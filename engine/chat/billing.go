@@ -11,6 +11,8 @@ type Billing struct {
 	Shares []Share `json:"shares,omitempty"`
 	// Later means that the credits of a later turn, which come from a running total, pay for this one too.
 	Later bool `json:"later,omitzero"`
+	// Running is how many of its credits are what such a total had gained. After a rewind that may hold those of the turns that were cut.
+	Running float64 `json:"running,omitzero"`
 }
 
 // Share is a part of a turn's usage that has one price.
@@ -102,7 +104,7 @@ func (t Turn) Shares() []Share { return t.Billing.Split(t.Model, t.Usage) }
 
 // PlainBilling returns the turn's billing without the share that its model and usage imply.
 func (t Turn) PlainBilling() Billing {
-	plain := Billing{Later: t.Billing.Later}
+	plain := Billing{Later: t.Billing.Later, Running: t.Billing.Running}
 	for _, share := range t.Shares() {
 		if share.Model != t.Model || share.Above > 0 || share.HourWrites > 0 {
 			plain.Shares = append(plain.Shares, share)

@@ -9,7 +9,11 @@ import (
 	"cce/engine/result"
 )
 
-const dollarsPerCredit = 0.01
+const (
+	dollarsPerCredit = 0.01
+	// rounding is more than sums of credits are ever off by.
+	rounding = 1e-6
+)
 
 // counted is a turn as usage counts it.
 type counted struct {
@@ -53,12 +57,40 @@ func appendCounted(turns []counted, session *chat.SessionSummary, standing map[i
 			turns = append(turns, turn)
 		}
 	}
+	if session.SupersededCount > 0 {
+		discountRewound(turns[start:])
+	}
 	// A fork's total holds its original's.
 	if total := session.Stored.Usage.Credits; total != nil && !hasCopies && session.TurnCount > 0 {
 		last := &turns[start+session.TurnCount-1]
 		last.usage = last.usage.Plus(beyond(*total, turns[start:]))
 	}
 	return turns
+}
+
+// discountRewound takes the credits of the turns that a rewind cut out of the running total that came next, if that can hold them.
+func discountRewound(turns []counted) {
+	order := make([]int, len(turns))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(turns[a].Time, turns[b].Time) })
+	var standing []*chat.TurnSummary
+	cut := 0.0
+	for _, i := range order {
+		turn := &turns[i]
+		for last := len(standing) - 1; last >= 0 && standing[last].Superseded && standing[last].Number >= turn.Number; last-- {
+			cut, standing = cut+*cmp.Or(standing[last].Usage.Credits, new(0.0)), standing[:last]
+		}
+		standing = append(standing, turn.TurnSummary)
+		if turn.usage.Credits == nil {
+			continue
+		}
+		if cut > 0 && min(turn.Billing.Running, *turn.usage.Credits) > cut-rounding {
+			turn.usage.Credits = new(max(*turn.usage.Credits-cut, 0))
+		}
+		cut = 0
+	}
 }
 
 // answeredRequests tells another answer from another text of the same one, such as a source that was edited gives.
@@ -90,7 +122,7 @@ func beyond(total float64, turns []counted) chat.Usage {
 			total -= *turn.usage.Credits
 		}
 	}
-	if total < 1e-6 {
+	if total < rounding {
 		return chat.Usage{}
 	}
 	return chat.Usage{Credits: &total}

@@ -28,11 +28,11 @@ type Service struct {
 // Request chooses the turns to sum, by local days. With no range it takes all time.
 type Request struct {
 	query.Scope `embed:""`
-	From        string `query:"from" help:"The first day, such as 2026-01-31, or a month, yesterday or 7d." placeholder:"DAY"`
-	To          string `query:"to" help:"The last day, which counts too, or a month." placeholder:"DAY"`
-	Days        uint16 `query:"days" help:"Only the last N days." placeholder:"N"`
-	By          string `query:"by" help:"List it by month, day, model, agent, project or session." placeholder:"GROUP"`
-	CSV         bool   `query:"csv" help:"Write that list as CSV, by day unless --by says otherwise."`
+	From        string `help:"The first day, such as 2026-01-31, or a month, yesterday or 7d." placeholder:"DAY"`
+	To          string `help:"The last day, which counts too, or a month." placeholder:"DAY"`
+	Days        uint16 `help:"Only the last N days." placeholder:"N"`
+	By          string `help:"List it by month, day, model, agent, project or session." placeholder:"GROUP"`
+	CSV         bool   `help:"Write that list as CSV, by day unless --by says otherwise."`
 }
 
 type turnTest = func(*chat.SessionSummary, *chat.TurnSummary) bool

@@ -1,8 +1,13 @@
 package usage_test
 
 import (
+	"crypto/sha256"
 	"encoding/csv"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -184,4 +189,65 @@ func TestALoopIsOneCommandThatKeepsFailing(t *testing.T) {
 	}), []string{"./deploy.sh: failed 4 times [within0]", "go test ./cart: failed 3 times, then passed [across0 across2]"})
 	hits := Must(w.Search.Find(t.Context(), "is:failed session:across", search.Options{})).Hits
 	w.SameSet("failed", Each(hits, func(hit result.Hit) string { return hit.TurnID }), []string{"across0", "across2"})
+}
+
+// cliLog writes a Copilot CLI session of some events, each a type and its data. One with #07 in its data is at that second.
+func cliLog(w *World, events ...string) {
+	var log strings.Builder
+	for _, event := range append([]string{`session.start {"sessionId":"s","producer":"copilot-agent","selectedModel":"gpt-5"}`}, events...) {
+		kind, data, _ := strings.Cut(event, " ")
+		id, second := fmt.Sprintf("%x", sha256.Sum256([]byte(event)))[:12], regexp.MustCompile(`#(\d+)`).FindStringSubmatch(data + "#00")[1]
+		fmt.Fprintf(&log, `{"type":%q,"data":%s,"id":%q,"timestamp":"2026-03-10T12:00:%sZ"}`+"\n", kind, data, id, second)
+	}
+	w.Write(filepath.Join(w.User, ".copilot", "session-state", "s", "events.jsonl"), log.String())
+}
+
+func TestRunningTotalsOfCreditsPayForEachTurnOnce(t *testing.T) {
+	t.Parallel()
+	w := New(t, nil)
+	turn := func(second, total string) []string {
+		events := []string{
+			`user.message {"content":"go #` + second + `"}`, `assistant.message {"content":"done #` + second + `","outputTokens":1000000}`,
+		}
+		if total != "" {
+			events = append(events, `session.usage_checkpoint {"totalNanoAiu":`+total+`e9}`)
+		}
+		return events
+	}
+	start := slices.Concat(turn("01", ""), turn("02", "1"))
+	for _, end := range [][]string{turn("03", "11"), turn("04", "111"), turn("05", "1111")} {
+		cliLog(w, slices.Concat(start, end)...)
+		w.Pass(time.Second)
+		w.Sync()
+	}
+	total := report(w, usage.Request{}).Total
+	w.Equal("total", []any{money(total), total.Turns, total.Replaced}, []any{"total 11.1100 ~?, 0 unknown", 3, 2})
+}
+
+func TestATurnIsSplitAsItsSourceStates(t *testing.T) {
+	t.Parallel()
+	w := New(t, nil)
+	cliLog(w, `user.message {"content":"go #01"}`, `assistant.message {"content":"done #02"}`,
+		`session.usage_record {"usage":{"model":"gpt-5","inputTokens":10,"outputTokens":1,"copilotUsage":{"totalNanoAiu":3e9}}}`,
+		`session.usage_record {"usage":{"model":"helper","inputTokens":20,"outputTokens":2,"copilotUsage":{"totalNanoAiu":1e9}}}`)
+	w.Write(w.LogPath("v"), Opening("v", With(With(w.Turn("apple"), "modelId", "copilot/o3"), "modelTotals", []Obj{
+		{"model": "o3", "inputTokens": 1_000_000, "outputTokens": 0}, {"model": "gpt-5-mini", "inputTokens": 0, "outputTokens": 500_000},
+	})))
+	w.Sync()
+	w.SameSet("models", Each(report(w, usage.Request{}).Models, money), []string{
+		"gpt-5 0.0300 ~?, 0 unknown", "helper 0.0100 ~?, 0 unknown", "o3 ? ~2.0000, 0 unknown", "gpt-5-mini ? ~1.0000, 0 unknown",
+	})
+}
+
+// The figures are those that ccusage 20.0.24 gives for the same files, which have subagents and cache writes of both kinds.
+func TestClaudeCodeInTheCorpusCostsWhatCcusageSays(t *testing.T) {
+	t.Parallel()
+	w, folder := New(t, nil), Must(filepath.Abs("../../../shared/corpus/claude-code"))
+	if _, err := os.Stat(folder); err != nil {
+		t.Skip("there is no corpus beside the repository")
+	}
+	Must(w.Importer.Import(t.Context(), []string{folder}, false))
+	got := report(w, usage.Request{})
+	w.Equal("total", money(got.Total), "total ? ~7.0372, 0 unknown")
+	w.Holds("models", strings.Join(Each(got.Models, money), "\n"), "claude-haiku-4-5-20251001 ? ~0.0941", "claude-opus-4-7 ? ~0.3354")
 }

@@ -87,7 +87,9 @@ func (m *meter) checkpoint(e *event, turn *segment, segments []*segment) {
 	if m.billed > 0 {
 		m.carried = 0
 	}
-	turn.charge(max(total-m.credits-m.billed, 0))
+	gained := max(total-m.credits-m.billed, 0)
+	turn.charge(gained)
+	turn.turn.Billing.Running += gained / nanosPerCredit
 	turn.turn.Trace.Totals.Credits = turn.turn.Trace.Totals.Credits || !m.stated
 	m.credits, m.billed, m.stated = total, 0, true
 	for _, earlier := range slices.Backward(segments[m.closed:]) {

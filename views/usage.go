@@ -143,14 +143,13 @@ func (p UsagePage) lines(by string) (lines []usageLine, count int) {
 	return lines, count
 }
 
-// groups returns those that the page shows. One with a single row would only repeat the total.
+// groups returns those that the page shows. A single agent would only repeat the total.
 func (p UsagePage) groups() []string {
 	if p.By != "" {
 		return []string{p.By}
 	}
-	return slices.DeleteFunc([]string{result.BySession, result.ByModel, result.ByAgent, result.ByProject, result.ByMonth}, func(by string) bool {
-		return by == result.ByAgent && len(p.Agents) < 2
-	})
+	all := []string{result.BySession, result.ByModel, result.ByAgent, result.ByProject, result.ByMonth}
+	return slices.DeleteFunc(all, func(by string) bool { return by == result.ByAgent && len(p.Agents) < 2 })
 }
 
 func groupHeading(by string) string {

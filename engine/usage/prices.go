@@ -74,7 +74,8 @@ var (
 	// vendorPrefix is what a gateway or a cloud puts before a model's name, and variant what an agent or a maker puts after it.
 	vendorPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*/)?(([a-z]+\.)?anthropic\.)?`) })
 	variant      = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([-@]\d{8}|-\d{4}-\d\d-\d\d|-preview(-\d\d-\d\d(\d\d)?)?|-v\d:0|\[1m]|-latest|-thinking|-low|-medium|-x?high)+$`)
+		const dated = `[-@]\d{8}|-\d{4}-\d\d-\d\d|-preview(-\d\d-\d\d(\d\d)?)?`
+		return regexp.MustCompile(`(` + dated + `|-v\d:0|\[1m]|-latest|-thinking|-low|-medium|-x?high)+$`)
 	})
 	versionFirst = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^claude-(\d(?:-\d)?)-([a-z]+)$`) })
 )

@@ -34,7 +34,8 @@ func add(w *World, id, title string, turns ...chat.Turn) {
 		turns[i].Prompt = "prompt " + turns[i].ID
 	}
 	session := chat.Session{ID: id, Title: title, Agent: "codex", Format: chat.FormatExport, Turns: turns}
-	w.Equal("errors", len(Must(w.Importer.Import(w.T.Context(), []string{w.Write(w.Path(id+".json"), Line(session.Exported()))}, false)).Errors), 0)
+	path := w.Write(w.Path(id+".json"), Line(session.Exported()))
+	w.Equal("errors", len(Must(w.Importer.Import(w.T.Context(), []string{path}, false)).Errors), 0)
 }
 
 func report(w *World, request usage.Request) result.Usage {
@@ -70,7 +71,7 @@ func TestMoneyIsStatedOrEstimatedOrUnknown(t *testing.T) {
 		turn.Spend(shares...)
 		return turn
 	}
-	cached := chat.Usage{InputTokens: new(int64(1000)), OutputTokens: new(int64(500)), CachedTokens: new(int64(10_000)), CacheWriteTokens: new(int64(3000))}
+	cached := tokens(14_000, 500).WithCached(10_000, 3000)
 	credited, paid := turn("big", chat.Share{Usage: tokens(1e6, 1e6)}, chat.Share{Model: "small-1", Usage: tokens(1e6, 0)}), turn("big")
 	credited.Usage.Credits, paid.Usage = new(150.0), tokens(1e6, 1e6).Plus(chat.Usage{Dollars: new(0.25)})
 	covered := turn("big", chat.Share{Usage: tokens(1e6, 1e6)})

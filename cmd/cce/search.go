@@ -51,12 +51,11 @@ func showHits(p *printer, hits []result.Hit) {
 		}
 		p.text("  " + refOf(hit.TurnRef) + " (" + hit.Field + ")\n  ")
 		p.spans(hit.Spans)
-		if hit.Outcome != nil && hit.Outcome.Gist != "" {
-			p.text("\n  Outcome: " + hit.Outcome.Gist)
-		}
 		if len(hit.Lacks) > 0 {
 			p.text("\n  Without: " + strings.Join(hit.Lacks, " "))
 		}
-		p.text("\n\n")
+		p.text("\n")
+		printOutcome(p, hit.Outcome)
+		p.text("\n")
 	}
 }

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -61,6 +62,26 @@ func (p SearchPage) exportLabel() string {
 func foundInPrompt(hit result.Hit) bool {
 	return hit.Field == chat.FieldPrompt.String() || hit.Snippet == hit.Headline
 }
+
+// markup matches Markdown's marks for bold text and headings, and the stars of a glob, which are to stay.
+var markup = regexp.MustCompile(`/\*\*|\*\*/|\*\*|(^| )#{2,6} `)
+
+// passage returns a hit's snippet, without markup if it is of an agent's prose.
+func passage(hit result.Hit) []chat.Span {
+	if hit.Field != chat.FieldAnswer.String() && hit.Field != chat.FieldThinking.String() {
+		return hit.Spans
+	}
+	spans := slices.Clone(hit.Spans)
+	for i := range spans {
+		spans[i].Text = markup.ReplaceAllStringFunc(spans[i].Text, func(mark string) string {
+			return ui.Either(strings.Contains(mark, "/"), mark, ui.When(strings.Contains(mark, "#"), " "))
+		})
+	}
+	return spans
+}
+
+// titleRunes keeps a session's title to one line of the palette.
+const titleRunes = 60
 
 // How many values of a facet are shown before the rest is asked for, and how many of the words that a hit lacks.
 const (

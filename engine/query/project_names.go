@@ -1,7 +1,6 @@
 package query
 
 import (
-	"path"
 	"strings"
 
 	"cce/engine/chat"
@@ -42,19 +41,22 @@ func (n ProjectNames) Of(project *result.Project) (value, label string) {
 	typable := func(text string) bool {
 		return text != "" && text == chat.CollapseSpace(text) && !strings.ContainsAny(text, `*"“”`) && !strings.HasPrefix(text, "//")
 	}
-	value, label = project.Key, project.Name
-	folder := chat.NormalPath(project.Path)
-	if n.owners[strings.ToLower(project.Name)] == project {
-		if typable(project.Name) {
-			value = project.Name
-		}
-		return value, label
+	if n.owners[strings.ToLower(project.Name)] == project && typable(project.Name) {
+		return project.Name, project.Name
 	}
-	if n.owners[folder] == project && strings.Contains(folder, "/") && typable(project.Path) {
+	value = project.Key
+	if folder := chat.NormalPath(project.Path); n.owners[folder] == project && strings.Contains(folder, "/") && typable(project.Path) {
 		value = project.Path
 	}
-	if folder != "" {
-		label += " (" + strings.TrimSpace(project.Remote+" "+path.Base(path.Dir(folder))) + ")"
+	var namesakes []result.Project
+	for _, other := range n.table.all {
+		if other.Name == project.Name {
+			namesakes = append(namesakes, *other)
+		}
+	}
+	label = result.DistinctName(project.Workspace, namesakes)
+	if len(namesakes) > 1 && project.Remote != "" {
+		label += " · " + project.Remote
 	}
 	return value, label
 }

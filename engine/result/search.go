@@ -88,7 +88,7 @@ func (s Search) Shares() string {
 	if s.Partial == 0 || s.Whole() == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s with all the words, and %d without.", Count(s.Whole(), "turn"), s.Partial)
+	return fmt.Sprintf("%s with all the words, and %s.", Count(s.Whole(), "turn"), Count(s.Partial, "other"))
 }
 
 // Summary implements reply.Outcome.

@@ -104,7 +104,7 @@ func TestEachFacetCountsItsList(t *testing.T) {
 			}
 		}
 	}
-	for _, want := range []string{"project", "agent", "tag", "window", "type", "in", "after", "shop (work)", "shop (play)", "ripe*"} {
+	for _, want := range []string{"project", "agent", "tag", "window", "type", "in", "after", "shop · work", "shop · play", "ripe*"} {
 		w.Equal("a facet for "+want, seen[want], true)
 	}
 }
@@ -117,7 +117,7 @@ func TestTurnsWithAllTheWordsComeFirstByTimeAndAloneInAnExport(t *testing.T) {
 	found := Must(w.Search.Find(t.Context(), "apple pie cream", search.Options{Newest: true}))
 	w.Equal("order", Each(found.Hits, func(hit result.Hit) string { return hit.TurnID }), []string{"r-apple", "r-cherry", "r-banana"})
 	_, summary := found.Summary()
-	w.Equal("summary", summary, "3 turns in 1 session. 1 turn with all the words, and 2 without.")
+	w.Equal("summary", summary, "3 turns in 1 session. 1 turn with all the words, and 2 others.")
 	exported := w.ExportText(exporter.Request{Search: "apple pie cream", Format: "md"})
 	w.Equal("exported", []bool{strings.Contains(exported, "About apple"), strings.Contains(exported, "About banana")}, []bool{true, false})
 }

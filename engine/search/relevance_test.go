@@ -40,7 +40,7 @@ func TestRelevanceOnCorpus(t *testing.T) {
 			t.Errorf("%q shares %q with its turns", labelled.Query, shared)
 		}
 	}
-	if measured := w.MeasureSearch(queries); measured.OwnWords.FirstFive < measured.OwnWords.Queries*3/4 {
+	if measured := w.MeasureSearch(queries); measured.OwnWords.FirstFive < measured.OwnWords.Queries*95/100 {
 		t.Errorf("search has become worse:\n%s", measured)
 	}
 }

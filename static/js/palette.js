@@ -41,13 +41,22 @@ export function inPalette(event) {
   next?.scrollIntoView({ block: "nearest" });
 }
 
+const typed = () => /** @type {HTMLInputElement} */ (one("#palette input")).value;
+
+/** The rows are of an earlier text until the answer comes. Only a page's is still right; with none, Enter searches. */
+function highlightMeanwhile() {
+  highlight(rows().find(({ dataset }) => dataset.page?.startsWith(typed().trim().toLowerCase())));
+}
+
 export function startPalette() {
   on("pointermove", "#palette-results a", choose);
-  // The rows are of the earlier text until the answer comes. Only a page's is still right; with none, Enter searches.
-  on("input", "#palette input", (input) => {
-    const typed = /** @type {HTMLInputElement} */ (input).value.trim().toLowerCase();
+  on("input", "#palette input", () => {
     chosen = "";
-    highlight(rows().find(({ dataset }) => dataset.page?.startsWith(typed)));
+    highlightMeanwhile();
   });
-  on("htmx:afterSwap", "#palette-results", () => highlight(rows().find((row) => row.getAttribute("href") === chosen) ?? rows()[0]));
+  on("htmx:afterSwap", "#palette-results", (_, event) => {
+    const { xhr } = /** @type {CustomEvent<{xhr: XMLHttpRequest}>} */ (event).detail;
+    if (new URL(xhr.responseURL).searchParams.get("q") !== typed()) highlightMeanwhile();
+    else highlight(rows().find((row) => row.getAttribute("href") === chosen) ?? rows()[0]);
+  });
 }

@@ -36,7 +36,8 @@ var (
 	// ownName matches a value that only says what it is.
 	ownName = lazy(`(?i)^(?:(?:my|the|a|some|new|old|super|top|very|secure|strong|db|user|admin|root|api|access|auth|refresh|jwt|bearer)[ _-]?)*` +
 		`(?:(?:pass(?:w(?:or)?d)?|secret|token|key|value)[ _-]?)+\d{0,3}!?$|^(?:[a-z]+[_-])+(?:pass|password)$`)
-	code = lazy(`\$\{|\{\{|\$\(|\(\?:|\]\(|%[dsv]$|\x60|^\.[A-Z][a-z]+$|^[A-Za-z_]+=[a-z]{2}|^[\w.$]+[(\[<]|^\$?[A-Za-z_]+(?:(?:\.|->|::)[A-Za-z_]+)+$|^[A-Z]+(?:_[A-Z]+)+$|^<.*>$|^\W+$|\s.*[=;{}()<>|]`)
+	code = lazy(`\$\{|\{\{|\$\(|\(\?:|\]\(|%[dsv]$|\x60|^\+[\w.]+\)?$|^-?0x[\da-f_]{1,16}$|` +
+		`^\.[A-Z][a-z]+$|^[A-Za-z_]+=[a-z]{2}|^[\w.$]+[(\[<]|^\$?[A-Za-z_]+(?:(?:\.|->|::)[A-Za-z_]+)+$|^[A-Z]+(?:_[A-Z]+)+$|^<.*>$|^\W+$|\s.*[=;{}()<>|]`)
 	// numberedWords matches a name such as valid-token-2.
 	numberedWords = lazy(`^[a-z]{2,}(?:[_./-][a-z]{2,})+[_-]?\d{0,3}$`)
 	// madeUp and public match what stands before a value on its line.
@@ -67,6 +68,8 @@ func doubtOf(plain string, found secrets.Found, text string) string {
 		return ""
 	case example().MatchString(plain) || isMonotonous(plain) || madeUp().MatchString(before):
 		return doubtExample
+	case !isPassword && isIdentifier(plain):
+		return doubtCode
 	case found.Shaped:
 		return ""
 	case testWord().MatchString(plain) || ownName().MatchString(plain) || strings.EqualFold(plain, secrets.Label(text, found.Start)):
@@ -81,6 +84,17 @@ func doubtOf(plain string, found secrets.Found, text string) string {
 		return doubtShort
 	}
 	return ""
+}
+
+var (
+	identifier     = lazy(`^(?:[a-z]+\.)?[a-z]*(?:[A-Z][a-z]+|[A-Z]+|\d+)+$`)
+	identifierWord = lazy(`(?:^|[A-Z])[a-z]*[aeiouy][a-z]*`)
+)
+
+// isIdentifier reports whether a value is mostly words that are joined as in code, such as testRSA2048PrivateKey.
+func isIdentifier(plain string) bool {
+	found := slices.DeleteFunc(identifierWord().FindAllString(plain, -1), func(word string) bool { return len(word) < 3 })
+	return len(found) > 1 && identifier().MatchString(plain) && 3*len(strings.Join(found, "")) >= 2*len(plain)
 }
 
 // isMonotonous reports whether one character makes up half of a value.

@@ -13,13 +13,15 @@ type Found struct {
 	Kind string
 	// Shaped means that the value tells this by itself, as a token with its vendor's prefix does.
 	Shaped bool
+	// rule is the place of the one that found it.
+	rule int
 }
 
 // Find returns the secrets in text, in order and apart. Where rules disagree on one's extent, its shape decides, and else the longest.
 func Find(text string) (apart []Found) {
 	var all []Found
 	each(text, func(r *rule, secret span) {
-		all = append(all, Found{secret.start, secret.end, r.kind, r.shaped})
+		all = append(all, Found{secret.start, secret.end, r.kind, r.shaped, r.place})
 	})
 	slices.SortFunc(all, func(a, b Found) int { return cmp.Or(cmp.Compare(a.Start, b.Start), compareFound(a, b)) })
 	for _, next := range all {
@@ -36,7 +38,7 @@ func Find(text string) (apart []Found) {
 		case found.Shaped:
 			apart[i].Kind = "api-key"
 		default:
-			apart[i].Kind = kindOfLabel(Label(text, found.Start))
+			apart[i].Kind = kindOfLabel(text[max(0, found.Start-lead):found.Start])
 		}
 	}
 	return apart
@@ -50,8 +52,7 @@ func compareFound(a, b Found) int {
 		}
 		return 1
 	}
-	return cmp.Or(flag(a.Shaped)-flag(b.Shaped), (b.End-b.Start)-(a.End-a.Start), flag(a.Kind != "")-flag(b.Kind != ""),
-		cmp.Compare(len(a.Kind), len(b.Kind)), cmp.Compare(a.Kind, b.Kind))
+	return cmp.Or(flag(a.Shaped)-flag(b.Shaped), (b.End-b.Start)-(a.End-a.Start), flag(a.Kind != "")-flag(b.Kind != ""), a.rule-b.rule)
 }
 
 var labelBefore = lazy(`(?:^|\\[nrt]|[^\w.-])(?:[\w-]*\.|--?)*([A-Za-z_][A-Za-z_-]{1,59}\d{0,2})` +
@@ -66,15 +67,18 @@ func Label(text string, start int) string {
 	return match[1]
 }
 
-func kindOfLabel(label string) string {
-	label = strings.ToLower(label)
-	switch {
-	case strings.Contains(label, "key"):
-		return "api-key"
-	case strings.Contains(label, "token") || strings.Contains(label, "auth"):
-		return "token"
-	case strings.Contains(label, "secret") || strings.Contains(label, "credential"):
-		return "secret"
+// kindOfLabel goes by the last keyword before a value. Those of other languages all mean a password.
+func kindOfLabel(before string) string {
+	before = strings.ToLower(strings.TrimSpace(before))
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	kind, last := "password", -1
+	for keyword, meant := range map[string]string{
+		"pass": "password", "pw": "password", "key": "api-key", "api": "api-key", "access": "token", "token": "token", "auth": "token",
+		"secret": "secret", "cred": "secret",
+	} {
+		if at := strings.LastIndex(before, keyword); at > last {
+			kind, last = meant, at
+		}
 	}
-	return "password"
+	return kind
 }

@@ -23,6 +23,8 @@ type rule struct {
 	// kind names them, unless their labels do. Shaped means that they need no label.
 	kind   string
 	shaped bool
+	// place is its own in the set, in which CCE's rules come first.
+	place int
 }
 
 const (
@@ -48,6 +50,7 @@ func loadRules() *ruleSet {
 	set := &ruleSet{rules: slices.Concat(ownRules(), gitleaksRules())}
 	owners := map[string][]int{}
 	for i, r := range set.rules {
+		set.rules[i].place = i
 		for _, keyword := range r.keywords {
 			owners[keyword] = append(owners[keyword], i)
 		}

@@ -39,8 +39,8 @@ func (c secretsListCommand) print(p *printer, listed result.Secrets) {
 	}
 }
 
-// shownPlaces is how many places of a likely credential are printed unasked.
-const shownPlaces = 3
+// shownSessions is how many sessions of a likely credential are printed unasked.
+const shownSessions = 3
 
 func (c secretsListCommand) printFindings(p *printer, heading string, findings []result.Finding) {
 	if len(findings) == 0 {
@@ -52,23 +52,28 @@ func (c secretsListCommand) printFindings(p *printer, heading string, findings [
 	for _, f := range findings {
 		facts := []string{f.ID, f.Kind, f.Label, f.Hint, result.Count(f.Length, "character"), cmp.Or(f.Dismissal, f.Doubt)}
 		p.line("%s", strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), "  "))
-		shown := f.Places
-		switch {
-		case c.All:
-		case f.Doubt != "":
-			shown = shown[:1]
-		default:
-			shown = shown[:min(len(shown), shownPlaces)]
-		}
+		shown := c.placesToShow(f)
 		for _, place := range shown {
-			ref := refOf(result.TurnRef{SessionID: place.SessionID, TurnID: place.TurnID, Number: place.Number, Superseded: place.Superseded})
-			p.line("    %s  %s  %s  %s", when(place.Time), ref, place.In, chat.Excerpt(place.Title, 50))
+			p.line("    %s  %s  %s  %s", when(place.Time), refOf(place.Ref()), place.In, chat.Excerpt(place.Title, 50))
 		}
 		if more := len(f.Places) - len(shown); more > 0 {
 			p.line("    and %s", result.Count(more, "other place"))
 		}
 	}
 	p.line("")
+}
+
+// placesToShow is all, or where the value came into each of its latest sessions.
+func (c secretsListCommand) placesToShow(f result.Finding) (shown []result.SecretPlace) {
+	if c.All {
+		return f.Places
+	}
+	for _, places := range f.BySession() {
+		if len(shown) == 0 || (len(shown) < shownSessions && f.Doubt == "") {
+			shown = append(shown, places[len(places)-1])
+		}
+	}
+	return shown
 }
 
 type secretsRedactCommand struct {

@@ -53,13 +53,21 @@ type SecretPlace struct {
 	In string `json:"in"`
 }
 
-// Sessions counts those that have the value.
-func (f Finding) Sessions() int {
-	ids := map[string]bool{}
+// BySession groups the places, in their order.
+func (f Finding) BySession() (groups [][]SecretPlace) {
+	at := map[string]int{}
 	for _, place := range f.Places {
-		ids[place.SessionID] = true
+		if _, known := at[place.SessionID]; !known {
+			at[place.SessionID], groups = len(groups), append(groups, nil)
+		}
+		groups[at[place.SessionID]] = append(groups[at[place.SessionID]], place)
 	}
-	return len(ids)
+	return groups
+}
+
+// Ref names the place's turn.
+func (p SecretPlace) Ref() TurnRef {
+	return TurnRef{SessionID: p.SessionID, TurnID: p.TurnID, Number: p.Number, Superseded: p.Superseded}
 }
 
 // Split parts the findings into the likely and the doubtful.

@@ -56,7 +56,7 @@ func compareFound(a, b Found) int {
 }
 
 var labelBefore = lazy(`(?:^|\\[nrt]|[^\w.-])(?:[\w-]*\.|--?)*([A-Za-z_][A-Za-z_-]{1,59}\d{0,2})` +
-	`(?:[\\"'\]\x60*]*\s*(?::=|=>|[:=>|,])|\s+is\b:?|\s)[\s\\"'\x60*]*$`)
+	`(?:[\\"'\]\x60*]* *(?::=|=>|[:=>|,])| +is\b:?| )[ \t\\"'\x60*]*$`)
 
 // Label returns the name that says of the value at an offset that it is secret, such as DB_PASSWORD, or "".
 func Label(text string, start int) string {

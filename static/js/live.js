@@ -92,7 +92,7 @@ function replace(old, fresh) {
   window.htmx.process(fresh);
   restoreDrafts(fresh);
   enrich(fresh);
-  for (const [, now] of folds) now?.setAttribute("open", "");
+  for (const [was, now] of folds) (was.id ? document.getElementById(was.id) : now)?.setAttribute("open", "");
   for (const { now, top } of scrolled) now?.scrollTo(0, top);
   if (toFocus?.matches("[data-item]:not(a)")) toFocus.tabIndex = -1;
   toFocus?.focus({ preventScroll: true });

@@ -113,7 +113,8 @@ func (s *Service) checkNamesNothing(ctx context.Context, f finding) error {
 // Dismiss takes findings off the list, as result.Rotated or result.NotSecret. An empty reason puts them back.
 func (s *Service) Dismiss(ctx context.Context, ids []string, reason string) (result.Dismissed, error) {
 	if !slices.Contains([]string{"", result.Rotated, result.NotSecret}, reason) {
-		return result.Dismissed{}, reply.Errorf(reply.BadRequest, "The reason is %s or %s, not %q.", result.Rotated, result.NotSecret, reason)
+		return result.Dismissed{}, reply.Errorf(reply.BadRequest, "The reason is %s or %s, not %q.",
+			result.Rotated, result.NotSecret, reason)
 	}
 	chosen, err := s.choose(ctx, ids)
 	if err != nil {

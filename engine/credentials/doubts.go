@@ -34,10 +34,12 @@ var (
 	// testWord does not count in a token with a shape, as vendors' keys for testing are real.
 	testWord = lazy(`(?i)(?:^|[^a-z0-9])(?:test|dev|local)(?:ing)?(?:[^a-z0-9]|pass|key|token|secret|\d{0,4}$)`)
 	// ownName matches a value that only says what it is.
-	ownName = lazy(`(?i)^(?:(?:my|the|a|some|new|old|super|top|very|secure|strong|db|user|admin|root|api|access|auth|refresh|jwt|bearer)[ _-]?)*` +
+	ownName = lazy(`(?i)^(?:(?:my|the|a|some|new|old|super|top|very|secure|strong|` +
+		`db|user|admin|root|api|access|auth|refresh|jwt|bearer)[ _-]?)*` +
 		`(?:(?:pass(?:w(?:or)?d)?|secret|token|key|value)[ _-]?)+\d{0,3}!?$|^(?:[a-z]+[_-])+(?:pass|password)$`)
 	code = lazy(`\$\{|\{\{|\$\(|\(\?:|\]\(|%[dsv]$|\x60|^\+[\w.]+\)?$|^-?0x[\da-f_]{1,16}$|` +
-		`^\.[A-Z][a-z]+$|^[A-Za-z_]+=[a-z]{2}|^[\w.$]+[(\[<]|^\$?[A-Za-z_]+(?:(?:\.|->|::)[A-Za-z_]+)+$|^[A-Z]+(?:_[A-Z]+)+$|^<.*>$|^\W+$|\s.*[=;{}()<>|]`)
+		`^\.[A-Z][a-z]+$|^[A-Za-z_]+=[a-z]{2}|^[\w.$]+[(\[<]|^\$?[A-Za-z_]+(?:(?:\.|->|::)[A-Za-z_]+)+$|` +
+		`^[A-Z]+(?:_[A-Z]+)+$|^<.*>$|^\W+$|\s.*[=;{}()<>|]`)
 	// numberedWords matches a name such as valid-token-2.
 	numberedWords = lazy(`^[a-z]{2,}(?:[_./-][a-z]{2,})+[_-]?\d{0,3}$`)
 	// madeUp and public match what stands before a value on its line.

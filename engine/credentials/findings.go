@@ -3,7 +3,6 @@ package credentials
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"cce/engine/chat"
@@ -55,7 +54,8 @@ func (s *Service) findAll(ctx context.Context) ([]finding, error) {
 		}
 	}
 	slices.SortFunc(found, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(doubtRank(a.Doubt), doubtRank(b.Doubt)), cmp.Compare(b.Places[0].Time, a.Places[0].Time), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(doubtRank(a.Doubt), doubtRank(b.Doubt)),
+			cmp.Compare(b.Places[0].Time, a.Places[0].Time), cmp.Compare(a.ID, b.ID))
 	})
 	return found, nil
 }
@@ -83,7 +83,8 @@ func addPlaces(places map[string][]result.SecretPlace, session *chat.SessionSumm
 
 func (s *Service) findingOf(digest string, v value, places []result.SecretPlace, hide func(string) string) finding {
 	slices.SortFunc(places, func(a, b result.SecretPlace) int {
-		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.SessionID, b.SessionID), b.Number-a.Number, cmp.Compare(a.TurnID, b.TurnID))
+		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.SessionID, b.SessionID),
+			cmp.Compare(b.Number, a.Number), cmp.Compare(a.TurnID, b.TurnID))
 	})
 	for i := range places {
 		places[i].Title = hide(places[i].Title)
@@ -100,7 +101,7 @@ func (s *Service) findingOf(digest string, v value, places []result.SecretPlace,
 // hiding returns a function that takes the values out of a title, also where it has one without its label.
 func hiding(values map[string]value) func(string) string {
 	var redactions []chat.Redaction
-	for v := range maps.Values(values) {
+	for _, v := range values {
 		v.Redaction.Labelled = v.Redaction.Labelled && v.Doubt != ""
 		redactions = append(redactions, v.Redaction)
 	}

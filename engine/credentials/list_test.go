@@ -51,7 +51,8 @@ func TestOneFindingForEachValueWhereverItIs(t *testing.T) {
 func TestDoubtfulFindingsComeLast(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)
-	w.Save("s", "apple PASSWORD="+password, "banana API_KEY=sk-test-1234567890", "cherry PGPASSWORD=postgres", "damson PASSWORD=${PASSWORD}")
+	w.Save("s", "apple PASSWORD="+password, "banana API_KEY=sk-test-1234567890", "cherry PGPASSWORD=postgres",
+		"damson PASSWORD=${PASSWORD}")
 	w.Sync()
 	w.Equal("doubts", Each(list(w).Findings, func(f result.Finding) string { return f.Places[0].TurnID + " " + f.Doubt }),
 		[]string{"r-apple ", "r-cherry an ordinary word", "r-banana looks like an example"})

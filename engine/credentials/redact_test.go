@@ -3,7 +3,9 @@ package credentials_test
 import (
 	"encoding/base64"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -65,6 +67,8 @@ func TestRedactLeavesNoByteAndKeepsTheChat(t *testing.T) {
 	Must(w.Marks.Bookmark(ctx, ref, new("rotate "+token), false))
 	Must(w.Marks.AddAction(ctx, ref, marks.ActionChange{Title: new("revoke " + password)}))
 	Must(w.Knowledge.Cards.Add(ctx, knowledge.CardChange{Title: new(token + " expires"), Content: new("It is " + token)}))
+	w.OK(journal.AppendChat(w.Journal, "ck3raven-20260310-0123abcd", []Obj{{"event_type": "note", "data": Obj{"content": token}}}))
+	w.OK(w.Journal.ModelCache().Write("answer.txt", []byte(token)))
 	w.OK(w.Journal.HookQueue.Enqueue(ctx, chat.HookEvent{Event: "Stop", Session: token}))
 	w.Write(w.InJournal("lost+found", "marks", "desk.jsonl.0123abcd"), `{"note":"`+token)
 	w.Write(filepath.Join(w.HomeDir, "logs", "ck3raven-mcp.log"), Line(Obj{"error": token}))
@@ -74,6 +78,12 @@ func TestRedactLeavesNoByteAndKeepsTheChat(t *testing.T) {
 
 	w.Refused(reply.Unconfirmed, ErrOf(w.Credentials.Redact(ctx, []string{list(w).Findings[0].ID}, false)))
 	redactAll(w)
+	// Closing the catalog tidies it, which a server never does. Reading its files in this process would drop SQLite's locks.
+	if runtime.GOOS != "windows" {
+		if holding, _ := exec.CommandContext(ctx, "grep", "-rlaF", tokenBody, w.HomeDir).Output(); len(holding) > 0 {
+			t.Errorf("while the engine is open, the secret is in %s", holding)
+		}
+	}
 	wantGone(w, tokenBody, password, basic)
 	w.Always(func() {
 		w.Sync()

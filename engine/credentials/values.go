@@ -85,7 +85,8 @@ func (s *sessionScan) addValuesTo(values map[string]value) {
 
 // isValue is false of what is left where a secret was hidden or cut short.
 func isValue(plain string) bool {
-	hidden := strings.Contains(plain, strings.Trim(redact.Placeholder, "[]")) || strings.Contains(plain, strings.Trim(secrets.Placeholder, "[]"))
+	has := func(placeholder string) bool { return strings.Contains(plain, strings.Trim(placeholder, "[]")) }
+	hidden := has(redact.Placeholder) || has(secrets.Placeholder)
 	return len(plain) >= redact.MinSize && !hidden && !strings.Contains(redact.Placeholder, plain) && !strings.HasSuffix(plain, "…")
 }
 

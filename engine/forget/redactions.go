@@ -86,7 +86,8 @@ func (s *Redactions) pending(ctx context.Context) (applied []string, pending []c
 	}
 	renames, err := s.Catalog.Marks.OfKind(ctx, chat.TurnIDsMark)
 	_ = s.Journal.Notes().ReadJSON(appliedNote, &applied) // a note may be lost
-	return applied, slices.DeleteFunc(append(marks, renames...), func(mark chat.Mark) bool { return slices.Contains(applied, mark.ID) }), err
+	isApplied := func(mark chat.Mark) bool { return slices.Contains(applied, mark.ID) }
+	return applied, slices.DeleteFunc(append(marks, renames...), isApplied), err
 }
 
 // redactAll returns the sessions that it changed, and the marks that keep their turns' ids.
@@ -125,7 +126,9 @@ func (s *Redactions) redactAll(ctx context.Context, redactor *redact.Redactor) (
 			if err != nil {
 				return err
 			}
-			return errors.Join(s.Journal.RedactFiles(ctx, redactor), s.Store.ReloadMarks(ctx), logs.Rewrite(s.Home.Config.Home, redactor.JSON))
+			// The catalog has to let go of the old marks and windows before its free pages are cleared.
+			return errors.Join(s.Journal.RedactFiles(ctx, redactor), s.Store.ReloadMarks(ctx), s.Store.ReloadWindows(ctx),
+				logs.Rewrite(s.Home.Config.Home, redactor.JSON))
 		})
 	})
 }
@@ -174,14 +177,15 @@ func (s *Redactions) keepIDs(ctx context.Context, sessions []*chat.SessionSummar
 		after := slices.Clone(before)
 		for i := range after {
 			turn := &after[i]
-			turn.Prompt, turn.Answer, turn.Attachments = redactor.Text(turn.Prompt), redactor.Text(turn.Answer), slices.Clone(turn.Attachments)
+			turn.Prompt, turn.Answer = redactor.Text(turn.Prompt), redactor.Text(turn.Answer)
+			turn.Attachments = slices.Clone(turn.Attachments)
 			for j := range turn.Attachments {
 				turn.Attachments[j].URI = redactor.Text(turn.Attachments[j].URI)
 			}
 		}
 		mark := chat.Mark{Kind: chat.TurnIDsMark, Session: session.ID, FormerIDs: chat.FormerIDs(before, after)}
-		isKnown := slices.ContainsFunc(known, func(m chat.Mark) bool { return m.Session == mark.Session && maps.Equal(m.FormerIDs, mark.FormerIDs) })
-		if len(mark.FormerIDs) > 0 && !isKnown {
+		isSame := func(other chat.Mark) bool { return other.Session == mark.Session && maps.Equal(other.FormerIDs, mark.FormerIDs) }
+		if len(mark.FormerIDs) > 0 && !slices.ContainsFunc(known, isSame) {
 			marks = append(marks, mark)
 		}
 	}

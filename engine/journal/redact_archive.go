@@ -101,7 +101,10 @@ func (r *untilFailure) Read(p []byte) (int, error) {
 func (s *Frames) redactGeneration(folder string, generation Generation, redactor *redact.Redactor, now chat.Time) error {
 	found := s.Inspect(folder, generation)
 	if found.Fault == nil {
-		return s.Revise(folder, generation, redactor.Filter(), now)
+		err := s.Revise(folder, generation, redactor.Filter(), now)
+		if _, broken := errors.AsType[*BrokenError](err); !broken {
+			return err
+		}
 	}
 	data, err := s.reader.readFile(path.Join(ArchivePath(folder), generation.File))
 	if err != nil {

@@ -23,6 +23,7 @@ import (
 	"cce/engine/knowledge"
 	"cce/engine/logs"
 	"cce/engine/marks"
+	"cce/engine/meaning"
 	"cce/engine/query"
 	"cce/engine/recap"
 	"cce/engine/repair"
@@ -53,6 +54,8 @@ type Engine struct {
 	Sessions      *query.Sessions
 	Timeline      *query.Timeline
 	Files         *query.Files
+	Embedder      *meaning.Embedder
+	Meaning       *meaning.Service
 	Search        *search.Service
 	Usage         *usage.Service
 	Rules         *ingest.Rules
@@ -137,8 +140,16 @@ func (e *Engine) makeServices(config home.Config) {
 	}
 	e.Timeline = &query.Timeline{Home: e.Home, Snapshots: e.Snapshots, Sessions: e.Sessions}
 	e.Files = &query.Files{Home: e.Home, Catalog: e.Catalog, Server: e.Server, Snapshots: e.Snapshots}
+	models := &meaning.Models{Home: e.Home, Published: meaning.MiniLM()}
+	e.Embedder = &meaning.Embedder{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Models: models, Lock: e.Journal.NewLock("vectors"),
+	}
+	e.Meaning = &meaning.Service{
+		Home: e.Home, Activity: e.Activity, Server: e.Server, Models: models, Embedder: e.Embedder, Fetching: e.Journal.NewLock("model"),
+	}
 	e.Search = &search.Service{
 		Indexer: e.Indexer, Home: e.Home, Activity: e.Activity, Catalog: e.Catalog, Snapshots: e.Snapshots, Sessions: e.Sessions,
+		Meaning: e.Meaning,
 	}
 	e.Usage = &usage.Service{Home: e.Home, Catalog: e.Catalog, Snapshots: e.Snapshots}
 	e.Rules = &ingest.Rules{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store}
@@ -237,7 +248,7 @@ func (e *Engine) linkUpwards() {
 	e.Marks.Knowledge = e.Knowledge
 	e.Forget.Knowledge = e.Knowledge
 	e.Scrubber.Knowledge = e.Knowledge
-	e.Forget.AfterPurge = append(e.Forget.AfterPurge, e.Credentials.DropOutdated)
+	e.Forget.AfterPurge = append(e.Forget.AfterPurge, e.Credentials.DropOutdated, e.Embedder.Purge)
 	e.Redactions.Knowledge = e.Knowledge
 	e.Syncer.Redactions = e.Redactions
 	e.Repair.Knowledge = e.Knowledge

@@ -47,6 +47,8 @@ type Result struct {
 	Matches []Match
 	// Complete means that some doc has all the words, be it one that the filters keep out.
 	Complete bool
+	// Widened means that any word had to do only because the filters left nothing else.
+	Widened bool
 	// Spellings lists the terms that stood in for words found nowhere.
 	Spellings []string
 	// Excluded holds the docs with a word that the query rules out.
@@ -127,6 +129,7 @@ func (s *search) run(ctx context.Context, q *Query) (err error) {
 	}
 	if err == nil && len(s.result.Matches) == 0 && (len(words) > 1 || split) {
 		s.result.Matches, err = s.match(ctx, words, 1)
+		s.result.Widened = s.result.Complete && enoughOf(len(words)) > 1
 	}
 	for i := range s.result.Matches {
 		match := &s.result.Matches[i]

@@ -14,8 +14,10 @@ import (
 // SearchPage is a page of search results, grouped by session.
 type SearchPage struct {
 	ui.Frame
-	Found  result.Search
-	Newest bool
+	Found result.Search
+	// ByMeaning says how search by meaning stands.
+	ByMeaning result.Meaning
+	Newest    bool
 	// Offset and Next count sessions. Next is zero on the last page.
 	Offset, Next int
 	// Pending means that the query is a scan that the page has yet to start.

@@ -8,6 +8,7 @@ import (
 
 	"cce/engine/activity"
 	"cce/engine/home"
+	"cce/engine/meaning"
 	"cce/engine/query"
 	"cce/engine/repair"
 	"cce/engine/reply"
@@ -25,13 +26,14 @@ type framer struct {
 	repair   *repair.Service
 	timeline *query.Timeline
 	windows  *window.Service
+	meaning  *meaning.Service
 	notices  notices
 }
 
 // bare is what a fragment needs of the frame.
 func (f *framer) bare() ui.Frame {
 	_, noModel := f.home.Model()
-	return ui.Frame{Now: f.home.Now(), Demo: f.home.Config.Confined, HasModel: noModel == nil}
+	return ui.Frame{Now: f.home.Now(), Demo: f.home.Config.Confined, HasModel: noModel == nil, Meaning: f.meaning.IsOn()}
 }
 
 // full gathers what surrounds every page. The revision is read first, so that a

@@ -66,6 +66,8 @@ func searchPage(c echo.Context, frames *framer, finder *search.Service) error {
 			shown.Found, err = finder.Find(ctx, p.Query, options)
 			shown.Took = time.Since(began)
 		}
+		// Bad settings are the frame's to report.
+		shown.ByMeaning, _ = finder.Meaning.Status(ctx)
 		if next := options.Offset + sessionsOnPage; next < shown.Found.Sessions {
 			shown.Next = next
 		}

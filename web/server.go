@@ -44,7 +44,9 @@ func (d Dashboard) Close() { d.assistant.Stop() }
 func New(e *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	tools := mcp.New(e, base)
 	asker := e.NewAssistant(tools)
-	frames := &framer{home: e.Home, activity: e.Activity, store: e.Store, repair: e.Repair, timeline: e.Timeline, windows: e.Windows}
+	frames := &framer{
+		home: e.Home, activity: e.Activity, store: e.Store, repair: e.Repair, timeline: e.Timeline, windows: e.Windows, meaning: e.Meaning,
+	}
 	r := &router{Echo: echo.New(), responder: &responder{frames: frames, home: e.Home, store: e.Store, projects: e.Projects}}
 	r.HTTPErrorHandler = r.fail
 	guard := &guard{config: config}
@@ -67,6 +69,7 @@ func New(e *engine.Engine, base *knowledge.Base, config Config) Dashboard {
 	readerRoutes(r, e.Sessions, e.Search)
 	resumeRoutes(r, e.Resume)
 	searchRoutes(r, e.Search, e.Indexer)
+	meaningRoutes(r, e.Meaning, e.Search)
 	markRoutes(r, e.Marks, e.Sessions, e.Timeline)
 	actionRoutes(r, e.Marks)
 	fileRoutes(r, e.Files, e.Repo)

@@ -92,6 +92,7 @@ func (s *site) serve(eng *engine.Engine, base *knowledge.Base, config web.Config
 	ctx, stop := context.WithCancel(s.t.Context())
 	var watching sync.WaitGroup
 	watching.Go(func() { eng.Syncer.Watch(ctx) })
+	watching.Go(func() { eng.Meaning.Watch(ctx) })
 	s.t.Cleanup(func() {
 		stop()
 		s.stop()

@@ -49,13 +49,17 @@ func (a *app) open(ctx context.Context) (*engine.Engine, error) {
 	eng, err := engine.Open(ctx, settings)
 	if err == nil {
 		a.knowledge = eng.Knowledge
+		eng.Meaning.StartWorker = func() error {
+			return startDetached(settings.Home, []string{"meaning", "embed", "--home", settings.Home})
+		}
 	}
 	return eng, err
 }
 
-// close waits for any task that a hook's event has started, unless ctx has ended.
+// close waits for any task that a hook's event has started, unless ctx has ended. It leaves new turns to a worker to embed.
 func (a *app) close(ctx context.Context, eng *engine.Engine) error {
 	a.knowledge.Tasks.Finish(ctx)
+	eng.Meaning.HandOver(ctx)
 	return eng.Close()
 }
 

@@ -38,6 +38,7 @@ type commands struct {
 	Show     showCommand     `cmd:"" group:"Read" help:"Print a session."`
 	Resume   resumeCommand   `cmd:"" group:"Read" help:"Go on with a session, in its own agent or another."`
 	Search   searchCommand   `cmd:"" group:"Read" help:"Find turns and cards."`
+	Meaning  meaningCommand  `cmd:"" group:"Read" help:"Turn search by meaning on or off, or show how it stands."`
 	Why      whyCommand      `cmd:"" group:"Read" help:"Find the chat that wrote a file, a line or a commit."`
 	Blame    blameCommand    `cmd:"" group:"Read" help:"Show the turn that wrote each line of a file."`
 	Versions versionsCommand `cmd:"" group:"Read" help:"List the texts that a file had before and after the chats' edits, or get one back."`

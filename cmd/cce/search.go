@@ -49,6 +49,9 @@ func showHits(p *printer, hits []result.Hit) {
 		if hit.Superseded {
 			hit.Field += ", replaced turn"
 		}
+		if hit.ByMeaning {
+			hit.Field += ", by meaning"
+		}
 		p.text("  " + refOf(hit.TurnRef) + " (" + hit.Field + ")\n  ")
 		p.spans(hit.Spans)
 		if len(hit.Lacks) > 0 {

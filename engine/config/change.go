@@ -38,6 +38,10 @@ type Change struct {
 		ProposeCards     *bool `json:"proposeCards,omitzero" form:"knowledge.proposeCards"`
 		ExtractOnCompact *bool `json:"extractOnCompact,omitzero" form:"knowledge.extractOnCompact"`
 	} `json:"knowledge,omitzero"`
+	Meaning struct {
+		On     *bool   `json:"on,omitzero"`
+		Folder *string `json:"folder,omitzero"`
+	} `json:"meaning,omitzero"`
 }
 
 // With returns the model with a change made. A stored key is not sent to a host other than its own.

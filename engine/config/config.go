@@ -32,6 +32,7 @@ type Settings struct {
 	Model     Model     `json:"model"`
 	Ask       Ask       `json:"ask"`
 	Knowledge Knowledge `json:"knowledge"`
+	Meaning   Meaning   `json:"meaning"`
 }
 
 // Reads reports whether the agent with an id is on.
@@ -86,6 +87,13 @@ type Knowledge struct {
 	AutoLearn        bool `json:"autoLearn"`
 	ProposeCards     bool `json:"proposeCards"`
 	ExtractOnCompact bool `json:"extractOnCompact"`
+}
+
+// Meaning says whether turns are also found by what they are about.
+type Meaning struct {
+	On bool `json:"on"`
+	// Folder holds a model of the user's. If it is empty, the one that CCE fetches is used.
+	Folder string `json:"folder"`
 }
 
 // What CCE stores.

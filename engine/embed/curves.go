@@ -40,8 +40,10 @@ func (c *curve) apply(values []float32) {
 }
 
 var (
-	gelu = sync.OnceValue(func() *curve { return newCurve(func(x float64) float64 { return x * (1 + math.Erf(x/math.Sqrt2)) / 2 }) })
-	exp  = sync.OnceValue(func() *curve { return newCurve(math.Exp) })
+	gelu = sync.OnceValue(func() *curve {
+		return newCurve(func(x float64) float64 { return x * (1 + math.Erf(x/math.Sqrt2)) / 2 })
+	})
+	exp = sync.OnceValue(func() *curve { return newCurve(math.Exp) })
 )
 
 // softmax turns scores, times scale, into weights that add up to one.

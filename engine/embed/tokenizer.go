@@ -2,6 +2,7 @@ package embed
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -58,10 +59,10 @@ func (t *tokenizer) words(text string) []string {
 	var spaced strings.Builder
 	for _, r := range text {
 		switch {
-		case unicode.IsSpace(r):
+		case r == '\t', r == '\n', r == '\r':
 			spaced.WriteByte(' ')
 		case r == utf8.RuneError, unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co), !t.keepCase && unicode.Is(unicode.Mn, r):
-		case unicode.IsPunct(r), r < utf8.RuneSelf && unicode.IsSymbol(r), unicode.Is(unicode.Ideographic, r):
+		case unicode.IsPunct(r), r < utf8.RuneSelf && unicode.IsSymbol(r), unicode.Is(unicode.Unified_Ideograph, r):
 			spaced.WriteString(" " + string(r) + " ")
 		default:
 			spaced.WriteRune(r)
@@ -89,3 +90,13 @@ func (t *tokenizer) appendPieces(ids []int, word string) []int {
 	}
 	return ids
 }
+
+// Knows reports whether the vocabulary has a word whole, or as a stem and an ending. The model has little to say of other words.
+func (m *Model) Knows(word string) bool {
+	ids := m.tokenizer.tokens(word, maxTokens)
+	pieces := len(ids) - 2
+	return !slices.Contains(ids, m.tokenizer.unknown) && (pieces == 1 || pieces*runesOfPiece <= utf8.RuneCountInString(word))
+}
+
+// runesOfPiece is how long the pieces of a real word are, where those of keys struck at random are shorter.
+const runesOfPiece = 3

@@ -31,6 +31,9 @@ const (
 	Searched Code = "JRN-QRY-S-001"
 	BadQuery Code = "JRN-QRY-I-001"
 
+	MeaningState  Code = "JRN-MEAN-S-001"
+	MeaningFailed Code = "JRN-MEAN-E-001" // the model could not be fetched, or does not run
+
 	Marked Code = "JRN-MARK-S-001"
 
 	Exported Code = "JRN-EXP-S-001"

@@ -16,6 +16,8 @@ type Search struct {
 	Sessions int `json:"sessions"`
 	// Partial counts those of the turns that lack some of the words.
 	Partial int `json:"partial"`
+	// ByMeaning counts those of them that were found by their meaning alone.
+	ByMeaning int `json:"by_meaning"`
 	// Mode is "all", or says how the query was loosened: "any" or "near".
 	Mode string `json:"mode"`
 	// Notes tell the user how the query was taken.
@@ -46,6 +48,8 @@ type Hit struct {
 	// Partial means that the turn has less than all of the query, and Lacks names the words that it is without.
 	Partial bool     `json:"partial,omitzero"`
 	Lacks   []string `json:"lacks,omitempty"`
+	// ByMeaning means that the turn was found by its meaning alone, and the snippet is its closest passage.
+	ByMeaning bool `json:"by_meaning,omitzero"`
 }
 
 // CardHit is a knowledge card that was found.

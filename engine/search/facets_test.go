@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"cce/engine/embed/embedtest"
 	. "cce/engine/enginetest"
 	"cce/engine/exporter"
 	"cce/engine/query"
@@ -70,7 +71,19 @@ func orchard(t *testing.T, random *rand.Rand) *World {
 func TestEachFacetCountsItsList(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(21, 1))
+	checkFacets(t, orchard(t, random), random)
+}
+
+func TestEachFacetCountsItsListWithHitsByMeaning(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(21, 1))
 	w := orchard(t, random)
+	Must(w.Meaning.On(t.Context(), embedtest.Tiny(t, "apple cherry", "banana fig giraffe")))
+	w.Equal("any hit by meaning", Must(w.Search.Find(t.Context(), "apple giraffe", search.Options{})).ByMeaning > 0, true)
+	checkFacets(t, w, random)
+}
+
+func checkFacets(t *testing.T, w *World, random *rand.Rand) {
 	find := func(text string) result.Search {
 		return Must(w.Search.Find(t.Context(), text, search.Options{Page: query.Page{Limit: 1}}))
 	}

@@ -14,6 +14,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/home"
 	"cce/engine/indexer"
+	"cce/engine/meaning"
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
@@ -28,6 +29,7 @@ type Service struct {
 	Catalog   *catalog.Catalog
 	Snapshots *query.Snapshots
 	Sessions  *query.Sessions
+	Meaning   *meaning.Service
 	Knowledge interface {
 		FindCards(context.Context, *index.Query) ([]result.CardHit, error)
 	}
@@ -64,6 +66,9 @@ func (s *Service) Find(ctx context.Context, text string, options Options) (resul
 		}
 		if err == nil {
 			search, err = search.orPasted(ctx, opened)
+		}
+		if err == nil {
+			err = search.addMeaning(ctx)
 		}
 		if err != nil {
 			return result.Search{}, err
@@ -103,6 +108,10 @@ type searching struct {
 	excluded map[int64]bool
 	// complete means that some turn has all the words, though it may be filtered out.
 	complete bool
+	// widened means that the matches are only there because the filters left no better ones.
+	widened bool
+	// passages has, for the rows that are best shown by what they mean, the place of the closest passage.
+	passages map[int64]int
 	found    result.Search
 }
 
@@ -163,11 +172,13 @@ func (s *searching) find(ctx context.Context, opened *index.Index) error {
 			s.found.Windows = append(s.found.Windows, window.Window)
 		}
 	}
-	s.excluded, s.complete = found.Excluded, found.Complete
+	s.excluded, s.complete, s.widened = found.Excluded, found.Complete, found.Widened
 	putPartialLast(s.matches)
 	s.explain(found.Spellings)
 	return nil
 }
+
+const someWordsNote = "No turn has all the words, so these have some of them."
 
 // explain says how loosely the query was taken.
 func (s *searching) explain(spellings []string) {
@@ -175,7 +186,7 @@ func (s *searching) explain(spellings []string) {
 		return
 	}
 	if !slices.ContainsFunc(s.matches, isWhole) {
-		s.found.Mode, s.found.Notes = string(index.AnyWord), append(s.found.Notes, "No turn has all the words, so these have some of them.")
+		s.found.Mode, s.found.Notes = string(index.AnyWord), append(s.found.Notes, someWordsNote)
 	} else if len(spellings) > 0 {
 		s.found.Mode = string(index.NearSpelling)
 	}
@@ -216,6 +227,9 @@ func (s *searching) page(ctx context.Context, options Options) (result.Search, e
 		if match.Partial() {
 			s.found.Partial++
 		}
+		if byMeaning(match.Match) {
+			s.found.ByMeaning++
+		}
 	}
 	shown := options.shown(matches)
 	for _, match := range shown {
@@ -223,7 +237,7 @@ func (s *searching) page(ctx context.Context, options Options) (result.Search, e
 		hit := result.Hit{
 			TurnRef: result.RefOf(place.Session, place.Turn), Score: match.Score, Tags: place.Turn.TagNames(),
 			ArchiveOnly: place.Session.ArchiveOnly, InSession: counts[place.Session],
-			Partial: match.Partial(), Lacks: s.query.Words(match.Lacks),
+			Partial: match.Partial(), Lacks: s.query.Words(match.Lacks), ByMeaning: byMeaning(match.Match),
 		}
 		if len(place.Turn.Windows) > 0 {
 			hit.Window = s.snapshot.WindowsByID[place.Turn.Windows[0]].Title()
@@ -261,6 +275,7 @@ func (s *searching) addSnippets(ctx context.Context, shown []ranked) error {
 				hit.Field, hit.Spans, most = field.String(), spans, words
 			}
 		}
+		s.showPassage(hit, doc)
 		for _, span := range hit.Spans {
 			hit.Snippet += span.Text
 		}

@@ -24,6 +24,8 @@ type Frame struct {
 	// Query, Project, Agent and Branch are those of the page's address.
 	Query, Project, Agent, Branch string
 	Demo, HasModel                bool
+	// Meaning is whether search by meaning is on.
+	Meaning bool
 }
 
 // Narrowed reports whether the page keeps to a project, an agent or a branch.

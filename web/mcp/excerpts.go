@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 
 	"cce/engine/chat"
 	"cce/engine/export"
@@ -60,6 +61,7 @@ func (t searchTools) hits(ctx context.Context, c *call, query string,
 		if item.Lacks = label(strings.Join(hit.Lacks, " ")); hit.Outcome != nil {
 			item.Outcome = label(hit.Outcome.Gist)
 		}
+		item.ByMeaning = hit.ByMeaning
 		hits = append(hits, item)
 	}
 	return hits, nil
@@ -86,6 +88,10 @@ func (t searchTools) snippet(query string, matched []chat.Span, text string) str
 	isHit := func(span chat.Span) bool { return span.Hit }
 	if at := slices.IndexFunc(matched, isHit); at >= 0 && !slices.ContainsFunc(spans, isHit) {
 		spans, _ = t.finder.Query(matched[at].Text).Snippet(text)
+	} else if at < 0 && len(matched) > 0 {
+		// A passage that was found by its meaning is found again by its own words.
+		words := strings.FieldsFunc(matched[0].Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		spans, _ = t.finder.Query(strings.Join(words, " ")).Snippet(text)
 	}
 	var snippet strings.Builder
 	for _, span := range spans {

@@ -57,6 +57,8 @@ type hitItem struct {
 	// Outcome is the gist of the answer, and Lacks the words of the query that the turn is without.
 	Outcome string `json:"outcome,omitempty"`
 	Lacks   string `json:"lacks,omitempty"`
+	// ByMeaning means that the turn was found by its meaning alone.
+	ByMeaning bool `json:"by_meaning,omitzero"`
 }
 
 func (c *call) hitItem(kind string, ref result.TurnRef, tags []string, prompt, snippet string) hitItem {

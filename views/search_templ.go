@@ -1143,7 +1143,7 @@ func Palette(query string, found result.Search) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		query = strings.TrimSpace(query)
-		for _, s := range ui.Pages() {
+		for _, s := range append(ui.Pages(), ui.Page{Name: "Recap", Path: "/recap"}) {
 			if strings.HasPrefix(strings.ToLower(s.Name), strings.ToLower(query)) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 85, "<a class=\"found\" role=\"option\" tabindex=\"-1\" href=\"")
 				if templ_7745c5c3_Err != nil {

@@ -79,7 +79,8 @@ func (c askCommand) Run(ctx context.Context, a *app) (err error) {
 func (c askCommand) listener(a *app, stop func()) assistant.Listener {
 	const shownInput = 100
 	listener := assistant.Listener{Allow: func(ctx context.Context, call result.Permit) bool {
-		return c.Yes || (a.canAsk() && a.confirm(ctx, strings.TrimRight("\nThe model asks: "+call.Summary+"\n"+call.Text, "\n")+"\nAllow it?"))
+		asked := strings.TrimRight("\nThe model asks: "+call.Summary+"\n"+call.Text, "\n")
+		return c.Yes || (a.canAsk() && a.confirm(ctx, asked+"\nAllow it?"))
 	}}
 	if !a.JSON {
 		listener.Text = func(piece string) {

@@ -41,7 +41,8 @@ func originHash(kind string, turn chat.Citation) string {
 // repeats reports whether l says what other does, or did before it was reworded. If l is inferred, nearly will do.
 func repeats(l, other result.Learning) bool {
 	return l.Kind == other.Kind && (strings.EqualFold(l.Text, other.Text) || (l.Confidence == result.Inferred &&
-		(other.ID == idIn(other.Project, l) || (crux(l.Text) == crux(other.Text) && wordsOf(l.Text).overlap(wordsOf(other.Text)) >= sameLesson))))
+		(other.ID == idIn(other.Project, l) ||
+			(crux(l.Text) == crux(other.Text) && wordsOf(l.Text).overlap(wordsOf(other.Text)) >= sameLesson))))
 }
 
 // discarded reports whether the user threw out a learning of a project, here or on another machine.
@@ -70,7 +71,8 @@ func (s *learningState) judged(l result.Learning) bool {
 func (s *learningState) shown(ownerOf ownerFunc) (shown []result.Learning) {
 	// The confirmed go first, and those of every project, as they stand for the others.
 	ranked := slices.SortedStableFunc(slices.Values(s.Learnings), func(a, b result.Learning) int {
-		return cmp.Or(compareBools(a.Confidence == result.Inferred, b.Confidence == result.Inferred), compareBools(a.Project != "", b.Project != ""))
+		return cmp.Or(compareBools(a.Confidence == result.Inferred, b.Confidence == result.Inferred),
+			compareBools(a.Project != "", b.Project != ""))
 	})
 	byProject := map[string][]result.Learning{}
 	for _, l := range ranked {

@@ -66,7 +66,9 @@ func (u *Undo) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		learnings = slices.DeleteFunc(learnings, func(l result.Learning) bool { return l.Confidence == result.Inferred && forgotten(l.Sources) })
+		learnings = slices.DeleteFunc(learnings, func(l result.Learning) bool {
+			return l.Confidence == result.Inferred && forgotten(l.Sources)
+		})
 		proposals = slices.DeleteFunc(proposals, func(p result.Proposal) bool { return forgotten(p.Sources) })
 		return errors.Join(u.restoreCards(now.cards.all, cards), u.restoreLearnings(learnings),
 			queueFile.change(b.dir, func(state *queueState) error {

@@ -66,7 +66,8 @@ func (p preview) of(ctx context.Context, action string) (result.Permit, error) {
 	given, where := p.params, " for "+cmp.Or(name, "every project")
 	switch action {
 	case "ck3_save_card":
-		return result.Permit{Summary: fmt.Sprintf("Save the new card “%s”%s%s.", *given.Title, where, p.filing()), Text: *given.Content}, nil
+		summary := fmt.Sprintf("Save the new card “%s”%s%s.", *given.Title, where, p.filing())
+		return result.Permit{Summary: summary, Text: *given.Content}, nil
 	case "learn":
 		return result.Permit{Summary: "Suggest a " + given.Kind + where + ".", Text: given.Text}, nil
 	case "retrospect":
@@ -133,7 +134,8 @@ func (p preview) decide(ctx context.Context, approve bool) (result.Permit, error
 	title, text := *cmp.Or(p.params.Title, &proposal.Title), *cmp.Or(p.params.Content, &proposal.Content)
 	if p.params.Into != "" {
 		into, err := p.base.Cards.Get(ctx, p.params.Into)
-		return result.Permit{Summary: fmt.Sprintf("Append “%s” to the card “%s”%s.", title, into.Card.Title, p.filing()), Text: text}, err
+		summary := fmt.Sprintf("Append “%s” to the card “%s”%s.", title, into.Card.Title, p.filing())
+		return result.Permit{Summary: summary, Text: text}, err
 	}
 	summary := fmt.Sprintf("Save the new card “%s”%s.", title, p.filing())
 	if proposal.Replaces != nil {

@@ -70,39 +70,39 @@ linters:
             - {pkg: cce/views, desc: the engine is below the pages}
         # The rows of docs/architecture.md: none imports one above it.
         features:
-          files: ["**/engine/{knowledge,assistant,credentials,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
+          files: ["**/engine/{remote,knowledge,assistant,credentials,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}]
         windows-and-marks:
           files: ["**/engine/{window,marks,usage}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
             {pkg: cce/engine/versions},
-            {pkg: cce/engine/status}, {pkg: cce/engine/resume}]
+            {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}]
         the-way-in:
           files: ["**/engine/ingest/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
             {pkg: cce/engine/versions},
-            {pkg: cce/engine/status}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}]
+            {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}]
         queries:
           files: ["**/engine/{query,search,indexer,meaning}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
             {pkg: cce/engine/versions},
-            {pkg: cce/engine/status}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest}]
+            {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest}]
         store:
           files: ["**/engine/{store,home}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
             {pkg: cce/engine/versions},
-            {pkg: cce/engine/status}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest},
+            {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest},
             {pkg: cce/engine/query}, {pkg: cce/engine/search}, {pkg: cce/engine/indexer}, {pkg: cce/engine/meaning}]
         sources:
           files: ["**/engine/{capture,discover,exclude}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
             {pkg: cce/engine/versions},
-            {pkg: cce/engine/status}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest},
+            {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest},
             {pkg: cce/engine/query}, {pkg: cce/engine/search}, {pkg: cce/engine/indexer}, {pkg: cce/engine/meaning}, {pkg: cce/engine/store},
             {pkg: cce/engine/home}]
         leaves-know-only-leaves:

@@ -26,6 +26,9 @@ import (
 	"cce/engine/meaning"
 	"cce/engine/query"
 	"cce/engine/recap"
+	"cce/engine/remote"
+	"cce/engine/remote/objects"
+	"cce/engine/remote/pack"
 	"cce/engine/repair"
 	"cce/engine/repo"
 	"cce/engine/resume"
@@ -79,6 +82,7 @@ type Engine struct {
 	Repair        *repair.Service
 	Status        *status.Service
 	Knowledge     *knowledge.Base
+	Remote        *remote.Service
 	Resume        *resume.Service
 	Doctor        *setup.Doctor
 }
@@ -98,6 +102,7 @@ func Open(ctx context.Context, config home.Config) (*Engine, error) {
 	}
 	dir, _ := opened.Cache.DerivedDir(store.CacheVersion) // the catalog meets, and gets round, a failure to make it
 	e := &Engine{Activity: &activity.Tracker{}, Journal: opened, Catalog: catalog.New(dir), Scanner: discover.NewScanner(config.Env)}
+	e.Catalog.Self = opened.ID()
 	e.makeServices(config)
 	e.linkUpwards()
 	if err := e.Store.OpenCatalog(ctx, false); err != nil {
@@ -224,6 +229,11 @@ func (e *Engine) makeServices(config home.Config) {
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Store: e.Store,
 		Projects: e.Projects, Sessions: e.Sessions, Files: e.Files, Windows: e.Windows, Marks: e.Marks, Rules: e.Rules,
 	})
+	e.Remote = &remote.Service{
+		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Rules: e.Rules, Pipeline: e.Pipeline,
+		Syncer: e.Syncer, Forget: e.Forget, Redactions: e.Redactions, Repair: e.Repair, Knowledge: e.Knowledge.Sharing,
+		Lock: e.Journal.NewLock("remote"), OpenStore: objects.Open, WorkFactor: pack.WorkFactor,
+	}
 }
 
 // linkUpwards gives a service the few things that it needs of those made after it.
@@ -252,4 +262,5 @@ func (e *Engine) linkUpwards() {
 	e.Redactions.Knowledge = e.Knowledge
 	e.Syncer.Redactions = e.Redactions
 	e.Repair.Knowledge = e.Knowledge
+	e.Repair.Remote = e.Remote
 }

@@ -10,6 +10,7 @@ import (
 
 	"cce/engine/home"
 	"cce/engine/ingest"
+	"cce/engine/remote"
 	"cce/engine/reply"
 	"cce/engine/result"
 )
@@ -19,8 +20,8 @@ type importParams struct {
 	AcceptForgets bool     `form:"accept_forgets" json:"accept_forgets"`
 }
 
-func importRoutes(r *router, place *home.Home, importer *ingest.Importer, syncer *ingest.Syncer) {
-	r.write("/sync", plain(syncer.SyncAndTell))
+func importRoutes(r *router, place *home.Home, importer *ingest.Importer, remotes *remote.Service) {
+	r.write("/sync", plain(remotes.Sync))
 	r.write("/agents/seen", plain(func(ctx context.Context) (result.Done, error) {
 		_, err := syncer.NewAgents().Tell(ctx)
 		return result.Done{Code: reply.Retrieved, Message: "Sources lists the agents."}, err

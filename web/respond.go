@@ -138,7 +138,7 @@ func statusOf(code reply.Code) int {
 		return http.StatusUnauthorized
 	case reply.StaleEdit:
 		return http.StatusConflict
-	case reply.ModelFailed, reply.OverLimit, reply.MeaningFailed:
+	case reply.ModelFailed, reply.RemoteFailed, reply.OverLimit, reply.MeaningFailed:
 		return http.StatusBadGateway
 	case reply.ParseFailed:
 		return http.StatusUnprocessableEntity

@@ -9,6 +9,7 @@ import (
 	"cce/engine/config"
 	"cce/engine/home"
 	"cce/engine/ingest"
+	"cce/engine/remote"
 	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/engine/setup"
@@ -22,11 +23,15 @@ type setupParams struct {
 	Yes bool `form:"yes" json:"yes"`
 }
 
-func settingsRoutes(r *router, place *home.Home, syncer *ingest.Syncer) {
+func settingsRoutes(r *router, remotes *remote.Service, place *home.Home, syncer *ingest.Syncer) {
 	show := func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
 		shown, err := settingsForm(place)
 		if err == nil && shown.Problem == "" {
 			shown.Exclusions, err = syncer.ExclusionMatches(ctx, shown.Exclude)
+		}
+		if err == nil && !frame.Demo {
+			shown.Remote = new(result.Remote)
+			*shown.Remote, err = remoteStatus(ctx, remotes)
 		}
 		return views.Settings(frame, shown), err
 	}

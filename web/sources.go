@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cce/engine/query"
+	"cce/engine/remote"
 	"cce/engine/reply"
 	"cce/engine/setup"
 	"cce/engine/status"
@@ -16,7 +17,7 @@ import (
 
 const keptShown = 10
 
-func sourceRoutes(r *router, state *status.Service, sessions *query.Sessions, doctor *setup.Doctor) {
+func sourceRoutes(r *router, state *status.Service, remotes *remote.Service, sessions *query.Sessions, doctor *setup.Doctor) {
 	r.read("/status", plain(state.Get))
 	page(r, "/sources", func(ctx context.Context, frame ui.Frame, _ struct{}) (templ.Component, error) {
 		current, err := state.Get(ctx)
@@ -26,8 +27,12 @@ func sourceRoutes(r *router, state *status.Service, sessions *query.Sessions, do
 		} else if err != nil {
 			return nil, err
 		}
+		machines, err := remoteStatus(ctx, remotes)
+		if err != nil {
+			return nil, err
+		}
 		kept, err := sessions.List(ctx, query.SessionFilter{ArchiveOnly: true}, query.Page{Limit: keptShown})
-		return views.Sources(frame, current, kept), err
+		return views.Sources(frame, current, machines, kept), err
 	})
 
 	r.write("/doctor", plain(doctor.Run))

@@ -30,8 +30,9 @@ type commands struct {
 	Options options `embed:""`
 
 	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve the dashboard, and keep the journal up with your editors (the default)."`
-	Sync   syncCommand   `cmd:"" help:"Read the chats that are new or have changed."`
+	Sync   syncCommand   `cmd:"" help:"Read the chats that are new or have changed, and sync with the remote."`
 	Import importCommand `cmd:"" help:"Read exported chats, folders of chats, or another CCE journal."`
+	Remote remoteCommand `cmd:"" help:"Keep one journal on all your machines, through a folder or a bucket."`
 	Status statusCommand `cmd:"" help:"Show what the journal holds and where chats were looked for."`
 
 	Sessions sessionsCommand `cmd:"" group:"Read" help:"List sessions, the latest first."`

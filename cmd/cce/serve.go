@@ -122,6 +122,7 @@ func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, base *knowl
 	watching.Go(func() { eng.Repair.VerifySlowly(ctx) })
 	watching.Go(func() { eng.Identities.Watch(ctx) })
 	watching.Go(func() { eng.Meaning.Watch(ctx) })
+	watching.Go(func() { eng.Remote.Watch(ctx) })
 	if err := announce(served{URL: withToken(url, config.Token)}); err != nil {
 		return errors.Join(err, listener.Close())
 	}

@@ -14,7 +14,7 @@ type syncCommand struct {
 func (c syncCommand) Run(ctx context.Context, a *app) error {
 	return call(ctx, a, func(e *engine.Engine) (report result.Sync, err error) {
 		if !c.Worker {
-			return e.Syncer.SyncAndTell(ctx)
+			return e.Remote.Sync(ctx)
 		}
 		err = e.Journal.HookQueue.Work(ctx, func() (err error) {
 			report, err = e.Syncer.Sync(ctx)
@@ -32,10 +32,13 @@ func showSync(p *printer, report result.Sync) {
 	}
 	p.problems("error", report.Errors)
 	p.problems("warning", report.Warnings)
+	if report.Remote != nil {
+		p.problems("warning", report.Remote.Problems)
+	}
 	for _, id := range report.PendingForgets {
 		p.line("note: that journal has forgotten session %s. To forget it here too, import again with --accept-forgets.", id)
 	}
-	if report.Files == 0 && !report.Import {
+	if report.Files == 0 && !report.Import && report.Remote == nil {
 		p.line("There is no chat file to read. cce status lists where CCE looked; " +
 			"--root adds an editor's folder, and cce import reads any other.")
 	}

@@ -48,7 +48,7 @@ func run(ctx context.Context, home string) error {
 	b.time(exec.CommandContext(ctx, "go", "build", "-o", b.path("cce"), "./cmd/cce"))
 	steps := []func(context.Context){
 		b.measureYardstick, b.measureSync, b.measureHook, b.measureAppend, b.measureFirstPaint, b.measureServer, b.measureBlame,
-		b.measureAgents, b.measureMeaning,
+		b.measureAgents, b.measureRemote, b.measureMeaning,
 	}
 	for _, step := range steps {
 		if b.err == nil {

@@ -24,6 +24,8 @@ type Tracker struct {
 const (
 	TaskReading    = "Reading chats"
 	TaskRebuilding = "Rebuilding the cache"
+	TaskFetching   = "Fetching from the remote"
+	TaskSending    = "Sending to the remote"
 	TaskScanning   = "Scanning turns"
 	TaskSecrets    = "Looking for secrets"
 	TaskRedacting  = "Redacting"

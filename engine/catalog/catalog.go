@@ -38,6 +38,9 @@ type Catalog struct {
 	Files    Files
 	Marks    Marks
 
+	// Self is the id of the journal.
+	Self string
+
 	path    string
 	current atomic.Pointer[connection]
 	writing sync.Mutex

@@ -86,8 +86,8 @@ func (t *Tx) refreshMarked(marks []chat.Mark) {
 			SELECT 1 FROM sessions JOIN turns ON session = sessions.id WHERE sessions.seq = ? AND time BETWEEN started AND closed)`, seq)
 	}
 	t.refreshDocs(`seq = ?`, seq)
-	// A project's name is in its sessions' summaries, but in no doc.
-	if slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.Kind == chat.ProjectMark }) {
+	// A project's or a machine's name is in its sessions' summaries, but in no doc.
+	if slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.Kind == chat.ProjectMark || mark.Kind == chat.MachineMark }) {
 		t.exec(`UPDATE sessions SET seq = ?`, seq)
 	}
 }

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -54,7 +55,11 @@ func (c *Catalog) Overview(ctx context.Context) (*Overview, error) {
 		if before == nil || before.State.Epoch != state.Epoch {
 			before = &Overview{State: State{Seq: -1}}
 		}
-		next, err := before.updated(ctx, q, state)
+		changed, err := loadSummaries(ctx, q, `seq > ?`, before.State.Seq)
+		if err = errors.Join(err, c.nameMachines(ctx, q, changed)); err != nil {
+			return err
+		}
+		next, err := before.updated(ctx, q, state, changed)
 		if err == nil {
 			c.overview = next
 		}
@@ -63,11 +68,7 @@ func (c *Catalog) Overview(ctx context.Context) (*Overview, error) {
 	return c.overview, err
 }
 
-func (o *Overview) updated(ctx context.Context, q querier, state State) (*Overview, error) {
-	changed, err := loadSummaries(ctx, q, `seq > ?`, o.State.Seq)
-	if err != nil {
-		return nil, err
-	}
+func (o *Overview) updated(ctx context.Context, q querier, state State, changed map[string]*chat.SessionSummary) (_ *Overview, err error) {
 	next := &Overview{State: state, byID: make(map[string]*chat.SessionSummary, len(o.byID)+len(changed))}
 	maps.Copy(next.byID, o.byID)
 	maps.Copy(next.byID, changed)

@@ -17,15 +17,15 @@ func loadSummaries(ctx context.Context, q querier, condition string, args ...any
 	sessions := map[string]*chat.SessionSummary{}
 	err := each(ctx, q, func(rows *sql.Rows) error {
 		var s chat.Session
-		var named, archiveOnly bool
-		err := rows.Scan(&named, &archiveOnly, asJSON{&s})
+		var named, noFile bool
+		err := rows.Scan(&named, &noFile, asJSON{&s})
 		s.Named = named
 		sessions[s.ID] = &chat.SessionSummary{
 			ID: s.ID, Title: s.Title, Named: named, Workspace: s.Workspace, Created: s.Created, Updated: s.Updated,
-			Agent: s.Agent, Branch: s.Branch, Format: s.Format, Recovered: s.Recovered, ArchiveOnly: archiveOnly, Stored: s,
+			Agent: s.Agent, Branch: s.Branch, Format: s.Format, Recovered: s.Recovered, ArchiveOnly: noFile, Stored: s,
 		}
 		return err
-	}, `SELECT named, archive_only, stored FROM sessions WHERE `+condition, args...)
+	}, `SELECT named, `+archiveOnly+`, stored FROM sessions WHERE `+condition, args...)
 	if err != nil || len(sessions) == 0 {
 		return nil, err
 	}
@@ -142,7 +142,7 @@ func (r Sessions) Summary(ctx context.Context, id string) (summary *chat.Session
 		for _, summary = range sessions {
 			break
 		}
-		return err
+		return errors.Join(err, r.c.nameMachines(ctx, q, sessions))
 	})
 	return summary, err
 }
@@ -178,5 +178,5 @@ func (r Sessions) ByAgent(ctx context.Context) (map[string]AgentCount, error) {
 		err := rows.Scan(&id, &count.Sessions, &count.ArchiveOnly)
 		counts[id] = count
 		return err
-	}, `SELECT json_extract(stored, '$.agent'), count(*), sum(archive_only) FROM sessions GROUP BY 1`))
+	}, `SELECT json_extract(stored, '$.agent'), count(*), sum(`+archiveOnly+`) FROM sessions GROUP BY 1`))
 }

@@ -24,6 +24,8 @@ type Mark struct {
 	// Off undoes a bookmark or tag, deletes an action, or dismisses a session from every project.
 	Off    bool    `json:"off,omitzero"`
 	Action *Action `json:"action,omitzero"`
+	// Local keeps a forget from other machines, since only this one excludes the session.
+	Local bool `json:"local,omitzero"`
 	// Turns are those that a forgotten fork wrote to the transcript of the session Transcript.
 	Transcript string   `json:"transcript,omitempty"`
 	Turns      []string `json:"turns,omitempty"`
@@ -60,6 +62,8 @@ const (
 	// ProjectMark names a project and takes its workspaces from any other.
 	ProjectMark MarkKind = "project"
 	BindMark    MarkKind = "bind"
+	// MachineMark names the machine whose journal has the id in To.
+	MachineMark MarkKind = "machine"
 	// FolderMark places a session whose files name no folder.
 	FolderMark MarkKind = "folder"
 	// RepositoryMark records what a workspace's folder showed of its git repository. CCE makes it, not the user.

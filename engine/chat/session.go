@@ -55,6 +55,8 @@ type Source struct {
 	Format Format `json:"format"`
 	// Archive names the folder under journals/archive that keeps its bytes.
 	Archive string `json:"archive"`
+	// Machine is the id of the journal that read it, if not this one.
+	Machine string `json:"machine,omitempty"`
 	// Child means that the file is a subagent's.
 	Child bool `json:"child,omitzero"`
 	// Empty means that the file holds no turns, and Shrank that it has lost turns which only the archive still has.

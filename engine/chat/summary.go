@@ -25,6 +25,9 @@ type SessionSummary struct {
 	LastNote        string    `json:"-"`
 	Tags            []string  `json:"tags"`
 
+	// Machines names those that have read it. It is empty until a remote has been set.
+	Machines []string `json:"machines,omitempty"`
+
 	// Stored is the session as merged, without its turns.
 	Stored Session `json:"-"`
 	// Named is false when Title is only the start of the first prompt.

@@ -26,7 +26,9 @@ type Rules struct {
 	home, userHome string
 	entries        []entry
 
-	mu         sync.Mutex
+	mu sync.Mutex
+	// otherHomes are the user's homes on other machines.
+	otherHomes []string
 	workspaces map[chat.Workspace]verdict
 	projects   map[string]verdict
 }
@@ -51,6 +53,15 @@ func New(list []string, scanner *discover.Scanner, home, userHome string) *Rules
 		r.entries = append(r.entries, parseEntry(text, userHome))
 	}
 	return r
+}
+
+// AddHome makes an entry below the user's home cover the same folder below another machine's.
+func (r *Rules) AddHome(folder string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if folder = normalPath(folder); folder != "" && !slices.Contains(r.otherHomes, folder) {
+		r.otherHomes = append(r.otherHomes, folder)
+	}
 }
 
 // Excludes reports whether a chat is kept out, given its workspace and any other
@@ -131,6 +142,12 @@ func (r *Rules) ofFolder(remote, folder string) (v verdict) {
 			if place := gitrepo.At(folder); filepath.Base(place.Dir) == ".git" && filepath.Dir(place.Dir) != place.Top {
 				spellings = append(spellings, filepath.Join(filepath.Dir(place.Dir), place.Within))
 			}
+		}
+	}
+	for _, home := range r.otherHomes {
+		if below, found := strings.CutPrefix(normalPath(folder), home+"/"); found &&
+			r.any(func(e entry) bool { return e.covers(normalPath(r.userHome) + "/" + below) }) {
+			return verdict{excluded: true}
 		}
 	}
 	for _, path := range spellings {

@@ -104,6 +104,12 @@ func (s *Service) exportMarks(ctx context.Context, ids []string, inputs []merge.
 // transcripts they had written to. The caller calls FinishPurges afterwards.
 func (s *Service) ForgetAll(ctx context.Context, ids []string,
 	more ...chat.Mark) (citing []result.Citing, transcripts []string, err error) {
+	return s.forget(ctx, ids, false, more)
+}
+
+// forget is ForgetAll, which if it is local reaches no other machine.
+func (s *Service) forget(ctx context.Context, ids []string, local bool,
+	more []chat.Mark) (citing []result.Citing, transcripts []string, err error) {
 	var marks []chat.Mark
 	for _, id := range ids {
 		marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: id})
@@ -119,7 +125,11 @@ func (s *Service) ForgetAll(ctx context.Context, ids []string,
 	}
 	// The marks go first: from then on a crash only delays the rest. That of a
 	// fork's turns leads, as any one of them is enough to remove its archive.
-	if err := s.Store.AddMarks(ctx, slices.Concat(forks, marks, exports, more)); err != nil {
+	marks = slices.Concat(forks, marks, exports, more)
+	for i := range marks {
+		marks[i].Local = local
+	}
+	if err := s.Store.AddMarks(ctx, marks); err != nil {
 		return nil, nil, err
 	}
 	ctx = context.WithoutCancel(ctx)

@@ -177,7 +177,7 @@ func (s *Scrubber) scrub(ctx context.Context, found result.Scrubbable) ([]result
 	}
 	ids := append([]string{session.ID}, session.Stored.Aliases...)
 	if found.Excluded {
-		citing, _, err := s.Forget.ForgetAll(ctx, ids)
+		citing, _, err := s.Forget.forget(ctx, ids, true, nil)
 		return citing, err
 	}
 	citing, err := s.Knowledge.Forget(ctx, ids)

@@ -85,7 +85,7 @@ func (im *Importer) Import(ctx context.Context, paths []string, acceptForgets bo
 		}
 	}
 	if err == nil {
-		err = im.Syncer.finishReading(ctx, &report)
+		err = im.Syncer.FinishReading(ctx, &report)
 	}
 	return report, err
 }
@@ -195,7 +195,7 @@ func (im *Importer) ImportUploads(ctx context.Context, uploads []Upload) (result
 	}
 	err = im.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)
 	if err == nil {
-		err = im.Syncer.finishReading(ctx, &report)
+		err = im.Syncer.FinishReading(ctx, &report)
 	}
 	return report, err
 }

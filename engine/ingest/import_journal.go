@@ -116,7 +116,7 @@ func (im *Importer) importMarks(ctx context.Context, other *journal.Journal,
 		for machine, marks := range byMachine {
 			marks = slices.DeleteFunc(marks, func(mark chat.Mark) bool {
 				gone := mark.Session != "" && forgotten[chat.FileName(mark.Session)] != ""
-				if mark.Kind == chat.ForgetMark && !gone {
+				if mark.Kind == chat.ForgetMark && !gone && !mark.Local {
 					theirForgets[mark.Session] = true
 					if mark.Transcript != "" {
 						forks = append(forks, mark)

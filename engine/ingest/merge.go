@@ -171,6 +171,12 @@ func (d *derivation) readAhead(folders []string) error {
 func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, error) {
 	archive, err := d.service.Journal.Archives.Get(folder)
 	if err == nil && d.rewritten[folder] {
+		// Only what has been read counts as new, and no worker has read a copy.
+		for _, generation := range archive.Generations {
+			if d.copied[folder] && generation.Machine != "" {
+				d.readings.Of(d.service.Archives, folder, generation)
+			}
+		}
 		archive, err = d.service.Archives.Prune(ctx, archive, d.readings)
 	}
 	loaded := &loadedArchive{Archive: archive}

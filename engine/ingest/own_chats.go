@@ -66,7 +66,7 @@ func (c *OwnChats) Read(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return c.Syncer.finishReading(ctx, &report)
+	return c.Syncer.FinishReading(ctx, &report)
 }
 
 // Owns reports whether path is one of CCE's own chats.

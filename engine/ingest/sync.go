@@ -119,7 +119,7 @@ func (s *Syncer) sync(ctx context.Context, wanted func(discover.File) bool) (res
 	if err := s.Store.RetryLater(ctx, s.Forget.MarkForkedTurns(ctx, scan.Files)); err != nil {
 		return report, err
 	}
-	if err := s.finishReading(ctx, &report); err != nil {
+	if err := s.FinishReading(ctx, &report); err != nil {
 		return report, err
 	}
 	if err := s.Identities.Note(ctx, len(report.Sessions) > 0); err != nil {
@@ -134,8 +134,8 @@ func (s *Syncer) sync(ctx context.Context, wanted func(discover.File) bool) (res
 	return report, nil
 }
 
-// finishReading amends the windows, and makes what changed searchable.
-func (s *Syncer) finishReading(ctx context.Context, report *result.Sync) error {
+// FinishReading amends the windows, and makes what changed searchable.
+func (s *Syncer) FinishReading(ctx context.Context, report *result.Sync) error {
 	if err := s.Store.RetryLater(ctx,
 		errors.Join(s.Scrubber.RemoveRepeats(ctx), s.Forget.WithholdForkedTurns(ctx), s.Redactions.Apply(ctx), s.Forget.FinishPurges(ctx)),
 	); err != nil {

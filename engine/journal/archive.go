@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -39,6 +40,10 @@ type Record struct {
 	File string `json:"file,omitempty"`
 	Frame
 	Title string `json:"title,omitempty"`
+	// Order is At, or later if the clock went back: it grows with each record of a source. It is stored only where it cannot be worked out.
+	Order chat.Time `json:"order,omitzero"`
+	// Revision grows whenever something is removed from the stored text.
+	Revision int `json:"revision,omitzero"`
 }
 
 // The events of seen.jsonl.
@@ -99,6 +104,8 @@ type Generation struct {
 	Frames []Record
 	// Doubtful means that a damaged record may have been about it. It is neither continued nor pruned.
 	Doubtful bool
+	// Moved is the order of the record that gave it a workspace other than its last frame's, if one did.
+	Moved chat.Time
 	// start is the offset of its first frame, and cut means that its last is cut short. They are set on a part of a damaged one.
 	start int64
 	cut   bool
@@ -137,6 +144,10 @@ type Archive struct {
 	hashes map[string]bool
 	// pruned holds the files that are no longer needed.
 	pruned map[string]bool
+	// self is the journal's id, latest the order of each source's last record, and history the revision of every record.
+	self    string
+	latest  map[SourceID]chat.Time
+	history map[RecordID]int
 }
 
 // Head returns the newest generation of a file on this machine.
@@ -162,7 +173,7 @@ func (s *Archives) Holds(a Archive, hash string) bool {
 func (a Archive) Title() string {
 	var latest Record
 	for _, title := range a.Titles {
-		if title.ModTime >= latest.ModTime {
+		if cmp.Or(cmp.Compare(title.ModTime, latest.ModTime), cmp.Compare(title.order(), latest.order()), cmp.Compare(title.Title, latest.Title)) > 0 {
 			latest = title
 		}
 	}
@@ -174,13 +185,15 @@ func seenOf(folder string) string { return path.Join(archiveDir, folder, seenFil
 // Get reads the records of one folder. A missing folder is an empty archive.
 // If the records are damaged, it goes by the frames that are there.
 func (s *Archives) Get(folder string) (Archive, error) {
-	archive := Archive{Folder: folder, Revision: s.Revision(folder), hashes: map[string]bool{}, pruned: map[string]bool{}}
+	archive := Archive{
+		Folder: folder, Revision: s.Revision(folder), hashes: map[string]bool{}, pruned: map[string]bool{},
+		self: s.journal.ID(), latest: map[SourceID]chat.Time{}, history: map[RecordID]int{},
+	}
 	var records []Record
 	file, err := s.reader.load(seenOf(folder))
 	if err == nil {
 		err = scanLines(s.journal, file, func(record Record) {
-			archive.apply(record)
-			records = append(records, record)
+			records = append(records, archive.apply(record))
 		}, func(damage result.Problem) { archive.Damage = append(archive.Damage, damage) })
 	}
 	if len(archive.Damage) == 0 {
@@ -189,14 +202,14 @@ func (s *Archives) Get(folder string) (Archive, error) {
 	if err == nil && !file.exists && file.condition == sound && s.hasFrames(folder) && s.disk.stamp(file.name) == "" {
 		archive.Damage = s.reader.damageOf(file.name, fs.ErrNotExist)
 	}
-	if err != nil || len(archive.Damage) == 0 {
-		return archive, err
+	if err == nil && len(archive.Damage) > 0 {
+		archive.Revision, archive.hashes, archive.history = s.DamagedRevision(folder), map[string]bool{}, map[RecordID]int{}
+		err = s.salvage(&archive, records)
+		for _, record := range append(archive.frameRecords(), archive.Titles...) {
+			archive.hashes[record.Hash], archive.history[archive.IDOf(record)] = true, record.Revision
+		}
 	}
-	archive.Revision, archive.hashes = s.DamagedRevision(folder), map[string]bool{}
-	err = s.salvage(&archive, records)
-	for _, frame := range archive.frameRecords() {
-		archive.hashes[frame.Hash] = true
-	}
+	archive.sortCopies()
 	return archive, err
 }
 
@@ -205,7 +218,11 @@ func (s *Archives) hasFrames(folder string) bool {
 	return len(files) > 0
 }
 
-func (a *Archive) apply(record Record) {
+// apply returns the record with its order.
+func (a *Archive) apply(record Record) Record {
+	if record.Event != PrunedEvent {
+		a.place(&record)
+	}
 	if a.Session == "" {
 		a.Session = record.Session
 	}
@@ -218,7 +235,8 @@ func (a *Archive) apply(record Record) {
 		a.Titles = append(a.Titles, record)
 	case record.Event == FrameEvent && at < 0 && record.File == path.Base(record.File):
 		a.hashes[record.Hash] = true
-		a.add(Generation{File: record.File, Origin: record.Origin, Frames: []Record{record}, Doubtful: record.From > 0})
+		a.Generations = append(a.Generations,
+			Generation{File: record.File, Origin: record.Origin, Frames: []Record{record}, Doubtful: record.From > 0})
 	case record.Event == PrunedEvent:
 		a.pruned[record.File] = true
 		if at >= 0 {
@@ -228,20 +246,11 @@ func (a *Archive) apply(record Record) {
 	case record.Event == FrameEvent:
 		a.hashes[record.Hash] = true
 		a.Generations[at].Origin, a.Generations[at].Frames = record.Origin, append(a.Generations[at].Frames, record)
+		a.Generations[at].Moved = 0
 	case record.Event == MovedEvent:
-		a.Generations[at].Workspace = record.Workspace
+		a.Generations[at].Workspace, a.Generations[at].Moved = record.Workspace, record.order()
 	}
-}
-
-// add puts a generation last, unless it is from an older copy of another journal than one imported before.
-func (a *Archive) add(generation Generation) {
-	at := slices.IndexFunc(a.Generations, func(other Generation) bool {
-		return generation.Machine != "" && other.SameFile(generation) && other.Last().At > generation.Last().At
-	})
-	if at < 0 {
-		at = len(a.Generations)
-	}
-	a.Generations = slices.Insert(a.Generations, at, generation)
+	return record
 }
 
 // ArchivePath returns a folder's path from the top of the journal.

@@ -25,6 +25,8 @@ type Entry struct {
 	// Stale is set by Commit if the entry was not stored, as when another writer got
 	// there first. Again is then set too, unless the archive is known to have its bytes.
 	Stale, Again bool
+	// run is set if Staged holds several frames, of which the record is the first.
+	run *Run
 }
 
 // Commit stores entries, and fills in the File of each new generation. Bytes are
@@ -57,7 +59,7 @@ func (s *Frames) Commit(entries []*Entry) error {
 			var records []Record
 			for _, entry := range byFolder[folder] {
 				if !entry.Stale {
-					records = append(records, entry.Record)
+					records = append(records, entry.records()...)
 				}
 			}
 			if len(records) > 0 {
@@ -97,11 +99,13 @@ func (s *Frames) storeFrames(folder string, entries []*Entry) error {
 	}
 	for _, entry := range entries {
 		if entry.Stale = s.outdates(archive, entry); entry.Stale {
-			entry.Again = !entry.Imported && !entry.Embedded
+			entry.Again = entry.run != nil || (!entry.Imported && !entry.Embedded)
 			continue
 		}
 		switch {
 		case entry.Staged == nil:
+		case entry.File != "" && entry.run != nil:
+			err = s.continueGeneration(dir, entry.run.base.Last().End, entry)
 		case entry.File != "":
 			head, _ := archive.Head(entry.Path)
 			err = s.continueGeneration(dir, head.Last().End, entry)
@@ -112,8 +116,10 @@ func (s *Frames) storeFrames(folder string, entries []*Entry) error {
 		if err != nil {
 			return err
 		}
-		if !entry.Stale {
-			archive.apply(entry.Record)
+		for _, record := range entry.records() {
+			if !entry.Stale {
+				archive.apply(record)
+			}
 		}
 	}
 	return nil
@@ -136,6 +142,9 @@ func (s *Frames) outdates(a Archive, entry *Entry) bool {
 	if entry.Event != FrameEvent {
 		return false
 	}
+	if entry.run != nil {
+		return entry.File != "" && !a.stillHas(entry.run.base)
+	}
 	if entry.Imported || entry.Embedded {
 		return s.archives.Holds(a, entry.Hash)
 	}
@@ -152,7 +161,10 @@ func (s *Frames) startGeneration(dir string, number int, entry *Entry) error {
 		extension = ".jsonl.zst"
 	}
 	entry.File = fmt.Sprintf("%04d%s", number, extension)
-	err := entry.Staged.addLabel(entry.Record)
+	var err error
+	if entry.run == nil {
+		err = entry.Staged.addLabel(entry.Record)
+	}
 	entry.End, entry.SHA256 = entry.Staged.size, entry.Staged.digest()
 	if err = errors.Join(err, syncAndClose(entry.Staged.file)); err != nil {
 		return err

@@ -32,7 +32,7 @@ func (s *Frames) Affects(folder string, generation Generation, filter Filter) (c
 
 // Revise replaces a generation with a filtered copy.
 func (s *Frames) Revise(folder string, generation Generation, filter Filter, now chat.Time) error {
-	revised, err := s.recompress(folder, generation, filter)
+	revised, err := s.recompress(folder, generation, filter, nil)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,9 @@ func (s *Frames) Revise(folder string, generation Generation, filter Filter, now
 func (s *Frames) ReviseTitles(folder string, revise func(string) string) error {
 	return s.writer.update(map[string]edit{seenOf(folder): revising(func(record *Record) bool {
 		before := record.Title
-		record.Title = revise(before)
+		if record.Title = revise(before); record.Title != before {
+			record.Revision = record.NextRevision()
+		}
 		return record.Title != before
 	})})
 }
@@ -92,17 +94,28 @@ func (p *packed) add(frame Record, write func(io.Writer) error) error {
 	return err
 }
 
-func (s *Frames) recompress(folder string, generation Generation, filter Filter) (revised packed, err error) {
+func (s *Frames) recompress(folder string, generation Generation, filter Filter,
+	replacements map[int]Replacement) (revised packed, err error) {
 	for i, frame := range generation.Frames {
+		changed := false
 		err = revised.add(frame, func(to io.Writer) error {
-			return s.Read(folder, generation.slice(i, i+1), func(text io.Reader) error {
-				_, err := filter(to, text)
+			use := func(text io.Reader) (err error) {
+				changed, err = filter(to, text)
 				return err
-			})
+			}
+			if later, ok := replacements[i]; ok {
+				frame.Revision = later.Revision
+				return use(bytes.NewReader(later.Text))
+			}
+			return s.Read(folder, generation.Frame(i), use)
 		})
 		if err != nil {
 			break
 		}
+		if changed {
+			frame.Revision = frame.NextRevision()
+		}
+		revised.frames[i].Revision = frame.Revision
 	}
 	return revised, err
 }

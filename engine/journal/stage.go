@@ -62,8 +62,12 @@ func (s *Staged) Write(p []byte) (int, error) { return s.encoder.Write(p) }
 
 // Close ends the frame.
 func (s *Staged) Close() error {
+	defer s.release()
+	return s.endFrame()
+}
+
+func (s *Staged) endFrame() error {
 	err := errors.Join(s.encoder.Close(), s.buffer.Flush())
-	s.release()
 	if err == nil {
 		s.size, err = s.file.Seek(0, io.SeekCurrent)
 	}

@@ -38,7 +38,8 @@ type Input struct {
 	FirstLines int
 }
 
-func (in Input) file() string { return in.Archive + "\x00" + in.Machine + "\x00" + in.Path }
+// file sorts by the machine last, which is not spelt the same in every journal.
+func (in Input) file() string { return in.Archive + "\x00" + in.Path + "\x00" + in.Machine }
 
 // partial reports whether the file is an export of only some turns, which says nothing of the others.
 func (in Input) partial() bool { return in.Origin != nil && in.Origin.Partial }

@@ -116,7 +116,9 @@ func sourcesOf(inputs []Input, shrank map[string]bool) (sources []chat.Source, w
 		if i > 0 && inputs[i-1].file() == in.file() {
 			continue
 		}
-		source := chat.Source{Path: in.Path, Format: in.Format, Archive: in.Archive, Child: in.IsChild(), Empty: in.Emptied, Shrank: in.Emptied}
+		source := chat.Source{
+			Path: in.Path, Format: in.Format, Archive: in.Archive, Machine: in.Machine, Child: in.IsChild(), Empty: in.Emptied, Shrank: in.Emptied,
+		}
 		if len(in.Turns) == 0 {
 			if older, ok := leader(inputs[i:]); ok && older.file() == in.file() {
 				source.Format, source.Shrank = older.Format, !in.Unreadable

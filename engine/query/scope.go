@@ -10,11 +10,12 @@ import (
 	"cce/engine/source"
 )
 
-// Scope narrows a list to the turns of a project, an agent and a git branch. An empty field lets all through.
+// Scope narrows a list to the turns of a project, an agent, a git branch and a machine. An empty field lets all through.
 type Scope struct {
 	Project string `query:"project" help:"Only this project, by name, folder or key."`
 	Agent   string `query:"agent" help:"Only this agent, such as claude-code."`
 	Branch  string `query:"branch" help:"Only this git branch; * is any text."`
+	Machine string `query:"machine" help:"Only this machine, by name."`
 }
 
 // scopeTest applies a Scope to one snapshot.
@@ -27,6 +28,9 @@ type scopeTest struct {
 
 func (s *Snapshot) test(scope Scope) (scopeTest, error) {
 	inProject := s.InProject(scope.Project)
+	if anywhere, isNamed := inProject, chat.Wildcard(scope.Machine); scope.Machine != "" {
+		inProject = func(session *chat.SessionSummary) bool { return slices.ContainsFunc(session.Machines, isNamed) && anywhere(session) }
+	}
 	t := scopeTest{snapshot: s, inScope: inProject}
 	if scope.Branch != "" {
 		matches := chat.Wildcard(scope.Branch)

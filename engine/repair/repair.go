@@ -43,6 +43,9 @@ type Service struct {
 		ingest.KnowledgeImporter
 		Verify(context.Context) ([]result.Problem, error)
 	}
+	Remote interface {
+		Recover(ctx context.Context, folders []string) ([]result.Problem, error)
+	}
 }
 
 // Options say what a repair may draw on, and give up.
@@ -54,7 +57,7 @@ type Options struct {
 }
 
 // Run recovers what is damaged from the spare copies, the archive's own bytes, another journal,
-// the sources, the catalog and the windows' exports, in that order. Every damaged file that it replaces is kept.
+// the remote, the sources, the catalog and the windows' exports, in that order. Every damaged file that it replaces is kept.
 func (s *Service) Run(ctx context.Context, options Options) (report result.Repair, err error) {
 	r := &repairing{Service: s, mend: journal.Repair{Journal: s.Journal}}
 	if options.From != "" {
@@ -72,8 +75,8 @@ func (s *Service) Run(ctx context.Context, options Options) (report result.Repai
 		defer func() { err = errors.Join(err, r.mend.Other.Close()) }()
 	}
 	steps := []func(context.Context) error{
-		r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromSources, r.fromRescues, r.fromWindows, r.readAgain,
-		s.Redactions.ApplyAgain,
+		r.saveCatalog, r.mendFiles, r.readAgain, r.fromOther, r.fromRemote, r.fromSources, r.fromRescues, r.fromWindows,
+		r.readAgain, s.Redactions.ApplyAgain,
 	}
 	if options.AcceptLoss {
 		steps = append(steps, r.giveUp)
@@ -199,6 +202,12 @@ func (r *repairing) readAgain(ctx context.Context) error {
 		}
 		return r.Updater.UpdateStale(ctx)
 	})
+}
+
+func (r *repairing) fromRemote(ctx context.Context) error {
+	done, err := r.Remote.Recover(ctx, r.folders)
+	r.mend.Done = append(r.mend.Done, done...)
+	return err
 }
 
 // fromOther adds what the other journal has of the sessions and the knowledge that are damaged or missing.

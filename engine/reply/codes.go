@@ -59,6 +59,12 @@ const (
 	ModelFailed Code = "JRN-MODEL-E-001" // the endpoint failed, or its answer was of no use
 	OverLimit   Code = "JRN-MODEL-E-002" // the rounds or the time ran out
 
+	RemoteSet       Code = "JRN-REM-S-001"
+	RemoteUnset     Code = "JRN-REM-S-002"
+	NoRemote        Code = "JRN-REM-I-001"
+	WrongPassphrase Code = "JRN-REM-D-001"
+	RemoteFailed    Code = "JRN-REM-E-001" // it cannot be reached, read or written
+
 	SetUp     Code = "JRN-SETUP-S-001"
 	Healthy   Code = "JRN-SETUP-S-002" // no check failed, though some may warn
 	Unhealthy Code = "JRN-SETUP-E-001"

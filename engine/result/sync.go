@@ -26,6 +26,9 @@ type Sync struct {
 	// Agents holds the ids of the agents whose files were stored.
 	Agents map[string]bool `json:"-"`
 
+	// Remote is the round that followed, if a remote is set.
+	Remote *Exchange `json:"remote,omitzero"`
+
 	// The rest is for an import.
 	Import    bool `json:"-"`
 	Upload    bool `json:"-"`
@@ -65,10 +68,14 @@ func (s Sync) Summary() (reply.Code, string) {
 	if s.Upload && len(s.Errors)+len(s.Warnings) > 0 {
 		message += ". " + s.failures()
 	}
+	message += "."
 	if len(s.NewAgents) > 0 {
-		return code, message + ". " + AgentNews(s.NewAgents)
+		message += " " + AgentNews(s.NewAgents)
 	}
-	return code, message + "."
+	if s.Remote != nil {
+		message += " " + s.Remote.Words()
+	}
+	return code, message
 }
 
 // failures names the files that went wrong. A page shows nothing of an upload but the message, so that has every file.
@@ -193,6 +200,8 @@ type Verify struct {
 	Marks    int       `json:"marks"`
 	Damage   []Problem `json:"damage"`
 	At       chat.Time `json:"at"`
+	// Remote is set if that was checked too.
+	Remote *RemoteCheck `json:"remote,omitzero"`
 }
 
 // Summary implements reply.Outcome.
@@ -201,8 +210,20 @@ func (v Verify) Summary() (reply.Code, string) {
 		return reply.Damaged, fmt.Sprintf("Found %s, the first in %s: %s. Run cce repair.",
 			Count(len(v.Damage), "problem"), v.Damage[0].Path, v.Damage[0].Message)
 	}
-	return reply.Verified, fmt.Sprintf("The journal is sound: %s in %s, %s and %s.",
+	message := fmt.Sprintf("The journal is sound: %s in %s, %s and %s.",
 		Count(v.Frames, "frame"), Count(v.Archives, "archive"), Count(v.Windows, "window"), Count(v.Marks, "mark"))
+	switch remote := v.Remote; {
+	case remote == nil:
+		return reply.Verified, message
+	case len(remote.Damage) > 0:
+		return reply.Damaged, fmt.Sprintf("Found %s in the remote, the first in %s: %s.",
+			Count(len(remote.Damage), "problem"), remote.Damage[0].Path, remote.Damage[0].Message)
+	}
+	message += fmt.Sprintf(" So is the remote: %s in %s.", ByteCount(v.Remote.Bytes), Count(v.Remote.Packs, "pack"))
+	if v.Remote.Unsent > 0 {
+		message += fmt.Sprintf(" It lacks some of %s, which the next sync sends.", Count(v.Remote.Unsent, "session"))
+	}
+	return reply.Verified, message
 }
 
 // Rebuild is the result of remaking the cache.

@@ -33,7 +33,7 @@ func InputOf(archive journal.Archive, place int, read Parsed) merge.Input {
 	generation := archive.Generations[place]
 	in := merge.Input{
 		Reading: read.Reading, Session: archive.Session, Archive: archive.Folder, Generation: place + 1,
-		Path: generation.Path, Machine: generation.Machine, Workspace: generation.Workspace,
+		Path: generation.Path, Machine: archive.OtherMachine(generation.Origin), Workspace: generation.Workspace,
 		Modified: discover.Stamp{ModTime: generation.Last().ModTime}.Modified(),
 		Torn:     generation.Last().Size > generation.Last().To, FirstLines: generation.Frames[0].Lines,
 	}

@@ -388,7 +388,7 @@ func usageRange(p UsagePage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, pair := range [][2]string{{"days", "0"}, {"project", p.Project}, {"agent", p.Agent}, {"branch", p.Branch}, {"by", p.By}, {"measure", p.Measure}} {
+		for _, pair := range [][2]string{{"days", "0"}, {"project", p.Project}, {"agent", p.Agent}, {"branch", p.Branch}, {"machine", p.Machine}, {"by", p.By}, {"measure", p.Measure}} {
 			if pair[1] != "" {
 				templ_7745c5c3_Err = ui.Field(pair[0], pair[1]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {

@@ -42,6 +42,7 @@ func (f *framer) full(c echo.Context) (frame ui.Frame, err error) {
 	ctx := c.Request().Context()
 	frame = f.bare()
 	frame.Project, frame.Agent, frame.Branch = c.QueryParam("project"), c.QueryParam("agent"), c.QueryParam("branch")
+	frame.Machine = c.QueryParam("machine")
 	frame.Task, frame.Failure = f.progress()
 	frame.Notice = f.notices.receive(c)
 	if frame.Revision, err = f.store.Revision(ctx); err != nil {

@@ -23,7 +23,7 @@ type importParams struct {
 func importRoutes(r *router, place *home.Home, importer *ingest.Importer, remotes *remote.Service) {
 	r.write("/sync", plain(remotes.Sync))
 	r.write("/agents/seen", plain(func(ctx context.Context) (result.Done, error) {
-		_, err := syncer.NewAgents().Tell(ctx)
+		_, err := remotes.Syncer.NewAgents().Tell(ctx)
 		return result.Done{Code: reply.Retrieved, Message: "Sources lists the agents."}, err
 	}))
 	importPaths := bound(func(ctx context.Context, p importParams) (result.Sync, error) {

@@ -23,6 +23,7 @@ type chosenParams struct {
 	Project  string   `form:"project" json:"project"`
 	Agent    string   `form:"agent" json:"agent"`
 	Branch   string   `form:"branch" json:"branch"`
+	Machine  string   `form:"machine" json:"machine"`
 	Archived bool     `form:"archived" json:"archived"`
 	Hidden   bool     `form:"hidden" json:"hidden"`
 
@@ -76,7 +77,7 @@ func (h chosenHandlers) ids(ctx context.Context, p chosenParams) (ids []string, 
 		gone, err := h.sessions.Forgotten(ctx, p.Sessions)
 		return slices.DeleteFunc(slices.Clone(p.Sessions), func(id string) bool { return slices.Contains(gone, id) }), err
 	}
-	scope := query.Scope{Project: p.Project, Agent: p.Agent, Branch: p.Branch}
+	scope := query.Scope{Project: p.Project, Agent: p.Agent, Branch: p.Branch, Machine: p.Machine}
 	list, err := h.sessions.List(ctx, query.SessionFilter{Scope: scope, ArchiveOnly: p.Archived, Hidden: &p.Hidden}, query.Page{})
 	for _, session := range list.Sessions {
 		ids = append(ids, session.ID)

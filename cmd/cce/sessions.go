@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"cce/engine"
 	"cce/engine/chat"
@@ -33,12 +34,21 @@ func (c sessionsCommand) Run(ctx context.Context, a *app) error {
 		filter := query.SessionFilter{Scope: c.Scope, ArchiveOnly: c.Archived, Hidden: &c.Hidden, Order: order}
 		return e.Sessions.List(ctx, filter, c.Paging.page())
 	}, func(p *printer, list result.Sessions) {
-		table(p, "SESSION\tUPDATED\tTURNS\tAGENT\tPROJECT\tTITLE", list.Sessions, func(s *chat.SessionSummary) []string {
+		header := "SESSION\tUPDATED\tTURNS\tAGENT\tPROJECT\tTITLE"
+		// Only a journal with a remote has machines.
+		if len(list.Sessions) > 0 && list.Sessions[0].Machines != nil {
+			header = strings.Replace(header, "TITLE", "MACHINE\tTITLE", 1)
+		}
+		table(p, header, list.Sessions, func(s *chat.SessionSummary) []string {
 			title := s.Title
 			if s.Bookmarked {
 				title = "★ " + title
 			}
-			return []string{s.ID, when(s.Updated), strconv.Itoa(s.TurnCount), s.Agent, list.Projects[s.ID], title}
+			cells := []string{s.ID, when(s.Updated), strconv.Itoa(s.TurnCount), s.Agent, list.Projects[s.ID]}
+			if s.Machines != nil {
+				cells = append(cells, strings.Join(s.Machines, ", "))
+			}
+			return append(cells, title)
 		})
 		switch {
 		case list.Hidden > 0 && !c.Hidden:

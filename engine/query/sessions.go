@@ -29,7 +29,7 @@ func (s *Sessions) Show(ctx context.Context, id string) (result.Session, error) 
 		return result.Session{}, err
 	}
 	session, err := s.Store.WithTurns(ctx, summary, summary.Turns)
-	return result.Session{Session: session}, err
+	return result.Session{Session: session, Machines: summary.Machines}, err
 }
 
 // ShowRef is Show, with only the one turn if ref names one.
@@ -47,7 +47,7 @@ func (s *Sessions) ShowRef(ctx context.Context, text string) (result.Session, er
 		return result.Session{}, err
 	}
 	session, err := s.Store.WithTurns(ctx, summary, []chat.TurnSummary{*turn})
-	return result.Session{Session: session}, err
+	return result.Session{Session: session, Machines: summary.Machines}, err
 }
 
 // Passage returns count turns of a session, from the one that ref names or else

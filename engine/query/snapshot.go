@@ -172,12 +172,15 @@ func (c *Calendar) DayOf(t chat.Time) string {
 
 func (s *Snapshot) addTotals() {
 	t := result.Totals{Sessions: len(s.Sessions), Moments: len(onePerTurn(s.moments)), Bookmarks: len(s.bookmarks)}
-	agents := Tallies{}
+	agents, machines := Tallies{}, Tallies{}
 	for _, session := range s.Sessions {
 		t.Turns += session.TurnCount
 		agents.Add(session.Agent, session.Stored.AgentName)
 		if session.Hidden {
 			t.Hidden++
+		}
+		for _, name := range session.Machines {
+			machines.Add(name, name)
 		}
 		if session.ArchiveOnly {
 			t.ArchiveOnly++
@@ -202,7 +205,7 @@ func (s *Snapshot) addTotals() {
 			t.Open = append(t.Open, s.Window(window))
 		}
 	}
-	t.Tags, t.Agents = tags.Sorted(), agents.Sorted()
+	t.Tags, t.Agents, t.Machines = tags.Sorted(), agents.Sorted(), machines.Sorted()
 	s.Totals = t
 }
 

@@ -28,6 +28,8 @@ func (s Sessions) Summary() (reply.Code, string) {
 // Session is one whole session.
 type Session struct {
 	Session chat.Session `json:"session"`
+	// Machines names those that have read it, once a remote has been set.
+	Machines []string `json:"machines,omitempty"`
 }
 
 // Summary implements reply.Outcome.

@@ -70,6 +70,6 @@ func (s Stretches) Summary() (reply.Code, string) {
 type Totals struct {
 	Sessions, Hidden, Turns, ArchiveOnly, Moments, Bookmarks, Actions int
 	Projects                                                          []Project
-	Tags, Agents                                                      []Tally
+	Tags, Agents, Machines                                            []Tally
 	Open                                                              []Window
 }

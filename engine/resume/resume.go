@@ -117,6 +117,9 @@ func (s *Service) ownLaunch(resumer agent.Resumer, session chat.Session, resume 
 		return agent.Launch{Note: "No program takes up a chat of " + resume.AgentName + "." + instead}
 	case !s.staysText(session.ID):
 		return agent.Launch{Note: "This session's id cannot be given to a program." + instead}
+	case !slices.ContainsFunc(session.Sources, func(from chat.Source) bool { return from.Machine == "" }):
+		resume.Notes = append(resume.Notes, "This chat was on another machine, so "+resume.AgentName+" may not find it here."+instead)
+		resume.Blocked = true
 	case session.ArchiveOnly:
 		resume.Notes = append(resume.Notes, "Only CCE still has this chat, so "+resume.AgentName+" may not find it."+instead)
 		resume.Blocked = true

@@ -21,19 +21,19 @@ type Frame struct {
 	// Failure says why the journal is not being kept up, if it is not.
 	Failure string
 	Notice  Notice
-	// Query, Project, Agent and Branch are those of the page's address.
-	Query, Project, Agent, Branch string
+	// Query, Project, Agent, Branch and Machine are those of the page's address.
+	Query, Project, Agent, Branch, Machine string
 	Demo, HasModel                bool
 	// Meaning is whether search by meaning is on.
 	Meaning bool
 }
 
 // Narrowed reports whether the page keeps to a project, an agent or a branch.
-func (f Frame) Narrowed() bool { return f.Project+f.Agent+f.Branch != "" }
+func (f Frame) Narrowed() bool { return f.Project+f.Agent+f.Branch+f.Machine != "" }
 
 // ScopedLink is Link for an address that is narrowed as the page is.
 func (f Frame) ScopedLink(path string, pairs ...string) string {
-	return Link(path, append([]string{"project", f.Project, "agent", f.Agent, "branch", f.Branch}, pairs...)...)
+	return Link(path, append([]string{"project", f.Project, "agent", f.Agent, "branch", f.Branch, "machine", f.Machine}, pairs...)...)
 }
 
 // AgentName returns the name of the agent that the page is narrowed to.

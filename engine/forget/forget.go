@@ -53,21 +53,24 @@ func (s *Service) Session(ctx context.Context, id string, confirmed bool) (resul
 			session.ID, result.Count(session.TurnCount, "turn"))
 	}
 	forgot, err := s.remove(ctx, session)
+	forgot.SessionID = session.ID
 	if err != nil {
 		return forgot, err
 	}
 	return forgot, s.FinishPurges(context.WithoutCancel(ctx))
 }
 
-// remove forgets a session. The caller calls FinishPurges afterwards.
-func (s *Service) remove(ctx context.Context, session *chat.SessionSummary) (forgot result.Forget, err error) {
-	forgot.SessionID = session.ID
-	for _, source := range session.Stored.Sources {
-		if !strings.HasPrefix(source.Path, s.Journal.Path()) {
-			forgot.Sources = append(forgot.Sources, source.Path)
+// remove forgets sessions, and returns what is left of them. The caller calls FinishPurges afterwards.
+func (s *Service) remove(ctx context.Context, sessions ...*chat.SessionSummary) (forgot result.Forget, err error) {
+	var ids []string
+	for _, session := range sessions {
+		ids = append(append(ids, session.ID), session.Stored.Aliases...)
+		for _, source := range session.Stored.Sources {
+			if !strings.HasPrefix(source.Path, s.Journal.Path()) {
+				forgot.Sources = append(forgot.Sources, source.Path)
+			}
 		}
 	}
-	ids := append([]string{session.ID}, session.Stored.Aliases...)
 	if forgot.CitedBy, forgot.SharedWith, err = s.ForgetAll(ctx, ids); err != nil {
 		return forgot, err
 	}

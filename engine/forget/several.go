@@ -3,10 +3,14 @@ package forget
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"cce/engine/reply"
 	"cce/engine/result"
 )
+
+// sessionsAtOnce bounds the memory, as their archives are read to find what forks wrote elsewhere.
+const sessionsAtOnce = 50
 
 // Several is Session for any number of sessions. If one of them does not exist, it forgets none.
 func (s *Service) Several(ctx context.Context, ids []string, confirmed bool) (forgot result.Forgets, err error) {
@@ -19,12 +23,15 @@ func (s *Service) Several(ctx context.Context, ids []string, confirmed bool) (fo
 			result.Count(len(sessions), "session"))
 	}
 	ctx = context.WithoutCancel(ctx)
-	for _, session := range sessions {
-		one, err := s.remove(ctx, session)
+	for batch := range slices.Chunk(sessions, sessionsAtOnce) {
+		left, err := s.remove(ctx, batch...)
 		if err != nil {
 			return forgot, errors.Join(err, s.FinishPurges(ctx))
 		}
-		forgot.Sessions = append(forgot.Sessions, one)
+		for _, session := range batch {
+			forgot.SessionIDs = append(forgot.SessionIDs, session.ID)
+		}
+		forgot.Sources, forgot.CitedBy = append(forgot.Sources, left.Sources...), append(forgot.CitedBy, left.CitedBy...)
 	}
 	return forgot, s.FinishPurges(ctx)
 }

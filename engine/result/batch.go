@@ -14,17 +14,13 @@ func (b Batch) Summary() (reply.Code, string) { return reply.Marked, b.Message }
 
 // Forgets is the result of forgetting several sessions.
 type Forgets struct {
-	Sessions []Forget `json:"sessions"`
+	SessionIDs []string `json:"session_ids"`
+	// Sources and CitedBy are as in Forget, for all of them together.
+	Sources []string `json:"sources"`
+	CitedBy []Citing `json:"cited_by"`
 }
 
 // Summary implements reply.Outcome.
 func (f Forgets) Summary() (reply.Code, string) {
-	if len(f.Sessions) == 1 {
-		return f.Sessions[0].Summary()
-	}
-	var citing []Citing
-	for _, forgot := range f.Sessions {
-		citing = append(citing, forgot.CitedBy...)
-	}
-	return reply.Forgotten, "Forgot " + Count(len(f.Sessions), "session") + ". They will not be read again." + keptCitations(citing)
+	return reply.Forgotten, "Forgot " + Count(len(f.SessionIDs), "session") + ", which will not be read again." + keptCitations(f.CitedBy)
 }

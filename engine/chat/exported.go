@@ -73,8 +73,12 @@ func (s Session) LacksTurns() bool {
 }
 
 // WithOwnTags returns the turn with WrittenTags giving its Tags, so that it keeps them without the marks that added or removed some.
+// Nil Tags have not been worked out, and change nothing.
 func (t Turn) WithOwnTags() Turn {
 	names := t.Tags
+	if names == nil {
+		return t
+	}
 	t.Given = slices.DeleteFunc(slices.Clone(t.Given), func(tag Tag) bool { return !slices.Contains(names, tag.Name) })
 	t.Removed = nil
 	written := t.WrittenTags()

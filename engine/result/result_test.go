@@ -20,13 +20,13 @@ func TestNumber(t *testing.T) {
 func TestUnknownUsageIsNotZero(t *testing.T) {
 	t.Parallel()
 	var row UsageRow
-	row.Add(chat.Usage{InputTokens: new(int64(1500)), OutputTokens: new(int64(0))})
-	row.Add(chat.Usage{OutputTokens: new(int64(0))})
+	row.Add(Charge{Usage: chat.Usage{InputTokens: new(int64(1500)), OutputTokens: new(int64(0))}})
+	row.Add(Charge{Usage: chat.Usage{OutputTokens: new(int64(0))}})
 	whole := row
-	whole.Add(chat.Usage{CachedTokens: new(int64(9)), Dollars: new(0.001)})
+	whole.Add(Charge{Usage: chat.Usage{CachedTokens: new(int64(9)), Dollars: new(0.001)}, Stated: new(0.001)})
 	for got, want := range map[string]string{
 		spelled(row, row):    "turns 2; tokens_in 1,500 from 1 of 2 turns; tokens_out 0",
-		spelled(row, whole):  "turns 2; tokens_in 1,500 from 1 of 2 turns; cache_reads unknown; tokens_out 0; dollars unknown",
+		spelled(row, whole):  "stated_cost –; turns 2; tokens_in 1,500 from 1 of 2 turns; cache_reads unknown; tokens_out 0",
 		Cost(whole.Usage)[1]: "9 from the cache",
 		Cost(whole.Usage)[3]: "under $0.01",
 	} {
@@ -47,8 +47,8 @@ func spelled(row, whole UsageRow) string {
 func TestASumWithAFloorIsAFloor(t *testing.T) {
 	t.Parallel()
 	var row UsageRow
-	row.Add(chat.Usage{InputTokens: new(int64(1000)), AtLeast: true})
-	row.Add(chat.Usage{InputTokens: new(int64(500)), Credits: new(2.0)})
+	row.Add(Charge{Usage: chat.Usage{InputTokens: new(int64(1000)), AtLeast: true}})
+	row.Add(Charge{Usage: chat.Usage{InputTokens: new(int64(500)), Credits: new(2.0)}})
 	if got := append(Cost(row.Usage), spelled(row, row)); !slices.Equal(got,
 		[]string{"at least 1,500 tokens in", "2.0 credits", "turns 2; tokens_in at least 1,500; tokens_out unknown; credits 2.0 from 1 of 2 turns"}) {
 		t.Errorf("got %q", got)

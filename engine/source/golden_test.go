@@ -56,7 +56,7 @@ func outline(t *testing.T, reading chat.Reading) string {
 	line("", reading)
 	for _, turn := range turns {
 		parts, attachments := turn.Parts, turn.Attachments
-		turn.Parts, turn.Attachments = nil, nil
+		turn.Parts, turn.Attachments, turn.Billing = nil, nil, turn.PlainBilling()
 		line("  ", turn)
 		for _, attachment := range attachments {
 			line("    + ", attachment)

@@ -129,9 +129,7 @@ func unmarked(turn chat.Turn, held map[string]bool) chat.Turn {
 		turn.Parts = []chat.Part{{Type: chat.TextPart, Text: turn.Answer}}
 	}
 	turn.Answer = chat.AnswerOf(turn.Parts)
-	if turn.Tags != nil {
-		turn = turn.WithOwnTags()
-	}
+	turn = turn.WithOwnTags()
 	turn.Tags, turn.Bookmarked, turn.Note, turn.Superseded, turn.Trace.Exported = nil, false, "", false, true
 	for i, attachment := range turn.Attachments {
 		if !held[attachment.Image] {

@@ -87,7 +87,9 @@ func (s *sessionScan) addValuesTo(values map[string]value) {
 func isValue(plain string) bool {
 	has := func(placeholder string) bool { return strings.Contains(plain, strings.Trim(placeholder, "[]")) }
 	hidden := has(redact.Placeholder) || has(secrets.Placeholder)
-	return len(plain) >= redact.MinSize && !hidden && !strings.Contains(redact.Placeholder, plain) && !strings.HasSuffix(plain, "…")
+	// Redacting a part of the placeholder would never end.
+	inPlaceholder := strings.Contains(redact.Placeholder, plain) //nolint:gocritic // the order is meant
+	return len(plain) >= redact.MinSize && !hidden && !inPlaceholder && !strings.HasSuffix(plain, "…")
 }
 
 // The lengths from which a hint has a value's start, and its end too.

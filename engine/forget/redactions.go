@@ -184,7 +184,9 @@ func (s *Redactions) keepIDs(ctx context.Context, sessions []*chat.SessionSummar
 			}
 		}
 		mark := chat.Mark{Kind: chat.TurnIDsMark, Session: session.ID, FormerIDs: chat.FormerIDs(before, after)}
-		isSame := func(other chat.Mark) bool { return other.Session == mark.Session && maps.Equal(other.FormerIDs, mark.FormerIDs) }
+		isSame := func(other chat.Mark) bool {
+			return other.Session == mark.Session && maps.Equal(other.FormerIDs, mark.FormerIDs)
+		}
 		if len(mark.FormerIDs) > 0 && !slices.ContainsFunc(known, isSame) {
 			marks = append(marks, mark)
 		}

@@ -86,7 +86,8 @@ func (u undoableProjects) setContext(ctx context.Context, p contextParams) (resu
 		func() (result.ProjectContext, error) { return u.contexts.Set(ctx, p.Project, p.ContextChange) },
 		func(ctx context.Context, was result.Context) error {
 			return errorOf(u.contexts.Set(ctx, p.Project, knowledge.ContextChange{
-				Goals: &was.Goals, Conventions: &was.Conventions, Stack: &was.Stack, Instructions: &was.Instructions, SyncCards: &was.SyncCards,
+				Goals: &was.Goals, Conventions: &was.Conventions, Stack: &was.Stack,
+				Instructions: &was.Instructions, SyncCards: &was.SyncCards,
 			}))
 		})
 }

@@ -57,6 +57,7 @@ const (
 	FilterModel   = "model"
 	FilterAgent   = "agent"
 	FilterBranch  = "branch"
+	FilterMachine = "machine"
 	FilterType    = "type"
 	FilterIs      = "is"
 	FilterAfter   = "after"
@@ -76,7 +77,7 @@ const (
 
 var filterNames = []string{
 	FilterTag, FilterProject, FilterWindow, FilterSession, FilterFile, FilterModel,
-	FilterAgent, FilterBranch, FilterType, FilterIs, FilterAfter, FilterBefore, FilterIn,
+	FilterAgent, FilterBranch, FilterMachine, FilterType, FilterIs, FilterAfter, FilterBefore, FilterIn,
 }
 
 // HasText reports whether the query looks for any text, as opposed to only

@@ -103,9 +103,12 @@ func (p SearchPage) facets() []facet {
 	if len(p.Totals.Agents) < 2 {
 		f.Agents = nil
 	}
+	if len(p.Totals.Machines) < 2 {
+		f.Machines = nil
+	}
 	all := []facet{
-		{"Project", f.Projects, false}, {"Agent", f.Agents, false}, {"Tag", f.Tags, false}, {"Window", f.Windows, false},
-		{"Type", f.Types, true}, {"Found in", f.Fields, true}, {"When", f.When, false},
+		{"Project", f.Projects, false}, {"Agent", f.Agents, false}, {"Machine", f.Machines, false}, {"Tag", f.Tags, false},
+		{"Window", f.Windows, false}, {"Type", f.Types, true}, {"Found in", f.Fields, true}, {"When", f.When, false},
 	}
 	return slices.DeleteFunc(all, func(f facet) bool { return len(f.values) == 0 })
 }
@@ -118,7 +121,7 @@ func (p SearchPage) inSession(id string) string {
 var syntaxHelp = [][2]string{
 	{"refund retry", "all the words first, then most of them; parts of names count"}, {`"token refresh"`, "the words in a row"},
 	{"-mobile", "without this word"}, {"idempot*", "words that start so"},
-	{"tag:decision", "also project: window: file: model: agent: branch:"},
+	{"tag:decision", "also project: window: file: model: agent: branch: machine:"},
 	{"in:prompt", "also answer, title, edit, command, output, thinking, file, note"},
 	{"is:failed", "the request or a command failed"},
 	{"is:bookmarked", "also superseded, recovered, archived, asked"},

@@ -23,7 +23,7 @@ func (searchCommand) Help() string {
     cce search 'tag:decision window:"Fix refunds"'
     cce search '/panic: .*nil map/'
 
-Filters: tag: project: window: session: file: model: agent: branch: type: in: is: after: before:`
+Filters: tag: project: window: session: file: model: agent: branch: machine: type: in: is: after: before:`
 }
 
 func (c searchCommand) Run(ctx context.Context, a *app) error {

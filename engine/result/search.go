@@ -68,6 +68,7 @@ type CardHit struct {
 type Facets struct {
 	Projects []Facet `json:"projects"`
 	Agents   []Facet `json:"agents"`
+	Machines []Facet `json:"machines"`
 	Tags     []Facet `json:"tags"`
 	Windows  []Facet `json:"windows"`
 	Types    []Facet `json:"types"`

@@ -75,7 +75,7 @@ func (s *searching) facets(ctx context.Context, matches []ranked) (facets result
 	}
 	return result.Facets{
 		Projects: lists[index.FilterProject], Agents: lists[index.FilterAgent], Tags: lists[index.FilterTag], Windows: lists[index.FilterWindow],
-		Types: lists[index.FilterType], Fields: lists[index.FilterIn], When: lists[index.FilterAfter],
+		Types: lists[index.FilterType], Fields: lists[index.FilterIn], When: lists[index.FilterAfter], Machines: lists[index.FilterMachine],
 	}, nil
 }
 
@@ -125,6 +125,9 @@ func (c counter) add(counts map[value]int, run []ranked) {
 	}
 	agent := value{index.FilterAgent, session.Agent}
 	counts[agent], c.labels[agent] = counts[agent]+len(run), session.Stored.AgentName
+	for _, machine := range session.Machines {
+		counts[value{index.FilterMachine, machine}] += len(run)
+	}
 	var tags []string
 	addTag := func(name string, count int) {
 		if name = norm.NFKC.String(name); !slices.Contains(tags, name) {

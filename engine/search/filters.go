@@ -17,10 +17,11 @@ import (
 
 type turnTest func(*chat.SessionSummary, *chat.TurnSummary) bool
 
-// eitherWillDo lists the filters of which a turn can have only one value, so that
+// eitherWillDo lists the filters of which a turn mostly has one value, so that
 // giving several means any of them. Other filters all have to hold.
 var eitherWillDo = []string{
 	index.FilterProject, index.FilterWindow, index.FilterSession, index.FilterModel, index.FilterAgent, index.FilterBranch, index.FilterType,
+	index.FilterMachine,
 }
 
 func (s *searching) compileFilters(ctx context.Context) ([]turnTest, error) {
@@ -81,6 +82,9 @@ func (s *searching) compile(ctx context.Context, filter index.Filter) (turnTest,
 		return func(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
 			return session.BranchOf(turn) != "" && matches(session.BranchOf(turn))
 		}, nil
+	case index.FilterMachine:
+		matches := chat.Wildcard(filter.Value)
+		return s.ofSessions(filter, func(session *chat.SessionSummary) bool { return slices.ContainsFunc(session.Machines, matches) }), nil
 	case index.FilterType:
 		return func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool { return turn.Type == filter.Value }, nil
 	case index.FilterAfter:

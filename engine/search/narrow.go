@@ -21,8 +21,8 @@ func (s *searching) offer(ctx context.Context, v value, facet *result.Facet, mat
 	facet.Query, facet.On = s.typed.Without(func(filter index.Filter) bool {
 		return filter.Name == v.filter && !filter.Not && strings.EqualFold(filter.Value, typed)
 	})
-	if v.filter == index.FilterTag && strings.Contains(typed, "*") {
-		// As a filter, the name is a pattern that other tags may match.
+	if (v.filter == index.FilterTag || v.filter == index.FilterMachine) && strings.Contains(typed, "*") {
+		// As a filter, the name is a pattern that others may match.
 		has, err := s.compile(ctx, index.Filter{Name: v.filter, Value: typed})
 		if err != nil {
 			return false, err
@@ -38,14 +38,14 @@ func (s *searching) offer(ctx context.Context, v value, facet *result.Facet, mat
 		return filter.Name == v.filter && (v.filter == index.FilterIn || (!filter.Not && slices.Contains(eitherWillDo, v.filter)))
 	})
 	facet.Query = index.WithFilter(rest, v.filter, v.text)
-	if !replaces || (v.filter != index.FilterProject && v.filter != index.FilterWindow) {
+	if !replaces || !slices.Contains([]string{index.FilterProject, index.FilterWindow, index.FilterMachine}, v.filter) {
 		return true, nil
 	}
 	return s.liesWithin(ctx, v)
 }
 
 // liesWithin reports whether every turn with a value passes the query's filters of that kind.
-// A turn may be in two windows or projects, and a search of one has not seen the rest of the other.
+// A turn may be in two windows, projects or machines, and a search of one has not seen the rest of the other.
 func (s *searching) liesWithin(ctx context.Context, v value) (bool, error) {
 	has, err := s.compile(ctx, index.Filter{Name: v.filter, Value: v.text})
 	if err != nil {

@@ -70,45 +70,45 @@ linters:
             - {pkg: cce/views, desc: the engine is below the pages}
         # The rows of docs/architecture.md: none imports one above it.
         features:
-          files: ["**/engine/{remote,knowledge,assistant,credentials,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
+          files: ["**/engine/{remote,knowledge,assistant,credentials,recap,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}]
         windows-and-marks:
           files: ["**/engine/{window,marks,usage}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
-            {pkg: cce/engine/versions},
+            {pkg: cce/engine/versions}, {pkg: cce/engine/recap},
             {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}]
         the-way-in:
           files: ["**/engine/ingest/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
-            {pkg: cce/engine/versions},
+            {pkg: cce/engine/versions}, {pkg: cce/engine/recap},
             {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}]
         queries:
           files: ["**/engine/{query,search,indexer,meaning}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
-            {pkg: cce/engine/versions},
+            {pkg: cce/engine/versions}, {pkg: cce/engine/recap},
             {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest}]
         store:
           files: ["**/engine/{store,home}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
-            {pkg: cce/engine/versions},
+            {pkg: cce/engine/versions}, {pkg: cce/engine/recap},
             {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest},
             {pkg: cce/engine/query}, {pkg: cce/engine/search}, {pkg: cce/engine/indexer}, {pkg: cce/engine/meaning}]
         sources:
           files: ["**/engine/{capture,discover,exclude}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}, {pkg: cce/engine/knowledge}, {pkg: cce/engine/assistant},
             {pkg: cce/engine/setup}, {pkg: cce/engine/exporter}, {pkg: cce/engine/forget}, {pkg: cce/engine/repair}, {pkg: cce/engine/repo},
-            {pkg: cce/engine/versions},
+            {pkg: cce/engine/versions}, {pkg: cce/engine/recap},
             {pkg: cce/engine/status}, {pkg: cce/engine/remote}, {pkg: cce/engine/resume}, {pkg: cce/engine/window}, {pkg: cce/engine/marks}, {pkg: cce/engine/ingest},
             {pkg: cce/engine/query}, {pkg: cce/engine/search}, {pkg: cce/engine/indexer}, {pkg: cce/engine/meaning}, {pkg: cce/engine/store},
             {pkg: cce/engine/home}]
         leaves-know-only-leaves:
           list-mode: lax
-          files: ["**/engine/{activity,config,contain,diff,disk,embed,gitrepo,input,jsonc,linematch,logs,model,peer,private,redact,reply,result,secrets,shell,textfile}/*.go", "!$test"]
-          allow: [cce/engine/chat, cce/engine/config, cce/engine/disk, cce/engine/embed, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
+          files: ["**/engine/{activity,config,contain,diff,disk,embed,gitrepo,input,jsonc,linematch,logs,model,outcome,peer,private,redact,reply,result,secrets,shell,textfile}/*.go", "!$test"]
+          allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/disk, cce/engine/embed, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a leaf imports only the model and other leaves}]
         a-hook-opens-no-cache:
           list-mode: lax

@@ -151,6 +151,11 @@ func TestASessionOnEachTransport(t *testing.T) {
 			c.journal("read", `{"session_id":"broken","_trace_id":"t-9"}`, "JRN-SYS-E-001", "t-9")
 			c.journal("status", `"{}"`, invalid, "must be an object")
 			c.call("ck3_save_card", `{"title":"Cents","content":"Integers."}`, saved)
+			prompt, err := c.GetPrompt(t.Context(), &sdk.GetPromptParams{Name: "recap", Arguments: map[string]string{"since": "2000"}})
+			u.check(err)
+			if text := prompt.Messages[0].Content.(*sdk.TextContent).Text; !strings.Contains(text, "- Keyed on the order → Noted.") {
+				t.Errorf("the prompt recap gave %q", text)
+			}
 		})
 	}
 }

@@ -31,7 +31,11 @@ func WorkLog(log result.WorkLog, excerpts Excerpts) string {
 		if len(worked.Session.Tags) > 0 {
 			moments = append(moments, tagLabel(worked.Session.Tags)+title+" (the whole session)")
 		}
-		moments = append(moments, momentItems(worked.Moments, excerpts)...)
+		for _, moment := range worked.Moments {
+			if !moment.Superseded {
+				moments = append(moments, momentItem(moment, excerpts))
+			}
+		}
 	}
 	for _, file := range log.Edited {
 		files = append(files, chat.CodeSpan(secrets.Mask(file.Name)))
@@ -49,27 +53,19 @@ func WorkLog(log result.WorkLog, excerpts Excerpts) string {
 	return p.text()
 }
 
-// momentItems returns an item for each tagged turn, however many tags it has. Moments has one tag each, turn by turn.
-func momentItems(moments []result.Moment, excerpts Excerpts) (items []string) {
-	var tags, texts []string
-	for i, moment := range moments {
-		tags = append(tags, moment.Tag)
+// momentItem returns a tagged turn's tags, what they were written beside, and its gist.
+func momentItem(moment result.Moment, excerpts Excerpts) string {
+	var texts []string
+	for _, moment.Tag = range moment.Tags {
 		if text := Plain(excerpts.Moment(moment)); !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
-		if i+1 < len(moments) && moments[i+1].TurnID == moment.TurnID {
-			continue
-		}
-		item := tagLabel(tags) + strings.Join(texts, " · ")
-		if moment.Outcome != nil && moment.Outcome.Gist != "" {
-			item += " → " + gistText(moment.Outcome.Gist)
-		}
-		if !moment.Superseded {
-			items = append(items, item)
-		}
-		tags, texts = nil, nil
 	}
-	return items
+	item := tagLabel(moment.Tags) + strings.Join(texts, " · ")
+	if moment.Outcome != nil && moment.Outcome.Gist != "" {
+		item += " → " + gistText(moment.Outcome.Gist)
+	}
+	return item
 }
 
 func tagLabel(tags []string) string {

@@ -125,15 +125,31 @@ func (c *Commands) fail(run *command, times int) *command {
 	return entry
 }
 
+// maxRetried is how many of the latest commands another may be the mended form of.
+const maxRetried = 5
+
+// retries reports whether a command is one that failed with something added, as "git push -u origin main" is for "git push".
+func retries(command, failed string) bool {
+	words, before := shellWords(command), shellWords(failed)
+	missing := func(word string) bool { return !slices.Contains(words[:min(len(words), 100)], word) }
+	return len(before) > 1 && !slices.ContainsFunc(before, missing)
+}
+
 func (c *Commands) pass(run *command) {
 	if len(run.checks) > 0 || c.byKey[run.key] != nil {
 		c.entry(run).Passed = true
+	}
+	for _, earlier := range c.list[max(0, len(c.list)-maxRetried):] {
+		if earlier.Kind == "" && run.Kind == "" && !earlier.Passed && retries(run.Command, earlier.Command) {
+			earlier.Passed = true
+		}
 	}
 	c.failing = slices.DeleteFunc(c.failing, func(failing *command) bool {
 		failing.awaited = slices.DeleteFunc(failing.awaited, func(awaited check) bool {
 			return slices.ContainsFunc(run.checks, func(passed check) bool { return passed.covers(awaited) })
 		})
-		if failing.Passed = len(failing.awaited) == 0; failing.Passed && failing.key != run.key {
+		failing.Passed = len(failing.awaited) == 0
+		if failing.Passed && failing.key != run.key {
 			failing.Tally = ""
 		}
 		return failing.Passed
@@ -157,10 +173,11 @@ func lazy(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	failureLine = lazy(`^(?:FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|error(?:\[E\d+\])?: |make: \*\*\*|BUILD FAIL|Build FAILED|Failed to compile)` +
+	failureLine = lazy(`^(?:FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|error(?:\[E\d+\])?: |make: \*\*\*|BUILD FAIL|Build FAILED` +
+		`|Failed to compile)` +
 		`|\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:Found |=+ )?[1-9]\d* errors?\b|\berror TS\d|test result: FAILED|^# fail [1-9]`)
-	successLine = lazy(`^(?:ok\s|PASS\b|OK\b|BUILD SUCCESS|Build succeeded|All checks passed)|\b[1-9]\d* (?:passed|passing)\b|\b0 failures\b` +
-		`|[Cc]ompiled successfully|^# fail 0`)
+	successLine = lazy(`^(?:ok\s|PASS\b|OK\b|BUILD SUCCESS|Build succeeded|All checks passed)|\b[1-9]\d* (?:passed|passing)\b` +
+		`|\b0 failures\b|[Cc]ompiled successfully|^# fail 0`)
 )
 
 // summaryLines is how many of its last lines hold a test run's summary.

@@ -313,7 +313,8 @@ func (a *answer) completed(text string, at int) string {
 	const pointing phrases = "following|these|follows|below|because|this|are|is|to|with"
 	text = strings.TrimRight(text, ":： ")
 	words := strings.Fields(folded(text))
-	if _, done := deedOf(text); done && len(text) >= 3*enoughRunes/4 && !pointing.in(folded(strings.Join(words[max(0, len(words)-2):], " "))) {
+	ending := folded(strings.Join(words[max(0, len(words)-2):], " "))
+	if ReportsWork(text) && len(text) >= 3*enoughRunes/4 && !pointing.in(ending) {
 		return ended(text)
 	}
 	rest := a.lines[at+1:]

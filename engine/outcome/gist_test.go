@@ -39,7 +39,8 @@ func TestGist(t *testing.T) {
 		{"a summary before the last call", turnOf("Fix it", edit, say("Moved the check under the lock."), read, say("All done!")),
 			"Moved the check under the lock."},
 		{"a summary before the to-do list", turnOf("Fix it", edit, say("Moved the check."), todo, say("Anything else?")), "Moved the check."},
-		{"praise and offers", turnOf("Fix it", edit, say("Perfect! ✅ I've now added a **retry**. Let me know if you need more!")), "Added a retry."},
+		{"praise and offers", turnOf("Fix it", edit, say("Perfect! ✅ I've now added a **retry**. Let me know if you need more!")),
+			"Added a retry."},
 		{"headings and links", turnOf("Fix it", edit, say("## Summary\r\n\r\nDone — moved it to [`pay.go:12`](file:///a/pay.go).\r\n")),
 			"Moved it to `pay.go`."},
 		{"tests before the work", turnOf("Fix it", edit, say("All 12 tests pass.\n\nI moved the check under the lock.")),
@@ -51,7 +52,8 @@ func TestGist(t *testing.T) {
 		{"a list", turnOf("What is left?", say("Two things remain:\n\n1. **Retries**: not begun\n2. **Logging**: half done")),
 			"Two things remain: Retries, Logging."},
 		{"a command", turnOf("How do I run it?", say("Run this:\n```sh\nmake serve\n```")), "Run this: `make serve`."},
-		{"a wrapped paragraph", turnOf("Why?", say("The lock is released twice, e.g. when the second request comes in\nwhile the first waits. More.")),
+		{"a wrapped paragraph", turnOf("Why?",
+			say("The lock is released twice, e.g. when the second request comes in\nwhile the first waits. More.")),
 			"The lock is released twice, e.g. when the second request comes in while the first waits."},
 		{"a question back", turnOf("Deploy", say("Which cluster do you mean?")), "Which cluster do you mean?"},
 		{"one word", turnOf("Is it on?", say("ok")), "ok"},
@@ -94,7 +96,8 @@ func TestASecretIsMaskedBeforeTheCut(t *testing.T) {
 
 func TestAnyAnswerGivesOneShortLine(t *testing.T) {
 	pieces := []string{
-		"`", "```", "\n", "\n\n", "**", "- ", "1. ", "## ", ":", ". ", "?", "(", ")", "[", "](x)", `"`, " ", "Done", "I've added", "é", "。", "|",
+		"`", "```", "\n", "\n\n", "**", "- ", "1. ", "## ", ":", ". ", "?", "(", ")", "[", "](x)", `"`, " ", "Done", "I've added",
+		"é", "。", "|",
 		"Recommendation", "go with", strings.Repeat("word ", 30), "\t", "&&", "<<", ">", "go test", "=", "-k", ";", "'", "\\",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -103,7 +106,8 @@ func TestAnyAnswerGivesOneShortLine(t *testing.T) {
 		for range random.IntN(25) {
 			text.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		gist := outcome.Of(turnOf(lock, ran(random.IntN(2), text.String(), ""), []chat.Part{read, edit}[random.IntN(2)], say(text.String()))).Gist
+		step := []chat.Part{read, edit}[random.IntN(2)]
+		gist := outcome.Of(turnOf(lock, ran(random.IntN(2), text.String(), ""), step, say(text.String()))).Gist
 		if !utf8.ValidString(gist) || utf8.RuneCountInString(gist) > 222 || strings.Contains(gist, "\n") || strings.Count(gist, "`")%2 == 1 {
 			t.Fatalf("%q gives %q", text.String(), gist)
 		}

@@ -42,19 +42,25 @@ func TestFacts(t *testing.T) {
 		"go test ./pay failed 2 times, then passed": {
 			ran(1, "cd /src && go test ./pay 2>&1", ""), ran(1, "go test ./pay | tail -5", ""), ran(0, "go test ./pay", ""),
 		},
-		"go test ./pay -run X failed, then passed":  {ran(1, "go test ./pay -run X", ""), ran(0, "go test ./...", "")},
-		"pytest failed | pytest a.py::one passed":   {ran(1, "pytest", ""), ran(0, "pytest a.py::one", "")},
-		"uv run pytest -q failed, then passed":      {ran(1, "python -m pytest", ""), ran(0, "uv sync; uv run pytest -q", "")},
-		"npm test failed":                           {ran(0, "npm test", ""), ran(0, "npm test | tail", "Tests: 1 failed, 3 passed")},
-		"cargo test failed, then passed":            {ran(noCode, "cargo test", "test result: FAILED."), ran(noCode, "cargo test", "4 passed")},
-		"make test failed":                          {ran(2, "make test", ""), ran(noCode, "make test", "")},
-		"./migrate failed, then passed":             {reported, ran(noCode, "./migrate", "migrated")},
-		"npm run build && npm test failed":          {ran(1, "npm run build && npm test", ""), ran(0, "npm run build", "")},
-		"":                                          {ran(1, "grep -r key . | head", ""), denied, ran(0, "ls", ""), ran(noCode, "npm test", "")},
+		"go test ./pay -run X failed, then passed": {ran(1, "go test ./pay -run X", ""), ran(0, "go test ./...", "")},
+		"pytest failed | pytest a.py::one passed":  {ran(1, "pytest", ""), ran(0, "pytest a.py::one", "")},
+		"uv run pytest -q failed, then passed":     {ran(1, "python -m pytest", ""), ran(0, "uv sync; uv run pytest -q", "")},
+		"npm test failed":                          {ran(0, "npm test", ""), ran(0, "npm test | tail", "Tests: 1 failed, 3 passed")},
+		"cargo test failed, then passed":           {ran(noCode, "cargo test", "test result: FAILED."), ran(noCode, "cargo test", "4 passed")},
+		"make test failed":                         {ran(2, "make test", ""), ran(noCode, "make test", "")},
+		"git push failed, then passed":             {ran(1, "git push", ""), ran(0, "git push -u origin main", "")},
+		"git pull failed":                          {ran(1, "git pull", ""), ran(0, "git fetch", "")},
+		"./migrate failed, then passed":            {reported, ran(noCode, "./migrate", "migrated")},
+		"npm run build && npm test failed":         {ran(1, "npm run build && npm test", ""), ran(0, "npm run build", "")},
+		"": {
+			ran(1, "grep -r key . | head", ""), denied, ran(0, "ls", ""), ran(noCode, "npm test", ""),
+		},
 		"commit 1234567 Check the key under a lock": {ran(0, `git commit -m "Check the key under a lock"`, "[main 1234567] Check the ke\ny")},
-		"commit 89abcde Two":                        {ran(0, "git commit", "[main 1234567] One"), ran(0, "git commit --amend", "[main 89abcde] Two")},
-		"commit Quietly":                            {ran(0, "git commit -qm 'Quietly'", ""), ran(0, "git commit -qm 'No' || true", "")},
-		"git commit -m 'Nothing to commit' failed":  {ran(1, "git commit -m 'Nothing to commit'", "")},
+		"commit 89abcde Two": {
+			ran(0, "git commit", "[main 1234567] One"), ran(0, "git commit --amend", "[main 89abcde] Two"),
+		},
+		"commit Quietly": {ran(0, "git commit -qm 'Quietly'", ""), ran(0, "git commit -qm 'No' || true", "")},
+		"git commit -m 'Nothing to commit' failed": {ran(1, "git commit -m 'Nothing to commit'", "")},
 	} {
 		if got := factsOf(parts...); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -72,7 +78,8 @@ func TestUnknownLinesAreNotZero(t *testing.T) {
 
 func TestCommandsAreFollowedOverTurns(t *testing.T) {
 	var commands outcome.Commands
-	for _, call := range []chat.Part{ran(1, "pytest a.py", "2 failed"), ran(1, "pytest a.py", "1 failed, 1 passed"), ran(0, "pytest", "9 passed")} {
+	calls := []chat.Part{ran(1, "pytest a.py", "2 failed"), ran(1, "pytest a.py", "1 failed, 1 passed"), ran(0, "pytest", "9 passed")}
+	for _, call := range calls {
 		commands.Add(outcome.Of(turnOf("Go", call)).Commands)
 	}
 	want := []chat.CommandRuns{

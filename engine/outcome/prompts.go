@@ -10,7 +10,8 @@ import (
 
 const (
 	// assents are the words of a prompt that only lets the agent go on, or greets it.
-	assents phrases = "yes|yeah|yep|yup|y|ok|okay|k|sure|please|pls|go|ahead|on|continue|proceed|do|it|that|this|them|thanks|thank|you|thx|ty|" +
+	assents phrases = "yes|yeah|yep|yup|y|ok|okay|k|sure|please|pls|go|ahead|on|continue|proceed|do|it|that|this|them|" +
+		"thanks|thank|you|thx|ty|" +
 		"lgtm|sounds|looks|good|great|perfect|keep|going|carry|next|try|again|retry|agent|start|implementation|implement|apply|fine|right|" +
 		"correct|agreed|approved|approve|accept|confirm|now|so|and|all|both|let's|the|plan|to|iterate|for|me|with|resume|done|nice|cool|" +
 		"works|makes|sense|from|where|left|off|finish|no|nope|hi|hello|hey|a|b|c|1|2|3|option|compact|clear|exit|" +
@@ -18,6 +19,8 @@ const (
 	maxAssentWords = 8
 	// refusals start an answer that does nothing for the work.
 	refusals phrases = "i'm sorry|sorry|i can't|i cannot|i'm not able|i am not able|i'm unable|i'm github copilot|i'm claude"
+	// orders start a sentence that says what to do.
+	orders phrases = "add|fix|make|write|create|build|implement|remove|delete|rename|move|update|change|refactor|replace|find|run|please"
 	// resolves mark a sentence in which the user settles a choice.
 	resolves phrases = "go with|going with|let's use|let's keep|let's stick|we'll use|we will use|we'll keep|we will keep|we decided|" +
 		"i decided|i've decided|we've decided|we chose|stick with|decision is"
@@ -56,7 +59,7 @@ func sentencesOf(markdown string) (sentences []string) {
 // requestRunes is the length from which the start of a prompt says what it asks for.
 const requestRunes = 30
 
-// Request returns what a prompt asks for, as a plain line: its first question, or else its first sentence or two.
+// Request returns what a prompt asks for, as a plain line: its first question, or else its start, up to what it says to do.
 func Request(prompt string) string {
 	sentences := slices.DeleteFunc(sentencesOf(prompt), IsAssent)
 	for i, sentence := range sentences[:min(len(sentences), 3)] {
@@ -64,10 +67,15 @@ func Request(prompt string) string {
 			return Capitalised(strings.TrimPrefix(strings.TrimPrefix(withoutOpening(sentence), "but "), "But "))
 		}
 	}
+	// A prompt may describe the trouble before it says what to do.
+	order := slices.IndexFunc(sentences[:min(len(sentences), 3)], func(sentence string) bool { return orders.start(folded(sentence)) })
+	if order > 0 && len(strings.Join(sentences[:order+1], " ")) > 3*requestRunes+10 {
+		sentences, order = sentences[order:], 0
+	}
 	request := ""
-	for _, sentence := range sentences {
+	for i, sentence := range sentences {
 		request = strings.TrimSpace(request + " " + withoutOpening(sentence))
-		if utf8.RuneCountInString(request) >= requestRunes && !introduces(request) {
+		if utf8.RuneCountInString(request) >= requestRunes && !introduces(request) && i >= order {
 			break
 		}
 	}
@@ -88,7 +96,8 @@ func Refuses(gist string) bool { return refusals.start(folded(gist)) }
 
 // Question returns what a turn's answer ends by asking, unless that is only an offer of more.
 func Question(turn chat.Turn) string {
-	const offers phrases = "anything else|you'd like|you like|you want|sound|sounds|make sense|makes sense|help you|can i help|you prefer|like help"
+	const offers phrases = "anything else|you'd like|you like|you want|sound|sounds|make sense|makes sense|help you|" +
+		"can i help|you prefer|like help"
 	final, _ := finalTexts(turn)
 	sentences := sentencesOf(final)
 	if len(sentences) == 0 {

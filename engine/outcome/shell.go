@@ -115,15 +115,15 @@ func among(list, word string) bool {
 
 const (
 	preparers = " cd pushd popd set-location export source . set unset echo printf sleep clear true write-host "
-	lookups   = " ls dir cat head tail less sed awk grep egrep rg ag find fd tree which where type command test [ [[ diff cmp stat file wc du " +
-		"pwd ps pgrep pkill lsof jq nl get-content get-childitem get-command select-string test-path "
+	lookups   = " ls dir cat head tail less sed awk grep egrep rg ag find fd tree which where type command test [ [[ diff cmp stat " +
+		"file wc du pwd ps pgrep pkill lsof jq nl get-content get-childitem get-command select-string test-path "
 	gitLookups = " status log diff show grep rev-parse ls-files blame describe config check-ignore "
 	launchers  = " sudo time env timeout nohup npx bunx uv uvx poetry pipenv pdm bundle exec run python python3 py dlx "
 	scripters  = " npm pnpm yarn bun deno make just task go cargo dotnet mvn mvnw gradle gradlew swift mix rake flutter dart zig bazel " +
 		"composer sbt stack cabal rails node manage.py "
 	testers  = " pytest unittest jest vitest mocha rspec phpunit tox nox ctest playwright cypress gotestsum bats "
-	builders = " tsc eslint biome ruff mypy pyright flake8 pylint golangci-lint staticcheck rubocop shellcheck cmake ninja msbuild xcodebuild " +
-		"javac gcc g++ clang rustc "
+	builders = " tsc eslint biome ruff mypy pyright flake8 pylint golangci-lint staticcheck rubocop shellcheck cmake ninja " +
+		"msbuild xcodebuild javac gcc g++ clang rustc "
 	buildTasks = " build lint vet check clippy typecheck type-check compile package analyze all "
 	// selectors are the options that choose among tests, and outputs those whose value chooses nothing.
 	selectors = " -k -t -m -run --grep -g --filter --testnamepattern --tests "

@@ -51,7 +51,11 @@ func onePerTurn(moments []result.Moment) (joined []result.Moment) {
 		if last := len(joined) - 1; last < 0 || joined[last].Row != moment.Row || joined[last].SessionID != moment.SessionID {
 			joined = append(joined, moment)
 		}
-		joined[len(joined)-1].Tags = append(joined[len(joined)-1].Tags, moment.Tag)
+		last := &joined[len(joined)-1]
+		last.Tags = append(last.Tags, moment.Tag)
+		if moment.Text != last.Text && moment.Text != moment.Headline && !slices.Contains(last.OtherTexts, moment.Text) {
+			last.OtherTexts = append(last.OtherTexts, moment.Text)
+		}
 	}
 	return joined
 }

@@ -45,7 +45,7 @@ func (s SessionTurns) where(keep func(*chat.TurnSummary) bool) SessionTurns {
 func (s SessionTurns) described() result.SessionPart {
 	described := result.SessionPart{Session: s.Session}
 	for _, turn := range s.Turns {
-		described.Moments = append(described.Moments, momentsOf(s.Session, turn)...)
+		described.Moments = append(described.Moments, onePerTurn(momentsOf(s.Session, turn))...)
 		if !turn.Superseded {
 			described.Turns = append(described.Turns, result.RefOf(s.Session, turn))
 		}

@@ -62,9 +62,6 @@ func (s *Service) choose(ctx context.Context, request Request) (*work, error) {
 	w := &work{snapshot: snapshot, title: f.title(), wanted: f.passes}
 	var places []catalog.Place
 	for _, session := range snapshot.Sessions {
-		if session.Asked() && f.session == nil {
-			continue
-		}
 		for i := range session.Conversation() {
 			if f.passes(session, &session.Turns[i]) {
 				places = append(places, catalog.Place{Session: session, Turn: &session.Turns[i]})
@@ -146,10 +143,12 @@ type filter struct {
 	now          time.Time
 }
 
+// passes leaves out hidden sessions, and the chats with CCE's own assistant, which only repeat others, unless one is named.
 func (f *filter) passes(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
 	at := session.When(turn)
 	return at >= f.since && (!f.until.Known() || at < f.until) && (f.session == nil || f.session.ID == session.ID) &&
-		(f.window == nil || slices.Contains(turn.Windows, f.window.ID)) && f.inScope(session, turn)
+		(f.window == nil || slices.Contains(turn.Windows, f.window.ID)) && f.inScope(session, turn) &&
+		(f.session != nil || (!session.Hidden && !session.Asked()))
 }
 
 func (s *Service) filterOf(ctx context.Context, snapshot *query.Snapshot, request Request) (f *filter, err error) {
@@ -209,7 +208,7 @@ func (f *filter) lastDayOfWork(snapshot *query.Snapshot) chat.Time {
 	var latest chat.Time
 	for _, session := range snapshot.Sessions {
 		for i := range session.Conversation() {
-			if at := session.When(&session.Turns[i]); at < end && at > latest && !session.Asked() && f.passes(session, &session.Turns[i]) {
+			if at := session.When(&session.Turns[i]); at < end && at > latest && f.passes(session, &session.Turns[i]) {
 				latest = at
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 const maxAgents = 3
 
-// cost says how much chat the work took.
+// cost says how much chat the work took, and what that cost: in money if that is known, and else in tokens.
 func (s *Service) cost(w *work) (string, error) {
 	var agents []string
 	for _, turns := range w.sessions {
@@ -21,5 +21,15 @@ func (s *Service) cost(w *work) (string, error) {
 	if len(agents) > maxAgents {
 		with = result.Count(len(agents), "agent")
 	}
-	return result.Count(len(w.turns), "turn") + " in " + result.Count(len(w.sessions), "session") + ", with " + with + ".", nil
+	amount := result.Count(len(w.turns), "turn") + " in " + result.Count(len(w.sessions), "session") + ", with " + with
+	total, err := s.Usage.Sum(w.snapshot, w.wanted)
+	switch money := total.MoneyText(); {
+	case money != "" && total.Unknown > 0:
+		return amount + ": " + money + "; unknown for " + result.Count(total.Unknown, "turn") + ".", err
+	case money != "":
+		return amount + ": " + money + ".", err
+	case total.OutputTokens != nil:
+		return amount + ": " + strings.Join(result.Cost(total.Usage), ", ") + ".", err
+	}
+	return amount + "; the cost is unknown.", err
 }

@@ -3,6 +3,7 @@ package recap
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/outcome"
@@ -51,16 +52,28 @@ func decidedLines(w *work, decided []*turn) (lines []string) {
 func decision(t *turn) string {
 	answer := cmp.Or(t.outcome.Decision, t.outcome.Gist)
 	// What the answer itself tagged is what it decided.
-	for _, tag := range (chat.Turn{Answer: t.whole.Answer, Given: t.whole.Given}).WrittenTags() {
-		if chat.IsDecisionTag(tag.Name) && tag.Text != "" {
-			answer = outcome.Plain(tag.Text)
+	answer = cmp.Or(besideDecisionTag(chat.Turn{Answer: t.whole.Answer, Given: t.whole.Given}), answer)
+	tagged := besideDecisionTag(chat.Turn{Prompt: t.whole.Prompt})
+	request := cmp.Or(outcome.Request(tagged), t.request())
+	resolve, asks := outcome.Resolve(t.whole.Prompt), strings.ContainsAny(request, "?？")
+	switch {
+	case resolve != "" && !asks:
+		return text(brief(outcome.Capitalised(resolve), lineRunes))
+	case request == "" || answer == "":
+		return text(brief(cmp.Or(answer, request), lineRunes))
+	case !asks && t.worked() && t.outcome.Decision == "" && tagged != "" && tagged != outcome.Plain(chat.WithoutTags(t.whole.Prompt)):
+		// The user set one line of the prompt apart as the decision, and the agent carried it out.
+		return text(brief(tagged, lineRunes))
+	}
+	return pair(request, answer)
+}
+
+// besideDecisionTag returns the words that a turn's decision tag was written beside, if any.
+func besideDecisionTag(turn chat.Turn) string {
+	for _, tag := range turn.WrittenTags() {
+		if chat.IsDecisionTag(tag.Name) {
+			return outcome.Plain(tag.Text)
 		}
 	}
-	if resolve := outcome.Resolve(t.whole.Prompt); resolve != "" && !outcome.AsksChoice(t.request()) {
-		return text(outcome.Shorten(outcome.Capitalised(resolve), lineRunes))
-	}
-	if request := t.request(); request != "" && answer != "" {
-		return pair(request, answer)
-	}
-	return text(brief(cmp.Or(answer, t.request()), lineRunes))
+	return ""
 }

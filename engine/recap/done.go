@@ -77,7 +77,9 @@ func itemsOf(turns []*turn) (items []item) {
 			// The turn that carried it on tells of both.
 		case t.worked() && (t.outcome.State == "" || t.next != nil):
 			items = append(items, item{turn: t, weight: weightOf(t)})
-		case t.worked(), t.outcome.State != "" && (t.outcome.Gist == "" || goesOn), isDecision(t), isPlan(t), isAssent(t.asked.TurnSummary):
+		case t.worked(), t.outcome.State != "" && (t.outcome.Gist == "" || goesOn), isAssent(t.asked.TurnSummary):
+		case isDecision(t), isPlan(t), taggedTodo(t):
+			// It has its place in another section.
 		case weightOf(t) < acted && hasWork && (!isInquiry(t) || (goesOn && t.next.worked())):
 		case t.asked == t || t.asked.outcome.Gist == "" || weightOf(t) >= acted:
 			items = append(items, item{turn: t, weight: weightOf(t)})
@@ -128,11 +130,14 @@ func pickDone(w *work) (d done) {
 	return d
 }
 
-func (d done) lines(w *work) (lines []string) {
+// lines leaves out what would only repeat a line of the decisions, unless nothing else was done.
+func (d done) lines(w *work, decided []string) (lines []string) {
 	for _, project := range w.projects {
 		var own []string
 		for _, item := range d.items {
-			if line := doneLine(item.turn); item.project == project && line != "" && !slices.Contains(own, line) {
+			line := doneLine(item.turn)
+			repeats := slices.Contains(own, line) || (len(d.items) > 1 && slices.Contains(decided, w.bullet(project, line)))
+			if item.project == project && line != "" && !repeats {
 				own = append(own, line)
 			}
 		}
@@ -147,8 +152,10 @@ func (d done) lines(w *work) (lines []string) {
 // request returns what the user asked for, or "" if they typed nothing that says so.
 func (t *turn) request() string {
 	whole := t.asked.whole
-	if slices.Contains(whole.Labels, chat.LabelAutomatic) || slices.Contains(whole.Labels, chat.LabelConfirmation) {
-		return ""
+	for _, label := range []string{chat.LabelAutomatic, chat.LabelConfirmation, chat.LabelHidden} {
+		if slices.Contains(whole.Labels, label) {
+			return ""
+		}
 	}
 	return outcome.Request(whole.Prompt)
 }
@@ -162,7 +169,7 @@ func doneLine(t *turn) string {
 		return "Asked: " + text(outcome.Shorten(request, lineRunes))
 	case gist == "" || (t.worked() && isVague(gist) && request != ""):
 		return text(brief(request, lineRunes))
-	case request == "", outcome.ReportsWork(gist), t.worked() && (t.asked != t || sharesWords(gist, request)):
+	case request == "", outcome.ReportsWork(gist), t.worked() && (t.asked != t || outcome.AsksChoice(request) || restates(gist, request)):
 		return text(brief(forOthers.Replace(gist), lineRunes))
 	case t.worked() && !strings.ContainsAny(gist[len(gist)-1:], ".!") && !strings.HasSuffix(gist, "。"):
 		return text(brief(request, lineRunes)) // the gist is a piece of a list

@@ -125,7 +125,7 @@ func leftBy(t *turn) string {
 	request := text(outcome.Shorten(t.request(), askedRunes))
 	switch todos := todosOf(t.whole); {
 	case taggedTodo(t) && request != "":
-		return "To do: " + request
+		return "Follow up: " + request
 	case t.outcome.State == chat.Waiting && request != "":
 		return "Waiting for an answer: " + request
 	case t.outcome.State != "" && request != "" && (t.worked() || (t.outcome.Gist == "" && len(request) >= shortestRequest)):

@@ -10,6 +10,7 @@ import (
 	"cce/engine/home"
 	"cce/engine/query"
 	"cce/engine/result"
+	"cce/engine/usage"
 	"cce/engine/window"
 )
 
@@ -21,6 +22,7 @@ type Service struct {
 	Projects  *query.Projects
 	Sessions  *query.Sessions
 	Windows   *window.Service
+	Usage     *usage.Service
 }
 
 // Request chooses the turns of a recap, which pass every field that is set. With no
@@ -53,8 +55,9 @@ func (s *Service) Write(ctx context.Context, request Request) (result.Recap, err
 	}
 	var page strings.Builder
 	page.WriteString("## " + work.title + "\n")
-	section(&page, "Done", done.lines(work))
-	section(&page, "Decided", decidedLines(work, decided))
+	decisions := decidedLines(work, decided)
+	section(&page, "Done", done.lines(work, decisions))
+	section(&page, "Decided", decisions)
 	section(&page, "Changed", changed.lines(work))
 	section(&page, "Still open", open.lines(work))
 	if !strings.Contains(page.String(), "\n### ") {

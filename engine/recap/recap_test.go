@@ -78,7 +78,8 @@ func TestARecapOfAWindow(t *testing.T) {
 func TestATagGivenLaterShowsWhatWasDecided(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)
-	w.Chat("s", "shop", time.Hour, Said("Look into queues", "Three queues are in use across the services today, and none retries.\n\nGo with NATS."))
+	w.Chat("s", "shop", time.Hour,
+		Said("Look into queues", "Three queues are in use across the services today, and none retries.\n\nGo with NATS."))
 	Must(w.Marks.Tag(t.Context(), query.Ref{Session: "s", Turn: "1"}, "decision", false))
 	w.Equal("gist", Must(w.Timeline.Moments(t.Context(), nil, query.Scope{}, query.Page{})).Moments[0].Outcome.Gist, "Go with NATS.")
 	w.Holds("recap", write(w, recap.Request{Since: "2h"}), "### Decided\n\n- Look into queues → Go with NATS.")
@@ -117,8 +118,8 @@ func TestARecapStaysShort(t *testing.T) {
 		var turns []demo.Turn
 		for i := range 12 {
 			name := fmt.Sprintf("file%d.go", i)
-			turns = append(turns, did("Which way for "+name+"? *tag: decision*", "Rewrote "+name+strings.Repeat(" and more", 60)+".", edited(name),
-				demo.Step{Run: "pytest " + name, Exit: 1}))
+			turns = append(turns, did("Which way for "+name+"? *tag: decision*", "Rewrote "+name+strings.Repeat(" and more", 60)+".",
+				edited(name), demo.Step{Run: "pytest " + name, Exit: 1}))
 		}
 		w.Chat(fmt.Sprint("s", project), fmt.Sprint("project", project), 5*time.Hour, turns...)
 	}
@@ -154,4 +155,16 @@ func TestPolishNeedsAModel(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)
 	w.Refused(reply.NoModel, ErrOf(w.Recaps.Polish(t.Context(), recap.Request{})))
+}
+
+func TestAnAnswerThatCannotStandAloneFollowsItsRequest(t *testing.T) {
+	t.Parallel()
+	w := New(t, nil)
+	w.Chat("s", "shop", time.Hour,
+		did("A timeout makes us send the refund again. Make it safe to retry.\nKey refunds on the order *tag: decision*",
+			"Old rows need a backfill.", edited("pay.go")),
+		did("Boxes should start closed", "Boxes now start closed.", edited("box.go")))
+	w.Holds("recap", write(w, recap.Request{Session: "s"}),
+		"- A timeout makes us send the refund again. Make it safe to retry → Old rows need a backfill.\n- Boxes now start closed.\n",
+		"### Decided\n\n- Key refunds on the order\n")
 }

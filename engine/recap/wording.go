@@ -15,7 +15,7 @@ var forOthers = strings.NewReplacer(" your ", " the ", "Your ", "The ", " for yo
 
 // pair sets what was asked before what came of it.
 func pair(asked, answer string) string {
-	return text(strings.TrimRight(outcome.Shorten(asked, askedRunes), ".:。")) + " → " + text(brief(answer, lineRunes))
+	return text(strings.TrimRight(outcome.Shorten(asked, askedRunes), ".:。")) + " → " + text(brief(forOthers.Replace(answer), lineRunes))
 }
 
 // brief keeps the sentences of a gist that fit a limit, whole or without an afterthought. It cuts one only if it has to.
@@ -50,7 +50,8 @@ func trimmed(sentence string, limit int) string {
 	}
 	for _, at := range slices.Backward(afterthought().FindAllStringIndex(sentence, -1)) {
 		clause := sentence[:at[0]]
-		closed := strings.Count(clause, "`")%2 == 0 && strings.Count(clause, `"`)%2 == 0 && strings.Count(clause, "(") == strings.Count(clause, ")")
+		closed := strings.Count(clause, "`")%2 == 0 && strings.Count(clause, `"`)%2 == 0 &&
+			strings.Count(clause, "(") == strings.Count(clause, ")")
 		if closed && len(clause) >= shortestClause && utf8.RuneCountInString(clause) < limit {
 			return strings.TrimSuffix(clause, " so") + "."
 		}
@@ -71,8 +72,9 @@ func tellingWords(line string) []string {
 // isVague reports whether a gist would fit any piece of work, as "Updated the file" does.
 func isVague(gist string) bool { return len(tellingWords(gist)) == 0 }
 
-// sharesWords reports whether a gist names what was asked for. Text with no spaces between its words is taken to.
-func sharesWords(gist, request string) bool {
+// restates reports whether a gist says again what was asked for, as "Boxes now start closed" does.
+func restates(gist, request string) bool {
 	asked := tellingWords(request)
-	return strings.Contains(gist, "。") || slices.ContainsFunc(tellingWords(gist), func(word string) bool { return slices.Contains(asked, word) })
+	shared := slices.DeleteFunc(tellingWords(gist), func(word string) bool { return !slices.Contains(asked, word) })
+	return len(shared) >= 4 || (strings.Contains(gist, " now ") && len(shared) >= 2)
 }

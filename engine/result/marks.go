@@ -34,9 +34,10 @@ type Moment struct {
 	Tag  string   `json:"tag"`
 	Tags []string `json:"tags"`
 	TurnRef
-	// Text is what the tag was written beside, or else the start of the turn.
-	Text      string   `json:"text"`
-	WindowIDs []string `json:"window_ids"`
+	// Text is what Tag was written beside, or else the start of the turn. OtherTexts holds those of its other tags that differ.
+	Text       string   `json:"text"`
+	OtherTexts []string `json:"other_texts,omitempty"`
+	WindowIDs  []string `json:"window_ids"`
 }
 
 // Moments lists moments, newest first.

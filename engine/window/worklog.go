@@ -34,11 +34,11 @@ func (s *Service) WorkLog(ctx context.Context, id string) (result.WorkLog, error
 			}
 		}
 	}
-	var refs []*result.TurnRef
+	var moments []*result.TurnRef
 	for _, part := range log.Sessions {
-		refs = append(append(refs, result.Refs(part.Turns)...), result.Refs(part.Moments)...)
+		moments = append(moments, result.Refs(part.Moments)...)
 	}
-	if err := s.Timeline.Sessions.AddOutcomes(ctx, refs); err != nil {
+	if err := s.Timeline.Sessions.AddOutcomes(ctx, moments); err != nil {
 		return result.WorkLog{}, err
 	}
 	excerpts := export.Excerpts{}

@@ -31,7 +31,9 @@ func sections(t result.Totals) [][]Page {
 var askPage = Page{Name: "Ask", Path: "/ask"}
 
 // Pages lists every page that has a name.
-func Pages() []Page { return append(slices.Concat(sections(result.Totals{})...), askPage) }
+func Pages() []Page {
+	return append(slices.Concat(sections(result.Totals{})...), askPage, Page{Name: "Recap", Path: "/recap"})
+}
 
 // inSection reports whether the page with a name lies under an entry of the side bar.
 func inSection(section []Page, name string) bool {

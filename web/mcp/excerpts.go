@@ -48,8 +48,11 @@ func (t searchTools) hits(ctx context.Context, c *call, query string,
 		return nil, err
 	}
 	for _, moment := range moments {
-		hits = append(hits, c.hitItem("moment", moment.TurnRef, []string{moment.Tag},
-			excerpts.Headline(moment.TurnRef), label(excerpts.Moment(moment))))
+		item := c.hitItem("moment", moment.TurnRef, moment.Tags, excerpts.Headline(moment.TurnRef), label(excerpts.Moment(moment)))
+		if moment.Outcome != nil {
+			item.Outcome = label(moment.Outcome.Gist)
+		}
+		hits = append(hits, item)
 	}
 	for _, hit := range found {
 		turn, err := t.turn(ctx, hit.TurnRef)

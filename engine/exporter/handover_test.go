@@ -54,7 +54,9 @@ func TestTheCorpusIsHandedOverWhole(t *testing.T) {
 		session := w.Show(id)
 		return strings.ReplaceAll(Line([]any{session.Title, session.Usage, session.AllTurns()}), `,"`, "\n")
 	}
-	total := func(of *World) string { return Line(Must(of.Usage.Report(t.Context(), usage.Request{})).Total.OutputTokens) }
+	total := func(of *World) string {
+		return Line(Must(of.Usage.Report(t.Context(), usage.Request{})).Total.OutputTokens)
+	}
 	var documents, conversations []string
 	for _, session := range sessions {
 		documents, conversations = append(documents, asJSON(w, session.ID)), append(conversations, conversation(session.ID))

@@ -54,7 +54,7 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 	if err := wire.Decode(data, &f); err != nil {
 		return chat.Reading{}, wire.Explain(err)
 	}
-	if inner := append(f.Reply.Session, f.Reply.Document...); len(inner) > 0 {
+	if inner := slices.Concat(f.Reply.Session, jsontext.Value(f.Reply.Document)); len(inner) > 0 {
 		f = wire.Loose[file](inner)
 	}
 	if len(f.Sessions) > 0 && isSession(wire.Loose[file](f.Sessions[0])) {

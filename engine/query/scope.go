@@ -29,7 +29,9 @@ type scopeTest struct {
 func (s *Snapshot) test(scope Scope) (scopeTest, error) {
 	inProject := s.InProject(scope.Project)
 	if anywhere, isNamed := inProject, chat.Wildcard(scope.Machine); scope.Machine != "" {
-		inProject = func(session *chat.SessionSummary) bool { return slices.ContainsFunc(session.Machines, isNamed) && anywhere(session) }
+		inProject = func(session *chat.SessionSummary) bool {
+			return slices.ContainsFunc(session.Machines, isNamed) && anywhere(session)
+		}
 	}
 	t := scopeTest{snapshot: s, inScope: inProject}
 	if scope.Branch != "" {

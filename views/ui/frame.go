@@ -23,7 +23,7 @@ type Frame struct {
 	Notice  Notice
 	// Query, Project, Agent, Branch and Machine are those of the page's address.
 	Query, Project, Agent, Branch, Machine string
-	Demo, HasModel                bool
+	Demo, HasModel                         bool
 	// Meaning is whether search by meaning is on.
 	Meaning bool
 }

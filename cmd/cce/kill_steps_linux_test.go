@@ -45,6 +45,14 @@ var killedSteps = map[string]func(u user) (command string){
 		u.run("status")
 		return "import laptop"
 	},
+	"fetch": func(u user) string {
+		set := u.command("remote", "set", filepath.Join(u.dir, "remote"))
+		set.Env = append(set.Environ(), "CCE_REMOTE_PASSPHRASE=for this test")
+		u.check(set.Run())
+		u.check(errors.Join(os.RemoveAll(u.journal("")), os.RemoveAll(filepath.Join(u.dir, "User", "workspaceStorage"))))
+		u.run("status")
+		return "sync"
+	},
 	"repair": func(u user) string {
 		u.check(os.CopyFS(filepath.Join(u.dir, "backup"), os.DirFS(filepath.Join(u.dir, "cce"))))
 		u.check(os.RemoveAll(filepath.Join(u.dir, "User", "workspaceStorage")))

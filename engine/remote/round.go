@@ -115,6 +115,10 @@ func (r *round) exchange(ctx context.Context) error {
 	if err := r.take(ctx); err != nil {
 		return err
 	}
+	// The journal may be a new one, under settings that were kept.
+	if err := r.nameMachine(ctx, ""); err != nil {
+		return err
+	}
 	if err := r.send(ctx, daily); err != nil {
 		return err
 	}

@@ -31,9 +31,15 @@ func freePort(t *testing.T) int {
 	return listener.Addr().(*net.TCPAddr).Port
 }
 
+// bareMachine has an empty home, and no model.
+func bareMachine(t *testing.T, variables ...string) *machine {
+	home := t.TempDir()
+	return &machine{t: t, home: home, project: home, env: append(variables, "HOME="+home, "PATH="+os.Getenv("PATH"))}
+}
+
 // startSeaweedFS returns a client of an S3 server that has the bucket "backups".
 func startSeaweedFS(t *testing.T) *minio.Client {
-	m := newMachine(t)
+	m := bareMachine(t, "TMPDIR="+t.TempDir())
 	users := m.write("s3.json", fmt.Sprintf(
 		`{"identities":[{"name":"test","credentials":[{"accessKey":%q,"secretKey":%q}],"actions":["Admin","Read","Write","List"]}]}`,
 		accessKey, secretKey))
@@ -120,12 +126,11 @@ func TestThreeMachinesShareABucket(t *testing.T) {
 		}
 		return names
 	}
-	laptop, desktop, server := newMachine(t), newMachine(t), newMachine(t)
-	for name, m := range map[string]*machine{"laptop": laptop, "desktop": desktop, "server": server} {
-		m.home = filepath.Join(m.home, name)
-		m.setenv("HOME="+m.home, "AWS_ENDPOINT_URL="+front.URL, "AWS_ACCESS_KEY_ID="+accessKey, "AWS_SECRET_ACCESS_KEY="+secretKey,
-			"CCE_REMOTE_PASSPHRASE=test-passphrase")
+	variables := []string{
+		"AWS_ENDPOINT_URL=" + front.URL, "AWS_ACCESS_KEY_ID=" + accessKey, "AWS_SECRET_ACCESS_KEY=" + secretKey,
+		"CCE_REMOTE_PASSPHRASE=test-passphrase",
 	}
+	laptop, desktop, server := bareMachine(t, variables...), bareMachine(t, variables...), bareMachine(t, variables...)
 
 	laptop.say("a", "apple")
 	laptop.say("gone", "hushhush")

@@ -56,7 +56,7 @@ linters:
             - "**/engine/{discover,merge,journal,catalog,export}/*.go"
             - "**/index/*.go"
             - "!$test"
-          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/linematch, cce/engine/outcome, cce/engine/private, cce/engine/redact, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/linematch, cce/engine/outcome, cce/engine/private, cce/engine/redact, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile, cce/index/english]
           deny: [{pkg: cce/, desc: a lower layer imports only the model and small leaf packages}]
         backends-know-only-the-model:
           list-mode: lax

@@ -29,9 +29,11 @@ func TestBrowserTurnsOnSearchByMeaning(t *testing.T) {
 	}))
 	t.Cleanup(hub.Close)
 	chat := func(id, prompt string) demo.Chat {
-		return demo.Chat{ID: id, Title: id, Project: "shop", Ago: time.Hour, Turns: []demo.Turn{enginetest.Said(prompt, "It is done, as you asked.")}}
+		turn := enginetest.Said(prompt, "It is done, as you asked.")
+		return demo.Chat{ID: id, Title: id, Project: "shop", Ago: time.Hour, Turns: []demo.Turn{turn}}
 	}
-	s := newSiteWith(t, map[string]string{"HF_ENDPOINT": hub.URL}, chat("one", "Hide the spinner at the end"), chat("two", "Make the spinner blue"))
+	s := newSiteWith(t, map[string]string{"HF_ENDPOINT": hub.URL},
+		chat("one", "Hide the spinner at the end"), chat("two", "Make the spinner blue"))
 	s.engine.Meaning.Models.Published = published
 	b := s.open("/search?q=throbber")
 	b.sees(".meaning", "MB from Hugging Face")

@@ -12,7 +12,7 @@ type meaningCommand struct {
 	On     meaningOnCommand     `cmd:"" help:"Fetch the model (91 MB, from Hugging Face), and embed your chats on this machine."`
 	Off    meaningOffCommand    `cmd:"" help:"Search by words alone, and delete the vectors."`
 	Status meaningStatusCommand `cmd:"" default:"withargs" help:"Show the model, and how many turns are embedded."`
-	Embed  meaningEmbedCommand  `cmd:"" hidden:"" help:"Embed the new turns. A command that leaves some, with no server running, starts this."`
+	Embed  meaningEmbedCommand  `cmd:"" hidden:"" help:"Embed the new turns. Other commands start this if no server runs."`
 }
 
 func (meaningCommand) Help() string {

@@ -22,7 +22,8 @@ var gists = []string{
 	"tidy up unused objects", "turn a date into text", "the compiler cannot work out the type", "crash on an empty list",
 }
 
-// measureMeaning has a server embed the journal in the background, and then searches it. The model is fetched unless $CCE_TEST_MODEL names it.
+// measureMeaning has a server embed the journal in the background, and then searches it.
+// The model is fetched unless $CCE_TEST_MODEL names it.
 func (b *bench) measureMeaning(ctx context.Context) {
 	model := os.Getenv("CCE_TEST_MODEL")
 	if model == "" {

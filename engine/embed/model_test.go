@@ -119,7 +119,8 @@ func TestAModelThatCannotRunSaysWhy(t *testing.T) {
 
 func BenchmarkEmbed(b *testing.B) {
 	model := load(b, embedtest.Real(b))
-	for name, text := range map[string]string{"12 tokens": strings.Repeat("the cache ", 5), "128 tokens": strings.Repeat("the cache ", 63)} {
+	for name, pairs := range map[string]int{"12 tokens": 5, "128 tokens": 63} {
+		text := strings.Repeat("the cache ", pairs)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if _, err := model.Embed(b.Context(), text); err != nil {

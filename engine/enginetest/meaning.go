@@ -24,7 +24,8 @@ func Publish(dir string) (meaning.Published, http.HandlerFunc) {
 	for _, entry := range Must(os.ReadDir(dir)) {
 		content := Must(os.ReadFile(filepath.Join(dir, entry.Name())))
 		sum := sha256.Sum256(content)
-		published.Files = append(published.Files, meaning.File{Name: entry.Name(), Bytes: int64(len(content)), SHA256: hex.EncodeToString(sum[:])})
+		file := meaning.File{Name: entry.Name(), Bytes: int64(len(content)), SHA256: hex.EncodeToString(sum[:])}
+		published.Files = append(published.Files, file)
 	}
 	return published, func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFile(w, r, filepath.Join(dir, path.Base(r.URL.Path)))

@@ -307,7 +307,8 @@ func quantise(vectors ...[]float32) []byte {
 	for _, vector := range vectors {
 		scale := scaleOf(len(vector))
 		for _, value := range vector {
-			bytes = append(bytes, byte(int8(min(max(math.Round(float64(value)*scale), -math.MaxInt8), math.MaxInt8))))
+			signed := int8(min(max(math.Round(float64(value)*scale), -math.MaxInt8), math.MaxInt8))
+			bytes = append(bytes, byte(signed)) //nolint:gosec // the bytes are read as signed
 		}
 	}
 	return bytes

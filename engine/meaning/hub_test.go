@@ -39,10 +39,12 @@ func TestTheModelIsFetchedOnceAndOnlyWhenAsked(t *testing.T) {
 	})
 	w.WantHits("throbber")
 	before := Must(w.Meaning.Status(t.Context()))
-	w.Equal("before", []any{before.State, before.Fetched, before.Bytes > 0, served.Load()}, []any{result.MeaningOff, int64(0), true, int32(0)})
+	w.Equal("before", []any{before.State, before.Fetched, before.Bytes > 0, served.Load()},
+		[]any{result.MeaningOff, int64(0), true, int32(0)})
 	for range 2 {
 		status := Must(w.Meaning.On(t.Context(), ""))
-		w.Equal("on", []any{status.State, status.Embedded, status.Fetched, served.Load()}, []any{result.MeaningReady, 1, status.Bytes, int32(3)})
+		w.Equal("on", []any{status.State, status.Embedded, status.Fetched, served.Load()},
+			[]any{result.MeaningReady, 1, status.Bytes, int32(3)})
 		w.WantHits("throbber", "r-spinner")
 		Must(w.Meaning.Off(t.Context()))
 		w.WantHits("throbber")
@@ -65,7 +67,7 @@ func TestAFailedDownloadSaysWhyAndLeavesWordSearch(t *testing.T) {
 	for want, answer := range map[string]http.HandlerFunc{
 		"503 Service Unavailable": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
 		"404 Not Found":           http.NotFound,
-		"the pinned checksum":     func(w http.ResponseWriter, _ *http.Request) { Must(w.Write([]byte("<h1>Log in to this network</h1>"))) },
+		"the pinned checksum":     func(w http.ResponseWriter, _ *http.Request) { Must(w.Write([]byte("<h1>Log in</h1>"))) },
 		"broke off after 3 of": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "1000")
 			Must(w.Write([]byte("abc")))
@@ -77,7 +79,8 @@ func TestAFailedDownloadSaysWhyAndLeavesWordSearch(t *testing.T) {
 			}
 			serve(w, r)
 		})
-		w.Refused(reply.MeaningFailed, ErrOf(w.Meaning.On(t.Context(), "")), "model.safetensors from 127.0.0.1", want, "Search by words goes on")
+		w.Refused(reply.MeaningFailed, ErrOf(w.Meaning.On(t.Context(), "")),
+			"model.safetensors from 127.0.0.1", want, "Search by words goes on")
 		status := Must(w.Meaning.Status(t.Context()))
 		w.Equal("state and files", []any{status.State, len(Must(os.ReadDir(status.Folder)))}, []any{result.MeaningOff, 1})
 		w.WantHits("spinner", "r-spinner")

@@ -106,7 +106,8 @@ func readModel(dir string, fetched bool) (*model, error) {
 	read.Model, err = embed.Load(dir)
 	err = cmp.Or(err, digesting.Wait())
 	if fetched {
-		if checked, checkErr := textfile.Read(filepath.Join(dir, checkedFile)); err != nil || checkErr != nil || string(checked) != read.digest {
+		checked, checkErr := textfile.Read(filepath.Join(dir, checkedFile))
+		if err != nil || checkErr != nil || string(checked) != read.digest {
 			return nil, fmt.Errorf("the model in %s is missing or damaged; cce meaning on fetches it again", dir)
 		}
 	}

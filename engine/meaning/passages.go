@@ -197,7 +197,8 @@ func errorLine(text string) string {
 		lower := strings.ToLower(line)
 		for _, sign := range []string{"error: ", "error[", "error ts", "error cs", "exception: ", "panic: ", "fatal: ", "npm err! "} {
 			// Source code that handles errors ends its lines as no message does.
-			if strings.Contains(lower, sign) && len(strings.Fields(line)) >= leastErrorWords && !strings.ContainsAny(line[len(line)-1:], ";,{(") {
+			if strings.Contains(lower, sign) && len(strings.Fields(line)) >= leastErrorWords &&
+				!strings.ContainsAny(line[len(line)-1:], ";,{(") {
 				return chat.CollapseSpace(line)
 			}
 		}

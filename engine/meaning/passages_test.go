@@ -22,7 +22,8 @@ func docOf(texts map[chat.Field]string) (doc chat.Doc) {
 func TestAnOutlineHasTheErrorAndTheProse(t *testing.T) {
 	texts := map[chat.Field]string{
 		chat.FieldPrompt: "Why is it down?\n",
-		chat.FieldAnswer: "## Cause\n\nThe **pool** in [db.go](file:///src/db.go) is `nil`.\n```go\npool := open()\n```\n---\n- Open it first.",
+		chat.FieldAnswer: "## Cause\n\nThe **pool** in [db.go](file:///src/db.go) is `nil`.\n" +
+			"```go\npool := open()\n```\n---\n- Open it first.",
 		chat.FieldOutput: "log.Print(\"error: \" + reason + more);\nError: exit 1\n\x1b[31mpanic: no pool was opened\x1b[0m\n",
 	}
 	want := []string{

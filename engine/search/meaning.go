@@ -69,7 +69,8 @@ func (s *searching) quotedRows(ctx context.Context) (quoted map[int64]bool, err 
 	}
 	whole := slices.DeleteFunc(slices.Clone(s.matches), index.Match.Partial)
 	var rows []int64
-	for _, match := range sortedPage(whole, query.Page{Limit: quotesTried}, func(a, b index.Match) int { return cmp.Compare(b.Score, a.Score) }) {
+	byScore := func(a, b index.Match) int { return cmp.Compare(b.Score, a.Score) }
+	for _, match := range sortedPage(whole, query.Page{Limit: quotesTried}, byScore) {
 		rows = append(rows, match.Row)
 	}
 	quoted = map[int64]bool{}

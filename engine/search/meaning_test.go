@@ -66,8 +66,8 @@ func TestRelatedTurnsShareAnErrorOrASubject(t *testing.T) {
 	failing := func(prompt string) demo.Turn {
 		return demo.Turn{Prompt: prompt, Steps: []demo.Step{{Run: "make", Output: failure, Exit: 1}, {Say: "It does not start."}}}
 	}
-	w.Chat("now", "shop", time.Hour, failing("Make the spinner turn the other way"), Said("Stop the spinner too", "It is stopped for good."),
-		Said("cake", "Yes."))
+	w.Chat("now", "shop", time.Hour, failing("Make the spinner turn the other way"),
+		Said("Stop the spinner too", "It is stopped for good."), Said("cake", "Yes."))
 	w.Chat("march", "shop", 48*time.Hour, failing("Wash the car"), Said("cake", "Yes."))
 	w.Chat("other", "shop", 72*time.Hour, Said("Pay the refund", "Paid."))
 	original := w.Turn("throbber that keeps on turning and turning")

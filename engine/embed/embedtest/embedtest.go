@@ -61,8 +61,9 @@ func Tiny(t testing.TB, subjects ...string) string {
 	for name, content := range map[string]string{
 		"vocab.txt":         strings.Join(vocabulary, "\n") + "\n",
 		"model.safetensors": string(binary.LittleEndian.AppendUint64(nil, uint64(len(header)))) + string(header) + string(f.values),
-		"config.json": fmt.Sprintf(`{"model_type": "bert", "hidden_act": "gelu", "hidden_size": %d, "intermediate_size": %[1]d, "vocab_size": %d,
-			"num_attention_heads": 2, "num_hidden_layers": 1, "max_position_embeddings": 128, "layer_norm_eps": 1}`, width, len(vocabulary)),
+		"config.json": fmt.Sprintf(`{"model_type": "bert", "hidden_act": "gelu", "hidden_size": %d, "intermediate_size": %[1]d,
+			"vocab_size": %d, "num_attention_heads": 2, "num_hidden_layers": 1, "max_position_embeddings": 128,
+			"layer_norm_eps": 1}`, width, len(vocabulary)),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)

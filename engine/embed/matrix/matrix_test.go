@@ -21,7 +21,8 @@ func checkProducts(t *testing.T, kernel tileKernel) {
 	var packed Packed
 	for i, size := range [][3]int{{1, 1, 1}, {6, 32, 32}, {7, 5, 33}, {blockRows + 1, 9, 3}, {5, blockDepth + 7, 70}, {13, 40, 64}} {
 		rows, depth, columns := size[0], size[1], size[2]
-		left, sum := random(source, RoundUp(rows, TileRows), depth+3), random(source, RoundUp(rows, TileRows), RoundUp(columns, TileColumns)+1)
+		left := random(source, RoundUp(rows, TileRows), depth+3)
+		sum := random(source, RoundUp(rows, TileRows), RoundUp(columns, TileColumns)+1)
 		before, right := View{slices.Clone(sum.Values), sum.Stride}, random(source, max(depth, columns), max(depth, columns))
 		at := func(k, column int) float32 { return right.Row(k)[column] }
 		if packed.Set(right, depth, columns); i%2 == 0 {

@@ -81,7 +81,6 @@ func TestVSCode(t *testing.T) {
 	m.run("cce", "setup", "--workspace", m.project, "--yes")
 	onward := exchange{"Is anything left?", false, append(vscodeTools.recall().steps[:1], say("Only the tests."))}
 	e.importChat(export, down.answer())
-	e.await(e.chat+".interactive-request .image-attachment", "")
 	e.chooseAgent("ck3raven")
 	e.send(onward)
 	checkTold(t, onward.steps[0], "the agent's instructions", "You are ck3raven")

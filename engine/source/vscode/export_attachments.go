@@ -57,7 +57,8 @@ func variableOf(attachment chat.Attachment, image []byte) exportVariable {
 		return exportVariable{Kind: "image", Value: exportBytes{image}, MediaType: http.DetectContentType(image)}
 	case attachment.Text != "":
 		lines := fmt.Sprintf("%d lines", strings.Count(strings.TrimSpace(attachment.Text), "\n")+1)
-		return exportVariable{Kind: "paste", Value: attachment.Text, exportPaste: &exportPaste{attachment.Text, "plaintext", attachment.Name, lines}}
+		paste := &exportPaste{attachment.Text, "plaintext", attachment.Name, lines}
+		return exportVariable{Kind: "paste", Value: attachment.Text, exportPaste: paste}
 	case uri.Scheme == "":
 		return exportVariable{Kind: "generic", Value: attachment.Path}
 	}

@@ -29,7 +29,7 @@ type RecapPage struct {
 
 // kept returns the names and values that have no field to be changed in.
 func (p RecapPage) kept() []string {
-	return []string{"until", p.Until, "window", p.Window, "session", p.Session, "agent", p.Agent}
+	return []string{"until", p.Until, "window", p.Window, "session", p.Session, "agent", p.Agent, "machine", p.Machine}
 }
 
 func hiddenPairs(pairs []string) templ.Component {
@@ -268,7 +268,7 @@ func timelineRecap(p TimelinePage) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		pairs := []string{"project", p.Project, "agent", p.Agent, "branch", p.Branch}
+		pairs := []string{"project", p.Project, "agent", p.Agent, "machine", p.Machine, "branch", p.Branch}
 		if day, err := time.Parse(time.DateOnly, p.Day); err == nil {
 			templ_7745c5c3_Err = ui.CopyRecap("a stand-up: this day", append(pairs, "since", p.Day, "until", day.AddDate(0, 0, 1).Format(time.DateOnly))...).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

@@ -46,7 +46,7 @@ func recapRoutes(r *router, recaps *recap.Service) {
 }
 
 func recapPage(frame ui.Frame, request recap.Request, written result.Recap) views.RecapPage {
-	frame.Project, frame.Agent, frame.Branch = request.Project, request.Agent, request.Branch
+	frame.Project, frame.Agent, frame.Branch, frame.Machine = request.Project, request.Agent, request.Branch, request.Machine
 	return views.RecapPage{
 		Frame: frame, Recap: written, Since: request.Since, Until: request.Until, Window: request.Window, Session: request.Session,
 	}

@@ -162,7 +162,7 @@ func (s *Service) filterOf(ctx context.Context, snapshot *query.Snapshot, reques
 	if f.until.Known() && f.until <= f.since {
 		return nil, reply.Errorf(reply.BadRequest, "The recap would end before it starts: until must be later than since.")
 	}
-	scope := query.Scope{Agent: request.Agent, Branch: f.branch}
+	scope := query.Scope{Agent: request.Agent, Branch: f.branch, Machine: request.Machine}
 	if request.Project != "" && request.Project != chat.AllKey {
 		project, err := s.Projects.Find(ctx, request.Project)
 		if err != nil {

@@ -35,6 +35,7 @@ type Request struct {
 	Branch  string `query:"branch" form:"branch" json:"branch" help:"Only this git branch; * is any text." placeholder:"NAME"`
 	Project string `query:"project" form:"project" json:"project" help:"Only this project, by name, folder or key."`
 	Agent   string `query:"agent" form:"agent" json:"agent" help:"Only this agent, such as claude-code."`
+	Machine string `query:"machine" form:"machine" json:"machine" help:"Only this machine; * is any text."`
 }
 
 // Write returns a recap, with its secrets masked. It asks no model.

@@ -263,4 +263,5 @@ func (e *Engine) linkUpwards() {
 	e.Syncer.Redactions = e.Redactions
 	e.Repair.Knowledge = e.Knowledge
 	e.Repair.Remote = e.Remote
+	e.Doctor.Remote = e.Remote
 }

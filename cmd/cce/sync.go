@@ -16,10 +16,16 @@ func (c syncCommand) Run(ctx context.Context, a *app) error {
 		if !c.Worker {
 			return e.Remote.Sync(ctx)
 		}
+		changed := false
 		err = e.Journal.HookQueue.Work(ctx, func() (err error) {
 			report, err = e.Syncer.Sync(ctx)
+			changed = changed || len(report.Sessions) > 0
 			return err
 		})
+		// By now the next hook can start another worker, so none waits for the remote.
+		if err == nil && changed && e.Server.URL() == "" {
+			report.Remote, err = e.Remote.Exchange(ctx)
+		}
 		return report, err
 	}, showSync)
 }

@@ -90,6 +90,7 @@ func TestAStoreThatFailsHoldsUpNothing(t *testing.T) {
 	laptop.Holds("the failure", laptop.try().Words(), laptop.folder+" is not there", "safe on this machine")
 	laptop.WantSessions("s")
 	laptop.Holds("the status", Must(laptop.Remote.Status(t.Context())).Failure, "is not there")
+	laptop.Holds("the doctor", Line(Must(laptop.Doctor.Run(t.Context())).Checks), "The last sync with it failed")
 	laptop.Refused(reply.RemoteFailed, ErrOf(laptop.remote().Verify(t.Context())), "is not there")
 	laptop.OK(os.Rename(laptop.folder+"-away", laptop.folder))
 

@@ -66,6 +66,10 @@ func (s *Service) begin(ctx context.Context, stored settings, report *result.Exc
 	r := &round{Service: s, settings: stored, report: report}
 	r.downloads = &downloads{round: r, packs: map[string]func() (*openPack, error){}, faults: map[string]error{}}
 	r.outbox = &outbox{round: r, pieces: map[string]bool{}}
+	// Only a whole catalog knows all that was forgotten.
+	if err := s.Store.CatchUpIfDue(ctx); err != nil {
+		return nil, err
+	}
 	rules, err := s.Rules.CaptureSettings(ctx)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,8 @@ package remote
 import (
 	"context"
 	"time"
+
+	"cce/engine/activity"
 )
 
 const (
@@ -27,7 +29,7 @@ func (s *Service) Watch(ctx context.Context) {
 		case <-ticker.C:
 		}
 		set, waited := stampOf(s.settingsPath()), time.Since(last)
-		if task, _ := s.Activity.Progress(); set == "" || task.Task != "" {
+		if task, _ := s.Activity.Progress(); set == "" || task.Task == activity.TaskReading || task.Task == activity.TaskRebuilding {
 			continue
 		}
 		now, err := s.Store.Revision(ctx)

@@ -38,6 +38,9 @@ type Doctor struct {
 	OwnChats *ingest.OwnChats
 	Windows  *window.Service
 	Status   *status.Service
+	Remote   interface {
+		Status(context.Context) (result.Remote, error)
+	}
 }
 
 // checkup is the state of one round of checks.
@@ -74,7 +77,7 @@ func (d *Doctor) Run(ctx context.Context) (health result.Health, err error) {
 		run  func(context.Context) (finding, error)
 	}{
 		{"settings", c.settings}, {"roots", c.roots}, {"journal", c.journal}, {"space", c.space}, {"index", c.index},
-		{"hooks", c.hooks}, {"mcp", c.mcp}, {"extensions", c.extensions},
+		{"hooks", c.hooks}, {"mcp", c.mcp}, {"extensions", c.extensions}, {"remote", c.remote},
 	} {
 		found, err := check.run(ctx)
 		if reply.CodeOf(err) == reply.BadSettings {
@@ -88,6 +91,21 @@ func (d *Doctor) Run(ctx context.Context) (health result.Health, err error) {
 		c.found.Results[check.name] = found.status
 	}
 	return health, c.record(ctx, health)
+}
+
+// remote goes by the last round, and makes no request.
+func (c *checkup) remote(ctx context.Context) (finding, error) {
+	remote, err := c.Remote.Status(ctx)
+	switch {
+	case remote.URL == "":
+		return ok("None is set, so the journal is only on this machine."), err
+	case remote.Failure != "":
+		return warn("The last sync with it failed: "+remote.Failure, "Mend that, and run cce sync."), err
+	case len(remote.Problems) > 0:
+		return warn(remote.Problems[0].Path+": "+remote.Problems[0].Message+".", "Run cce verify --remote."), err
+	}
+	_, summary := remote.Summary()
+	return ok("%s", summary), err
 }
 
 func (c *checkup) places(ctx context.Context) []program {

@@ -192,7 +192,8 @@ func (e *Engine) makeServices(config home.Config) {
 	e.Versions = &versions.Service{Home: e.Home, Catalog: e.Catalog, Archives: e.Archives, Files: e.Files, Repo: e.Repo}
 	e.Repo.Versions = e.Versions
 	e.Recaps = &recap.Service{
-		Home: e.Home, Catalog: e.Catalog, Snapshots: e.Snapshots, Projects: e.Projects, Sessions: e.Sessions, Windows: e.Windows, Usage: e.Usage,
+		Home: e.Home, Catalog: e.Catalog, Snapshots: e.Snapshots, Projects: e.Projects, Sessions: e.Sessions,
+		Windows: e.Windows, Usage: e.Usage,
 	}
 	e.Exporter = &exporter.Service{
 		Home: e.Home, Journal: e.Journal, Store: e.Store, Archives: e.Archives, Snapshots: e.Snapshots,

@@ -52,7 +52,8 @@ func (a *app) passphrase(ctx context.Context, isNew bool) (string, error) {
 		return given, nil
 	}
 	if !a.canAsk() {
-		return "", reply.Errorf(reply.BadRequest, "The remote needs a passphrase: set %s, or run this on a terminal.", remote.PassphraseVariable)
+		return "", reply.Errorf(reply.BadRequest,
+			"The remote needs a passphrase: set %s, or run this on a terminal.", remote.PassphraseVariable)
 	}
 	if !isNew {
 		return a.askUnseen(ctx, "The remote's passphrase: ")

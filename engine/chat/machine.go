@@ -21,7 +21,8 @@ func MachineNames(marks []Mark) map[string]string {
 		if latest[mark.To] != mark.ID {
 			continue
 		}
-		if names[mark.To] = mark.Name; taken[strings.ToLower(mark.Name)] {
+		names[mark.To] = mark.Name
+		if taken[strings.ToLower(mark.Name)] {
 			names[mark.To] += "-" + mark.To[:min(shortID, len(mark.To))]
 		}
 		taken[strings.ToLower(mark.Name)] = true

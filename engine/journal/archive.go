@@ -173,7 +173,8 @@ func (s *Archives) Holds(a Archive, hash string) bool {
 func (a Archive) Title() string {
 	var latest Record
 	for _, title := range a.Titles {
-		if cmp.Or(cmp.Compare(title.ModTime, latest.ModTime), cmp.Compare(title.order(), latest.order()), cmp.Compare(title.Title, latest.Title)) > 0 {
+		byTime := cmp.Or(cmp.Compare(title.ModTime, latest.ModTime), cmp.Compare(title.order(), latest.order()))
+		if cmp.Or(byTime, cmp.Compare(title.Title, latest.Title)) > 0 {
 			latest = title
 		}
 	}

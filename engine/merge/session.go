@@ -117,7 +117,8 @@ func sourcesOf(inputs []Input, shrank map[string]bool) (sources []chat.Source, w
 			continue
 		}
 		source := chat.Source{
-			Path: in.Path, Format: in.Format, Archive: in.Archive, Machine: in.Machine, Child: in.IsChild(), Empty: in.Emptied, Shrank: in.Emptied,
+			Path: in.Path, Format: in.Format, Archive: in.Archive, Machine: in.Machine,
+			Child: in.IsChild(), Empty: in.Emptied, Shrank: in.Emptied,
 		}
 		if len(in.Turns) == 0 {
 			if older, ok := leader(inputs[i:]); ok && older.file() == in.file() {

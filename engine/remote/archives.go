@@ -45,13 +45,13 @@ func (a archives) stamp(session string, revision int64) string {
 	return strconv.FormatInt(revision, 36) + " " + a.index.digest(session)
 }
 
-// settle notes that some sessions need no more work, unless a pack has let the round down.
+// settle notes that some sessions need no more work, unless one of their packs could not be read.
 func (a archives) settle(sessions map[string]int64) {
 	for session, revision := range sessions {
-		let := slices.ContainsFunc(a.index.bySession[session], func(it *item) bool {
+		faulty := slices.ContainsFunc(a.index.bySession[session], func(it *item) bool {
 			return slices.ContainsFunc(it.in, func(p *knownPack) bool { return a.downloads.faults[p.Name] != nil })
 		})
-		if !let {
+		if !faulty {
 			a.notes.Settled[session] = a.stamp(session, revision)
 		}
 	}

@@ -109,7 +109,8 @@ func (a archives) sendGeneration(ctx context.Context, c *comparison, generation 
 	after, covers := "", c.newlyCovered(generation)
 	for i, frame := range generation.Frames {
 		it, record := c.itemOf(pack.Frame, frame, after)
-		if after = it.Key; a.index.has(it.Key, it.Revision) {
+		after = it.Key
+		if a.index.has(it.Key, it.Revision) {
 			continue
 		}
 		if it.Pieces, err = a.sendText(c, generation.Frame(i)); err != nil {
@@ -164,7 +165,8 @@ func (a archives) sendText(c *comparison, frame journal.Generation) (ids []strin
 		err = frames.Read(folder, frame, func(text io.Reader) error {
 			return pack.Split(text, func(part []byte) (err error) {
 				piece.ID, piece.Length, err = pack.PieceID(c.session, bytes.NewReader(part))
-				if ids = append(ids, piece.ID); err != nil || !a.outbox.lacks(piece.ID) {
+				ids = append(ids, piece.ID)
+				if err != nil || !a.outbox.lacks(piece.ID) {
 					return err
 				}
 				return a.outbox.addPiece(piece, bytes.NewReader(pack.Compress(part)))
@@ -190,5 +192,6 @@ func (o *outbox) addList(it pack.Item, body recordBody) error {
 	}
 	record := body.Record
 	generation := body.Began.Local().UTC().Format("2006-01-02T15-04-05.000Z") + "_" + chat.FileName(chat.BaseName(record.Path))
-	return writer.AddFile(path.Join(piecesDir(record.Session), generation, fmt.Sprintf("%012d", record.From)), strings.Join(it.Pieces, "\n")+"\n")
+	name := path.Join(piecesDir(record.Session), generation, fmt.Sprintf("%012d", record.From))
+	return writer.AddFile(name, strings.Join(it.Pieces, "\n")+"\n")
 }

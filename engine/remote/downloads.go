@@ -39,7 +39,7 @@ var errUnavailable = errors.New("a pack that is needed cannot be read")
 
 // isPackFault tells the error of one pack from that of the store or the disk.
 func isPackFault(err error) bool {
-	return slices.ContainsFunc([]error{errNoPack, pack.ErrDamaged, pack.ErrLocked, pack.ErrNewer}, func(e error) bool { return errors.Is(err, e) })
+	return errors.Is(err, errNoPack) || errors.Is(err, pack.ErrDamaged) || errors.Is(err, pack.ErrLocked) || errors.Is(err, pack.ErrNewer)
 }
 
 var errNoPack = errors.New(missingFault)

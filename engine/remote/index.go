@@ -19,6 +19,10 @@ type item struct {
 	whole bool
 }
 
+func (i *item) outranks(other *item) bool {
+	return cmp.Or(cmp.Compare(i.Revision, other.Revision), cmp.Compare(i.Version, other.Version)) > 0
+}
+
 // index is what the remote's sound packs hold together.
 type index struct {
 	byKind    map[pack.Kind][]*item
@@ -56,7 +60,7 @@ func newIndex(l *ledger) *index {
 	}
 	for _, it := range byID {
 		it.whole = !slices.ContainsFunc(it.Pieces, func(id string) bool { return x.pieces[id] == nil })
-		if best := x.best[it.Key]; it.whole && (best == nil || cmp.Or(cmp.Compare(it.Revision, best.Revision), cmp.Compare(it.Version, best.Version)) > 0) {
+		if best := x.best[it.Key]; it.whole && (best == nil || it.outranks(best)) {
 			x.best[it.Key] = it
 		}
 	}

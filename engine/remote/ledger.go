@@ -74,7 +74,8 @@ func loadLedger(path string, known *ledger) (*ledger, error) {
 	}
 	for line := range bytes.Lines(text) {
 		var p knownPack
-		if l.lines++; json.Unmarshal(line, &p, pack.Encoding) == nil && pack.IsName(p.Name) {
+		l.lines++
+		if json.Unmarshal(line, &p, pack.Encoding) == nil && pack.IsName(p.Name) {
 			l.packs[p.Name] = &p
 		}
 	}

@@ -79,7 +79,8 @@ func (m marks) sendMark(ctx context.Context, body markBody) error {
 		return err
 	}
 	// An earlier release kept what follows an unclosed tag.
-	if mark.Note = private.Typed(mark.Note); mark.Action != nil {
+	mark.Note = private.Typed(mark.Note)
+	if mark.Action != nil {
 		mark.Action.Details = private.Typed(mark.Action.Details)
 	}
 	if err := add(m.outbox, it, body); err != nil || !m.outbox.full(packBytes) {

@@ -126,7 +126,8 @@ func (r *round) exchange(ctx context.Context) error {
 	if err := r.send(ctx, daily); err != nil {
 		return err
 	}
-	if r.exchanged = true; daily {
+	r.exchanged = true
+	if daily {
 		r.notes.Listed = now
 	}
 	return nil

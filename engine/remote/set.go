@@ -235,5 +235,6 @@ func (s *Service) Unset(ctx context.Context) (result.Done, error) {
 		return os.RemoveAll(s.cachePath(""))
 	})
 	s.Activity.Touch()
-	return result.Done{Code: reply.RemoteUnset, Message: "This machine no longer sends or fetches. The remote and the journal keep all that they hold."}, err
+	const done = "This machine no longer sends or fetches. The remote and the journal keep all that they hold."
+	return result.Done{Code: reply.RemoteUnset, Message: done}, err
 }

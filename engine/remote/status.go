@@ -57,7 +57,8 @@ func (r *round) noteStatus(failure error) error {
 	delete(newest, "")
 	for id, p := range newest {
 		// Another machine's clock may be ahead.
-		if last.Heard[id] = p.Contents.Sent; p.Contents.Sent > now {
+		last.Heard[id] = p.Contents.Sent
+		if p.Contents.Sent > now {
 			last.Heard[id] = min(p.Read, now)
 		}
 	}

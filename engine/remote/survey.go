@@ -107,7 +107,7 @@ func (r *round) compare(listed []objects.Object, after string, how depth) (unrea
 		unchanged := p.Stamp == object.Stamp
 		p.Size, p.Stamp, p.Gone = object.Size, object.Stamp, false
 		switch {
-		case again || !(justSent || unchanged):
+		case again || (!justSent && !unchanged):
 			unread = append(unread, &p)
 		case justSent:
 			r.ledger.put(&p)

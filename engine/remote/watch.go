@@ -34,13 +34,14 @@ func (s *Service) Watch(ctx context.Context) {
 		}
 		now, err := s.Store.Revision(ctx)
 		due := waited >= backoff && (waited >= fetchEvery || (now != revision && waited >= sendEvery))
-		if err != nil || !(due || set != settings) {
+		if err != nil || (!due && set == settings) {
 			continue
 		}
 		report, err := s.Exchange(ctx)
 		s.Home.LogFault(ctx, err)
 		last, settings, revision = time.Now(), set, now
-		if backoff = min(max(2*backoff, fetchEvery), longestWait); report != nil && report.Failure == "" {
+		backoff = min(max(2*backoff, fetchEvery), longestWait)
+		if report != nil && report.Failure == "" {
 			backoff = 0
 		}
 	}

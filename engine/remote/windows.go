@@ -217,7 +217,8 @@ func (w windows) fetchMembers(ctx context.Context, it *item, arrived *arrival) e
 		return err
 	}
 	session, err := w.Catalog.Sessions.Summary(ctx, list.SessionID)
-	if arrived.handled[it.ID()] = archive; session == nil || err != nil {
+	arrived.handled[it.ID()] = archive
+	if session == nil || err != nil {
 		return err
 	}
 	find, count := session.TurnFinder(), len(list.TurnIDs)

@@ -126,7 +126,8 @@ func priceOf(header, cells []string, separator rune) (price result.Price, given 
 		default:
 			// A column of numbers is more likely a misspelled price than a note.
 			if _, err := parseAmount(cell, ';'); err == nil {
-				return price, false, fmt.Errorf("there is no column %q; use %s", chat.Excerpt(header[i], shownRunes), strings.Join(columns, ", "))
+				return price, false, fmt.Errorf("there is no column %q; use %s",
+					chat.Excerpt(header[i], shownRunes), strings.Join(columns, ", "))
 			}
 		}
 	}

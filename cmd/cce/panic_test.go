@@ -20,7 +20,7 @@ var bugs = []struct{ word, file, function, value string }{
 	{"eventbug", "engine/source/events/read.go", "apply", "e.Data.Content"},
 	{"linkbug", "engine/merge/links.go", "Links", "inputs"},
 	{"mergebug", "engine/merge/merge.go", "Sessions", "inputs"},
-	{"catalogbug", "engine/catalog/prepare.go", "touchesOf", "turn.Prompt"},
+	{"catalogbug", "engine/catalog/touches.go", "touchesOf", "turn.Prompt"},
 	{"indexbug", "index/document.go", "document", "doc.Text"},
 	{"storebug", "engine/source/vscode/bundle.go", "sessionsIn", "string(document)"},
 }

@@ -40,5 +40,9 @@ func (u user) writeAtOnce() {
 	}
 	running.Wait()
 	u.wantSound(map[string]int{"synced": writers * rounds, "imported": writers * rounds})
-	u.wantTotal(writers*rounds, "moments")
+	for writer := range writers {
+		for round := range rounds {
+			u.wantTotal(1, "moments", fmt.Sprint("brought", writer, "-", round))
+		}
+	}
 }

@@ -42,7 +42,7 @@ type LineCounts struct {
 func (c LineCounts) Plus(d LineCounts) LineCounts {
 	sum := LineCounts{AtLeast: c.AtLeast || d.AtLeast}
 	add := func(a, b *int64) *int64 {
-		known := addKnown(a, b)
+		known := SumKnown(a, b)
 		if (a == nil) == (b == nil) {
 			return known
 		}

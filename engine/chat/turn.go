@@ -138,9 +138,9 @@ type Usage struct {
 // Plus returns the sum of what is known in u and v.
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{
-		InputTokens: addKnown(u.InputTokens, v.InputTokens), OutputTokens: addKnown(u.OutputTokens, v.OutputTokens),
-		CachedTokens: addKnown(u.CachedTokens, v.CachedTokens), CacheWriteTokens: addKnown(u.CacheWriteTokens, v.CacheWriteTokens),
-		Credits: addKnown(u.Credits, v.Credits), Dollars: addKnown(u.Dollars, v.Dollars), AtLeast: u.AtLeast || v.AtLeast,
+		InputTokens: SumKnown(u.InputTokens, v.InputTokens), OutputTokens: SumKnown(u.OutputTokens, v.OutputTokens),
+		CachedTokens: SumKnown(u.CachedTokens, v.CachedTokens), CacheWriteTokens: SumKnown(u.CacheWriteTokens, v.CacheWriteTokens),
+		Credits: SumKnown(u.Credits, v.Credits), Dollars: SumKnown(u.Dollars, v.Dollars), AtLeast: u.AtLeast || v.AtLeast,
 	}
 }
 
@@ -159,7 +159,8 @@ func (u Usage) WithCached(read, written int64) Usage {
 	return u
 }
 
-func addKnown[N int64 | float64](a, b *N) *N {
+// SumKnown adds two figures, either of which may be unknown.
+func SumKnown[N int64 | float64](a, b *N) *N {
 	switch {
 	case a == nil:
 		return b

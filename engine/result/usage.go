@@ -135,7 +135,7 @@ type Charge struct {
 // Plus returns the sum of two charges of one turn.
 func (c Charge) Plus(d Charge) Charge {
 	return Charge{
-		Usage: c.Usage.Plus(d.Usage), Stated: sumKnown(c.Stated, d.Stated), Estimated: sumKnown(c.Estimated, d.Estimated),
+		Usage: c.Usage.Plus(d.Usage), Stated: chat.SumKnown(c.Stated, d.Stated), Estimated: chat.SumKnown(c.Estimated, d.Estimated),
 		Paid: c.Paid || d.Paid, Partial: c.Partial || d.Partial, Unknown: c.Unknown || d.Unknown, Replaced: c.Replaced,
 	}
 }
@@ -164,7 +164,7 @@ func (r *UsageRow) Merge(other UsageRow) {
 	r.Stated.Credits += other.Stated.Credits
 	r.Stated.Dollars += other.Stated.Dollars
 	r.Stated.Money += other.Stated.Money
-	r.StatedDollars, r.EstimatedDollars = sumKnown(r.StatedDollars, other.StatedDollars), sumKnown(r.EstimatedDollars, other.EstimatedDollars)
+	r.StatedDollars, r.EstimatedDollars = chat.SumKnown(r.StatedDollars, other.StatedDollars), chat.SumKnown(r.EstimatedDollars, other.EstimatedDollars)
 	r.Estimated, r.Unknown = r.Estimated+other.Estimated, r.Unknown+other.Unknown
 	r.EstimateAtLeast = r.EstimateAtLeast || other.EstimateAtLeast || (r.Estimated > 0 && r.Unknown > 0)
 }
@@ -184,16 +184,6 @@ func oneIf(holds bool) int {
 		return 1
 	}
 	return 0
-}
-
-func sumKnown(a, b *float64) *float64 {
-	switch {
-	case a == nil:
-		return b
-	case b == nil:
-		return a
-	}
-	return new(*a + *b)
 }
 
 // Loop is one command that failed again and again in a session, without passing in between.

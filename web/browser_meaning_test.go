@@ -42,6 +42,8 @@ func TestBrowserTurnsOnSearchByMeaning(t *testing.T) {
 	up.Store(true)
 	b.click(".meaning button", "Try again")
 	b.sees(".meaning", "Fetching the model")
+	// The tiny model is under the size from which every page has a banner.
+	b.until(`(document.querySelector("#progress").hidden = false, !document.querySelector("#progress").checkVisibility())`)
 	close(proceed)
 	b.sees(".hit", "Found by meaning")
 	b.click(".hit", "Hide the spinner")

@@ -40,6 +40,8 @@ func (m Meaning) Summary() (reply.Code, string) {
 	switch {
 	case m.State == MeaningFailed:
 		return reply.MeaningState, m.Problem
+	case m.State == MeaningFetching && m.Fetched == 0:
+		return reply.MeaningState, "Turning on search by meaning."
 	case m.State == MeaningFetching:
 		return reply.MeaningState, fmt.Sprintf("Fetching %s: %d of %d MB.", m.Model, Megabytes(m.Fetched), Megabytes(m.Bytes))
 	case m.On:

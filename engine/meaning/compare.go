@@ -112,12 +112,38 @@ func (s *Service) Compare(ctx context.Context, text string) (found Comparison, e
 	if found.Pending, err = s.refresh(ctx, m); err != nil {
 		return found, err
 	}
-	vectors, err := m.Embed(ctx, text)
+	vector, err := queryVector(ctx, m, text, words)
 	if err != nil {
 		return found, err
 	}
-	found.Turns = s.table.compare(quantise(vectors...), words)
+	found.Turns = s.table.compare(quantise(vector), words)
 	return found, nil
+}
+
+// Sentence models learn mostly from questions and their answers, so a description finds its turn better when it is put as
+// a question. frameShare of the frame's own vector is then taken off, or any text that explains something would gain.
+const (
+	questionFrame = "how to"
+	frameShare    = 0.2
+)
+
+// queryVector embeds a query of so many words. One word is no description, and is taken as it is.
+func queryVector(ctx context.Context, m *model, text string, words int) ([]float32, error) {
+	texts := []string{withoutMarks(text)}
+	if words > 1 {
+		// A full stop would make a statement of it.
+		texts = []string{questionFrame + " " + strings.TrimRight(texts[0], ".!"), questionFrame}
+	}
+	vectors, err := m.Embed(ctx, texts...)
+	if err != nil {
+		return nil, err
+	}
+	for _, frame := range vectors[1:] {
+		for i, value := range frame {
+			vectors[0][i] -= frameShare * value
+		}
+	}
+	return normalise(vectors[0]), nil
 }
 
 // knownWords counts the words of a text, and those that are not gibberish to the model.
@@ -194,10 +220,11 @@ const (
 	spread = 0.055
 	// priorPassages, all unrelated, are counted in with the real ones, which in a small journal may all be on the query's subject.
 	priorPassages = 500
-	// lead is how far above the floor the closest turn has to be for any to count.
-	lead = 0.05
+	// lead is how far above the floor the closest turn has to be for any to count. It is small, since to
+	// find nothing for a true description is worse than to list a few turns for a subject that no chat has.
+	lead = 0.025
 	// oneWordLead is added to the floor for a single word, which is somewhat like any short text.
-	oneWordLead = 0.1
+	oneWordLead = 0.125
 )
 
 // floorOf returns the likeness that the closest of so many passages would have by chance, given the sum of their likenesses.

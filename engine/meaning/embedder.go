@@ -285,17 +285,25 @@ func withWhole(vectors [][]float32) [][]float32 {
 	if len(vectors) == 0 {
 		return nil
 	}
-	whole, squares := make([]float32, len(vectors[0])), 0.0
+	whole := make([]float32, len(vectors[0]))
 	for i := range whole {
 		for _, passage := range vectors[1:] {
 			whole[i] += passage[i]
 		}
-		squares += float64(whole[i] * whole[i])
 	}
-	for i := range whole {
-		whole[i] /= float32(math.Sqrt(squares))
+	return slices.Insert(vectors, wholeVector, normalise(whole))
+}
+
+// normalise scales a vector to a length of one, and returns it.
+func normalise(vector []float32) []float32 {
+	squares := 0.0
+	for _, value := range vector {
+		squares += float64(value * value)
 	}
-	return slices.Insert(vectors, wholeVector, whole)
+	for i := range vector {
+		vector[i] /= float32(math.Sqrt(squares))
+	}
+	return vector
 }
 
 // scaleOf returns what the values of a vector of length one are multiplied by, so that a signed byte holds seven times the usual value.

@@ -1,6 +1,7 @@
 package meaning
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -44,8 +45,7 @@ func OutlineOf(doc chat.Doc) (o Outline) {
 			o.Passages, o.HasError = []Passage{{field, line}}, true
 		}
 	}
-	add := func(field chat.Field, texts []string, most int) int {
-		texts = ends(texts, most)
+	add := func(field chat.Field, texts []string) int {
 		for _, text := range texts {
 			o.Passages = append(o.Passages, Passage{field, text})
 		}
@@ -55,15 +55,15 @@ func OutlineOf(doc chat.Doc) (o Outline) {
 	if len(answer) == 0 {
 		answer = split(doc.Text[chat.FieldAnswer])
 	}
-	said := add(chat.FieldPrompt, prompt, promptPassages)
-	said += add(chat.FieldAnswer, answer, turnPassages-said)
+	said := add(chat.FieldPrompt, ends(prompt, promptPassages))
+	said += add(chat.FieldAnswer, evenly(answer, turnPassages-said))
 	for _, field := range []chat.Field{chat.FieldThinking, chat.FieldEdit, chat.FieldCommand} {
 		if said < fewPassages {
-			add(field, split(doc.Text[field]), 1)
+			add(field, ends(split(doc.Text[field]), 1))
 		}
 	}
-	add(chat.FieldTitle, split(doc.Text[chat.FieldTitle]), 1)
-	add(chat.FieldNote, split(doc.Text[chat.FieldNote]), 2)
+	add(chat.FieldTitle, ends(split(doc.Text[chat.FieldTitle]), 1))
+	add(chat.FieldNote, ends(split(doc.Text[chat.FieldNote]), 2))
 	asked := firstRunes(strings.Join(prompt, " "), openingRunes/2)
 	o.Opening = firstRunes(strings.TrimSpace(asked+" "+strings.Join(answer, " ")), openingRunes)
 	if o.Opening == "" && len(o.Passages) > 0 {
@@ -75,12 +75,21 @@ func OutlineOf(doc chat.Doc) (o Outline) {
 // texts returns what gets a vector, in the order in which those are stored.
 func (o Outline) texts() (texts []string) {
 	if len(o.Passages) > 0 {
-		texts = []string{o.Opening}
+		texts = []string{withoutMarks(o.Opening)}
 	}
 	for _, passage := range o.Passages {
-		texts = append(texts, passage.Text)
+		texts = append(texts, withoutMarks(passage.Text))
 	}
 	return texts
+}
+
+// withoutMarks turns brackets, quotes, pictures and what joins the parts of a name or a path into spaces. Each would be
+// a token that counts as much as a word, and make texts alike that share only their notation.
+func withoutMarks(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.So, r) || strings.ContainsRune(`_/\{}()[]<>"“”•`, r)
+	})
+	return cmp.Or(strings.Join(words, " "), text)
 }
 
 // key is the same for turns with the same outline, so that a copy or a rebuilt catalog costs no embedding.
@@ -95,6 +104,19 @@ func ends(items []string, most int) []string {
 	}
 	last := most / 3
 	return append(items[:most-last:most-last], items[len(items)-last:]...)
+}
+
+// evenly keeps at most so many items, which is two or more: the first, the last and others at equal steps.
+// It suits an answer, whose start the opening already has.
+func evenly(items []string, most int) []string {
+	if len(items) <= most {
+		return items
+	}
+	kept := make([]string, most)
+	for i := range kept {
+		kept[i] = items[(i*(len(items)-1)+(most-1)/2)/(most-1)]
+	}
+	return kept
 }
 
 func firstRunes(text string, count int) string {

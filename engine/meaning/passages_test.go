@@ -40,7 +40,7 @@ func TestAnOutlineHasTheErrorAndTheProse(t *testing.T) {
 	}
 }
 
-func TestALongAnswerGivesItsStartAndItsEnd(t *testing.T) {
+func TestALongAnswerGivesItsStartMiddleAndEnd(t *testing.T) {
 	var answer strings.Builder
 	for i := range 5000 {
 		fmt.Fprintf(&answer, "Step %d %s. ", i, strings.Repeat("goes on ", 10))
@@ -48,6 +48,20 @@ func TestALongAnswerGivesItsStartAndItsEnd(t *testing.T) {
 	got := OutlineOf(docOf(map[chat.Field]string{chat.FieldAnswer: answer.String()})).Passages
 	if len(got) != turnPassages || !strings.HasPrefix(got[0].Text, "Step 0 ") || !strings.HasPrefix(got[len(got)-1].Text, "Step 4999 ") {
 		t.Errorf("got %v", got)
+	}
+	if kept := evenly(strings.Fields("a b c d e f g h i j"), 4); !slices.Equal(kept, []string{"a", "d", "g", "j"}) {
+		t.Errorf("kept %q", kept)
+	}
+}
+
+func TestNotationIsShownButNotEmbedded(t *testing.T) {
+	for prompt, want := range map[string]string{
+		`✅ Call "get_ticket(id)" in app/main.py`: "Call get ticket id in app main.py", "Is it C++ or C#?": "Is it C++ or C#?",
+	} {
+		got := OutlineOf(docOf(map[chat.Field]string{chat.FieldPrompt: prompt}))
+		if got.Passages[0].Text != prompt || !slices.Equal(got.texts(), []string{want, want}) {
+			t.Errorf("%q is shown as %q, and embedded as %q", prompt, got.Passages[0].Text, got.texts())
+		}
 	}
 }
 

@@ -16,7 +16,8 @@ import (
 
 const (
 	// wordsWeight is what the best match by words gains beside a likeness in meaning, which is up to 1.
-	wordsWeight = 0.1
+	// It goes with the cube of the match's share of the words: most turns that have a few of them have them by chance.
+	wordsWeight = 0.15
 	// lead puts a match ahead of all that lack it.
 	lead = 2
 	// quotesTried is how many of the best matches are read to see whether the query was copied from them.
@@ -96,7 +97,7 @@ func (s *searching) weighWords(quoted map[int64]bool) {
 			best = bestPartial
 		}
 		if best > 0 {
-			match.Score = match.Score / best * wordsWeight * match.Share * match.Share
+			match.Score = match.Score / best * wordsWeight * match.Share * match.Share * match.Share
 		}
 		if quoted[match.Row] {
 			match.Score += lead

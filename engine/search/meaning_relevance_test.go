@@ -7,6 +7,7 @@ import (
 
 	"cce/engine/embed/embedtest"
 	. "cce/engine/enginetest"
+	"cce/engine/search"
 )
 
 func TestRelevanceByMeaning(t *testing.T) {
@@ -15,12 +16,22 @@ func TestRelevanceByMeaning(t *testing.T) {
 	w := New(t, nil)
 	queries := w.ImportCorpus()
 	Must(w.Meaning.On(t.Context(), model))
-	// The aim is 90% and 70%. The second is missed by two queries, so this only guards what is reached.
 	all := w.MeasureSearch(queries).All
-	if all.FirstFive*100 < all.Queries*90 || all.First*100 < all.Queries*67 {
+	if all.FirstFive*100 < all.Queries*90 || all.First*100 < all.Queries*70 {
 		t.Errorf("of %d queries, %d have their turn first and %d in the first five", all.Queries, all.First, all.FirstFive)
 	}
-	for _, unheardOf := range []string{"asdfghjkl", "qwpeoiru zmxncb", "a8f3e9c1d2", "zebra", "giraffe migration in kenya"} {
+	for _, unheardOf := range []string{"asdfghjkl", "qwpeoiru zmxncb", "a8f3e9c1d2", "zebra"} {
 		w.WantHits(unheardOf)
+	}
+	// A subject that no chat has may be as close to some turn as a loose description is to its own.
+	added := 0
+	for _, subject := range []string{
+		"giraffe migration in kenya", "baking sourdough bread", "medieval castle siege", "my grandmother knits socks",
+		"mortgage interest rates", "knee pain after running", "roman empire decline", "planting tulips in autumn",
+	} {
+		added += Must(w.Search.Find(t.Context(), subject, search.Options{})).ByMeaning
+	}
+	if added > 5 {
+		t.Errorf("meaning adds %d turns for subjects that no chat has", added)
 	}
 }

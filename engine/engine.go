@@ -178,6 +178,7 @@ func (e *Engine) makeServices(config home.Config) {
 	e.Windows = &window.Service{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store,
 		Snapshots: e.Snapshots, Projects: e.Projects, Timeline: e.Timeline, Sessions: e.Sessions, Syncer: e.Syncer, Updater: e.WindowUpdater,
+		Usage:   e.Usage,
 		Records: &window.Records{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Updater: e.WindowUpdater},
 	}
 	e.Marks = &marks.Service{

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,18 +15,21 @@ func WorkLog(log result.WorkLog, excerpts Excerpts) string {
 	var p page
 	w := log.Window
 	p.block("## " + Plain(secrets.Mask(w.Title())))
-	facts := []string{Plain(w.Workspace.Name), w.Started.Local().Format("2006-01-02 15:04"), result.Count(w.TurnCount, "turn")}
-	p.block(strings.Join(append(facts, result.Cost(log.Usage)...), " · "))
+	facts := []string{Plain(w.Workspace.Name), spanOf(w.Window), result.Count(w.TurnCount, "turn")}
+	if cost := log.Cost.CostText(); cost != "" {
+		facts = append(facts, cost)
+	}
+	p.block(strings.Join(facts, " · "))
 	p.prose(secrets.Mask(w.Note))
 
-	var moments, files, failed []string
+	var moments, failed []string
 	for _, worked := range log.Sessions {
 		var turns []string
 		for _, turn := range worked.Turns {
 			turns = append(turns, Plain(excerpts.Headline(turn))+outcomeLines(turn.Outcome))
 		}
 		title := Plain(MaskedTitle(worked.Session.Title))
-		p.list(title+" · "+worked.Session.Stored.AgentName, turns)
+		p.list(title+" · "+worked.Session.Stored.AgentName+daysOf(w.Window, worked.Turns), turns)
 		if len(worked.Session.Tags) > 0 {
 			moments = append(moments, tagLabel(worked.Session.Tags)+title+" (the whole session)")
 		}
@@ -37,20 +39,68 @@ func WorkLog(log result.WorkLog, excerpts Excerpts) string {
 			}
 		}
 	}
-	for _, file := range log.Edited {
-		files = append(files, chat.CodeSpan(secrets.Mask(file.Name)))
-	}
-	for _, command := range log.Failed {
-		line := chat.CodeSpan(secrets.Mask(command.Command))
-		if command.ExitCode != nil {
-			line += fmt.Sprintf(" (exit %d)", *command.ExitCode)
+	for _, failure := range log.Failures() {
+		line := chat.CodeSpan(secrets.Mask(failure.Command))
+		if facts := failure.Facts(); len(facts) > 0 {
+			line += " (" + strings.Join(facts, ", ") + ")"
 		}
 		failed = append(failed, line)
 	}
 	p.list("Moments", moments)
-	p.list("Files edited", files)
+	p.list("Files edited", fileItems(log.Edited))
 	p.list("Commands that failed", failed)
 	return p.text()
+}
+
+func spanOf(w chat.Window) string {
+	const day, clock = "2006-01-02 ", "15:04"
+	from := w.Started.Local().Format(day + clock)
+	switch {
+	case w.Open():
+		return "since " + from
+	case w.Closed.Day() == w.Started.Day():
+		return from + " to " + w.Closed.Local().Format(clock)
+	}
+	return from + " to " + w.Closed.Local().Format(day+clock)
+}
+
+// daysOf returns the dates of a session's turns, for the end of its heading. It is empty where the window's span tells them.
+func daysOf(w chat.Window, turns []result.TurnRef) string {
+	var days []string
+	for _, turn := range turns {
+		if turn.Time.Known() {
+			days = append(days, turn.Time.Day())
+		}
+	}
+	if len(days) == 0 {
+		return ""
+	}
+	first, last := slices.Min(days), slices.Max(days)
+	switch {
+	case first != last:
+		return " · " + first + " to " + last
+	case first == w.Started.Day() && (w.Open() || first == w.Closed.Day()):
+		return ""
+	}
+	return " · " + first
+}
+
+// fileItems names each file within its workspace, and that too if there are several.
+func fileItems(files []result.EditedFile) (items []string) {
+	names, several := make([]*string, len(files)), false
+	for i, file := range files {
+		names[i] = new(strings.ReplaceAll(file.Name, `\`, "/"))
+		several = several || file.Turns[0].Workspace.Key != files[0].Turns[0].Workspace.Key
+	}
+	ShortenPaths(names)
+	for i, file := range files {
+		item := chat.CodeSpan(secrets.Mask(*names[i]))
+		if several {
+			item += " (" + Plain(secrets.Mask(file.Turns[0].Workspace.Name)) + ")"
+		}
+		items = append(items, item)
+	}
+	return items
 }
 
 // momentItem returns a tagged turn's tags, what they were written beside, and its gist.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/export"
 	"cce/engine/outcome"
 	"cce/engine/query"
 	"cce/engine/result"
@@ -74,43 +75,22 @@ func commandsOf(w *work) map[*result.Project][]chat.CommandRuns {
 func nameOf(workspace chat.Workspace, path string) string {
 	name := strings.ReplaceAll(workspace.Relative(query.FullPath(workspace, path)), `\`, "/")
 	scratch := strings.HasPrefix(name, "/tmp/") || strings.Contains(name, "/Temp/") || strings.Contains(name, "/.")
-	if workspace.Path != "" && isFull(name) && scratch {
+	if workspace.Path != "" && export.IsFullPath(name) && scratch {
 		return ""
 	}
 	return name
 }
-
-func isFull(path string) bool {
-	return strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/") || strings.Contains(path, ":")
-}
-
-// homeDepth is how many pieces a home folder has between its slashes, as /home/me and C:/Users/me do.
-const homeDepth = 3
 
 // listed sorts files by the size of their change. It drops those that came and went, and
 // the first folders of a full path, which mean nothing to a reader and may name the user.
 func listed(files []chat.FileChange) []chat.FileChange {
 	size := func(f chat.FileChange) int64 { return *cmp.Or(f.Added, new(int64)) + *cmp.Or(f.Removed, new(int64)) }
 	files = slices.DeleteFunc(files, func(f chat.FileChange) bool { return f.Kind == chat.KindDelete && f.Removed != nil && size(f) == 0 })
-	var shared []string
-	for _, file := range files {
-		if names := strings.Split(file.Path, "/"); isFull(file.Path) && shared == nil {
-			shared = names[:len(names)-1]
-		} else if isFull(file.Path) {
-			for len(shared) >= len(names) || !slices.Equal(shared, names[:len(shared)]) {
-				shared = shared[:len(shared)-1]
-			}
-		}
+	paths := make([]*string, len(files))
+	for i := range files {
+		paths[i] = &files[i].Path
 	}
-	for i, file := range files {
-		if names := strings.Split(file.Path, "/"); isFull(file.Path) {
-			from := len(shared)
-			if from <= homeDepth {
-				from = max(homeDepth, len(names)-2)
-			}
-			files[i].Path = strings.Join(names[min(from, len(names)-1):], "/")
-		}
-	}
+	export.ShortenPaths(paths)
 	slices.SortStableFunc(files, func(a, b chat.FileChange) int { return cmp.Compare(size(b), size(a)) })
 	return files
 }

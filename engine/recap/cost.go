@@ -17,19 +17,14 @@ func (s *Service) cost(w *work) (string, error) {
 			agents = append(agents, name)
 		}
 	}
-	with := strings.Join(agents, ", ")
+	with := joined(" and ", strings.Join(agents[:len(agents)-1], ", "), agents[len(agents)-1])
 	if len(agents) > maxAgents {
 		with = result.Count(len(agents), "agent")
 	}
 	amount := result.Count(len(w.turns), "turn") + " in " + result.Count(len(w.sessions), "session") + ", with " + with
 	total, err := s.Usage.Sum(w.snapshot, w.wanted)
-	switch money := total.MoneyText(); {
-	case money != "" && total.Unknown > 0:
-		return amount + ": " + money + "; unknown for " + result.Count(total.Unknown, "turn") + ".", err
-	case money != "":
-		return amount + ": " + money + ".", err
-	case total.OutputTokens != nil:
-		return amount + ": " + strings.Join(result.Cost(total.Usage), ", ") + ".", err
+	if cost := total.CostText(); cost != "" {
+		return amount + ": " + cost + ".", err
 	}
 	return amount + "; the cost is unknown.", err
 }

@@ -22,7 +22,9 @@ const (
 // open is what the work left undone. Each list has the latest first.
 type open struct {
 	failing []failing
-	actions []action
+	// moreFailing counts the tools that found no room in failing.
+	moreFailing int
+	actions     []action
 	// lastTurns holds the last of each session, and those that are tagged as something to do.
 	lastTurns []*turn
 }
@@ -30,6 +32,19 @@ type open struct {
 type failing struct {
 	project *result.Project
 	chat.CommandRuns
+	// others holds the other tests of the same tool that still fail.
+	others []string
+}
+
+func (f failing) line() string {
+	line := joined(" ", code(f.Command), "still fails", bracketed(f.Tally))
+	switch len(f.others) {
+	case 0:
+		return line + "."
+	case 1:
+		return line + ", as does " + code(f.others[0]) + "."
+	}
+	return line + ", as do " + code(f.others[0]) + " and " + result.Count(len(f.others)-1, "more test command") + "."
 }
 
 type action struct {
@@ -38,7 +53,8 @@ type action struct {
 }
 
 func pickOpen(w *work) (o open) {
-	o.failing = stillFailing(w)
+	all := stillFailing(w)
+	o.failing, o.moreFailing = all[:min(len(all), maxFailing)], max(0, len(all)-maxFailing)
 	for _, t := range slices.Backward(w.turns) {
 		for _, noted := range t.session.Actions {
 			if noted.Pending() && (noted.TurnID == t.ID || (noted.TurnID == "" && t.next == nil)) {
@@ -58,7 +74,7 @@ func stillFailing(w *work) (list []failing) {
 		project *result.Project
 		name    string
 	}
-	unmended, settled := map[key]bool{}, map[key]bool{}
+	unmended, settled, places := map[key]bool{}, map[key]bool{}, map[key]int{}
 	for project, commands := range w.commands {
 		for _, runs := range commands {
 			unmended[key{project, runs.Command}] = !runs.Passed
@@ -68,16 +84,20 @@ func stillFailing(w *work) (list []failing) {
 		for _, runs := range slices.Backward(t.outcome.Commands) {
 			// Any other command that failed was most likely got round, unless the session ends on it.
 			ends := t.next == nil && (runs.Failures > 1 || !t.worked())
-			if runs.Kind == chat.CommandLookup || (runs.Kind == "" && !ends) || len(list) == maxFailing {
+			if runs.Kind == chat.CommandLookup || (runs.Kind == "" && !ends) {
 				continue
 			}
-			switch tool := (key{t.project, outcome.Tool(runs.Command)}); {
+			tool, command := key{t.project, outcome.Tool(runs.Command)}, key{t.project, runs.Command}
+			switch at, listed := places[tool]; {
+			case listed && runs.Kind == chat.CommandTest && unmended[command]:
+				list[at].others, unmended[command] = append(list[at].others, runs.Command), false
 			case settled[tool]:
 			case runs.Passed:
 				// A build that failed is often tried again in another way. Tests that failed have to be run again.
 				settled[tool] = runs.Kind == chat.CommandBuild
-			case unmended[key{t.project, runs.Command}]:
-				settled[tool], list = true, append(list, failing{t.project, runs})
+			case unmended[command]:
+				settled[tool], places[tool], unmended[command] = true, len(list), false
+				list = append(list, failing{project: t.project, CommandRuns: runs})
 			}
 		}
 	}
@@ -94,6 +114,9 @@ func taggedTodo(t *turn) bool {
 func (o open) texts() (texts []*string) {
 	for i := range o.failing {
 		texts = append(texts, &o.failing[i].Command)
+		if others := o.failing[i].others; len(others) > 0 {
+			texts = append(texts, &others[0])
+		}
 	}
 	for i := range o.actions {
 		texts = append(texts, &o.actions[i].title)
@@ -108,7 +131,7 @@ func (o open) lines(w *work) (lines []string) {
 		}
 	}
 	for _, f := range o.failing {
-		add(f.project, joined(" ", code(f.Command), "still fails", bracketed(f.Tally))+".")
+		add(f.project, f.line())
 	}
 	for _, a := range o.actions[:min(len(o.actions), maxOpen)] {
 		add(a.project, "To do: "+text(outcome.Shorten(chat.CollapseSpace(a.title), lineRunes)))
@@ -116,7 +139,7 @@ func (o open) lines(w *work) (lines []string) {
 	for _, t := range o.lastTurns {
 		add(t.project, leftBy(t))
 	}
-	left := max(0, len(lines)-maxOpen) + max(0, len(o.actions)-maxOpen)
+	left := max(0, len(lines)-maxOpen) + max(0, len(o.actions)-maxOpen) + o.moreFailing
 	return append(lines[:min(len(lines), maxOpen)], more(left, "more open item")...)
 }
 

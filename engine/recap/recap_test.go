@@ -168,3 +168,18 @@ func TestAnAnswerThatCannotStandAloneFollowsItsRequest(t *testing.T) {
 		"- A timeout makes us send the refund again. Make it safe to retry → Old rows need a backfill.\n- Boxes now start closed.\n",
 		"### Decided\n\n- Key refunds on the order\n")
 }
+
+func TestNoFailingTestGoesUnmentioned(t *testing.T) {
+	t.Parallel()
+	w := New(t, nil)
+	fails := func(command string) demo.Step { return demo.Step{Run: command, Exit: 1} }
+	token := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
+	w.Chat("s", "shop", time.Hour,
+		did("Run them all", "Some fail.", fails("cargo test"), fails("npm test"), fails("pytest a.py --key "+token), fails("pytest b.py"),
+			fails("go test ./a"), fails("go test ./b"), fails("go test ./mended")),
+		did("Try again", "Some still fail.", demo.Step{Run: "go test ./mended", Output: "ok"}, fails("go test ./b"), fails("go test ./c")))
+	got := write(w, recap.Request{Session: "s"})
+	w.Holds("recap", got, "- `go test ./c` still fails, as do `go test ./b` and 1 more test command.\n",
+		"- `pytest b.py` still fails, as does `pytest a.py", "- `npm test` still fails.\n- And 1 more open item.\n")
+	lacks(w, got, "ghp_")
+}

@@ -153,6 +153,17 @@ func (r UsageRow) MoneyText() string {
 	return strings.Join(parts, " and ")
 }
 
+// CostText says what the turns cost: in money if that is known, else in tokens, else not at all.
+func (r UsageRow) CostText() string {
+	switch money := r.MoneyText(); {
+	case money != "" && r.Unknown > 0:
+		return money + "; unknown for " + Count(r.Unknown, "turn")
+	case money != "":
+		return money
+	}
+	return strings.Join(Cost(r.Usage), ", ")
+}
+
 // Cost spells the figures of usage that are known.
 func Cost(usage chat.Usage) (figures []string) {
 	if usage.InputTokens != nil {

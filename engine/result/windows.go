@@ -93,8 +93,10 @@ type WorkLog struct {
 	Sessions []SessionPart   `json:"sessions"`
 	Edited   []EditedFile    `json:"files_edited"`
 	Failed   []FailedCommand `json:"failed_commands"`
-	Usage    chat.Usage      `json:"usage"`
-	Errors   []Problem       `json:"errors"`
+	// Cost is counted as a usage report is, and Usage is its tokens and what is stated of money.
+	Cost   UsageRow   `json:"cost"`
+	Usage  chat.Usage `json:"usage"`
+	Errors []Problem  `json:"errors"`
 	// Markdown is the log, fit to paste into a pull request.
 	Markdown string `json:"markdown"`
 	// Clipboard is Markdown without the window's note.
@@ -108,6 +110,38 @@ type FailedCommand struct {
 	TurnRef
 	Command  string `json:"command"`
 	ExitCode *int   `json:"exit_code"`
+}
+
+// RepeatedFailure is the last failure of a command in a session, and how often it failed there.
+type RepeatedFailure struct {
+	FailedCommand
+	Times int
+}
+
+// Failures lists each failed command once for a session, in the order of their first failures.
+func (l WorkLog) Failures() (list []RepeatedFailure) {
+	places := map[[2]string]int{}
+	for _, failed := range l.Failed {
+		key := [2]string{failed.SessionID, failed.Command}
+		at, listed := places[key]
+		if !listed {
+			at, places[key] = len(list), len(list)
+			list = append(list, RepeatedFailure{})
+		}
+		list[at] = RepeatedFailure{failed, list[at].Times + 1}
+	}
+	return list
+}
+
+// Facts says how often the command failed, if more than once, and its last exit code, if that is known.
+func (f RepeatedFailure) Facts() (facts []string) {
+	if f.Times > 1 {
+		facts = append(facts, Count(f.Times, "time"))
+	}
+	if f.ExitCode != nil {
+		facts = append(facts, fmt.Sprintf("exit %d", *f.ExitCode))
+	}
+	return facts
 }
 
 // Summary implements reply.Outcome.

@@ -34,11 +34,14 @@ func (s *Service) Add(ctx context.Context, past PastWindow) (result.WindowChange
 		return result.WindowChange{}, err
 	}
 	manifest := journal.Manifest{CCEVersion: s.Home.Config.Version, Window: journal.ManifestWindow{Window: window}}
-	err = s.Store.Deriving.Do(ctx, func() error {
+	err = s.Store.Deriving.Do(ctx, func() (err error) {
 		if past.Stretch != "" {
-			if err := s.takeStretch(ctx, &manifest, past.Stretch); err != nil {
-				return err
-			}
+			err = s.takeStretch(ctx, &manifest, past.Stretch)
+		} else {
+			err = s.Updater.listTimeless(ctx, &manifest, window.Spans)
+		}
+		if err != nil {
+			return err
 		}
 		manifest.Telemetry.BackendProbes = probe(manifest.Window.Window, scan)
 		return s.Records.create(ctx, &manifest)

@@ -215,3 +215,25 @@ func TestReopeningThatACrashInterruptedLeavesTheWindowClosed(t *testing.T) {
 	w.OK(w.Journal.Locked(t.Context(), func() error { return w.Journal.Windows.Start(journal.OpenWindow{Window: open}, nil) }))
 	w.Always(func() { w.WantMembers(id, "r-apple") })
 }
+
+func TestANamedSpanTakesInTurnsWithNoTime(t *testing.T) {
+	t.Parallel()
+	w, ctx := New(t, nil), t.Context()
+	early := minute(w.Pass(0))
+	w.Write(w.LogPath("s"), Opening("s", w.Turn("apple"), With(w.Turn("timeless"), "timestamp", 0)))
+	w.Write(w.Storage("other", "chatSessions", "o.jsonl"), Opening("o", w.Turn("there"), With(w.Turn("elsewhere"), "timestamp", 0)))
+	middle := minute(w.Pass(time.Hour))
+	w.Pass(time.Hour)
+	w.Save("t", "banana")
+	w.Pass(time.Hour)
+
+	whole := Must(w.Windows.Add(ctx, window.PastWindow{Workspace: "shop", From: *early})).Window.ID
+	w.Always(func() { w.WantMembers(whole, "r-apple", "r-timeless", "r-banana") })
+
+	id := Must(w.Windows.Add(ctx, window.PastWindow{Workspace: "shop", From: *middle})).Window.ID
+	w.WantMembers(id, "r-banana")
+	widened := Must(w.Windows.Edit(ctx, id, window.Changes{From: early}))
+	w.WantMembers(id, "r-apple", "r-timeless", "r-banana")
+	w.OK(widened.Undo(ctx))
+	w.Always(func() { w.WantMembers(id, "r-banana") })
+}

@@ -64,8 +64,9 @@ func (u *Updater) moveSpan(ctx context.Context, manifest *journal.Manifest, form
 	for i, list := range manifest.Unexported {
 		manifest.Unexported[i].TurnIDs = trimmed(list.SessionID, list.TurnIDs)
 	}
-	if !window.Fixed {
-		return nil
+	err = u.listTimeless(ctx, manifest, func(at chat.Time) bool { return window.Spans(at) && !former.Spans(at) })
+	if err != nil || !window.Fixed {
+		return err
 	}
 	clear(listed.rows)
 	earlier, later := *window, *window
@@ -73,6 +74,29 @@ func (u *Updater) moveSpan(ctx context.Context, manifest *journal.Manifest, form
 	err = errors.Join(listed.addInSpan(ctx, earlier), listed.addInSpan(ctx, later))
 	manifest.Unexported = append(manifest.Unexported, turnLists(listed.gathered())...)
 	return err
+}
+
+// listTimeless adds to a manifest the turns with no time of their own whose timeOf the user has named.
+// They are listed once, as a session's time moves on with it.
+func (u *Updater) listTimeless(ctx context.Context, manifest *journal.Manifest, named func(chat.Time) bool) error {
+	snapshot, err := u.Snapshots.Current(ctx)
+	if err != nil {
+		return err
+	}
+	for _, session := range snapshot.Sessions {
+		list, at := journal.TurnList{SessionID: session.ID}, session.Updated
+		for i := range session.Conversation() {
+			if turn := &session.Turns[i]; turn.Time.Known() {
+				at = turn.Time
+			} else if !turn.IsCopy() && named(at) {
+				list.TurnIDs = append(list.TurnIDs, turn.ID)
+			}
+		}
+		if list.TurnIDs != nil && manifest.Window.CoversSession(session) {
+			manifest.Unexported = append(manifest.Unexported, list)
+		}
+	}
+	return nil
 }
 
 // timeOf returns a turn's time or, if it has none, that of the nearest turn before it, or else the session's.

@@ -24,6 +24,7 @@ import (
 	"cce/engine/result"
 	"cce/engine/source"
 	"cce/engine/store"
+	"cce/engine/usage"
 )
 
 // Service starts, closes, edits and lists windows.
@@ -39,6 +40,7 @@ type Service struct {
 	Timeline  *query.Timeline
 	Syncer    *ingest.Syncer
 	Sessions  *query.Sessions
+	Usage     *usage.Service
 	Updater   *Updater
 	Records   *Records
 }

@@ -26,11 +26,18 @@ func (s *Service) WorkLog(ctx context.Context, id string) (result.WorkLog, error
 		return result.WorkLog{}, err
 	}
 	log := result.WorkLog{Window: window, Sessions: window.Parts, Edited: window.Edited}
+	log.Cost, err = s.Usage.Sum(snapshot, func(_ *chat.SessionSummary, turn *chat.TurnSummary) bool {
+		return slices.Contains(turn.Windows, stored.ID)
+	})
+	if err != nil {
+		return result.WorkLog{}, err
+	}
+	log.Usage = log.Cost.Usage
 	var rows []int64
 	for _, part := range snapshot.InWindow[stored.ID] {
 		for _, turn := range part.Turns {
 			if !turn.Superseded {
-				rows, log.Usage = append(rows, turn.Row), log.Usage.Plus(turn.Usage)
+				rows = append(rows, turn.Row)
 			}
 		}
 	}

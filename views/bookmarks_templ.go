@@ -168,9 +168,9 @@ func Bookmarks(f ui.Frame, list result.Bookmarks) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var8 string
-				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Facts(ui.When(bookmark.TurnID != "", bookmark.Title), ui.TurnName(bookmark.TurnRef), bookmark.AgentName))
+				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(placeOf(bookmark.TurnRef, cmp.Or(bookmark.Headline, bookmark.Title)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bookmarks.templ`, Line: 40, Col: 121}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bookmarks.templ`, Line: 40, Col: 82}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 				if templ_7745c5c3_Err != nil {

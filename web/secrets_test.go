@@ -39,6 +39,7 @@ func TestThePageOfAScrubRemovesWhatItLists(t *testing.T) {
 	s := newSite(t, refundChat())
 	s.get("/sources/scrub").is(t, http.StatusOK, "Nothing to remove")
 	s.send(http.MethodPost, "/api/v1/settings", `{"exclude":["`+refundChat().Project+`"]}`).is(t, http.StatusOK)
+	s.get("/settings").is(t, http.StatusOK, `href="/sources/scrub"`)
 	s.get("/sources/scrub").is(t, http.StatusOK, "The whole session", `name="sessions" value="refunds"`)
 	s.submit("/scrub", "yes=true&sessions=refunds")
 	s.get("/sources/scrub").is(t, http.StatusOK, "Nothing to remove")

@@ -75,3 +75,15 @@ func TestPageOfAWindow(t *testing.T) {
 	s.api("/windows", `{"workspace":"all"}`)
 	s.get("/windows/last/manifest.json").is(t, http.StatusNotFound, "when it is closed")
 }
+
+func TestAMomentDoesNotRepeatItsPromptAsItsPlace(t *testing.T) {
+	t.Parallel()
+	untitled := refundChat()
+	untitled.Title = "Why are refunds slow?"
+	untitled.Turns = append(untitled.Turns, said("And payouts?", "They are batched."))
+	s := newSite(t, untitled)
+	for _, turn := range []string{"1", "2"} {
+		s.submit("/tag", "session=refunds&name=slow&turn="+turn)
+	}
+	s.get("/moments").is(t, http.StatusOK, "<span>Turn 1 · Copilot", "<span>Why are refunds slow? · Turn 2 · Copilot")
+}

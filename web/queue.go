@@ -28,7 +28,7 @@ func queueRoutes(r *router, base *knowledge.Base) {
 		proposal, err := queue.Proposal(ctx, p.ID)
 		return tabs.EditProposal(f, proposal), err
 	})
-	r.read("/queue", ofProject(queue.List))
+	r.read("/queue", ofProject(queue.Show))
 	r.write("/queue/:id/approve", undoing(base, bound(func(ctx context.Context, p cardParams) (result.CardDetail, error) {
 		return queue.Approve(ctx, p.ID, p.CardChange, p.Into)
 	})))
@@ -40,7 +40,7 @@ func queueRoutes(r *router, base *knowledge.Base) {
 
 func suggestions(ctx context.Context, base *knowledge.Base, f tabs.TabFrame) (shown tabs.SuggestionsPage, err error) {
 	shown.TabFrame = f
-	if shown.Queue, err = base.Queue.List(ctx, f.Project); err != nil {
+	if shown.Queue, err = base.Queue.Show(ctx, f.Project); err != nil {
 		return shown, err
 	}
 	if shown.Learnings, err = base.Learnings.List(ctx, f.Project); err != nil {

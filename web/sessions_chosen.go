@@ -11,6 +11,7 @@ import (
 	"cce/engine/forget"
 	"cce/engine/marks"
 	"cce/engine/query"
+	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/views"
 	"cce/views/ui"
@@ -26,6 +27,8 @@ type chosenParams struct {
 	Machine  string   `form:"machine" json:"machine"`
 	Archived bool     `form:"archived" json:"archived"`
 	Hidden   bool     `form:"hidden" json:"hidden"`
+	// Total, if given, is how many sessions All stood for when they were chosen.
+	Total int `form:"total" json:"total"`
 
 	Name   string `form:"name" json:"name"`
 	Remove bool   `form:"remove" json:"remove"`
@@ -51,6 +54,9 @@ func chosenRoutes(r *router, h chosenHandlers) {
 		return h.mark(ctx, p, h.marker.Hide)
 	}))
 	r.write("/sessions/forget", bound(func(ctx context.Context, p chosenParams) (result.Forgets, error) {
+		if p.All && p.Yes {
+			return result.Forgets{}, reply.Errorf(reply.BadRequest, "Forgetting cannot be undone, so name the sessions instead of giving all.")
+		}
 		ids, err := h.ids(ctx, p)
 		if err != nil {
 			return result.Forgets{}, err
@@ -79,6 +85,9 @@ func (h chosenHandlers) ids(ctx context.Context, p chosenParams) (ids []string, 
 	}
 	scope := query.Scope{Project: p.Project, Agent: p.Agent, Branch: p.Branch, Machine: p.Machine}
 	list, err := h.sessions.List(ctx, query.SessionFilter{Scope: scope, ArchiveOnly: p.Archived, Hidden: &p.Hidden}, query.Page{})
+	if err == nil && p.Total != 0 && p.Total != len(list.Sessions) {
+		return nil, reply.Errorf(reply.StaleEdit, "The list has changed since you selected all, so nothing was done. Select them again.")
+	}
 	for _, session := range list.Sessions {
 		ids = append(ids, session.ID)
 	}

@@ -189,7 +189,9 @@ func TestWritesKeepToANewFolderAndKeepTheTextTheyReplace(t *testing.T) {
 	u.wantTotal(0, "card", "list", "--archived")
 	c.call("ck3_edit_card", `{"id":"last","content":"Gone."}`, saved)
 	u.wantTotal(1, "card", "list", "--archived")
-	u.mcp(".").call("ck3_ctx", `{"action":"clear_queue"}`, saved, "Rejected 1")
+	c = u.mcp(".")
+	c.call("ck3_ctx", `{"action":"list","params":{"type":"queue"}}`, read, "quokkas")
+	c.call("ck3_ctx", `{"action":"clear_queue"}`, saved, "Rejected 1")
 }
 
 func TestThreeMCPProcessesAndAServer(t *testing.T) {

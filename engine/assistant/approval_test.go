@@ -46,6 +46,28 @@ func TestAnApprovalSaysWhatWouldBeWritten(t *testing.T) {
 	}
 }
 
+func TestAnApprovalCoversOnlyWhatItShowed(t *testing.T) {
+	s, ctx := newScene(t), t.Context()
+	s.Chat("first", "shop", time.Hour, Said("Which lock? *tag: decision*", "The row lock."))
+	s.server.Then(calls(modeltest.Call{Name: "ck3_ctx", Arguments: `{"action":"clear_queue"}`}), step{Text: "Very well."})
+	Must(s.Ask(ctx, assistant.Question{Text: "Tidy up"}, assistant.Listener{Allow: func(context.Context, result.Permit) bool {
+		s.Chat("second", "shop", time.Minute, Said("Which queue? *tag: decision*", "The table."))
+		return true
+	}}))
+	s.Equal("proposals", len(Must(s.Knowledge.Queue.List(ctx, "")).Proposals), 2)
+}
+
+func TestTheModelIsNotBlamedForAnApprovalThatNeverCame(t *testing.T) {
+	s := newScene(t, calls(save))
+	s.Write(s.Home.SettingsPath(), `{"ask":{"maxSeconds":2}}`)
+	away := func(ctx context.Context, _ result.Permit) bool {
+		<-ctx.Done()
+		return false
+	}
+	answer := Must(s.Ask(t.Context(), assistant.Question{Text: "Keep it"}, assistant.Listener{Allow: away}))
+	s.Holds("the failure", answer.Failure.Error(), "not allowed within 2s", "!too weak")
+}
+
 func TestAQuestionIsListedWhileItIsAnswered(t *testing.T) {
 	s, ctx := newScene(t, step{Hang: true}), t.Context()
 	Must(s.Begin(ctx, assistant.Question{Text: "Why so slow?"}))

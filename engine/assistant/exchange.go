@@ -36,6 +36,8 @@ type exchange struct {
 	refused  []string
 	// lookedUp means that a call has succeeded in this chat.
 	lookedUp bool
+	// undecided means that the question ended while a call waited for the user.
+	undecided bool
 	// written holds the calls that succeeded in earlier tries at this question, which were cut short.
 	written []chat.Part
 }
@@ -61,7 +63,10 @@ func (x *exchange) answer(ctx context.Context, listener Listener) (result.Answer
 	x.listener = listener
 	began := time.Now()
 	failure := x.loop(bounded)
-	if failure != nil && bounded.Err() != nil && (len(x.calls) > 0 || x.turn.Answer != "") {
+	if failure != nil && x.undecided {
+		failure = reply.Errorf(reply.OverLimit,
+			"The change was not allowed within %s (the setting ask.maxSeconds), so it was not made.", limit)
+	} else if failure != nil && bounded.Err() != nil && (len(x.calls) > 0 || x.turn.Answer != "") {
 		failure = fmt.Errorf("%w%s", failure, x.weakness())
 	}
 	x.turn.State = chat.Complete
@@ -147,6 +152,26 @@ func (x *exchange) weakness() string {
 	return ""
 }
 
+// askLeave asks the user about a call that writes. The leave is for what they were shown,
+// so it is an error if the call would do something else by the time that they answer.
+func (x *exchange) askLeave(ctx context.Context, call model.Call, id string) (allowed bool, err error) {
+	shown, err := x.tools.Preview(ctx, call, x.project)
+	if err != nil {
+		return false, err
+	}
+	permit := shown
+	permit.ID, permit.Tool, permit.Arguments = id, call.Name, result.Arguments(call.Arguments, "\n")
+	if !x.listener.Allow(ctx, permit) {
+		x.undecided = ctx.Err() != nil
+		return false, nil
+	}
+	now, err := x.tools.Preview(ctx, call, x.project)
+	if err == nil && now != shown {
+		err = reply.Errorf(reply.StaleEdit, "Nothing was done, since what this would do changed while the user decided. Call it again.")
+	}
+	return err == nil, err
+}
+
 // run makes a call, records it, and adds its result to the messages. Its error is the journal's:
 // a tool's own failure goes back to the model as text.
 func (x *exchange) run(ctx context.Context, call model.Call) error {
@@ -158,11 +183,7 @@ func (x *exchange) run(ctx context.Context, call model.Call) error {
 	// The user is not asked about a call that cannot be described, as one that names no card.
 	var unfit error
 	if !allowed && x.listener.Allow != nil {
-		var permit result.Permit
-		if permit, unfit = x.tools.Preview(ctx, call, x.project); unfit == nil {
-			permit.ID, permit.Tool, permit.Arguments = part.ID, call.Name, result.Arguments(call.Arguments, "\n")
-			allowed = x.listener.Allow(ctx, permit)
-		}
+		allowed, unfit = x.askLeave(ctx, call, part.ID)
 	}
 	if !allowed && unfit == nil {
 		x.refused = append(x.refused, call.Name)

@@ -91,6 +91,7 @@ func TestAnImportUndoesNoJudgement(t *testing.T) {
 	for _, l := range found {
 		Must(laptop.Knowledge.Learnings.Discard(ctx, l.ID))
 	}
+	Must(laptop.Knowledge.Queue.Show(ctx, ""))
 	Must(laptop.Knowledge.Queue.Clear(ctx, ""))
 	Must(laptop.Knowledge.Cards.Delete(ctx, card.ID))
 	bring(laptop, desk)
@@ -114,6 +115,7 @@ func TestASecondRunOfAModelUndoesNoJudgement(t *testing.T) {
 	again("distil")
 	again("distil")
 	w.Equal("the queue", reasons(t, w), map[string]int{"Distilled by a model": 1})
+	Must(w.Knowledge.Queue.Show(ctx, ""))
 	Must(w.Knowledge.Queue.Clear(ctx, ""))
 	again("distil")
 	w.Equal("the queue after a rejection", reasons(t, w), map[string]int{})

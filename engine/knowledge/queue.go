@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"cce/engine/chat"
 	"cce/engine/home"
@@ -25,6 +26,8 @@ type Queue struct {
 	files     *cardFiles
 	cards     *Cards
 	learnings *Learnings
+	// shown has the ids that MarkShown was given.
+	shown sync.Map
 }
 
 // queueState is all that is stored of the queue. A turn's proposal is drafted when it is listed.
@@ -330,20 +333,42 @@ func Among(proposals []result.Proposal, ids []string) []result.Proposal {
 	return slices.DeleteFunc(slices.Clone(proposals), func(p result.Proposal) bool { return len(ids) > 0 && !slices.Contains(ids, p.ID) })
 }
 
-// Clear rejects every proposal that List lists or, given ids, only those among them.
+// MarkShown notes that a proposal has been put before the user or their agent, so that Clear may take it.
+func (s *Queue) MarkShown(id string) { s.shown.Store(id, true) }
+
+// Show is List for a caller that passes all the proposals on.
+func (s *Queue) Show(ctx context.Context, project string) (result.Queue, error) {
+	queue, err := s.List(ctx, project)
+	if err != nil {
+		return queue, err
+	}
+	for _, proposal := range queue.Proposals {
+		s.MarkShown(proposal.ID)
+	}
+	return queue, nil
+}
+
+// Clear rejects the proposals with some ids or, given none, those that this process has shown.
+// The queue fills up as it is emptied, so it may hold some that nobody has seen.
 func (s *Queue) Clear(ctx context.Context, project string, ids ...string) (done result.Done, err error) {
 	err = s.publisher.write(ctx, func() error {
 		queue, err := s.List(ctx, project)
-		queue.Proposals = Among(queue.Proposals, ids)
-		done = result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(queue.Proposals), "proposal") + "."}
-		if err == nil {
-			err = s.decide(queue.Proposals...)
-		}
 		if err != nil {
 			return err
 		}
+		taken := slices.DeleteFunc(Among(queue.Proposals, ids), func(p result.Proposal) bool {
+			_, shown := s.shown.Load(p.ID)
+			return len(ids) == 0 && !shown
+		})
+		if len(ids)+len(taken) == 0 && len(queue.Proposals) > 0 {
+			return reply.Errorf(reply.BadRequest, "No proposal was rejected, since none has been listed. List the queue first, or give ids.")
+		}
+		if err := s.decide(taken...); err != nil {
+			return err
+		}
+		done = result.Done{Code: reply.KnowledgeSaved, Message: "Rejected " + result.Count(len(taken), "proposal") + "."}
 		if queue, err = s.List(ctx, project); len(queue.Proposals) > 0 {
-			done.Message += " Others that were waiting have taken their place."
+			done.Message += " The queue has " + result.Count(len(queue.Proposals), "other") + "."
 		}
 		return err
 	})

@@ -5,6 +5,10 @@ import { all, on, one } from "./dom.js";
 const chosen = new Set();
 /** @type {string | undefined} the session that was ticked last, from which Shift selects a run */
 let anchor;
+/** How many sessions there were when all were selected. */
+let totalChosen = 0;
+
+const total = () => Number(one("#count")?.dataset.total);
 
 function boxes() {
   return /** @type {HTMLInputElement[]} */ (all("#list [name=sessions]"));
@@ -16,10 +20,12 @@ function allBox() {
 }
 
 function show() {
-  const [every, total] = [allBox().checked, Number(one("#count")?.dataset.total)];
+  // All does not grow to take in a session that comes later. The rows that were ticked stay so.
+  if (total() !== totalChosen) allBox().checked = false;
+  const every = allBox().checked;
   for (const box of boxes()) box.checked = every || chosen.has(box.value);
   allBox().indeterminate = !every && chosen.size > 0;
-  one("#chosen output")?.replaceChildren(`${(every ? total : chosen.size).toLocaleString("en")} selected`);
+  one("#chosen output")?.replaceChildren(`${(every ? totalChosen : chosen.size).toLocaleString("en")} selected`);
 }
 
 function clear() {
@@ -51,6 +57,8 @@ export function startSelection() {
   on("click", "#list [name=sessions]", tick);
   on("click", "[form=chosen][name=all]", () => {
     chosen.clear();
+    totalChosen = total();
+    if (allBox().checked) for (const row of boxes()) chosen.add(row.value);
     show();
   });
   // A session that newer ones have pushed off the loaded rows is still selected.

@@ -38,7 +38,7 @@ func (t contextTools) tool(searches searchTools) tool {
 			writes("reject_queue_item", "drop a proposal", func(ctx context.Context, _ *call, p idParams) (result.Done, error) {
 				return t.knowledge.Queue.Reject(ctx, p.ID)
 			}),
-			writes("clear_queue", "drop the proposals with some ids, or all", t.clearQueue),
+			writes("clear_queue", "drop the proposals with some ids, or all that were listed", t.clearQueue),
 			writes("distil_queue", "have the user's own model, if one is set, rewrite the proposals in the background", t.distilQueue),
 			writes("retrospect", "at the end of a task, record what it taught", t.retrospect),
 		},
@@ -91,8 +91,7 @@ func (t contextTools) listKnowledge(ctx context.Context, c *call, p listKnowledg
 		list, err := t.knowledge.Cards.List(ctx, knowledge.CardFilter{Project: project}, query.Page{})
 		return page(p.paging, list, list.Cards, c.cardItem, err)
 	case "queue":
-		queue, err := t.knowledge.Queue.List(ctx, project)
-		return page(p.paging, queue, queue.Proposals, c.proposalItem, err)
+		return t.listQueue(ctx, c, p.paging, project)
 	case "observations":
 		list, err := t.knowledge.Learnings.Observations(ctx, project, "", query.Page{})
 		if err != nil {
@@ -150,6 +149,22 @@ func (c *call) proposalItem(p result.Proposal) proposalItem {
 	return proposalItem{p.ID, p.Title, p.Category, label(p.Reason), c.turnLinks(p.Sources), p.Similar}
 }
 
+func (t contextTools) listQueue(ctx context.Context, c *call, p paging, project string) (reply.Outcome, error) {
+	queue, err := t.knowledge.Queue.List(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	_, message := queue.Summary()
+	proposals, err := pageOf(p, queue.Proposals, message, c.proposalItem)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range proposals.Items {
+		t.knowledge.Queue.MarkShown(item.ID)
+	}
+	return proposals, nil
+}
+
 // text is an item with a long text, or with a piece of that.
 type text[T any] struct {
 	Item    T      `json:"item"`
@@ -176,6 +191,7 @@ func (t contextTools) queueItem(ctx context.Context, c *call, p readItemParams) 
 	if err != nil {
 		return text[proposalItem]{}, err
 	}
+	t.knowledge.Queue.MarkShown(proposal.ID)
 	// A draft quotes the note on its turn, which is for the user alone.
 	turns, err := t.sessions.ObserveCited(ctx, proposal.Sources)
 	if err != nil {

@@ -88,7 +88,7 @@ func (p preview) of(ctx context.Context, action string) (result.Permit, error) {
 		}
 		return withTitles("File each of these cards in the folder whose name fits it, if one does.", loose), err
 	case "clear_queue", "distil_queue":
-		queue, err := p.base.Queue.List(ctx, project)
+		queue, err := p.base.Queue.Show(ctx, project)
 		var titles []string
 		for _, proposal := range knowledge.Among(queue.Proposals, given.IDs) {
 			titles = append(titles, proposal.Title)

@@ -18,11 +18,17 @@ import (
 // scanChunk is how many turns are scanned between two looks at whether to stop.
 const scanChunk = 64
 
+// shortScan is the most turns that are scanned with no report of progress, which would move the page under the reader's Find.
+const shortScan = 1000
+
 // scan tries the query's regular expression on all the text of every turn that
 // passes the filters, including what the index leaves out.
 func (s *searching) scan(ctx context.Context) error {
 	rows := s.acceptedRows()
-	advance, end := s.service.Activity.Begin(activity.TaskScanning, len(rows))
+	advance, end := func(int) {}, func() {}
+	if len(rows) > shortScan {
+		advance, end = s.service.Activity.Begin(activity.TaskScanning, len(rows))
+	}
 	defer end()
 	group, scanning := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -3,10 +3,13 @@ package web
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
 
 	"cce/engine/assistant"
+	"cce/engine/reply"
 	"cce/engine/result"
 	"cce/views"
 	"cce/views/ui"
@@ -55,6 +58,18 @@ func askRoutes(r *router, asker *assistant.Assistant) {
 	r.write("/ask/begin", opening(asker.Begin, func(question assistant.Question, asking result.Asking) string {
 		return ui.When(question.Session == "", ui.AskLink(asking.SessionID))
 	}))
+	r.form("/ask/typed", func(c echo.Context) (reply.Outcome, error) {
+		c.Set(nextKey, "/ask")
+		typed := strings.TrimSpace(c.FormValue("q"))
+		if typed == "" {
+			return result.Done{Code: reply.TaskStarted, Message: "Type your question."}, nil
+		}
+		asking, err := asker.Begin(c.Request().Context(), assistant.Question{Text: typed})
+		if err == nil {
+			c.Set(nextKey, ui.AskLink(asking.SessionID))
+		}
+		return asking, err
+	})
 	r.write("/ask/:id/decide", bound(func(_ context.Context, p verdictParams) (result.Done, error) {
 		return asker.Decide(p.Session, p.Call, p.Allow)
 	}))

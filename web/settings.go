@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -42,6 +43,20 @@ func settingsRoutes(r *router, remotes *remote.Service, place *home.Home, syncer
 		return form.OfSettings(shown.Settings), err
 	}
 	r.edit("/settings", current, func(c echo.Context) (reply.Outcome, error) { return saveSettings(c, place) })
+	// This changes nothing: it shows what the exclusions would match, as they are typed.
+	r.POST("/settings/matches", r.retrying(func(c echo.Context) error {
+		var entries []string
+		for line := range strings.Lines(c.FormValue("exclude")) {
+			if entry := strings.TrimSpace(line); entry != "" {
+				entries = append(entries, entry)
+			}
+		}
+		matches, err := syncer.ExclusionMatches(c.Request().Context(), entries)
+		if err != nil {
+			return err
+		}
+		return render(c, views.ExclusionMatches(matches))
+	}))
 	modelRoutes(r, place)
 	r.write("/setup", bound(func(_ context.Context, p setupParams) (result.Setup, error) { return setUp(place, p) }))
 }

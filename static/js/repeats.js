@@ -30,7 +30,8 @@ function sameGesture(a, b) {
 
 /** @param {MouseEvent} click */
 function onClick(click) {
-  const button = click.target instanceof Element ? click.target.closest("form[method=post] button:not([type=button])") : null;
+  const posts = "form[method=post] button:not([type=button]), button[formmethod=post]";
+  const button = click.target instanceof Element ? click.target.closest(posts) : null;
   const form = button?.closest("form");
   if (click.detail > 1 && (acted || form)) return swallow(click);
   acted = Boolean(form);

@@ -13,10 +13,21 @@ import (
 type statusCommand struct{}
 
 func (statusCommand) Run(ctx context.Context, a *app) error {
-	return call(ctx, a, func(e *engine.Engine) (result.Status, error) { return e.Status.Get(ctx) }, func(p *printer, status result.Status) {
+	var remote result.Remote
+	return call(ctx, a, func(e *engine.Engine) (_ result.Status, err error) {
+		if remote, err = e.Remote.Status(ctx); err != nil {
+			remote.Failure = err.Error()
+		}
+		return e.Status.Get(ctx)
+	}, func(p *printer, status result.Status) {
 		p.summary(status)
 		p.line("Journal:   %s", status.Journal)
 		p.line("Dashboard: %s", cmp.Or(status.Server, "not running"))
+		if remote.Failure != "" {
+			p.line("Remote:    not synced: %s", remote.Failure)
+		} else if remote.URL != "" {
+			p.line("Remote:    %s, last synced %s", remote.URL, when(remote.Synced))
+		}
 		for _, window := range status.Open {
 			p.line("Open:      %s in %s, since %s", window.Title(), window.Workspace.Name, when(window.Started))
 		}

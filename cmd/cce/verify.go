@@ -20,7 +20,7 @@ func (c verifyCommand) Run(ctx context.Context, a *app) error {
 	}, func(p *printer, report result.Verify) {
 		p.problems("damaged", report.Damage)
 		if report.Remote != nil {
-			p.problems("damaged", report.Remote.Damage)
+			p.problems("remote", report.Remote.Damage)
 		}
 		p.summary(report)
 	})

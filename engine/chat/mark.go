@@ -24,6 +24,8 @@ type Mark struct {
 	// Off undoes a bookmark or tag, deletes an action, or dismisses a session from every project.
 	Off    bool    `json:"off,omitzero"`
 	Action *Action `json:"action,omitzero"`
+	// Home is the user's folder on a machine.
+	Home string `json:"home,omitempty"`
 	// Local keeps a forget from other machines, since only this one excludes the session.
 	Local bool `json:"local,omitzero"`
 	// Turns are those that a forgotten fork wrote to the transcript of the session Transcript.

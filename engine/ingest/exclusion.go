@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -48,6 +49,11 @@ func (r *Rules) apply(ctx context.Context, settings config.Settings) (Settings, 
 		}
 	}
 	x.Rules = r.excludeRules(settings.Exclude)
+	machines, machinesErr := r.Catalog.Marks.OfKind(ctx, chat.MachineMark)
+	for _, mark := range machines {
+		x.AddHome(mark.Home)
+	}
+	err = errors.Join(err, machinesErr)
 	if err == nil {
 		x.sessions, err = r.Journal.Excluded()
 	}
@@ -66,6 +72,7 @@ type Exclusion struct {
 	mu       sync.Mutex
 	sessions journal.SessionFolders
 	unsaved  bool
+	doubt    error
 	// met holds the folders that a scan found excluded.
 	met map[string]bool
 	// scanned is a scan's Excluded. It is set for an import, whose files may lie anywhere.
@@ -85,7 +92,22 @@ func (x *Exclusion) decide(id string, workspace chat.Workspace, reading chat.Rea
 	x.mu.Lock()
 	reading.Folders = slices.Concat(x.sessions[id], reading.Folders)
 	x.mu.Unlock()
-	return x.ExcludesReading(workspace, reading)
+	if excluded, doubt = x.ExcludesReading(workspace, reading); doubt != nil {
+		x.mu.Lock()
+		x.doubt = doubt
+		x.mu.Unlock()
+	}
+	return excluded, doubt
+}
+
+// Doubt names a file that has held something back, if any has.
+func (x *Exclusion) Doubt() result.Problem {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.doubt == nil {
+		return result.Problem{}
+	}
+	return result.ProblemOf("", x.doubt)
 }
 
 // keepsOut is decide for what is left out in silence, doubts included.

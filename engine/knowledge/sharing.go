@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"cce/engine/chat"
 	"cce/engine/ingest"
 	"cce/engine/journal"
 	"cce/engine/knowledge/history"
@@ -34,6 +33,8 @@ type Offer struct {
 	Items []Item
 	// Wanted holds the keys of the items whose files were lost here. Taking them again brings them back.
 	Wanted []string
+	// Doubt names a file that has to be mended before some items are offered.
+	Doubt result.Problem
 }
 
 // Taken is what came of taking items.
@@ -42,13 +43,15 @@ type Taken struct {
 	Cards int
 	// Excluded holds the keys of the items that this machine's settings keep out.
 	Excluded []string
+	// Doubt names a file for which some of those are kept out, until it is mended.
+	Doubt result.Problem
 	// Problems names, by key, the items that cannot be read.
 	Problems []result.Problem
 }
 
 // Offer returns the items that other machines should have, but none of an excluded project.
 func (s *Sharing) Offer(ctx context.Context) (offer Offer, err error) {
-	keptOut, err := s.exclusion(ctx)
+	settings, err := s.rules.CaptureSettings(ctx)
 	if err != nil || !s.publisher.dir.Has("") {
 		return offer, err
 	}
@@ -62,7 +65,7 @@ func (s *Sharing) Offer(ctx context.Context) (offer Offer, err error) {
 		}
 		for _, head := range t.log.All() {
 			switch {
-			case keptOut(head.Place):
+			case settings.Exclusion.KeepsOut("", head.Place):
 			case !head.Whole():
 				offer.Wanted = append(offer.Wanted, head.Key())
 			default:
@@ -75,6 +78,7 @@ func (s *Sharing) Offer(ctx context.Context) (offer Offer, err error) {
 		}
 		return nil
 	})
+	offer.Doubt = settings.Exclusion.Doubt()
 	return offer, err
 }
 
@@ -98,12 +102,13 @@ func (s *Sharing) Take(ctx context.Context, items []Item) (taken Taken, err erro
 }
 
 func (s *Sharing) take(ctx context.Context, versions []history.Version, taken *Taken) error {
-	keptOut, err := s.exclusion(ctx)
+	settings, err := s.rules.CaptureSettings(ctx)
 	if err != nil || len(versions) == 0 {
 		return err
 	}
 	out := s.publisher
 	defer out.activity.Touch()
+	defer func() { taken.Doubt = settings.Exclusion.Doubt() }()
 	return out.lock.Do(ctx, func() error {
 		t, err := out.track(ctx)
 		if err != nil {
@@ -111,7 +116,7 @@ func (s *Sharing) take(ctx context.Context, versions []history.Version, taken *T
 		}
 		before := t.state
 		for _, v := range versions {
-			if keptOut(v.Place) {
+			if settings.Exclusion.KeepsOut("", v.Place) {
 				taken.Excluded = append(taken.Excluded, v.Key())
 			} else if err := checkEntry(v.Name, v.Text); v.Text != "" && err != nil {
 				taken.Problems = append(taken.Problems, result.Problem{Path: v.Key(), Message: err.Error()})
@@ -129,18 +134,6 @@ func (s *Sharing) take(ctx context.Context, versions []history.Version, taken *T
 		}
 		return out.publish(ctx)
 	})
-}
-
-// exclusion returns a test for the places that the settings exclude, or may.
-func (s *Sharing) exclusion(ctx context.Context) (func(chat.Workspace) bool, error) {
-	settings, err := s.rules.CaptureSettings(ctx)
-	return func(place chat.Workspace) bool {
-		if place == (chat.Workspace{}) {
-			return false
-		}
-		excluded, doubt := settings.Exclusion.Excludes(place)
-		return excluded || doubt != nil
-	}, err
 }
 
 // Import takes all that another journal would offer, and only reads that one.

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"cce/engine/ingest"
 	"cce/engine/journal"
 	"cce/engine/remote/pack"
+	"cce/engine/result"
 	"cce/engine/store"
 )
 
@@ -26,6 +28,9 @@ type admission struct {
 	withheld map[string]bool
 	// names holds, once it has been asked for, the archives of each session by each of its ids.
 	names map[string][]string
+
+	// doubt names a file that keeps it from being known whether some cards are excluded.
+	doubt result.Problem
 
 	mu     sync.Mutex
 	policy *ingest.Policy
@@ -88,12 +93,17 @@ func (a *admission) rules(ctx context.Context) (ingest.Policy, error) {
 		if err != nil {
 			return policy, err
 		}
-		for _, p := range a.round.ledger.packs {
-			policy.Exclusion.AddHome(p.Contents.Machine.Home)
-		}
 		a.policy = &policy
 	}
 	return *a.policy, nil
+}
+
+// inDoubt names a file for which something was held back in this round, if there is one.
+func (a *admission) inDoubt() result.Problem {
+	if a.policy == nil {
+		return a.doubt
+	}
+	return cmp.Or(a.doubt, a.policy.Exclusion.Doubt())
 }
 
 // excludesWorkspace reports whether any of some workspaces is excluded.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -184,6 +185,11 @@ func (a archives) sendText(c *comparison, frame journal.Generation) (ids []strin
 	return []string{piece.ID}, err
 }
 
+// shownPath is how much of a source's path names its generation's folder.
+const shownPath = 64
+
+var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+
 // addList adds the file by which a person finds a frame's pieces: one for each frame, in a folder for each generation.
 func (o *outbox) addList(it pack.Item, body recordBody) error {
 	writer, err := o.open()
@@ -191,7 +197,9 @@ func (o *outbox) addList(it pack.Item, body recordBody) error {
 		return err
 	}
 	record := body.Record
-	generation := body.Began.Local().UTC().Format("2006-01-02T15-04-05.000Z") + "_" + chat.FileName(chat.BaseName(record.Path))
+	// The end of the path tells a chat's files apart, and has the extension.
+	source := unsafeInName.ReplaceAllString(record.Path, "_")
+	generation := body.Began.Local().UTC().Format("2006-01-02T15-04-05.000Z") + "_" + source[max(0, len(source)-shownPath):] + ".list"
 	name := path.Join(piecesDir(record.Session), generation, fmt.Sprintf("%012d", record.From))
 	return writer.AddFile(name, strings.Join(it.Pieces, "\n")+"\n")
 }

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,6 +17,7 @@ type cards struct{ *round }
 
 func (c cards) send(ctx context.Context) error {
 	offer, err := c.Knowledge.Offer(ctx)
+	c.admission.doubt = cmp.Or(c.admission.doubt, offer.Doubt)
 	for _, offered := range offer.Items {
 		if err == nil && !c.index.has(offered.Key, 0) {
 			err = add(c.outbox, pack.Item{Kind: pack.Knowledge, Key: offered.Key}, jsontext.Value(offered.Bytes))
@@ -62,6 +64,6 @@ func (c cards) take(ctx context.Context) error {
 	for _, problem := range taken.Problems {
 		c.report.Problems = append(c.report.Problems, result.Problem{Path: "knowledge " + problem.Path, Message: problem.Message})
 	}
-	c.report.Cards += taken.Cards
+	c.report.Cards, c.admission.doubt = c.report.Cards+taken.Cards, cmp.Or(c.admission.doubt, taken.Doubt)
 	return nil
 }

@@ -48,7 +48,7 @@ func newIndex(l *ledger) *index {
 		for _, listed := range p.Contents.Items {
 			id := listed.ID()
 			if known := byID[id]; known != nil {
-				known.in, known.Covers = append(known.in, p), slices.Concat(known.Covers, listed.Covers)
+				known.in, known.Covers = append(known.in, p), append(slices.Clip(known.Covers), listed.Covers...)
 				continue
 			}
 			it := &item{Item: listed, in: []*knownPack{p}}

@@ -127,7 +127,7 @@ func (l *ledger) lacking() map[string]string {
 		case p.Fault != "":
 			faults[name] = p.Fault
 		default:
-			for _, earlier := range p.Contents.After {
+			for earlier := range p.Contents.After {
 				if known := l.packs[earlier]; known == nil || known.Gone {
 					faults[earlier] = missingFault
 				}

@@ -20,10 +20,16 @@ type markBody struct {
 	Mark chat.Mark `json:"mark"`
 }
 
+// machinesGroup is that of the marks which name machines. Every pack has one.
+const machinesGroup = "machines"
+
 func itemOfMark(mark chat.Mark) pack.Item {
 	it := pack.Item{Kind: pack.Mark, Key: pack.Hash("mark", mark.ID)}
 	if mark.Session != "" && mark.Kind != chat.ForgetMark {
 		it.Session = hashOfSession(mark.Session)
+	}
+	if mark.Kind == chat.MachineMark {
+		it.Group = machinesGroup
 	}
 	if it.Session != "" && mark.Turn != "" {
 		it.Group = hashOfTurn(mark.Session, mark.Turn)
@@ -89,6 +95,17 @@ func (m marks) sendMark(ctx context.Context, body markBody) error {
 	return m.outbox.send(ctx)
 }
 
+// introduce adds this machine's mark to the pack that is being written, so that whoever has any of its packs knows its name and its home.
+func (m marks) introduce(ctx context.Context) error {
+	all, err := m.Catalog.Marks.OfKind(ctx, chat.MachineMark)
+	for _, mark := range slices.Backward(all) {
+		if mark.To == m.Journal.ID() {
+			return add(m.outbox, itemOfMark(mark), markBody{m.Store.MarksFile(), mark})
+		}
+	}
+	return err
+}
+
 func (m marks) take(ctx context.Context) error {
 	ours, err := m.Journal.Marks.All()
 	if err != nil {
@@ -98,7 +115,7 @@ func (m marks) take(ctx context.Context) error {
 	for _, mark := range ours {
 		known[itemOfMark(mark).Key] = true
 	}
-	var taken []markBody
+	var taken, machines []markBody
 	for _, it := range m.index.byKind[pack.Mark] {
 		if known[it.Key] || m.notes.Handled[it.ID()] == declined {
 			continue
@@ -107,12 +124,22 @@ func (m marks) take(ctx context.Context) error {
 		if err = unlessUnavailable(err); err != nil {
 			return err
 		}
-		if wanted {
+		if wanted && body.Mark.Kind == chat.MachineMark {
+			machines = append(machines, body)
+		} else if wanted {
 			taken = append(taken, body)
 		}
 	}
-	if len(taken) == 0 {
-		return nil
+	// Those of the machines go first, as their homes bear on what is excluded.
+	if machines != nil {
+		m.admission.policy = nil
+		err = m.add(ctx, machines)
+	}
+	if err == nil {
+		taken, err = m.withoutExcluded(ctx, taken)
+	}
+	if err != nil || len(taken) == 0 {
+		return err
 	}
 	if err := m.forget(ctx, taken); err != nil {
 		return err
@@ -124,14 +151,23 @@ func (m marks) fetch(ctx context.Context, it *item) (body markBody, wanted bool,
 	if passes, err := m.passes(ctx, it.Item); !passes || err != nil {
 		return body, false, err
 	}
-	if body, err = bodyOf[markBody](ctx, m.downloads, it); err != nil {
-		return body, false, err
+	body, err = bodyOf[markBody](ctx, m.downloads, it)
+	return body, err == nil, err
+}
+
+func (m marks) withoutExcluded(ctx context.Context, all []markBody) (kept []markBody, err error) {
+	for _, body := range all {
+		excluded, err := m.namesExcluded(ctx, body.Mark)
+		if err != nil {
+			return nil, err
+		}
+		if excluded {
+			m.notes.Handled[itemOfMark(body.Mark).ID()] = declined
+		} else {
+			kept = append(kept, body)
+		}
 	}
-	excluded, err := m.namesExcluded(ctx, body.Mark)
-	if excluded {
-		m.notes.Handled[it.ID()] = declined
-	}
-	return body, !excluded && err == nil, err
+	return kept, nil
 }
 
 // forget forgets the sessions that some marks do, by every id that they have here.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"maps"
 	"os"
 	"slices"
 
@@ -105,7 +106,7 @@ func (o *outbox) replace(replaced []*knownPack) error {
 	}
 	for _, p := range replaced {
 		writer.Contents.Replaces = append(append(writer.Contents.Replaces, p.Name), p.Contents.Replaces...)
-		writer.Contents.After = append(writer.Contents.After, p.Contents.After...)
+		maps.Copy(writer.Contents.After, p.Contents.After)
 	}
 	return nil
 }
@@ -113,7 +114,7 @@ func (o *outbox) replace(replaced []*knownPack) error {
 // own returns the last pack that this machine is known to have sent, or nil.
 func (o *outbox) own() (last *knownPack) {
 	for _, p := range o.round.ledger.packs {
-		if p.Contents.Machine.ID == o.round.Journal.ID() && (last == nil || p.Name > last.Name) {
+		if p.Contents.Machine == o.round.Journal.ID() && (last == nil || p.Name > last.Name) {
 			last = p
 		}
 	}
@@ -133,20 +134,18 @@ func (o *outbox) send(ctx context.Context) error {
 	if writer == nil {
 		return nil
 	}
-	names, namesErr := r.machineNames(ctx)
-	if namesErr != nil {
-		return namesErr
+	if err := (marks{r}).introduce(ctx); err != nil {
+		return err
 	}
 	contents := &writer.Contents
-	contents.Machine = pack.Machine{ID: r.Journal.ID(), Name: names[r.Journal.ID()], Home: r.Home.Config.Env.Home()}
+	contents.Machine = r.Journal.ID()
 	if last := o.own(); last != nil {
-		contents.After = append(contents.After, last.Name)
+		contents.After[last.Name] = contents.Machine
 	}
 	contents.Sent, contents.Replaces = r.Home.Now(), slices.Compact(slices.Sorted(slices.Values(contents.Replaces)))
-	contents.After = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(contents.After))), func(name string) bool {
-		_, replaced := slices.BinarySearch(contents.Replaces, name)
-		return replaced
-	})
+	for _, name := range contents.Replaces {
+		delete(contents.After, name)
+	}
 	name, size, err := writer.Close(r.ledger.top() + 1)
 	if err == nil {
 		err = o.buffer.Flush()

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -116,7 +117,7 @@ func (p purge) pieceGoes(piece pack.Piece, gone unwanted) bool {
 
 // hasText reports whether an item's body may hold a secret that no revision takes care of.
 func hasText(it pack.Item) bool {
-	return it.Kind != pack.Members && it.Kind != pack.Frame && it.Kind != pack.Move
+	return it.Kind != pack.Members && it.Kind != pack.Frame && it.Kind != pack.Move && it.Group != machinesGroup
 }
 
 // tainted reports whether a pack holds something that has to go. After a redaction it reads the bodies once more.
@@ -125,6 +126,9 @@ func (p purge) tainted(ctx context.Context, known *knownPack, gone unwanted, red
 	switch {
 	case known.Gone:
 		return false, nil
+	case contents.Format == 0:
+		// Age and zstd may read much of a damaged pack, and there is no telling what that is.
+		return strings.HasPrefix(known.Fault, pack.ErrDamaged.Error()) && (len(p.admission.forgotten) > 0 || redactor != nil), nil
 	case slices.ContainsFunc(contents.Items, func(it pack.Item) bool { return p.goes(it, gone) }),
 		slices.ContainsFunc(contents.Pieces, func(piece pack.Piece) bool { return p.pieceGoes(piece, gone) }):
 		return true, nil

@@ -1,6 +1,7 @@
 package remote_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -103,4 +104,19 @@ func TestAScrubOfWhatOneMachineExcludesDeletesNothingElsewhere(t *testing.T) {
 	laptop.sync()
 	laptop.WantSessions("pay")
 	desktop.WantNowhere("salaries")
+}
+
+func TestADamagedPackThatWasGivenUpGoesWithAForget(t *testing.T) {
+	t.Parallel()
+	laptop := joined(t, "laptop")[0]
+	laptop.Save("gone", "hushhush")
+	laptop.sync()
+	damaged := laptop.packs()[1]
+	laptop.Flip(damaged, len(laptop.Read(damaged))-20)
+	laptop.DropCache()
+	Must(laptop.remote().AcceptLoss(t.Context()))
+	laptop.Equal("packs removed without a forget", laptop.sync().Removed, 0)
+	laptop.forget("gone")
+	laptop.sync()
+	laptop.Holds("the remote", strings.Join(laptop.packs(), " ")+laptop.remoteText(), "!"+damaged, "!hushhush")
 }

@@ -92,6 +92,9 @@ func (s *Service) save(stored settings) error {
 	return textfile.Replace(s.settingsPath(), append(text, '\n'), 0o600)
 }
 
+// IsSet reports whether this machine has a remote.
+func (s *Service) IsSet() bool { return stampOf(s.settingsPath()) != "" }
+
 var errNotSet = reply.Errorf(reply.NoRemote, "No remote is set. Name a folder or a bucket with cce remote set.")
 
 // Sync reads this machine's chats, and then sends and fetches if a remote is set. What goes wrong with the remote is in the result.
@@ -106,7 +109,7 @@ func (s *Service) Sync(ctx context.Context) (result.Sync, error) {
 
 // Exchange runs one round, and returns nil if no remote is set. It fails only if ctx ends or the cache is damaged.
 func (s *Service) Exchange(ctx context.Context) (*result.Exchange, error) {
-	if stored, err := s.load(); stored == nil && err == nil {
+	if !s.IsSet() {
 		return nil, nil
 	}
 	var report result.Exchange

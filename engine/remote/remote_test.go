@@ -13,6 +13,7 @@ import (
 	"time"
 
 	. "cce/engine/enginetest"
+	"cce/engine/knowledge"
 	"cce/engine/query"
 	"cce/engine/result"
 	"cce/engine/window"
@@ -155,13 +156,14 @@ func TestEditsOnTwoMachinesConverge(t *testing.T) {
 
 	desktop.Pass(-time.Hour)
 	Must(desktop.Windows.Edit(t.Context(), kept, window.Changes{Name: new("renamed")}))
+	Must(laptop.Windows.Edit(t.Context(), kept, window.Changes{Note: new("noted")}))
 	Must(desktop.Windows.Delete(t.Context(), deleted))
 	Must(desktop.Marks.Tag(t.Context(), query.Ref{Session: "s", Turn: "r-apple"}, "fruit", false))
 	laptop.editCard(card, "by the laptop")
 	desktop.editCard(card, "by the desktop")
 	settle(laptop, desktop)
 	laptop.Equal("windows", len(Must(laptop.Windows.List(t.Context())).Windows), 1)
-	laptop.Equal("name", laptop.Manifest(kept).Window.Name, "renamed")
+	laptop.Equal("name and note", laptop.Manifest(kept).Window.Name+" "+laptop.Manifest(kept).Window.Note, "renamed noted")
 	laptop.WantMembers(kept, "r-apple")
 	laptop.WantHits("tag:fruit", "r-apple")
 	laptop.SameSet("cards", Each(laptop.cards(), func(c result.Card) string { return c.Content }), []string{"by the laptop", "by the desktop"})
@@ -175,6 +177,7 @@ func TestWhatAMachineExcludesItNeitherSendsNorTakes(t *testing.T) {
 	laptop.SaveCLI("wages", laptop.ProjectDir("payroll"))
 	laptop.Sync()
 	laptop.note("pay", "salaries again")
+	Must(laptop.Knowledge.Cards.Add(t.Context(), knowledge.CardChange{Title: new("Pay"), Content: new("salaries"), Project: new("payroll")}))
 	Must(laptop.Windows.Start(t.Context(), "salaries", "payroll"))
 	laptop.CloseWindow()
 
@@ -195,6 +198,20 @@ func TestWhatAMachineExcludesItNeitherSendsNorTakes(t *testing.T) {
 	desktop.exclude()
 	settle(laptop, desktop)
 	desktop.WantSessions("s", "pay", "wages")
+}
+
+func TestACardInDoubtIsNamedAndWaits(t *testing.T) {
+	t.Parallel()
+	laptop, desktop := pair(t)
+	laptop.Chat("pay", "payroll", time.Hour, Said("salaries", "High."))
+	Must(laptop.Knowledge.Cards.Add(t.Context(), knowledge.CardChange{Title: new("Pay"), Content: new("High."), Project: new("payroll")}))
+	for _, m := range []*machine{laptop, desktop} {
+		doubt := laptop.Write("src/payroll/.ck3raven/config.json", `{"exclude": ["."]}`)
+		m.Holds("the problems", Line(m.try().Problems), "config.json", "until this is mended")
+		m.OK(os.Remove(doubt))
+		m.sync()
+	}
+	desktop.Equal("cards", len(desktop.cards()), 1)
 }
 
 // The commands are taken from the manual.
@@ -225,6 +242,7 @@ func TestAChatComesBackWithAgeAndZstd(t *testing.T) {
 		if output, err := script.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}
-		laptop.Equal("the chat "+id, laptop.Read(filepath.Join(dir, "chats", id, "chat.txt")), laptop.Read(source))
+		found := Must(filepath.Glob(filepath.Join(dir, "chats", id, "*chatSessions_"+filepath.Base(source))))
+		laptop.Equal("the chat "+id, Each(found, laptop.Read), []string{laptop.Read(source)})
 	}
 }

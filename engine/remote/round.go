@@ -197,9 +197,19 @@ func (r *round) send(ctx context.Context, signal bool) error {
 // makeGood tells the other machines of the missing and damaged packs whose content the remote has again.
 func (r *round) makeGood(ctx context.Context) error {
 	var good []*knownPack
-	for _, name := range slices.Sorted(maps.Keys(r.ledger.lacking())) {
+	lacking, own := r.ledger.lacking(), map[string]bool{}
+	for _, p := range r.ledger.packs {
+		for name, machine := range p.Contents.After {
+			own[name] = machine == r.Journal.ID()
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(lacking)) {
 		p := r.ledger.packs[name]
 		if p == nil || p.Contents.Format == 0 {
+			// What it held is not known, but the machine that sent it has now sent all that it has.
+			if own[name] && lacking[name] == missingFault {
+				good = append(good, &knownPack{Name: name})
+			}
 			continue
 		}
 		needless, err := archives{r}.needless(p.Contents.Items)
@@ -220,10 +230,10 @@ func (r *round) makeGood(ctx context.Context) error {
 func (r *round) problems() (problems []result.Problem) {
 	lacking := r.ledger.lacking()
 	for _, name := range slices.Sorted(maps.Keys(lacking)) {
-		advice := "The machine that sent it, or one that has read it, sends it again at its next sync"
+		advice := "If that lasts, run cce verify --remote and cce sync on another machine to have it sent again, or else cce remote accept-loss"
 		switch lacking[name] {
 		case pack.ErrLocked.Error():
-			advice = "Another machine began this remote too: run cce remote set again, with the passphrase"
+			advice = "Another machine began this remote too: run cce remote set again, with the passphrase that was typed there"
 		case pack.ErrNewer.Error():
 			advice = "Nothing is taken from it until then"
 		}
@@ -241,6 +251,11 @@ func (r *round) pathOf(dir, name string) string {
 func (r *round) end(ctx context.Context, failure error) (err error) {
 	r.noteFaults()
 	r.report.Problems = append(r.report.Problems, r.problems()...)
+	if doubt := r.admission.inDoubt(); doubt.Path != "" {
+		doubt.Message = "its project is neither sent nor taken until this is mended: " + doubt.Message
+		// The next round decides everything again.
+		r.report.Problems, r.notes.Exclude = append(r.report.Problems, doubt), ""
+	}
 	for _, file := range r.scratches {
 		err = errors.Join(err, file.Close(), os.RemoveAll(file.Name()))
 	}

@@ -90,6 +90,10 @@ func (s *Service) checkFolder(folder string) error {
 	if (chat.Workspace{Path: s.Journal.Path()}).Contains(folder) {
 		return errors.New("that folder is in the journal itself")
 	}
+	_, noKeys := os.Stat(filepath.Join(folder, "..", pack.KeyDir))
+	if noKeys == nil && slices.Contains([]string{pack.Dir, pack.KeyDir}, filepath.Base(folder)) {
+		return fmt.Errorf("that folder is a part of the remote %s: name that", filepath.Dir(folder))
+	}
 	for _, dir := range []string{folder, filepath.Dir(folder)} {
 		info, err := os.Stat(dir)
 		switch {
@@ -214,7 +218,7 @@ func (s *Service) nameMachine(ctx context.Context, name string) error {
 	if name = cmp.Or(name, known, s.hostName()); err != nil || name == known {
 		return err
 	}
-	return s.Store.AddMarks(ctx, []chat.Mark{{Kind: chat.MachineMark, To: s.Journal.ID(), Name: name}})
+	return s.Store.AddMarks(ctx, []chat.Mark{{Kind: chat.MachineMark, To: s.Journal.ID(), Name: name, Home: s.Home.Config.Env.Home()}})
 }
 
 func (s *Service) hostName() string { return cmp.Or(s.Home.Config.Machine, s.Journal.ID()) }

@@ -52,7 +52,7 @@ func (r *round) noteStatus(failure error) error {
 		if !p.Gone {
 			last.Packs, last.Bytes = last.Packs+1, last.Bytes+p.Size
 		}
-		newest[p.Contents.Machine.ID] = p
+		newest[p.Contents.Machine] = p
 	}
 	delete(newest, "")
 	for id, p := range newest {

@@ -112,5 +112,9 @@ func (s *Service) AcceptLoss(ctx context.Context) (result.Done, error) {
 		}
 		return r.outbox.flushWith(ctx, lost)
 	})
-	return result.Done{Code: reply.RemoteSet, Message: "Gave up " + result.Count(len(lost), "pack") + "."}, failed("Nothing was given up", err)
+	message := "No machine waits for " + result.Count(len(lost), "pack") + " any more. One that turns up whole is still read."
+	if lost == nil {
+		message = "No pack is missing or damaged."
+	}
+	return result.Done{Code: reply.RemoteSet, Message: message}, failed("Nothing was given up", err)
 }

@@ -130,6 +130,9 @@ type arrival struct {
 	// revision is the one that lists belong to.
 	revision int64
 	lists    []journal.TurnList
+	// merged is set if the body holds an edit of this machine too. It is that edit's revision, and ownSpan means that its turns stay.
+	merged  int64
+	ownSpan bool
 	// handled is what to note once it is stored.
 	handled map[string]string
 }
@@ -153,12 +156,16 @@ func (w windows) take(ctx context.Context) error {
 	for _, it := range w.index.byKind[pack.Members] {
 		members[it.Group] = append(members[it.Group], it)
 	}
+	versions := map[string][]*item{}
+	for _, it := range w.index.byKind[pack.Window] {
+		versions[it.Key] = append(versions[it.Key], it)
+	}
 	var arrivals []arrival
 	for _, it := range w.index.byKind[pack.Window] {
 		if window, here := ours[it.Key]; w.index.best[it.Key] != it || removed[it.Key] > it.Revision || (here && window.Open()) {
 			continue
 		}
-		arrived, err := w.fetch(ctx, it, ours, members[it.Key])
+		arrived, err := w.fetch(ctx, it, ours, members[it.Key], versions[it.Key])
 		if err == nil && len(arrived.handled) > 0 {
 			arrivals = append(arrivals, arrived)
 		} else if err = unlessUnavailable(err); err != nil {
@@ -174,12 +181,16 @@ func (w windows) take(ctx context.Context) error {
 	return w.Store.Deriving.Do(ctx, func() error { return w.apply(ctx, arrivals, outdated) })
 }
 
-func (w windows) fetch(ctx context.Context, it *item, ours map[string]catalog.Window, members []*item) (arrival, error) {
+func (w windows) fetch(ctx context.Context, it *item, ours map[string]catalog.Window, members, versions []*item) (arrival, error) {
 	window, here := ours[it.Key]
 	arrived := arrival{key: it.Key, revision: int64(window.LastChange()), handled: map[string]string{}}
 	state, handled := w.notes.Handled[it.ID()]
+	var base *item
+	if here && !handled {
+		base = w.baseOfUnsent(window.Window, versions)
+	}
 	// Two machines may have changed it in the same millisecond.
-	if (it.Revision > arrived.revision && state != declined) || (it.Revision == arrived.revision && !handled) {
+	if base != nil || (it.Revision > arrived.revision && state != declined) || (it.Revision == arrived.revision && !handled) {
 		body, err := bodyOf[windowBody](ctx, w.downloads, it)
 		if err != nil {
 			return arrived, err
@@ -192,8 +203,13 @@ func (w windows) fetch(ctx context.Context, it *item, ours map[string]catalog.Wi
 		}
 		arrived.body, arrived.revision, arrived.handled[it.ID()], here = &body, it.Revision, "", true
 	}
+	if base != nil {
+		if err := w.mergeInto(ctx, &arrived, base, window.Window); err != nil {
+			return arrived, err
+		}
+	}
 	for _, member := range members {
-		if here && member.Revision == arrived.revision {
+		if here && member.Revision == arrived.revision && !arrived.ownSpan {
 			if err := w.fetchMembers(ctx, member, &arrived); err != nil {
 				return arrived, err
 			}
@@ -267,10 +283,14 @@ func (w windows) save(ctx context.Context, arrived arrival, ours chat.Window) er
 		}
 	}
 	revision := int64(ours.LastChange())
-	if revision > arrived.revision || (revision < arrived.revision && arrived.body == nil) {
+	switch {
+	case arrived.merged != 0 && arrived.merged != revision:
 		return nil
-	}
-	if revision < arrived.revision {
+	case arrived.merged == 0 && (revision > arrived.revision || (revision < arrived.revision && arrived.body == nil)):
+		return nil
+	case arrived.ownSpan:
+		w.report.Windows++
+	case revision != arrived.revision:
 		manifest.Exports, manifest.Unexported = nil, nil
 		w.report.Windows++
 	}

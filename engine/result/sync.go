@@ -217,7 +217,7 @@ func (v Verify) Summary() (reply.Code, string) {
 		return reply.Verified, message
 	case len(remote.Damage) > 0:
 		return reply.Damaged, fmt.Sprintf("Found %s in the remote, the first in %s: %s.",
-			Count(len(remote.Damage), "problem"), remote.Damage[0].Path, remote.Damage[0].Message)
+			Count(len(remote.Damage), "problem"), remote.Damage[0].Path, strings.SplitN(remote.Damage[0].Message, ". ", 2)[0])
 	}
 	message += fmt.Sprintf(" So is the remote: %s in %s.", ByteCount(v.Remote.Bytes), Count(v.Remote.Packs, "pack"))
 	if v.Remote.Unsent > 0 {

@@ -36,6 +36,11 @@ func (s *Store) Refused(ctx context.Context) (map[string]bool, error) {
 	return folders, err
 }
 
+// MarksFile names the file of the marks that are made on this machine.
+func (s *Store) MarksFile() string {
+	return chat.FileName(strings.ToLower(cmp.Or(s.Home.Config.Machine, "local")))
+}
+
 // AddMarks gives marks their ids and times, and adds them to the journal and the catalog.
 // A time that a mark already has is the earliest that it may get.
 func (s *Store) AddMarks(ctx context.Context, marks []chat.Mark) error {
@@ -52,7 +57,7 @@ func (s *Store) AddMarks(ctx context.Context, marks []chat.Mark) error {
 			latest = max(s.Home.Now(), latest+1, marks[i].At)
 			marks[i].ID, marks[i].At = journal.NewID(), latest
 		}
-		if err := s.Journal.Marks.Add(chat.FileName(strings.ToLower(cmp.Or(s.Home.Config.Machine, "local"))), marks...); err != nil {
+		if err := s.Journal.Marks.Add(s.MarksFile(), marks...); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(marks, addsOrRemoves) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -56,6 +57,8 @@ func (l Location) String() string {
 	return strings.TrimSuffix(address+"?"+strings.Join(query, "&"), "?")
 }
 
+var sshAddress = regexp.MustCompile(`^[\w.-]+@[\w.-]+:`)
+
 var errSpelling = errors.New("the remote must be a folder, or like s3://bucket/prefix")
 
 // Parse reads a folder, a file: URL or an s3: URL. Absolute makes a folder's path a full one.
@@ -64,6 +67,9 @@ func Parse(text string, getenv, absolute func(string) string) (Location, error) 
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return Location{}, errSpelling
+	}
+	if sshAddress.MatchString(text) {
+		return Location{}, errors.New("CCE does not speak SSH: mount that folder, and name where it is mounted")
 	}
 	if !strings.Contains(text, "://") {
 		return Location{Folder: absolute(text)}, nil

@@ -26,6 +26,7 @@ func TestALocationIsReadAsUsersTypeIt(t *testing.T) {
 		"s3://backups/a?region=eu-west-1":         "s3://backups/a?endpoint=http://nas:8333&region=eu-west-1",
 		"":                                        "must be a folder",
 		"https://example.com/cce":                 "must be a folder",
+		"me@nas:/cce":                             "does not speak SSH",
 		"s3://":                                   "must be a folder",
 		"s3://id:hush/x@backups":                  "no credentials in the URL",
 		"s3://backups?secret=hush":                "only the options",

@@ -23,23 +23,16 @@ const Format = 1
 
 // Contents is what a pack says of itself.
 type Contents struct {
-	Format  int       `json:"format"`
-	Machine Machine   `json:"machine"`
+	Format int `json:"format"`
+	// Machine is the id of the journal that sent it.
+	Machine string    `json:"machine"`
 	Sent    chat.Time `json:"sent"`
-	// After names earlier packs, so that one which is missing is noticed.
-	After []string `json:"after,omitempty"`
+	// After names earlier packs, each with its machine, so that one which is missing is noticed.
+	After map[string]string `json:"after,omitempty"`
 	// Replaces names the packs that are no longer needed, since what they held is in others or was to go.
 	Replaces []string `json:"replaces,omitempty"`
 	Items    []Item   `json:"items,omitempty"`
 	Pieces   []Piece  `json:"pieces,omitempty"`
-}
-
-// Machine is who sent a pack.
-type Machine struct {
-	// ID is that of its journal, and Home the user's folder there.
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	Home string `json:"home,omitempty"`
 }
 
 // Kind says what an item's body is.

@@ -57,7 +57,7 @@ func NewWriter(to io.Writer, keys Keys) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{sum: &countingHash{Hash: sha256.New()}, Contents: Contents{Format: Format}}
+	w := &Writer{sum: &countingHash{Hash: sha256.New()}, Contents: Contents{Format: Format, After: map[string]string{}}}
 	w.encrypted, err = age.Encrypt(io.MultiWriter(to, w.sum), recipients...)
 	return w, err
 }

@@ -744,7 +744,7 @@ func welcome(p TimelinePage) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "<p>CCE keeps watching: chat with Copilot or another agent, and it shows here. If yours keeps its data somewhere else, <a href=\"/settings\">add that folder</a> or <a href=\"/sources\">import a file</a>.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "<p>CCE keeps watching: chat with Copilot or another agent, and it shows here. If yours keeps its data somewhere else, <a href=\"/settings\">add that folder</a> or <a href=\"/sources\">import a file</a>. If CCE is on another machine of yours, <a href=\"/settings#remote\">join it</a>.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

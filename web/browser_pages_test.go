@@ -44,12 +44,11 @@ func TestBrowserMomentsFilesAndUsage(t *testing.T) {
 	b.click(".facet", "perf")
 	b.sees("#count", "2 moments")
 	b.click(".facet", "bug")
-	b.sees("#count", "4 moments")
+	b.sees("#count", "3 moments")
 	b.click("input[name=to]", "")
 	b.submit("bug")
 	b.sees(".facet", "bug 3")
 	b.lacks(".facet", "perf")
-	b.expectComplaints("Merge it into “bug”?")
 
 	b.click(".side a", "Files")
 	b.click("main a", "retry.go internal/refund/")

@@ -55,7 +55,7 @@ func chosenRoutes(r *router, h chosenHandlers) {
 	}))
 	r.write("/sessions/forget", bound(func(ctx context.Context, p chosenParams) (result.Forgets, error) {
 		if p.All && p.Yes {
-			return result.Forgets{}, reply.Errorf(reply.BadRequest, "Forgetting cannot be undone, so name the sessions instead of giving all.")
+			return result.Forgets{}, reply.Errorf(reply.BadRequest, "Forgetting is for good, so name the sessions in place of all.")
 		}
 		ids, err := h.ids(ctx, p)
 		if err != nil {

@@ -10,7 +10,9 @@ import (
 func TestClearingTheQueueTakesOnlyWhatWasListed(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, demo.Chat{ID: "locks", Project: "shop", Turns: []demo.Turn{
-		said("Which lock? *tag: a*", "The row lock."), said("Which queue? *tag: b*", "The table."), said("Which key? *tag: c*", "The order."),
+		said("Which lock? *tag: a*", "The row lock."),
+		said("Which queue? *tag: b*", "The table."),
+		said("Which key? *tag: c*", "The order."),
 	}})
 	const clearQueue = `{"action":"clear_queue"}`
 	s.callTool("ck3_ctx", clearQueue).is(t, http.StatusOK, "List the queue first")

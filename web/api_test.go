@@ -100,7 +100,7 @@ func TestPagesCallAProjectByItsNewName(t *testing.T) {
 	chat := refundChat()
 	s := newSite(t, chat)
 	s.send(http.MethodPost, "/api/v1/projects", `{"project":"`+chat.Project+`","name":"Payments"}`).is(t, http.StatusOK)
-	chip := regexp.MustCompile(`<a class="chip" href="/\?project=[^>]*>([^<]*)`)
+	chip := regexp.MustCompile(`<a class="chip" href="/(?:sessions)?\?project=[^>]*>([^<]*)`)
 	for _, page := range []string{"/", "/sessions", "/sessions/refunds", "/search?q=polled"} {
 		if got := chip.FindStringSubmatch(s.get(page).body); got == nil || got[1] != "Payments" {
 			t.Errorf("%s has the chip %q", page, got)

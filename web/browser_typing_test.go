@@ -195,7 +195,7 @@ func TestBrowserKeepsADraft(t *testing.T) {
 	b.holds("[aria-label='New action']", "Half a thought")
 	b.click(".draft button", "Discard")
 	b.holds("[aria-label='New action']", "")
-	b.eval(`history.back()`)
+	b.eval(`history.go(-2)`)
 	b.sees("#preview strong", "long")
 	b.click("[name=title]", "")
 	b.submit("Kept")

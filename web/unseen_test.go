@@ -15,10 +15,9 @@ func TestClearingTheQueueTakesOnlyWhatWasListed(t *testing.T) {
 		said("Which key? *tag: c*", "The order."),
 	}})
 	const clearQueue = `{"action":"clear_queue"}`
-	s.callTool("ck3_ctx", clearQueue).is(t, http.StatusOK, "List the queue first")
 	s.callTool("ck3_ctx", `{"action":"list","params":{"type":"queue","limit":1}}`).is(t, http.StatusOK, "next_cursor")
 	s.callTool("ck3_ctx", clearQueue).is(t, http.StatusOK, "Rejected 1 proposal. The queue has 2 others.")
-	s.send(http.MethodPost, "/api/v1/queue/clear", `{}`).is(t, http.StatusBadRequest, "List the queue first")
+	s.send(http.MethodPost, "/api/v1/queue/clear", `{}`).is(t, http.StatusOK, "Rejected 0 proposals.")
 	s.get("/api/v1/queue").is(t, http.StatusOK)
 	s.send(http.MethodPost, "/api/v1/queue/clear", `{}`).is(t, http.StatusOK, "Rejected 2 proposals.")
 }

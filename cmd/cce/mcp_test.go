@@ -190,7 +190,6 @@ func TestWritesKeepToANewFolderAndKeepTheTextTheyReplace(t *testing.T) {
 	c.call("ck3_edit_card", `{"id":"last","content":"Gone."}`, saved)
 	u.wantTotal(1, "card", "list", "--archived")
 	c = u.mcp(".")
-	c.call("ck3_ctx", `{"action":"list","params":{"type":"queue"}}`, read, "quokkas")
 	c.call("ck3_ctx", `{"action":"clear_queue"}`, saved, "Rejected 1")
 }
 

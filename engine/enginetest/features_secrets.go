@@ -3,7 +3,7 @@ package enginetest
 import "cce/engine/chat"
 
 func (c featureCheck) secrets() {
-	const password = "Tr0ub4dor-k7q"
+	const password = "Tr0ub4dor-k7q" //nolint:gosec // it is made up
 	given, repeated := c.turn("Log in"), c.turn("Try "+password+" again")
 	given.Wrote, given.Answer = "DB_PASSWORD="+password, "I wrote "+password+" there."
 	c.save(c.World, "s", c.ProjectDir("shop"), "About "+password, given)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"cce/engine/chat"
 	"cce/engine/home"
@@ -26,8 +27,9 @@ type Queue struct {
 	files     *cardFiles
 	cards     *Cards
 	learnings *Learnings
-	// shown has the ids that MarkShown was given.
-	shown sync.Map
+	// shown has the ids that MarkShown was given, and listed says whether there are any.
+	shown  sync.Map
+	listed atomic.Bool
 }
 
 // queueState is all that is stored of the queue. A turn's proposal is drafted when it is listed.
@@ -334,7 +336,10 @@ func Among(proposals []result.Proposal, ids []string) []result.Proposal {
 }
 
 // MarkShown notes that a proposal has been put before the user or their agent, so that Clear may take it.
-func (s *Queue) MarkShown(id string) { s.shown.Store(id, true) }
+func (s *Queue) MarkShown(id string) {
+	s.shown.Store(id, true)
+	s.listed.Store(true)
+}
 
 // Show is List for a caller that passes all the proposals on.
 func (s *Queue) Show(ctx context.Context, project string) (result.Queue, error) {
@@ -348,8 +353,8 @@ func (s *Queue) Show(ctx context.Context, project string) (result.Queue, error) 
 	return queue, nil
 }
 
-// Clear rejects the proposals with some ids or, given none, those that this process has shown.
-// The queue fills up as it is emptied, so it may hold some that nobody has seen.
+// Clear rejects the proposals with some ids or, given none, all. Once this process has shown any, "all" means
+// those: the queue fills up as it is emptied, so it may hold some that nobody has seen.
 func (s *Queue) Clear(ctx context.Context, project string, ids ...string) (done result.Done, err error) {
 	err = s.publisher.write(ctx, func() error {
 		queue, err := s.List(ctx, project)
@@ -358,11 +363,8 @@ func (s *Queue) Clear(ctx context.Context, project string, ids ...string) (done 
 		}
 		taken := slices.DeleteFunc(Among(queue.Proposals, ids), func(p result.Proposal) bool {
 			_, shown := s.shown.Load(p.ID)
-			return len(ids) == 0 && !shown
+			return len(ids) == 0 && s.listed.Load() && !shown
 		})
-		if len(ids)+len(taken) == 0 && len(queue.Proposals) > 0 {
-			return reply.Errorf(reply.BadRequest, "No proposal was rejected, since none has been listed. List the queue first, or give ids.")
-		}
 		if err := s.decide(taken...); err != nil {
 			return err
 		}

@@ -133,7 +133,8 @@ func (a *answer) readLine(at int) {
 	text := l.plain()
 	label, _, labelled := strings.Cut(text, ":")
 	settles := labelled && len(label) < 30 && verdictHeadings.are(folded(label))
-	if l.kind == heading && !(labelled && len(text) > len(label)+4 && (settles || label == "Plan")) {
+	states := labelled && len(text) > len(label)+4 && (settles || label == "Plan")
+	if l.kind == heading && !states {
 		return
 	}
 	settles = settles || (at > 0 && a.lines[at-1].kind == heading && verdictHeadings.are(folded(a.lines[at-1].text)))

@@ -30,7 +30,7 @@ func pickDecided(w *work) []*turn {
 			others = append(others, t)
 		}
 	}
-	decided := append(tagged, others...)
+	decided := slices.Concat(tagged, others)
 	return slices.SortedFunc(slices.Values(decided[:min(len(decided), maxDecided)]), compareTurns)
 }
 
@@ -58,12 +58,12 @@ func decision(t *turn) string {
 	resolve, asks := outcome.Resolve(t.whole.Prompt), strings.ContainsAny(request, "?？")
 	switch {
 	case resolve != "" && !asks:
-		return text(brief(outcome.Capitalised(resolve), lineRunes))
+		return text(brief(outcome.Capitalised(resolve)))
 	case request == "" || answer == "":
-		return text(brief(cmp.Or(answer, request), lineRunes))
+		return text(brief(cmp.Or(answer, request)))
 	case !asks && t.worked() && t.outcome.Decision == "" && tagged != "" && tagged != outcome.Plain(chat.WithoutTags(t.whole.Prompt)):
 		// The user set one line of the prompt apart as the decision, and the agent carried it out.
-		return text(brief(tagged, lineRunes))
+		return text(brief(tagged))
 	}
 	return pair(request, answer)
 }

@@ -168,11 +168,11 @@ func doneLine(t *turn) string {
 	case gist == "" && request != "" && !t.worked():
 		return "Asked: " + text(outcome.Shorten(request, lineRunes))
 	case gist == "" || (t.worked() && isVague(gist) && request != ""):
-		return text(brief(request, lineRunes))
+		return text(brief(request))
 	case request == "", outcome.ReportsWork(gist), t.worked() && (t.asked != t || outcome.AsksChoice(request) || restates(gist, request)):
-		return text(brief(forOthers.Replace(gist), lineRunes))
+		return text(brief(forOthers.Replace(gist)))
 	case t.worked() && !strings.ContainsAny(gist[len(gist)-1:], ".!") && !strings.HasSuffix(gist, "。"):
-		return text(brief(request, lineRunes)) // the gist is a piece of a list
+		return text(brief(request)) // the gist is a piece of a list
 	}
 	return pair(request, gist)
 }

@@ -15,16 +15,16 @@ var forOthers = strings.NewReplacer(" your ", " the ", "Your ", "The ", " for yo
 
 // pair sets what was asked before what came of it.
 func pair(asked, answer string) string {
-	return text(strings.TrimRight(outcome.Shorten(asked, askedRunes), ".:。")) + " → " + text(brief(forOthers.Replace(answer), lineRunes))
+	return text(strings.TrimRight(outcome.Shorten(asked, askedRunes), ".:。")) + " → " + text(brief(forOthers.Replace(answer)))
 }
 
-// brief keeps the sentences of a gist that fit a limit, whole or without an afterthought. It cuts one only if it has to.
-func brief(gist string, limit int) string {
+// brief keeps the sentences of a gist that fit a line, whole or without an afterthought. It cuts one only if it has to.
+func brief(gist string) string {
 	kept := ""
 	for _, sentence := range outcome.Sentences(gist) {
-		room := limit - utf8.RuneCountInString(kept)
+		room := lineRunes - utf8.RuneCountInString(kept)
 		fitted := trimmed(sentence, room)
-		if strings.Contains(fitted[max(0, len(fitted)-4):], "…") && room < limit*3/4 {
+		if strings.Contains(fitted[max(0, len(fitted)-4):], "…") && room < lineRunes*3/4 {
 			break
 		}
 		if kept = strings.TrimSpace(kept + " " + fitted); fitted != sentence {

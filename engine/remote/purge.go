@@ -212,7 +212,7 @@ func (p purge) finish(ctx context.Context, replaced []*knownPack) error {
 }
 
 func (p purge) remove(ctx context.Context, known *knownPack) error {
-	if err := p.round.store.Delete(ctx, pack.Dir+"/"+known.Name); err != nil {
+	if err := p.store.Delete(ctx, pack.Dir+"/"+known.Name); err != nil {
 		return err
 	}
 	known.Gone, p.report.Removed = true, p.report.Removed+1

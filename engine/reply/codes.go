@@ -62,7 +62,7 @@ const (
 	RemoteSet       Code = "JRN-REM-S-001"
 	RemoteUnset     Code = "JRN-REM-S-002"
 	NoRemote        Code = "JRN-REM-I-001"
-	WrongPassphrase Code = "JRN-REM-D-001"
+	WrongPassphrase Code = "JRN-REM-D-001" //nolint:gosec // it is only a code
 	RemoteFailed    Code = "JRN-REM-E-001" // it cannot be reached, read or written
 
 	SetUp     Code = "JRN-SETUP-S-001"

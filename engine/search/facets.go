@@ -76,7 +76,7 @@ func (s *searching) facets(ctx context.Context, matches []ranked) (facets result
 	return result.Facets{
 		Projects: lists[index.FilterProject], Agents: lists[index.FilterAgent], Tags: lists[index.FilterTag],
 		Windows: lists[index.FilterWindow],
-		Types: lists[index.FilterType], Fields: lists[index.FilterIn], When: lists[index.FilterAfter], Machines: lists[index.FilterMachine],
+		Types:   lists[index.FilterType], Fields: lists[index.FilterIn], When: lists[index.FilterAfter], Machines: lists[index.FilterMachine],
 	}, nil
 }
 

@@ -19,7 +19,7 @@ func TestALocationIsReadAsUsersTypeIt(t *testing.T) {
 	absolute := func(path string) string { return "at " + filepath.ToSlash(path) }
 	env := func(name string) string { return map[string]string{"AWS_ENDPOINT_URL": "http://nas:8333/"}[name] }
 	for typed, want := range map[string]string{
-		" ~/Dropbox/cce\n":                        "at ~/Dropbox/cce",
+		"\t~/Dropbox/cce\r\n":                     "at ~/Dropbox/cce",
 		"file:///mnt/my%20nas":                    "at /mnt/my nas",
 		"S3://backups":                            "s3://backups?endpoint=http://nas:8333",
 		"s3://backups/a//b/?endpoint=example.com": "s3://backups/a/b?endpoint=https://example.com",

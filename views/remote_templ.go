@@ -106,7 +106,7 @@ func remoteSettings(remote result.Remote) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<fieldset class=\"card\"><legend>Keep one journal on all of them</legend><p class=\"meta\">Name a folder that they share, or a bucket. Everything is encrypted before it leaves this machine, and cannot be read without the passphrase.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<fieldset class=\"card\"><legend>Keep one journal on all of them</legend><p class=\"meta\">Name a folder that they share, or a bucket as <code>s3://bucket/prefix</code>. Everything is encrypted before it leaves this machine, and cannot be read without the passphrase.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -129,7 +129,7 @@ func remoteSettings(remote result.Remote) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<div class=\"fields\"><label>Folder or bucket <input name=\"url\" placeholder=\"~/Dropbox/cce or s3://bucket/prefix\" spellcheck=\"false\" required></label> <label>This machine's name <input name=\"name\" placeholder=\"")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<div class=\"fields\"><label>Folder or bucket <input name=\"url\" placeholder=\"~/Dropbox/cce\" spellcheck=\"false\" required></label> <label>This machine's name <input name=\"name\" placeholder=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

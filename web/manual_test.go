@@ -24,7 +24,7 @@ func TestTheManualsExamplesWorkAndCoverTheAPI(t *testing.T) {
 		shown = append(shown, match[1]+" /api/v1"+path)
 	}
 	for _, route := range s.routes {
-		pattern := regexp.MustCompile("^" + route.Method + " " + strings.NewReplacer(":id", `\w+`, ":turn", `\w+`).Replace(route.Path) + "$")
+		pattern := regexp.MustCompile("^" + route.Method + " " + strings.NewReplacer(":id", `[\w%]+`, ":turn", `\w+`).Replace(route.Path) + "$")
 		if strings.HasPrefix(route.Path, "/api/") && !slices.ContainsFunc(shown, pattern.MatchString) {
 			t.Errorf("the manual has no example of %s %s", route.Method, route.Path)
 		}

@@ -97,7 +97,7 @@ func TestVSCode(t *testing.T) {
 	d.checkCosts(first, fix, look, down)
 	d.checkCosts(fork, recall)
 	d.checkCosts(imported, onward)
-	d.checkTotal(fix, look, down, recall, onward)
+	d.checkTotal(fix, look, up, down, recall, onward) // the turn that was edited away was paid for too
 	if first.Branch != branch {
 		t.Errorf("the chat was on the branch %q, want %s", first.Branch, branch)
 	}

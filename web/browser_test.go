@@ -117,7 +117,11 @@ func (b *tab) listen() (wait func()) {
 			complain("dialog: ", e.Message, " ", proto.PageHandleJavaScriptDialog{Accept: true}.Call(b))
 		},
 		func(e *proto.RuntimeConsoleAPICalled) {
-			if e.Type == proto.RuntimeConsoleAPICalledTypeError && !slices.Contains(abortedRequest, e.Args[0].Value.Str()) {
+			if e.Type != proto.RuntimeConsoleAPICalledTypeError {
+				return
+			}
+			// The event's name may be followed by its target.
+			if event, _, _ := strings.Cut(e.Args[0].Value.Str(), ","); !slices.Contains(abortedRequest, event) {
 				complain("console: ", e.Args[0].Value)
 			}
 		},

@@ -77,7 +77,7 @@ func (r Sessions) Turns(ctx context.Context, summaries []chat.TurnSummary) ([]ch
 
 // EachTurn calls visit with the turn of each of rows, without its marks.
 func (r Sessions) EachTurn(ctx context.Context, rows []int64, visit func(int64, chat.Turn)) error {
-	return r.c.checked("read", each(ctx, r.c.db(), func(result *sql.Rows) error {
+	return r.c.checked("read", Each(ctx, r.c.db(), func(result *sql.Rows) error {
 		var row int64
 		var body sql.RawBytes
 		if err := result.Scan(&row, &body); err != nil {

@@ -25,7 +25,7 @@ var errEnough = errors.New("enough")
 // Changed returns the docs changed after seq, oldest change first, until
 // their text passes maxBytes.
 func (r Docs) Changed(ctx context.Context, seq int64, maxBytes int) (docs []chat.Doc, err error) {
-	err = each(ctx, r.c.db(), func(rows *sql.Rows) error {
+	err = Each(ctx, r.c.db(), func(rows *sql.Rows) error {
 		doc, err := scanDoc(rows)
 		docs = append(docs, doc)
 		for _, text := range doc.Text {
@@ -44,7 +44,7 @@ func (r Docs) Changed(ctx context.Context, seq int64, maxBytes int) (docs []chat
 
 // EachDoc calls visit with the doc of each of rows.
 func (r Docs) EachDoc(ctx context.Context, rows []int64, visit func(chat.Doc)) error {
-	return r.c.checked("read", each(ctx, r.c.db(), func(result *sql.Rows) error {
+	return r.c.checked("read", Each(ctx, r.c.db(), func(result *sql.Rows) error {
 		doc, err := scanDoc(result)
 		if err == nil {
 			visit(doc)

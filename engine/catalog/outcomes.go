@@ -13,7 +13,7 @@ import (
 // The gist of one that is tagged as a decision is what it decided.
 func (r Sessions) Outcomes(ctx context.Context, rows []int64) (map[int64]*chat.Outcome, error) {
 	outcomes := make(map[int64]*chat.Outcome, len(rows))
-	return outcomes, r.c.checked("read", each(ctx, r.c.db(), func(result *sql.Rows) error {
+	return outcomes, r.c.checked("read", Each(ctx, r.c.db(), func(result *sql.Rows) error {
 		var row int64
 		var outcome chat.Outcome
 		var tags string

@@ -15,7 +15,7 @@ import (
 // loadSummaries reads the sessions that meet a condition on the sessions table.
 func loadSummaries(ctx context.Context, q querier, condition string, args ...any) (map[string]*chat.SessionSummary, error) {
 	sessions := map[string]*chat.SessionSummary{}
-	err := each(ctx, q, func(rows *sql.Rows) error {
+	err := Each(ctx, q, func(rows *sql.Rows) error {
 		var s chat.Session
 		var named, noFile bool
 		err := rows.Scan(&named, &noFile, asJSON{&s})
@@ -56,7 +56,7 @@ func nameProjects(ctx context.Context, q querier, sessions map[string]*chat.Sess
 
 func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, chosen string, args []any) error {
 	windows := map[int64][]string{}
-	err := each(ctx, q, func(rows *sql.Rows) error {
+	err := Each(ctx, q, func(rows *sql.Rows) error {
 		var row int64
 		var window string
 		err := rows.Scan(&row, &window)
@@ -66,7 +66,7 @@ func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.Session
 	if err != nil {
 		return err
 	}
-	err = each(ctx, q, func(rows *sql.Rows) error {
+	err = Each(ctx, q, func(rows *sql.Rows) error {
 		var id string
 		var t chat.TurnSummary
 		err := rows.Scan(&id, &t.Row, &t.ID, &t.Version, &t.Superseded, &t.Deleted, &t.Replayed, &t.Number, &t.Follows,
@@ -113,7 +113,7 @@ func compareTurns(a, b chat.TurnSummary) int {
 func applyMarks(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, chosen string, args []any) error {
 	renames, err := marksOfKind(ctx, q, chat.TagRenameMark)
 	own := map[string][]chat.Mark{}
-	err = errors.Join(err, each(ctx, q, func(rows *sql.Rows) error {
+	err = errors.Join(err, Each(ctx, q, func(rows *sql.Rows) error {
 		var id string
 		var mark chat.Mark
 		err := rows.Scan(&id, asJSON{&mark})
@@ -172,7 +172,7 @@ type AgentCount struct{ Sessions, ArchiveOnly int }
 // ByAgent counts the sessions of each agent that has any.
 func (r Sessions) ByAgent(ctx context.Context) (map[string]AgentCount, error) {
 	counts := map[string]AgentCount{}
-	return counts, r.c.checked("read", each(ctx, r.c.db(), func(rows *sql.Rows) error {
+	return counts, r.c.checked("read", Each(ctx, r.c.db(), func(rows *sql.Rows) error {
 		var id string
 		var count AgentCount
 		err := rows.Scan(&id, &count.Sessions, &count.ArchiveOnly)

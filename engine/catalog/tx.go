@@ -108,8 +108,8 @@ func (t *Tx) Clear() {
 	t.state = State{Epoch: rand.Text(), Seq: t.state.Seq + 1}
 }
 
-// each calls scan for every row of a query.
-func each(ctx context.Context, q querier, scan func(*sql.Rows) error, query string, args ...any) (err error) {
+// Each calls scan for every row of a query.
+func Each(ctx context.Context, q querier, scan func(*sql.Rows) error, query string, args ...any) (err error) {
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func each(ctx context.Context, q querier, scan func(*sql.Rows) error, query stri
 
 // collect returns the rows of a query, each scanned into the places that fields gives.
 func collect[T any](ctx context.Context, q querier, fields func(*T) []any, query string, args ...any) (values []T, err error) {
-	err = each(ctx, q, func(rows *sql.Rows) error {
+	err = Each(ctx, q, func(rows *sql.Rows) error {
 		values = append(values, *new(T))
 		return rows.Scan(fields(&values[len(values)-1])...)
 	}, query, args...)

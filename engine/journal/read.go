@@ -23,7 +23,7 @@ var decoders = sync.Pool{New: func() any {
 
 // Read passes the committed bytes of a generation to use, decompressed.
 func (s *Frames) Read(folder string, generation Generation, use func(io.Reader) error) error {
-	return s.readStored(folder, generation, func(stored io.Reader) error {
+	return s.ReadStored(folder, generation, func(stored io.Reader) error {
 		return unpack(generation, stored, func(text io.Reader) error {
 			if generation.cut {
 				text = &wholeLines{text: textfile.NewLines(text)}
@@ -99,7 +99,7 @@ var ErrAltered = errors.New("the archived copy has changed since it was last rea
 // ReadFrom is Read for the frames after a checkpoint. It returns the next checkpoint.
 func (s *Frames) ReadFrom(folder string, generation Generation, from Checkpoint, use func(io.Reader) error) (Checkpoint, error) {
 	hash := xxhash.New()
-	err := s.readStored(folder, generation, func(stored io.Reader) error {
+	err := s.ReadStored(folder, generation, func(stored io.Reader) error {
 		if from.End > 0 {
 			size, err := io.Copy(hash, io.LimitReader(stored, from.End))
 			if err != nil {
@@ -115,7 +115,8 @@ func (s *Frames) ReadFrom(folder string, generation Generation, from Checkpoint,
 	return Checkpoint{generation.Last().End, hash.Sum64()}, err
 }
 
-func (s *Frames) readStored(folder string, generation Generation, use func(io.Reader) error) error {
+// ReadStored passes a generation's bytes to use as they are stored, in zstd frames.
+func (s *Frames) ReadStored(folder string, generation Generation, use func(io.Reader) error) error {
 	file, err := s.root.Open(path.Join(archiveDir, folder, generation.File))
 	if err != nil {
 		return &BrokenError{err}

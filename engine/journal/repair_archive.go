@@ -65,7 +65,7 @@ func (r *Repair) Restore(folder string, generation Generation, now chat.Time) er
 func (s *Frames) storedFrame(archive Archive, sum string) (stored []byte) {
 	for _, generation := range archive.Generations {
 		if at := slices.IndexFunc(generation.Frames, func(frame Record) bool { return frame.SHA256 == sum }); at >= 0 {
-			err := s.readStored(archive.Folder, generation.slice(at, at+1), func(frame io.Reader) (err error) {
+			err := s.ReadStored(archive.Folder, generation.slice(at, at+1), func(frame io.Reader) (err error) {
 				stored, err = io.ReadAll(frame)
 				return err
 			})

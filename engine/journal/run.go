@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-
 	"slices"
 
 	"cce/engine/chat"
@@ -52,7 +51,7 @@ func (r *Run) Read(use func(io.Reader) error) error {
 	if r.base.File == "" {
 		return decompress(added, use)
 	}
-	return r.staged.journal.Frames.readStored(r.folder, r.base, func(stored io.Reader) error {
+	return r.staged.journal.Frames.ReadStored(r.folder, r.base, func(stored io.Reader) error {
 		return decompress(io.MultiReader(stored, added), use)
 	})
 }
@@ -127,8 +126,3 @@ func (s *Frames) ReplaceTitle(folder string, later Record) error {
 
 // Frame returns one of a generation's frames as a generation of its own.
 func (g Generation) Frame(place int) Generation { return g.slice(place, place+1) }
-
-// ReadStored passes a generation's bytes to use as they are stored, in zstd frames.
-func (s *Frames) ReadStored(folder string, generation Generation, use func(io.Reader) error) error {
-	return s.readStored(folder, generation, use)
-}

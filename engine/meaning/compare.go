@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unicode"
 
+	"cce/engine/catalog"
 	"cce/engine/embed/matrix"
 	"cce/index/english"
 )
@@ -45,7 +46,7 @@ func (t *table) update(ctx context.Context, d *database, width int) error {
 		t.generation, t.lastID, t.entries, t.places = d.generation, 0, nil, map[int64]int{}
 	}
 	// What is read here serves later callers too, so one that gives up does not stop it.
-	return d.each(context.WithoutCancel(ctx), func(rows *sql.Rows) error {
+	return catalog.Each(context.WithoutCancel(ctx), d, func(rows *sql.Rows) error {
 		var e entry
 		err := rows.Scan(&t.lastID, &e.row, &e.hasError, &e.vectors)
 		if size := len(e.vectors); err != nil || size%width != 0 || (size > 0 && size <= firstPassage*width) {

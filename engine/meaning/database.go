@@ -184,24 +184,10 @@ func (d *database) hasOutline(ctx context.Context, key int64) (has bool, err err
 // followed returns the changes above the level that have their vectors.
 func (d *database) followed(ctx context.Context) (map[catalog.Change]bool, error) {
 	done := map[catalog.Change]bool{}
-	return done, d.each(ctx, func(rows *sql.Rows) error {
+	return done, catalog.Each(ctx, d, func(rows *sql.Rows) error {
 		var change catalog.Change
 		err := rows.Scan(&change.Row, &change.Seq)
 		done[change] = true
 		return err
 	}, `SELECT row, seq FROM turns WHERE seq > ?`, d.level)
-}
-
-func (d *database) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) (err error) {
-	rows, err := d.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }

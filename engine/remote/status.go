@@ -19,8 +19,7 @@ const statusFile = "status.json"
 
 // lastRound is how the remote was last found. It is cache.
 type lastRound struct {
-	// Tried is when the last round ended, and Synced the last that did not fail.
-	Tried    chat.Time        `json:"tried"`
+	// Synced is when the last round that did not fail ended.
 	Synced   chat.Time        `json:"synced"`
 	Failure  string           `json:"failure"`
 	Problems []result.Problem `json:"problems"`
@@ -40,7 +39,7 @@ func (s *Service) lastRound() (last lastRound) {
 
 func (r *round) noteStatus(failure error) error {
 	before, now := r.lastRound(), r.Home.Now()
-	last := lastRound{Tried: now, Synced: before.Synced, Problems: r.report.Problems, Heard: map[string]chat.Time{}}
+	last := lastRound{Synced: before.Synced, Problems: r.report.Problems, Heard: map[string]chat.Time{}}
 	maps.Copy(last.Heard, before.Heard)
 	if failure != nil {
 		last.Failure = r.Store.Explain(failure).Error()

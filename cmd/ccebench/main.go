@@ -3,17 +3,19 @@
 // Command ccebench measures the built cce on the chats of a home folder, which it
 // does not change. Run it from the top of the repository:
 //
-//	go run ./cmd/ccebench HOME
+//	go run ./cmd/ccebench [-only STEP,STEP] HOME
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -21,23 +23,65 @@ import (
 type bench struct {
 	// home holds the chats, and scratch everything that is written.
 	home, scratch string
-	// yardstick is J: the time that jq takes to parse the chats on two cores.
+	// yardstick is J: the time that jq last took to parse the chats on two cores.
 	yardstick time.Duration
 	err       error
 }
 
+type step struct {
+	name    string
+	measure func(*bench, context.Context)
+}
+
+var steps = []step{
+	{"sync", (*bench).measureSync},
+	{"hook", (*bench).measureHook},
+	{"append", (*bench).measureAppend},
+	{"paint", (*bench).measureFirstPaint},
+	{"server", (*bench).measureServer},
+	{"blame", (*bench).measureBlame},
+	{"agents", (*bench).measureAgents},
+	{"remote", (*bench).measureRemote},
+	{"meaning", (*bench).measureMeaning},
+}
+
 func main() {
-	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./cmd/ccebench HOME")
+	only := flag.String("only", "", "the steps to run, parted by commas")
+	flag.Parse()
+	if flag.NArg() != 1 {
+		fmt.Fprintln(os.Stderr, "usage: go run ./cmd/ccebench [-only STEP,STEP] HOME")
 		os.Exit(2)
 	}
-	if err := run(context.Background(), os.Args[1]); err != nil {
+	chosen, err := choose(*only)
+	if err == nil {
+		err = run(context.Background(), flag.Arg(0), chosen)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "ccebench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, home string) error {
+// choose returns the steps that a list names, or all for an empty one.
+func choose(list string) (chosen []step, err error) {
+	if list == "" {
+		return steps, nil
+	}
+	var known []string
+	for _, s := range steps {
+		known = append(known, s.name)
+	}
+	for name := range strings.SplitSeq(list, ",") {
+		at := slices.Index(known, name)
+		if at < 0 {
+			return nil, fmt.Errorf("%q is none of the steps: %s", name, strings.Join(known, ", "))
+		}
+		chosen = append(chosen, steps[at])
+	}
+	return chosen, nil
+}
+
+func run(ctx context.Context, home string, chosen []step) error {
 	b := &bench{}
 	if b.home, b.err = filepath.Abs(home); b.err == nil {
 		b.scratch, b.err = os.MkdirTemp("", "ccebench-")
@@ -46,13 +90,9 @@ func run(ctx context.Context, home string) error {
 		return b.err
 	}
 	b.time(exec.CommandContext(ctx, "go", "build", "-o", b.path("cce"), "./cmd/cce"))
-	steps := []func(context.Context){
-		b.measureYardstick, b.measureSync, b.measureHook, b.measureAppend, b.measureFirstPaint, b.measureServer, b.measureBlame,
-		b.measureAgents, b.measureRemote, b.measureMeaning,
-	}
-	for _, step := range steps {
+	for _, s := range chosen {
 		if b.err == nil {
-			step(ctx)
+			s.measure(b, ctx)
 		}
 	}
 	return errors.Join(b.err, os.RemoveAll(b.scratch))
@@ -74,7 +114,10 @@ func (b *bench) report(work, format string, figures ...any) {
 	}
 }
 
-func (b *bench) inJ(took time.Duration) string {
+func (b *bench) inJ(ctx context.Context, took time.Duration) string {
+	if b.yardstick == 0 {
+		b.measureYardstick(ctx)
+	}
 	return fmt.Sprintf("%.3f s = %.3f J", took.Seconds(), took.Seconds()/b.yardstick.Seconds())
 }
 

@@ -39,17 +39,32 @@ func (b *bench) measureYardstick(ctx context.Context) {
 	const script = `find "$0/.config" -path '*chatSessions/*' -type f -print0 | xargs -0 -P2 -n 100 jq empty`
 	b.time(exec.CommandContext(ctx, "sh", "-c", `find "$0/.config" -type f -exec cat {} + >/dev/null`, b.home))
 	b.yardstick, _ = b.time(exec.CommandContext(ctx, "sh", "-c", script, b.home))
-	b.report("Yardstick J", "%.2f s", b.yardstick.Seconds())
 }
 
+// measureSync pairs each first sync with a J of its own, since a machine's speed drifts.
 func (b *bench) measureSync(ctx context.Context) {
-	took, peak := b.time(b.cce(ctx, b.home, "full", "sync"))
-	b.report("First sync", "%s, peak %d MB", b.inJ(took), peak)
+	var ratios []float64
+	var peaks []int64
+	for range 3 {
+		b.check(os.RemoveAll(b.path("full")))
+		b.measureYardstick(ctx)
+		command := b.cce(ctx, b.home, "full", "sync")
+		took, peak := b.time(command)
+		if b.err != nil {
+			return
+		}
+		b.report("First sync, one run", "%s, processor %.1f s, peak %d MB, J %.2f s", b.inJ(ctx, took),
+			(command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), peak, b.yardstick.Seconds())
+		ratios, peaks = append(ratios, took.Seconds()/b.yardstick.Seconds()), append(peaks, peak)
+	}
+	slices.Sort(ratios)
+	slices.Sort(peaks)
+	b.report("First sync, median of three", "%.2f J, peak %d MB", ratios[1], peaks[1])
 	again, _ := percentiles(11, func(int) time.Duration {
 		took, _ := b.time(b.cce(ctx, b.home, "full", "sync"))
 		return took
 	})
-	b.report("Sync with nothing changed", "%s", b.inJ(again))
+	b.report("Sync with nothing changed", "%s", b.inJ(ctx, again))
 	sources, journal := sizeOf(b.filesIn(filepath.Join(b.home, ".config"))), sizeOf(b.filesIn(b.path("full")))
 	b.report("Journal with cache", "%d MB, %.0f%% of the sources' %d MB", journal/1e6, 100*float64(journal)/float64(sources), sources/1e6)
 }
@@ -67,7 +82,7 @@ func (b *bench) measureAppend(ctx context.Context) {
 	b.appendTurn(copied)
 	took, peak := b.time(b.cce(ctx, b.path("one"), "appended", "sync"))
 	b.report(fmt.Sprintf("One turn appended to a %d MB log", largest.size/1e6), "%s, peak %d MB, %d bytes archived",
-		b.inJ(took), peak, sizeOf(b.filesIn(b.path("appended", "journals", "archive")))-before)
+		b.inJ(ctx, took), peak, sizeOf(b.filesIn(b.path("appended", "journals", "archive")))-before)
 }
 
 type file struct {

@@ -44,7 +44,7 @@ linters:
     depguard:
       rules:
         only-index-uses-bleve:
-          files: ["!**/index/*.go", "!**/search/relevance_test.go"] # that test stems words by other means than the index
+          files: ["!**/index/*.go", "!**/index/segment/*.go", "!**/search/relevance_test.go"] # that test stems words by other means than the index
           deny: [{pkg: github.com/blevesearch, desc: only package index imports bleve}]
         chat-is-plain:
           list-mode: strict
@@ -56,7 +56,7 @@ linters:
             - "**/engine/{discover,merge,journal,catalog,export}/*.go"
             - "**/index/*.go"
             - "!$test"
-          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/linematch, cce/engine/outcome, cce/engine/private, cce/engine/redact, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile, cce/index/english]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/linematch, cce/engine/outcome, cce/engine/private, cce/engine/redact, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile, cce/index/english, cce/index/segment]
           deny: [{pkg: cce/, desc: a lower layer imports only the model and small leaf packages}]
         backends-know-only-the-model:
           list-mode: lax

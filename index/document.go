@@ -1,29 +1,30 @@
 package index
 
 import (
+	"cmp"
 	"math"
-
-	"github.com/blevesearch/bleve/v2/document"
-	bleveindex "github.com/blevesearch/bleve_index_api"
+	"slices"
+	"unicode/utf8"
 
 	"cce/engine/chat"
+	"cce/engine/contain"
+	"cce/index/segment"
 )
 
 // All of a doc's text goes in one bleve field, so that a term is stored and looked
-// up once, not once for each kind of text. A posting's frequency carries the
+// up once, not once for each kind of text. A posting's value carries the
 // term's BM25F weight, in steps, above the set of fields that hold it.
 const (
-	textField   = "text"
 	weightSteps = 32
 	maxWeight   = 255
 )
 
-func packPosting(weight float32, fields chat.Fields) int {
-	return int(math.Ceil(float64(min(weight, maxWeight))*weightSteps))<<chat.FieldCount | int(fields)
+func packPosting(weight float32, fields chat.Fields) uint32 {
+	return uint32(math.Ceil(float64(min(weight, maxWeight))*weightSteps))<<chat.FieldCount | uint32(fields)
 }
 
-func unpackPosting(frequency uint64) (weight float32, fields chat.Fields) {
-	return float32(frequency>>chat.FieldCount) / weightSteps, chat.Fields(frequency & uint64(chat.AllFields))
+func unpackPosting(value uint32) (weight float32, fields chat.Fields) {
+	return float32(value>>chat.FieldCount) / weightSteps, chat.Fields(value & uint32(chat.AllFields))
 }
 
 // lengthBias is BM25's b: how much a long text is held against its words.
@@ -37,95 +38,174 @@ var fieldShapes = [chat.FieldCount]struct{ weight, length float32 }{
 	chat.FieldThinking: {0.3, 150}, chat.FieldOutput: {0.4, 250},
 }
 
-// analyser weighs the terms of a batch of docs. It keeps one copy of each term,
-// since allocating them is most of what analysis costs.
+// analyse returns the batch for the last change of each row among docs, and why it left out some, by row.
+func analyse(docs []chat.Doc) (batch *segment.Batch, skipped map[int64]error) {
+	byRow, bytes := make([]*chat.Doc, len(docs)), 0
+	for i := range docs {
+		byRow[i] = &docs[i]
+		for _, text := range docs[i].Text {
+			bytes += len(text)
+		}
+	}
+	slices.SortFunc(byRow, func(a, b *chat.Doc) int { return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(b.Seq, a.Seq)) })
+	a, skipped := newAnalyser(bytes), map[int64]error{}
+	for _, doc := range slices.CompactFunc(byRow, func(a, b *chat.Doc) bool { return a.Row == b.Row }) {
+		if doc.Gone {
+			a.batch.Remove(doc.Row)
+		} else if panicked := contain.Panic(func() error { a.document(doc); return nil }); panicked != nil {
+			a.batch.Remove(doc.Row)
+			a.forgetDoc()
+			skipped[doc.Row] = panicked
+		}
+	}
+	return a.batch, skipped
+}
+
+// analyser weighs the terms of a batch of docs. Text is cut into runs at the ASCII characters that part
+// tokens. Most runs recur, so each is tokenized once in a batch and then known by its spelling.
 type analyser struct {
-	terms map[string]*termCount
-	// entries holds one for each frequency.
-	entries map[int]*bleveindex.TokenFreq
+	batch *segment.Batch
+	// counts has one for each of the batch's terms, among which are the spellings of the runs.
+	counts []termCount
+	// runTerms has the terms of all the known runs in a row.
+	runTerms []segment.Term
 	// inField and inDoc hold the terms met so far in the present field and doc.
-	inField, inDoc []*termCount
+	inField, inDoc []segment.Term
 	// fresh counts the terms that the present doc has added.
 	fresh int
 }
 
-// maxDocTerms is how many different terms a doc is sure to have indexed. Each takes half a kilobyte meanwhile.
-const maxDocTerms = 500_000
+const (
+	// maxDocTerms is how many different terms a doc is sure to have indexed.
+	maxDocTerms = 500_000
+	// maxKnownRun is the length above which a run, such as a blob or a Chinese sentence, is not expected again.
+	maxKnownRun = 48
+)
 
 type termCount struct {
-	text string
 	// count is for the present field; weight and fields are for the doc.
-	count  int
+	count  uint32
 	weight float32
 	fields chat.Fields
-	// parts holds the words that the term runs together, once it has been met as a token and split.
-	parts []*termCount
-	split bool
+	// simple means that the term has been met as a token, and is no compound.
+	simple bool
+	// tokens is 0 until the text has been met as a run. The run's terms then lie from first to end in runTerms.
+	tokens     uint8
+	first, end uint32
 }
 
-func newAnalyser() *analyser {
-	return &analyser{terms: map[string]*termCount{}, entries: map[int]*bleveindex.TokenFreq{}}
+// newAnalyser makes room for what so many bytes of prose and code usually hold.
+func newAnalyser(bytes int) *analyser {
+	const bytesPerTerm, bytesPerPosting, mostExpected = 32, 10, 4 << 20
+	bytes = min(bytes, mostExpected)
+	terms := bytes / bytesPerTerm
+	return &analyser{
+		batch:  segment.NewBatch(terms, bytes/bytesPerPosting),
+		counts: make([]termCount, 0, terms), runTerms: make([]segment.Term, 0, 2*terms),
+	}
 }
 
-func (a *analyser) document(id string, doc chat.Doc) *document.Document {
+func (a *analyser) document(doc *chat.Doc) {
 	for field := range chat.FieldCount {
-		a.weigh(field, indexTerms(doc.Text[field], a.count))
+		a.weigh(field, a.countText(doc.Text[field]))
 	}
-	frequencies := make(bleveindex.TokenFrequencies, len(a.inDoc))
+	a.batch.Begin(doc.Row)
 	for _, term := range a.inDoc {
-		frequencies[term.text], term.weight, term.fields = a.entry(packPosting(term.weight, term.fields)), 0, 0
+		a.batch.Post(term, packPosting(a.counts[term].weight, a.counts[term].fields))
 	}
-	a.inDoc, a.fresh = a.inDoc[:0], 0
-	return document.NewDocument(id).AddField(analysedField(frequencies))
+	a.forgetDoc()
 }
 
-// entry is shared by all the postings of one frequency: bleve takes the term from
-// the entry's key, and changes an entry only in a doc that repeats a field.
-func (a *analyser) entry(frequency int) *bleveindex.TokenFreq {
-	entry := a.entries[frequency]
-	if entry == nil {
-		entry = &bleveindex.TokenFreq{}
-		entry.SetFrequency(frequency)
-		a.entries[frequency] = entry
+func (a *analyser) forgetDoc() {
+	for _, term := range append(a.inDoc, a.inField...) {
+		counted := &a.counts[term]
+		counted.count, counted.weight, counted.fields = 0, 0, 0
 	}
-	return entry
+	a.inField, a.inDoc, a.fresh = a.inField[:0], a.inDoc[:0], 0
 }
 
-func (a *analyser) count(term []byte, isToken bool) {
-	counted := a.terms[string(term)]
-	if counted == nil && a.fresh >= maxDocTerms {
-		return
+var partsRuns = func() (parts [256]bool) {
+	for c := range utf8.RuneSelf {
+		parts[c] = asciiClasses[c] == separator
 	}
-	if counted == nil {
-		counted = a.add(string(term))
-	}
-	a.raise(counted)
-	if !isToken {
-		return
-	}
-	if !counted.split {
-		counted.split = true
-		for _, part := range compoundParts(counted.text) {
-			counted.parts = append(counted.parts, a.add(partMark+part))
+	return parts
+}()
+
+// countText counts the terms of a field, and returns its length in tokens.
+func (a *analyser) countText(text string) (length int) {
+	for at := 0; at < len(text); at++ {
+		if partsRuns[text[at]] {
+			continue
 		}
+		start := at
+		for at < len(text) && !partsRuns[text[at]] {
+			at++
+		}
+		length += a.countRun(text[start:at])
 	}
-	for _, part := range counted.parts {
-		a.raise(part)
-	}
+	return length
 }
 
-// add returns a term's count, which is new unless the batch has had the term.
-func (a *analyser) add(term string) *termCount {
-	if a.terms[term] == nil {
+func (a *analyser) countRun(text string) (tokens int) {
+	if len(text) > maxKnownRun || a.fresh >= maxDocTerms {
+		return indexTerms(text, func(term []byte, isToken bool) {
+			if a.fresh < maxDocTerms || a.batch.Has(string(term)) {
+				a.withParts(string(term), isToken, a.raise)
+			}
+		})
+	}
+	spelling, isNew := a.batch.Add(text)
+	if isNew {
+		a.counts = append(a.counts, termCount{})
+	}
+	if a.counts[spelling].tokens == 0 {
+		a.learnRun(spelling, text, isNew)
+	}
+	run := &a.counts[spelling]
+	for _, term := range a.runTerms[run.first:run.end] {
+		a.raise(term)
+	}
+	return int(run.tokens)
+}
+
+//nolint:gosec // a known run is short, and a batch is a few megabytes and one doc
+func (a *analyser) learnRun(spelling segment.Term, text string, isNew bool) {
+	first := len(a.runTerms)
+	keep := func(term segment.Term) { a.runTerms = append(a.runTerms, term) }
+	tokens := indexTerms(text, func(term []byte, isToken bool) { a.withParts(string(term), isToken, keep) })
+	if isNew && slices.Contains(a.runTerms[first:], spelling) {
 		a.fresh++
-		a.terms[term] = &termCount{text: term}
 	}
-	return a.terms[term]
+	run := &a.counts[spelling]
+	run.tokens, run.first, run.end = uint8(tokens), uint32(first), uint32(len(a.runTerms))
 }
 
-func (a *analyser) raise(counted *termCount) {
+// withParts visits a term and, if it is a token, the words that it runs together.
+func (a *analyser) withParts(text string, isToken bool, visit func(segment.Term)) {
+	term := a.add(text)
+	visit(term)
+	if !isToken || a.counts[term].simple {
+		return
+	}
+	parts := compoundParts(text)
+	a.counts[term].simple = parts == nil
+	for _, part := range parts {
+		visit(a.add(partMark + part))
+	}
+}
+
+func (a *analyser) add(text string) segment.Term {
+	term, isNew := a.batch.Add(text)
+	if isNew {
+		a.counts, a.fresh = append(a.counts, termCount{}), a.fresh+1
+	}
+	return term
+}
+
+func (a *analyser) raise(term segment.Term) {
+	counted := &a.counts[term]
 	if counted.count++; counted.count == 1 {
-		a.inField = append(a.inField, counted)
+		a.inField = append(a.inField, term)
 	}
 }
 
@@ -134,29 +214,11 @@ func (a *analyser) weigh(field chat.Field, length int) {
 	shape := fieldShapes[field]
 	each := shape.weight / (1 - lengthBias + lengthBias*float32(length)/shape.length)
 	for _, term := range a.inField {
-		if term.fields == 0 {
+		counted := &a.counts[term]
+		if counted.fields == 0 {
 			a.inDoc = append(a.inDoc, term)
 		}
-		term.weight, term.fields, term.count = term.weight+each*float32(term.count), term.fields|1<<field, 0
+		counted.weight, counted.fields, counted.count = counted.weight+each*float32(counted.count), counted.fields|1<<field, 0
 	}
 	a.inField = a.inField[:0]
-}
-
-// analysedField is a bleve field that has only postings: no stored text, doc
-// values or positions. Phrases are checked against the catalog's text instead.
-type analysedField bleveindex.TokenFrequencies
-
-func (analysedField) Name() string                             { return textField }
-func (analysedField) Value() []byte                            { return nil }
-func (analysedField) ArrayPositions() []uint64                 { return nil }
-func (analysedField) EncodedFieldType() byte                   { return 't' }
-func (analysedField) Analyze()                                 {}
-func (analysedField) Options() bleveindex.FieldIndexingOptions { return bleveindex.IndexField }
-func (analysedField) AnalyzedLength() int                      { return 1 }
-func (analysedField) NumPlainTextBytes() uint64                { return 0 }
-func (analysedField) Size() int                                { return 0 }
-func (analysedField) GoString() string                         { return textField }
-
-func (f analysedField) AnalyzedTokenFrequencies() bleveindex.TokenFrequencies {
-	return bleveindex.TokenFrequencies(f)
 }

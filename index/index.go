@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strconv"
 	"sync"
 
 	"github.com/blevesearch/bleve/v2"
@@ -21,11 +20,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"cce/engine/chat"
-	"cce/engine/contain"
+	"cce/index/segment"
 )
 
 // Version covers the tokens and the fields. Raising it rebuilds every index.
-const Version = 4
+const Version = 5
 
 // ErrDamaged means that the index has to be Reset.
 var ErrDamaged = errors.New("the search index is damaged")
@@ -43,7 +42,8 @@ type Index struct {
 
 	mu    sync.Mutex
 	state state
-	rows  *rowCache
+
+	rows segment.Rows
 }
 
 // Position is the last change of the catalog that the index has applied.
@@ -63,10 +63,10 @@ var stateKey = []byte("cce")
 // runtimeConfig has bleve merge small segments, as single turns and marks make, but
 // leave those of full batches alone: rewriting them cost more than writing them.
 func runtimeConfig() map[string]any {
-	return map[string]any{
-		"bolt_timeout":           "10s",
-		"scorchMergePlanOptions": map[string]any{"MaxSegmentSize": 500, "FloorSegmentSize": 50},
-	}
+	config := segment.Config()
+	config["bolt_timeout"] = "10s"
+	config["scorchMergePlanOptions"] = map[string]any{"MaxSegmentSize": 500, "FloorSegmentSize": 50}
+	return config
 }
 
 // Open opens the index under cacheDir. One that is missing, damaged or of another
@@ -162,23 +162,14 @@ func (x *Index) Position() Position { return x.current().Position }
 // Apply durably adds, replaces and removes docs, which are in order of Seq.
 // It returns why it left out those that it could not analyse, by row.
 func (x *Index) Apply(docs []chat.Doc) (skipped map[int64]error, err error) {
-	next, batch := x.current(), bleveindex.NewBatch()
-	analyser, skipped := newAnalyser(), map[int64]error{}
-	for _, doc := range docs {
-		next.Position.Seq = doc.Seq
-		id := strconv.FormatInt(doc.Row, 36)
-		if doc.Gone {
-			batch.Delete(id)
-			continue
-		}
-		panicked := contain.Panic(func() error {
-			batch.Update(analyser.document(id, doc))
-			return nil
-		})
-		if panicked != nil {
-			batch.Delete(id)
-			analyser, skipped[doc.Row] = newAnalyser(), panicked
-		}
+	next := x.current()
+	if len(docs) > 0 {
+		next.Position.Seq = docs[len(docs)-1].Seq
+	}
+	analysed, skipped := analyse(docs)
+	batch, err := analysed.Finish()
+	if err != nil {
+		return nil, fmt.Errorf("build the search index: %w", err)
 	}
 	return skipped, x.use(func() error { return x.write(batch, next) })
 }

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	bleveindex "github.com/blevesearch/bleve_index_api"
+
+	"cce/index/segment"
 )
 
 // Words shorter than these get no near spellings, or only those one edit away.
@@ -38,7 +40,7 @@ func (r *reader) nearTerms(text string) ([]string, error) {
 			break
 		}
 		var spelled map[string]uint64
-		spelled, err = termsOf(fuzzy.FieldDictFuzzy(textField, text, edits+1, ""))
+		spelled, err = termsOf(fuzzy.FieldDictFuzzy(segment.Field, text, edits+1, ""))
 		maps.Copy(terms, spelled)
 		maps.DeleteFunc(terms, func(term string, _ uint64) bool { return strings.HasPrefix(term, partMark) })
 	}
@@ -58,7 +60,7 @@ func (r *reader) termsAround(text string) (map[string]uint64, error) {
 	if !unicode.IsDigit(last) {
 		pattern += "[a-z]*"
 	}
-	return termsOf(matcher.FieldDictRegexp(textField, pattern))
+	return termsOf(matcher.FieldDictRegexp(segment.Field, pattern))
 }
 
 func commonest(terms map[string]uint64) []string {

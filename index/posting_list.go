@@ -29,8 +29,12 @@ const denseShare = 8
 // sortedByRow takes postings of different rows, none of them without fields.
 func sortedByRow(found postings) postings {
 	var first, last int64
+	sorted := true
 	for _, p := range found {
-		first, last = min(first, p.row), max(last, p.row)
+		first, last, sorted = min(first, p.row), max(last, p.row), sorted && p.row > last
+	}
+	if sorted {
+		return found
 	}
 	if first < 0 || last/denseShare >= int64(len(found)) {
 		slices.SortFunc(found, func(a, b posting) int { return cmp.Compare(a.row, b.row) })

@@ -6,52 +6,17 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	bleveindex "github.com/blevesearch/bleve_index_api"
-)
 
-// rowCache maps bleve's doc numbers to rows, for one snapshot of the index.
-type rowCache struct {
-	sync.Mutex
-	snapshot bleveindex.IndexReader
-	rows     []int64
-}
+	"cce/index/segment"
+)
 
 // reader reads one snapshot of the index.
 type reader struct {
 	snapshot bleveindex.IndexReader
-	cache    *rowCache
-}
-
-func (x *Index) reader() (*reader, error) {
-	snapshot, err := x.inner.Reader()
-	if err != nil {
-		return nil, err
-	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if x.rows == nil || x.rows.snapshot != snapshot {
-		x.rows = &rowCache{snapshot: snapshot}
-	}
-	return &reader{snapshot, x.rows}, nil
-}
-
-func (c *rowCache) row(id bleveindex.IndexInternalID) (int64, error) {
-	number := int(id.Value()) //nolint:gosec // it counts the docs of the index
-	c.rows = append(c.rows, make([]int64, max(0, number+1-len(c.rows)))...)
-	if c.rows[number] == 0 {
-		name, err := c.snapshot.ExternalID(id)
-		if err != nil {
-			return 0, err
-		}
-		if c.rows[number], err = strconv.ParseInt(name, 36, 64); err != nil {
-			return 0, err
-		}
-	}
-	return c.rows[number], nil
+	segments *segment.Reader
 }
 
 // holding returns the docs that hold term.
@@ -59,27 +24,17 @@ func (r *reader) holding(ctx context.Context, term string) (postings, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	docs, err := r.snapshot.TermFieldReader(ctx, []byte(clipped(term)), textField, true, false, false)
-	if err != nil {
+	docs, err := r.segments.Seek(clipped(term))
+	if docs == 0 {
 		return nil, damaged(err)
 	}
-	r.cache.Lock()
-	defer r.cache.Unlock()
-	found := make(postings, 0, min(docs.Count(), maxExpected))
-	var buffer bleveindex.TermFieldDoc
-	doc, err := docs.Next(&buffer)
-	for ; doc != nil && err == nil; doc, err = docs.Next(buffer.Reset()) {
-		weight, fields := unpackPosting(doc.Freq)
-		if fields == 0 {
-			continue
+	found := make(postings, 0, min(docs, maxExpected))
+	err = r.segments.Each(func(row int64, value uint32) {
+		if weight, fields := unpackPosting(value); fields != 0 {
+			found = append(found, posting{row: row, weight: weight, fields: fields})
 		}
-		var row int64
-		if row, err = r.cache.row(doc.ID); err != nil {
-			break
-		}
-		found = append(found, posting{row: row, weight: weight, fields: fields})
-	}
-	return sortedByRow(found), damaged(errors.Join(err, docs.Close()))
+	})
+	return sortedByRow(found), damaged(err)
 }
 
 // maxExpected keeps the count in a damaged segment from asking for all the memory.
@@ -124,7 +79,7 @@ func termsOf(dictionary bleveindex.FieldDict, err error) (map[string]uint64, err
 }
 
 func (r *reader) withPrefix(prefix string) (map[string]uint64, error) {
-	return termsOf(r.snapshot.FieldDictPrefix(textField, []byte(clipped(prefix))))
+	return termsOf(r.snapshot.FieldDictPrefix(segment.Field, []byte(clipped(prefix))))
 }
 
 // termPostings returns the docs that hold term or, if prefix, any term it starts.

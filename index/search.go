@@ -57,7 +57,7 @@ type Result struct {
 
 // search is the state of one query.
 type search struct {
-	*reader
+	reader
 	corpus Corpus
 	// fields is where the query looks. The postings are those of all fields.
 	fields chat.Fields
@@ -85,10 +85,13 @@ func newSearch(corpus Corpus, fields chat.Fields) *search {
 // read runs work while s has a snapshot of the index.
 func (x *Index) read(s *search, work func() error) error {
 	return x.use(func() (err error) {
-		if s.reader, err = x.reader(); err != nil {
+		if s.snapshot, err = x.inner.Reader(); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, s.snapshot.Close()) }()
+		if s.segments, err = x.rows.Reader(s.snapshot); err != nil {
+			return damaged(err)
+		}
 		count, err := s.snapshot.DocCount()
 		if err != nil {
 			return err

@@ -53,7 +53,7 @@ const (
 	patience   = 2 * time.Minute
 	retryEvery = 15 * time.Millisecond
 	// BatchBytes is the text of one batch, which bounds bleve's memory.
-	BatchBytes = 1400 << 10
+	BatchBytes = 2 << 20
 	// maxLag is how many changes a long sync lets gather, so that batches are full.
 	maxLag = 700
 )

@@ -49,6 +49,7 @@ func TestFacts(t *testing.T) {
 		"cargo test failed, then passed":           {ran(noCode, "cargo test", "test result: FAILED."), ran(noCode, "cargo test", "4 passed")},
 		"make test failed":                         {ran(2, "make test", ""), ran(noCode, "make test", "")},
 		"git push failed, then passed":             {ran(1, "git push", ""), ran(0, "git push -u origin main", "")},
+		"./gradlew :app:testDebug passed":          {ran(0, "./gradlew :app:testDebug", ""), ran(0, "./gradlew :app:installDebug", "")},
 		"git pull failed":                          {ran(1, "git pull", ""), ran(0, "git fetch", "")},
 		"./migrate failed, then passed":            {reported, ran(noCode, "./migrate", "migrated")},
 		"npm run build && npm test failed":         {ran(1, "npm run build && npm test", ""), ran(0, "npm run build", "")},

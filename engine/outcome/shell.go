@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"cce/engine/chat"
 )
@@ -124,7 +125,7 @@ const (
 	testers  = " pytest unittest jest vitest mocha rspec phpunit tox nox ctest playwright cypress gotestsum bats "
 	builders = " tsc eslint biome ruff mypy pyright flake8 pylint golangci-lint staticcheck rubocop shellcheck cmake ninja " +
 		"msbuild xcodebuild javac gcc g++ clang rustc "
-	buildTasks = " build lint vet check clippy typecheck type-check compile package analyze all "
+	buildTasks = " build lint vet check clippy typecheck type-check compile package assemble analyze all "
 	// selectors are the options that choose among tests, and outputs those whose value chooses nothing.
 	selectors = " -k -t -m -run --grep -g --filter --testnamepattern --tests "
 	outputs   = " -o -p -n -j -c --output --reporter --config -timeout --timeout -count --tb "
@@ -175,7 +176,7 @@ func (s step) check() check {
 		return check{kind: chat.CommandBuild, tool: name}
 	}
 	for i, arg := range args {
-		task, _, _ := strings.Cut(strings.TrimPrefix(arg, "--"), ":")
+		task := taskOf(name, arg)
 		switch {
 		case among(" test tests nextest verify ", task), among(testers, task):
 			return check{chat.CommandTest, name + " " + arg, targetsOf(args[i+1:])}
@@ -186,6 +187,18 @@ func (s step) check() check {
 		}
 	}
 	return check{}
+}
+
+// taskOf returns the word that says what a runner's argument does: "test" for npm's test:unit and for Gradle's :app:testDebug.
+func taskOf(runner, arg string) string {
+	if among(" gradle gradlew ", runner) {
+		arg = arg[strings.LastIndex(arg, ":")+1:]
+		if variant := strings.IndexFunc(arg, unicode.IsUpper); variant > 0 {
+			arg = arg[:variant]
+		}
+	}
+	task, _, _ := strings.Cut(strings.TrimPrefix(arg, "--"), ":")
+	return task
 }
 
 func targetsOf(args []string) (targets []string) {

@@ -2,7 +2,7 @@ windows:
   - {name: Cache the build, project: infra, ago: 650h, for: 50m}
   - {name: Offline sync spike, project: mobile, ago: 25h10m, for: 58m, note: "Last writer wins per field, not per record."}
   - {name: Ranking regression, project: search-api, ago: 5h20m, for: 1h35m}
-  - {name: Fix double refunds, project: billing, ago: 42m}
+open: {name: Fix double refunds, project: billing, ago: 42m}
 
 marks:
   - {chat: 5d2e, turn: "3", note: The rule for every retried call to the provider}
@@ -79,7 +79,7 @@ chats:
             old: "func refundKey(o Order) string {\n\treturn fmt.Sprint(o.ID, time.Now().Unix())\n}"
             new: "func refundKey(o Order) string {\n\t// A retry must send the key of its first try.\n\treturn computeIdempotencyKeyV2(o.ID, o.RefundAttempt)\n}"
           - {run: go test ./internal/refund, output: "\e[32mok\e[0m   billing/internal/refund   0.412s"}
-          - say: The tests pass. Refunds already in the queue still carry old keys and need a backfill.
+          - say: Every retry of a refund now carries the key of its first try, so the provider pays once. Refunds already in the queue still carry old keys and need a backfill.
       - prompt: How many queued refunds would that be?
         steps:
           - {run: 'psql -c "select state, count(*) from refund_queue group by 1"', exit: 2, output: "psql: \e[1;31merror:\e[0m database \"dev\" does not exist"}
@@ -102,8 +102,8 @@ chats:
             output: One transaction
           - todos: [x Add the column, x Backfill waiting rows, Make the column required]
           - edit: migrations/0042_refund_keys.sql
-            new: "ALTER TABLE refund_queue ADD COLUMN idempotency_key text;\nUPDATE refund_queue SET idempotency_key = order_id || '-' || attempt\n WHERE state = 'waiting';"
-          - say: With only 212 rows one transaction is fine. The column can become `NOT NULL` once the three refunds in flight have settled.
+            new: "ALTER TABLE refund_queue ADD COLUMN IF NOT EXISTS idempotency_key text;\nUPDATE refund_queue SET idempotency_key = order_id || '-' || attempt\n WHERE state = 'waiting';"
+          - say: Added a migration that gives the 212 waiting refunds their keys, in one transaction. The column can become `NOT NULL` once the three refunds in flight have settled.
       - prompt: "Does anything else read that table? *tag: follow-up*"
         steps:
           - delegate: Find every reader of refund_queue
@@ -198,7 +198,7 @@ chats:
             old: "fun merge(a: Note, b: Note) = if (a.editedAt > b.editedAt) a else b"
             new: "fun merge(a: Note, b: Note) = Note(\n    title = newer(a.title, b.title),\n    body = newer(a.body, b.body),\n    revisions = losers(a, b),\n)"
           - {run: ./gradlew :app:testDebugUnitTest, output: "BUILD SUCCESSFUL in 41s"}
-          - say: Done. The queue file is still rewritten in place, so a crash in mid-write could tear it.
+          - say: Each field now takes its newest edit, and the loser is kept as a revision. The queue file is still rewritten in place, so a crash in mid-write could tear it.
       - prompt: 同期に失敗したときのメッセージを日本語で書いて
         steps:
           - say: 「同期できませんでした。変更は端末に保存されています。」ではどうでしょうか。

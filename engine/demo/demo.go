@@ -28,51 +28,122 @@ var chatsYAML []byte
 
 // script is the content of chats.yaml.
 type script struct {
-	Chats   []Chat
-	Windows []struct {
-		Name, Project, Note string
-		// Ago is when it started. With no length it is still open.
-		Ago, For time.Duration
-	}
+	Chats []Chat
+	// Windows are closed, and Open is still running.
+	Windows  []Window
+	Open     Window
 	Marks    []struct{ Chat, Turn, Tag, Note, Action, Priority string }
 	Cards    []knowledge.CardChange
 	Contexts map[string]knowledge.ContextChange
 }
 
-// Open makes the sample in dir, and returns an engine that sees nothing else, with its knowledge.
+// Window is a made-up window, which started Ago and lasted For.
+type Window struct {
+	Name, Project, Note string
+	Ago, For            time.Duration
+}
+
+// Sample is a demo in the making.
+type Sample struct {
+	// Engine sees the sample and nothing else.
+	Engine *engine.Engine
+	// Next is the window that the finished demo has open.
+	Next Window
+
+	script script
+	dir    string
+	now    time.Time
+	// back is how far the engine's clock is turned back.
+	back atomic.Int64
+}
+
+// Open makes the whole sample in dir, and returns its engine and its knowledge.
 // The version and the renderer come from base.
 func Open(ctx context.Context, dir string, base home.Config) (*engine.Engine, *knowledge.Base, error) {
-	var sample script
-	if err := yaml.Unmarshal(chatsYAML, &sample); err != nil {
-		return nil, nil, fmt.Errorf("read the sample chats: %w", err)
-	}
-	// The clock can be turned back, to start a window in the past.
-	var back atomic.Int64
-	variables := map[string]string{"HOME": dir}
-	eng, err := engine.Open(ctx, home.Config{
-		Home: filepath.Join(dir, ".ck3raven"), Dir: dir, Machine: "demo",
-		Confined: true, Version: base.Version, RenderHTML: base.RenderHTML,
-		Env: discover.Env{OS: "linux", Top: dir, Getenv: func(name string) string { return variables[name] }},
-		Now: func() time.Time { return time.Now().Add(-time.Duration(back.Load())) },
-	})
+	s, err := Begin(ctx, dir, base)
 	if err != nil {
 		return nil, nil, err
 	}
-	known := eng.Knowledge
-	if err = sample.play(ctx, eng, dir, &back); err == nil {
-		err = sample.keep(ctx, known)
+	if _, err = s.Engine.Windows.Start(ctx, s.Next.Name, s.Next.Project); err == nil {
+		err = s.Finish(ctx)
 	}
 	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("make the demo: %w", err), eng.Close())
+		return nil, nil, errors.Join(fmt.Errorf("make the demo: %w", err), s.Engine.Close())
 	}
-	return eng, known, nil
+	return s.Engine, s.Engine.Knowledge, nil
 }
 
-func (s script) play(ctx context.Context, eng *engine.Engine, user string, back *atomic.Int64) error {
-	now := time.Now()
+// Begin makes the sample up to the start of its open window, and leaves the clock there.
+// The caller starts that window, and then calls Finish.
+func Begin(ctx context.Context, dir string, base home.Config) (_ *Sample, err error) {
+	s := &Sample{dir: dir, now: time.Now()}
+	if err := yaml.Unmarshal(chatsYAML, &s.script); err != nil {
+		return nil, fmt.Errorf("read the sample chats: %w", err)
+	}
+	s.Next = s.script.Open
+	variables := map[string]string{"HOME": dir}
+	s.Engine, err = engine.Open(ctx, home.Config{
+		Home: filepath.Join(dir, ".ck3raven"), Dir: dir, Machine: "demo",
+		Confined: true, Version: base.Version, RenderHTML: base.RenderHTML,
+		Env: discover.Env{OS: "linux", Top: dir, Getenv: func(name string) string { return variables[name] }},
+		Now: func() time.Time { return time.Now().Add(-time.Duration(s.back.Load())) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.playHistory(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("make the demo: %w", err), s.Engine.Close())
+	}
+	return s, nil
+}
+
+// oldest is before every sample window, so that the chats count as history.
+const oldest = 400 * 24 * time.Hour
+
+func (s *Sample) playHistory(ctx context.Context) error {
+	s.back.Store(int64(oldest))
+	if err := s.saveChats(ctx, func(chat Chat) bool { return chat.Ago > s.Next.Ago }); err != nil {
+		return err
+	}
+	windows := s.Engine.Windows
+	for _, planned := range s.script.Windows {
+		s.back.Store(int64(planned.Ago))
+		started, err := windows.Start(ctx, planned.Name, planned.Project)
+		if err != nil {
+			return err
+		}
+		if _, err := windows.Edit(ctx, started.Window.ID, window.Changes{Note: &planned.Note}); err != nil {
+			return err
+		}
+		s.back.Store(int64(planned.Ago - planned.For))
+		if _, err := windows.Close(ctx, started.Window.ID); err != nil {
+			return err
+		}
+	}
+	s.back.Store(int64(s.Next.Ago))
+	return nil
+}
+
+// Finish brings the clock to the present, and adds the chats of the open window, the marks and the cards.
+func (s *Sample) Finish(ctx context.Context) error {
+	s.back.Store(0)
+	if err := s.saveChats(ctx, func(chat Chat) bool { return chat.Ago <= s.Next.Ago }); err != nil {
+		return err
+	}
+	if err := s.script.mark(ctx, s.Engine); err != nil {
+		return err
+	}
+	return s.script.keep(ctx, s.Engine.Knowledge)
+}
+
+// saveChats writes the chats that are due, syncs, and removes those that their agent is to have deleted.
+func (s *Sample) saveChats(ctx context.Context, due func(Chat) bool) error {
 	var deleted []string
-	for _, chat := range s.Chats {
-		path, err := chat.writeUnder(user, now)
+	for _, chat := range s.script.Chats {
+		if !due(chat) {
+			continue
+		}
+		path, err := chat.writeUnder(s.dir, s.now)
 		if err != nil {
 			return err
 		}
@@ -80,28 +151,12 @@ func (s script) play(ctx context.Context, eng *engine.Engine, user string, back 
 			deleted = append(deleted, path)
 		}
 	}
-	back.Store(int64(oldest))
-	_, err := eng.Syncer.Sync(ctx)
+	_, err := s.Engine.Syncer.Sync(ctx)
 	for _, path := range deleted {
 		err = errors.Join(err, os.Remove(path))
 	}
-	for _, planned := range s.Windows {
-		back.Store(int64(planned.Ago))
-		started, startErr := eng.Windows.Start(ctx, planned.Name, planned.Project)
-		if err = errors.Join(err, startErr); err == nil {
-			_, err = eng.Windows.Edit(ctx, started.Window.ID, window.Changes{Note: &planned.Note})
-		}
-		back.Store(int64(planned.Ago - planned.For))
-		if err == nil && planned.For > 0 {
-			_, err = eng.Windows.Close(ctx, started.Window.ID)
-		}
-	}
-	back.Store(0)
-	return errors.Join(err, s.mark(ctx, eng))
+	return err
 }
-
-// oldest is before every sample window, so that the chats count as history.
-const oldest = 400 * 24 * time.Hour
 
 func (s script) mark(ctx context.Context, eng *engine.Engine) (err error) {
 	for _, mark := range s.Marks {

@@ -68,7 +68,7 @@ linters:
           deny:
             - {pkg: cce/web, desc: the engine is below the server}
             - {pkg: cce/views, desc: the engine is below the pages}
-        # The rows of docs/architecture.md: none imports one above it.
+        # The rows of docs/how-it-works/architecture.md: none imports one above it.
         features:
           files: ["**/engine/{remote,knowledge,assistant,credentials,recap,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}]

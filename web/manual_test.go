@@ -12,7 +12,7 @@ var example = regexp.MustCompile(`(?m)^(GET|POST) (\S+) (\{.*\} )?→ (.+?)\r?$`
 
 func TestTheManualsExamplesWorkAndCoverTheAPI(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../docs/api.md")
+	manual, err := os.ReadFile("../docs/reference/api.md")
 	must(t, err)
 	s := newDemoSite(t)
 	var shown []string

@@ -229,7 +229,7 @@ func TestAChatComesBackWithAgeAndZstd(t *testing.T) {
 	laptop.Extend(laptop.LogPath("3f2a"), Push(laptop.Turn("banana")))
 	laptop.sync()
 
-	manual := string(Must(os.ReadFile("../../docs/remote.md")))
+	manual := string(Must(os.ReadFile("../../docs/how-it-works/remote.md")))
 	commands := regexp.MustCompile(`(?s)## Without CCE.*?\n\n((?:    [^\n]*\n)+)`).FindStringSubmatch(manual)[1]
 	// The first one asks for the passphrase on a terminal.
 	lines := slices.Collect(strings.Lines(commands))

@@ -141,7 +141,7 @@ func (c *checkup) settings(context.Context) (finding, error) {
 	unknown, err := config.UnknownKeys(c.Home.Config.Home)
 	if unknown != nil {
 		return warn("These keys in "+c.Home.SettingsPath()+" have no effect: "+strings.Join(unknown, ", ")+".",
-			"Check their spelling against docs/cli.md. Another program's keys can stay."), err
+			"Check their spelling against docs/reference/cli.md. Another program's keys can stay."), err
 	}
 	return ok("Every setting is understood."), err
 }

@@ -7,12 +7,12 @@ import (
 	"testing"
 )
 
-func TestTheREADMENamesThePinnedVersions(t *testing.T) {
+func TestTheManualNamesThePinnedVersions(t *testing.T) {
 	script, err := os.ReadFile("../../../.ci/real-programs")
 	if err != nil {
 		t.Fatal(err)
 	}
-	readme, err := os.ReadFile("../../../README.md")
+	manual, err := os.ReadFile("../../../docs/how-it-works/testing.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,8 +21,8 @@ func TestTheREADMENamesThePinnedVersions(t *testing.T) {
 		t.Fatal("the script pins nothing")
 	}
 	for _, pin := range pins {
-		if name, version := pin[1], pin[2]; name != "ccusage" && !strings.Contains(string(readme), " "+version) {
-			t.Errorf("the README does not say that CCE is tested against %s %s", name, version)
+		if name, version := pin[1], pin[2]; name != "ccusage" && !strings.Contains(string(manual), " "+version) {
+			t.Errorf("the manual does not say that CCE is tested against %s %s", name, version)
 		}
 	}
 }

@@ -4,6 +4,7 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -61,6 +62,17 @@ func Whole(j *journal.Journal, from Source) (copied Copy, err error) {
 	if from.Size > MaxFile {
 		return copied, &SourceError{ErrTooLarge}
 	}
+	if copied, err = whole(j, from, true); errors.Is(err, errTagged) {
+		copied, err = whole(j, from, false)
+	}
+	return copied, err
+}
+
+// errTagged ends a reading in blocks, which cannot redact.
+var errTagged = errors.New("the file may hold private text")
+
+// whole may try a document in blocks of lines, as an indented one has millions of short lines and seldom a tag.
+func whole(j *journal.Journal, from Source, tryBlocks bool) (copied Copy, err error) {
 	rawHash := xxhash.New()
 	content, packed := textfile.Unpack(io.TeeReader(from.section(0), rawHash))
 	backend, text, err := source.Detect(textfile.Decode(content), from.Path)
@@ -72,6 +84,7 @@ func Whole(j *journal.Journal, from Source) (copied Copy, err error) {
 		return copied, err
 	}
 	s.trim = backend.Trim
+	s.inBlocks = tryBlocks && !backend.Appends && s.trim == nil && s.secrets == nil
 	copied.Reading, copied.Unreadable = backend.Read(s, source.Options{Path: from.Path, Folder: from.Folder})
 	copied.Staged, copied.Frame, err = s.finish()
 	copied.Unfinished = s.unfinished()
@@ -189,6 +202,8 @@ type stream struct {
 	frame   journal.Frame
 	// trim is the format's, if it has one.
 	trim func(line []byte) []byte
+	// inBlocks means that many lines are taken at once, until one has a tag.
+	inBlocks bool
 	// pending is what is left to read of the current line.
 	pending []byte
 	// torn is the length of a last line that was held back, and ending what is wrong with it.
@@ -258,7 +273,11 @@ func (s *stream) Next() (line []byte, err error) {
 			return nil, s.err
 		}
 	}
-	line, s.pending = s.pending, nil
+	size := len(s.pending)
+	if s.inBlocks {
+		size = cmp.Or(bytes.IndexByte(s.pending, '\n')+1, size)
+	}
+	line, s.pending = s.pending[:size], s.pending[size:]
 	return line, nil
 }
 
@@ -266,12 +285,14 @@ func (s *stream) next() bool {
 	if s.err != nil {
 		return false
 	}
-	line, err := s.lines.Next()
+	line, count, err := s.take()
 	switch {
 	case errors.Is(err, io.EOF):
 		s.err = io.EOF
 	case err != nil:
 		s.err = &SourceError{err}
+	case s.inBlocks && !private.Untouched(line):
+		s.err = errTagged
 	case s.frame.Appends && s.frame.Lines >= textfile.MaxLines:
 		s.err = &SourceError{errManyLines}
 	case s.frame.Appends && !bytes.HasSuffix(line, []byte("\n")) && !source.Whole(line):
@@ -279,16 +300,28 @@ func (s *stream) next() bool {
 		s.torn, s.ending, s.err = int64(len(line)), endingOf(line, s.frame.Lines+1), io.EOF
 	default:
 		s.hasText = s.hasText || len(bytes.TrimSpace(line)) > 0
-		s.frame.To, s.frame.Lines = s.frame.To+int64(len(line)), s.frame.Lines+1
+		s.frame.To, s.frame.Lines = s.frame.To+int64(len(line)), s.frame.Lines+count
 		_, hashErr := s.hash.Write(line)
 		s.err = errors.Join(hashErr, s.stage(line))
 	}
 	return s.err == nil
 }
 
+func (s *stream) take() (lines []byte, count int, err error) {
+	if s.inBlocks {
+		return s.lines.Block()
+	}
+	lines, err = s.lines.Next()
+	return lines, 1, err
+}
+
 // stage redacts and stores a line. If the redactor fails, nothing of the source may be stored.
 func (s *stream) stage(line []byte) error {
 	panicked := contain.Panic(func() error {
+		if s.inBlocks {
+			s.pending = line
+			return nil
+		}
 		if s.trim != nil {
 			line, s.redacted = s.trim(line), true
 		}

@@ -74,3 +74,18 @@ func TestAFilePastTheLimitIsRefusedUnread(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnIndentedDocumentIsRedactedHoweverLateItsTagComes(t *testing.T) {
+	start := "{\n\"requests\": [\n" + strings.Repeat("{\n\"message\": {\n\"text\": \"plain\"\n}\n},\n", 5000) + "{\n\"message\": {\n\"text\": \"key "
+	const end = "\"\n}\n}\n]\n}"
+	for typed, want := range map[string]string{"open": "key open", "<private>hush": "key [REDACTED]", `\u003cPRIVATE>hush`: "key [REDACTED]"} {
+		text := start + typed + end
+		_, copied := whole(t, text)
+		if got := copied.Reading.Turns[5000].Prompt; got != want {
+			t.Errorf("%s became %q", typed, got)
+		}
+		if frame := copied.Frame; frame.To != int64(len(text)) || frame.Lines != strings.Count(text, "\n")+1 {
+			t.Errorf("the frame is %+v", frame)
+		}
+	}
+}

@@ -21,11 +21,15 @@ const (
 // tagGroups holds the groups of four characters that an encoded opening tag can have.
 type tagGroups struct {
 	exact map[uint32]bool
-	// likely is a filter in front of exact.
-	likely [1 << 16]bool
+	// likely is a filter in front of exact, small enough for the processor's nearest cache.
+	likely [1 << 11]uint64
 }
 
-func groupHash(group uint32) uint16 { return uint16((group * 2654435761) >> 16) }
+// placeOf returns the word of the filter that a group falls in, and its two bits there.
+func placeOf(group uint32) (word uint32, bits uint64) {
+	hash := group * 2654435761
+	return hash >> 21, 1<<(hash>>15&63) | 1<<(hash>>9&63)
+}
 
 var encodedTags = sync.OnceValue(func() *tagGroups {
 	groups := &tagGroups{exact: map[uint32]bool{}}
@@ -50,7 +54,8 @@ func (g *tagGroups) add(tag string) {
 			own := encoded[(shift*8+5)/6 : (shift+len(tag))*8/6]
 			for at := 0; at+groupSize <= len(own); at++ {
 				group := binary.LittleEndian.Uint32(own[at:])
-				g.exact[group], g.likely[groupHash(group)] = true, true
+				word, bits := placeOf(group)
+				g.exact[group], g.likely[word] = true, g.likely[word]|bits
 			}
 		}
 	}
@@ -64,7 +69,7 @@ func mayHoldEncodedTag(text []byte) bool {
 	groups := encodedTags()
 	for at := 0; at+groupSize <= len(text); at += groupStep {
 		group := binary.LittleEndian.Uint32(text[at:])
-		if groups.likely[groupHash(group)] && groups.exact[group] && tagAround(text, at) {
+		if word, bits := placeOf(group); groups.likely[word]&bits == bits && groups.exact[group] && tagAround(text, at) {
 			return true
 		}
 	}

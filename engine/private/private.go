@@ -1,7 +1,12 @@
 // Package private removes what the user wrapped in <private>…</private>.
 package private
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"strings"
+)
 
 // Placeholder stands where private text was.
 const Placeholder = "[REDACTED]"
@@ -44,17 +49,34 @@ func mayHoldTag(text []byte) bool {
 // mayHoldTags also tells of a plain closing tag in a text that has no opening one.
 func mayHoldTags(text []byte) (opens, closes bool) {
 	const name = "private"
-	named := func(rest []byte) bool {
-		return len(rest) > len(name) && bytes.EqualFold(rest[:len(name)], []byte(name))
-	}
-	for _, opener := range []string{"<", "3c", "3C", "lt;"} {
-		for rest, found := text, true; found; {
-			_, rest, found = bytes.Cut(rest, []byte(opener))
-			if named(rest) {
+	// One of the name's four runs of four letters starts at a multiple of four. The low bits of its first letter tell which.
+	const priv, riva, ivat, vate = 0x76697270, 0x61766972, 0x74617669, 0x65746176
+	runs := [8]uint32{priv & 7: priv, riva & 7: riva, ivat & 7: ivat, vate & 7: vate}
+	for rest := text; len(rest) >= 4; rest = rest[4:] {
+		run := binary.LittleEndian.Uint32(rest) | 0x20202020
+		if run != runs[run&7] {
+			continue
+		}
+		start := len(text) - len(rest) - strings.IndexByte(name, byte(run))
+		if start < 0 || len(text)-start <= len(name) || !bytes.EqualFold(text[start:start+len(name)], []byte(name)) {
+			continue
+		}
+		before, slashed := bytes.CutSuffix(text[:start], []byte("/"))
+		if slices.ContainsFunc(openers, func(opener string) bool { return bytes.HasSuffix(before, []byte(opener)) }) {
+			if !slashed {
 				return true, false
 			}
-			closes = closes || (len(rest) > 0 && rest[0] == '/' && named(rest[1:]))
+			closes = true
 		}
 	}
 	return false, closes
+}
+
+// openers are how the spellings of "<" end.
+var openers = []string{"<", "3c", "3C", "lt;"}
+
+// Untouched reports that some whole lines have no tag in any spelling. A Redactor changes nothing in a file that has none.
+func Untouched(lines []byte) bool {
+	opens, closes := mayHoldTags(lines)
+	return !opens && !closes && !mayHoldEncodedTag(lines)
 }

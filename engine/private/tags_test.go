@@ -94,3 +94,17 @@ func TestClosedOnlyKnowsOnlyPlainTags(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestATagIsNoticedAtAnyOffset(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]bool{
+		"<private>": false, "</PriVate>": false, "%3Cprivate%3E": false, "&lt;private ": false, "PHByaXZhdGU+": false,
+		"private <b>": true, "<privat e>": true, "rivate>": true,
+	} {
+		for _, padding := range []string{"", " ", "  ", "   ", "    ", "     ", "      ", "       "} {
+			if Untouched([]byte(padding+text)) != want {
+				t.Errorf("%q is untouched: %v", padding+text, !want)
+			}
+		}
+	}
+}

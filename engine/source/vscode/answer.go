@@ -27,16 +27,23 @@ type answer struct {
 	cards map[[2]string]int
 }
 
+// maxExpectedParts bounds the room that is made ahead, since a streamed response has many pieces to a part.
+const maxExpectedParts = 32
+
 func buildAnswer(r *request) *answer {
 	a := &answer{calls: newCallMatcher(r), cards: map[[2]string]int{}}
+	expected := min(len(r.Response), maxExpectedParts)
+	a.parts, a.owners = make([]chat.Part, 0, expected), make([]owner, 0, expected)
 	a.addAll(r.openingNotices(), owner{})
 	stripEditFences(r.Response)
-	for i := range r.Response {
-		a.read(&r.Response[i])
+	for _, part := range r.Response {
+		a.read(part)
 	}
 	a.addAll(r.closingNotices(), owner{})
 	a.endText()
-	a.parts = nest(a.parts, a.owners)
+	if a.parts = nest(a.parts, a.owners); len(a.parts) == 0 {
+		a.parts = nil
+	}
 	return a
 }
 
@@ -58,7 +65,7 @@ func (a *answer) read(part *responsePart) {
 		a.text.WriteString(chat.CodeSpan(cmp.Or(reference.Name, reference.Target.label())))
 	case "codeblockUri":
 		a.fenceOwner = from
-	case "thinking":
+	case thinkingKind:
 		a.addAll(thinkingPart(part), from)
 	case toolKind:
 		a.addTool(part, from)
@@ -133,12 +140,8 @@ func thinkingPart(part *responsePart) []chat.Part {
 	if text == "" {
 		return nil
 	}
-	details := wire.Loose[struct {
-		Title      wire.Text `json:"generatedTitle"`
-		DurationMS float64   `json:"reasoningDurationMs"`
-	}](part.raw)
-	title := fileLink.ReplaceAllStringFunc(string(details.Title), func(link string) string { return chat.BaseName(linkedPath(link)) })
-	return []chat.Part{{Type: chat.ThinkingPart, Text: text, Title: title, DurationMS: int64(details.DurationMS)}}
+	title := replaceFileLinks(string(part.ThinkingTitle), chat.BaseName)
+	return []chat.Part{{Type: chat.ThinkingPart, Text: text, Title: title, DurationMS: int64(part.ThinkingMS)}}
 }
 
 var (
@@ -147,14 +150,14 @@ var (
 )
 
 // stripEditFences removes the empty code block that VS Code wraps an edit in.
-func stripEditFences(parts []responsePart) {
+func stripEditFences(parts []*responsePart) {
 	var before, opener *responsePart
 	strip := func() {
 		text := strings.TrimRight(string(opener.Value), " \t\r\n")
 		opener.Value = wire.Text(text[:strings.LastIndexByte(text, '\n')+1])
 	}
-	for i := range parts {
-		switch part := &parts[i]; {
+	for _, part := range parts {
+		switch {
 		case part.Kind == "codeblockUri" && part.IsEdit && before != nil:
 			text := strings.TrimSpace(string(before.Value))
 			if openingFence.MatchString(text[strings.LastIndexByte(text, '\n')+1:]) {

@@ -30,8 +30,7 @@ func newCallMatcher(r *request) *callMatcher {
 	}
 	var cards []*responsePart
 	claimed := map[string]bool{}
-	for i := range r.Response {
-		card := &r.Response[i]
+	for _, card := range r.Response {
 		id := card.CallID
 		if byID[id] == nil {
 			id = toolcall.BareID(id)

@@ -51,11 +51,12 @@ func (l *Log) Size() int64 { return l.size }
 // of it so far. The turns share their parts with those of earlier readings.
 func (l *Log) Read(r io.Reader) (chat.Reading, error) {
 	err := l.place.Records(r, &l.replay.warnings, func(line int, record []byte) error {
-		record = stripImages(record, l.options.OnImage)
-		if l.size += int64(len(record)); l.size > maxReplayed {
-			return wire.Stop(maxReplayed>>20, "MiB without images")
-		}
-		return l.replay.apply(line, record)
+		return withSlim(record, l.options, func(record []byte) error {
+			if l.size += int64(len(record)); l.size > maxReplayed {
+				return wire.Stop(maxReplayed>>20, "MiB without images")
+			}
+			return l.replay.apply(line, record)
+		})
 	})
 	if err != nil {
 		return chat.Reading{}, err

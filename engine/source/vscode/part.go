@@ -6,6 +6,8 @@ import (
 	"cce/engine/source/internal/wire"
 )
 
+const thinkingKind = "thinking"
+
 // responsePart has the fields that every kind of response part may have. Those
 // of one kind are decoded from raw, by the code for that kind.
 type responsePart struct {
@@ -16,6 +18,9 @@ type responsePart struct {
 	IsEdit       bool   `json:"isEdit"`
 	SubagentID   string `json:"subAgentInvocationId"`
 	FromSubagent bool   `json:"fromSubAgent"`
+	// ThinkingTitle and ThinkingMS are here as nearly every response thinks.
+	ThinkingTitle wire.Text `json:"generatedTitle"`
+	ThinkingMS    float64   `json:"reasoningDurationMs"`
 	toolCard
 
 	raw jsontext.Value
@@ -28,7 +33,7 @@ func (p *responsePart) isMarkdown() bool { return p.Kind == "" && p.Value != "" 
 
 // responseList is a response: a list of parts, or in the oldest files a string
 // or a list of strings.
-type responseList []responsePart
+type responseList []*responsePart
 
 // UnmarshalJSONFrom decodes each part apart, so that an odd one costs no other.
 func (l *responseList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
@@ -51,10 +56,13 @@ func (l *responseList) readPart(dec *jsontext.Decoder) error {
 	case err != nil:
 		return err
 	case raw.Kind() == '"':
-		*l = append(*l, responsePart{Value: wire.Loose[wire.Text](raw), bare: true})
+		*l = append(*l, &responsePart{Value: wire.Loose[wire.Text](raw), bare: true})
 	case raw.Kind() == '{':
-		part := wire.Loose[responsePart](raw)
-		if !part.isMarkdown() && part.Kind != toolKind {
+		part := new(responsePart)
+		if wire.Decode(raw, part) != nil {
+			*part = responsePart{}
+		}
+		if !part.isMarkdown() && part.Kind != toolKind && part.Kind != thinkingKind {
 			part.raw = raw.Clone()
 		}
 		*l = append(*l, part)

@@ -1,8 +1,8 @@
 package vscode
 
 import (
+	"bytes"
 	"slices"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,22 +17,61 @@ func (v *resultValue) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if dec.PeekKind() != '{' {
 		return (*wire.Text)(v).UnmarshalJSONFrom(dec)
 	}
-	buffer := treeBuffers.Get().(*[]byte)
-	defer treeBuffers.Put(buffer)
-	tree := treeText{dec: dec, text: (*buffer)[:0]}
-	err := tree.readNode(false)
-	*v, *buffer = resultValue(tree.text), tree.text
-	return err
+	tree, err := dec.ReadValue()
+	if err != nil {
+		return err
+	}
+	quoted, _, _ := appendTreeText(nil, tree) // the decoder has found it sound
+	*v = resultValue(wire.Unquote(quoted))
+	return nil
 }
 
-// treeBuffers spares growing a buffer, line by line, for each tree.
-var treeBuffers = sync.Pool{New: func() any { return new([]byte) }}
+// flattenTrees replaces each prompt-tsx tree in JSON text by the string that it stands for, using scratch for the result.
+// The trees have a node for each line of each file read, and are most of a chat's bytes, so no decoder gets to see them.
+// From a broken one on, the text is left for the decoder to report.
+func flattenTrees(text []byte, scratch *[]byte) []byte {
+	out, copied := *scratch, 0
+	for at := 0; ; {
+		// Quotes are too frequent in JSON to search for quickly.
+		found := bytes.Index(text[at:], []byte(`$mid"`))
+		if found < 0 {
+			break
+		}
+		at += found + len(`$mid"`)
+		c := cursor{text: text, at: at}
+		if !bytes.HasSuffix(text[:at], []byte(`"$mid"`)) || !c.take(':') || len(c.scalar()) == 0 || !c.take(',') || string(c.key()) != "value" {
+			continue
+		}
+		start := c.at
+		if !c.take('{') || string(c.key()) != "node" {
+			continue
+		}
+		more, size, sound := appendTreeText(append(out, text[copied:start]...), text[start:])
+		if !sound {
+			break
+		}
+		out, copied, at = more, start+size, start+size
+	}
+	if copied == 0 {
+		return text
+	}
+	*scratch = append(out, text[copied:]...)
+	return *scratch
+}
 
-// treeText gathers a tree's text as it is decoded. These trees have a node for
-// each line of each file read, and are most of a chat's bytes, so none is built.
+// appendTreeText appends the tree that text starts with as a JSON string, and returns the tree's size.
+func appendTreeText(out, text []byte) (_ []byte, size int, sound bool) {
+	t := treeText{cursor: cursor{text: text}, out: append(out, '"'), first: len(out) + 1}
+	sound = t.readNode(false, 0)
+	return append(t.out, '"'), t.at, sound
+}
+
+// treeText gathers a tree's text, with its escapes as they are.
 type treeText struct {
-	dec  *jsontext.Decoder
-	text []byte
+	cursor
+	// out has the text from first on.
+	out   []byte
+	first int
 }
 
 // treeNode is what has been read of a node. Its members can come in any order.
@@ -52,78 +91,68 @@ const (
 )
 
 // readNode reads a node, or the object around the root, whose "node" is its only child.
-func (t *treeText) readNode(first bool) error {
-	if t.dec.PeekKind() != '{' {
-		return t.dec.SkipValue()
+func (t *treeText) readNode(first bool, depth int) bool {
+	if depth > maxDepth || !t.take('{') {
+		return t.skip(depth)
 	}
-	node := treeNode{start: len(t.text), lineBreak: first}
-	_, err := t.dec.ReadToken()
-	for err == nil && t.dec.PeekKind() != '}' {
-		err = t.readMember(&node)
-	}
-	if err != nil {
-		return err
+	node := treeNode{start: len(t.out), lineBreak: first}
+	for more := t.peek() != '}'; more; more = t.take(',') {
+		if !t.readMember(&node, depth+1) {
+			return false
+		}
 	}
 	switch {
 	case node.kind == opaqueNode:
-		t.text = t.text[:node.start]
-	case node.kind == textNode && node.lineBreak && node.start > 0 && t.text[node.start-1] != '\n':
-		t.text = slices.Insert(t.text, node.start, '\n')
+		t.out = t.out[:node.start]
+	case node.kind == textNode && node.lineBreak && node.start > t.first && !endsLine(t.out[t.first:node.start]):
+		t.out = slices.Insert(t.out, node.start, '\\', 'n')
 	case node.ctor == imageCtor:
-		t.text = append(t.text[:node.start], "[image]"...)
+		t.out = append(t.out[:node.start], "[image]"...)
 	case node.ctor == documentCtor:
-		t.text = append(t.text[:node.start], "[document]"...)
+		t.out = append(t.out[:node.start], "[document]"...)
 	}
-	_, err = t.dec.ReadToken()
-	return err
+	return t.take('}')
 }
 
-func (t *treeText) readMember(node *treeNode) error {
-	name, err := t.dec.ReadValue()
-	if err != nil {
-		return err
+func (t *treeText) readMember(node *treeNode, depth int) bool {
+	name := t.key()
+	if name == nil {
+		return false
 	}
-	var digit *byte
-	isText, isBreak := false, false
-	switch string(name) {
-	case `"node"`:
-		return t.readNode(false)
-	case `"children"`:
-		return t.readChildren()
-	case `"type"`:
-		digit = &node.kind
-	case `"ctor"`:
-		digit = &node.ctor
-	case `"text"`:
-		isText = true
-	case `"lineBreakBefore"`:
-		isBreak = true
-	}
-	value, err := t.dec.ReadValue()
+	kind, start := t.peek(), t.at
 	switch {
-	case err != nil:
-		return err
-	case digit != nil && len(value) == 1:
-		*digit = value[0]
-	case isBreak && value[0] == 't':
-		node.lineBreak = true
-	case isText && value[0] == '"':
-		// The only error is invalid UTF-8, which is replaced.
-		t.text, _ = jsontext.AppendUnquote(t.text, value)
+	case string(name) == "node":
+		return t.readNode(false, depth)
+	case string(name) == "children" && t.take('['):
+		for first, more := true, t.peek() != ']'; more; first, more = false, t.take(',') {
+			if !t.readNode(first, depth+1) {
+				return false
+			}
+		}
+		return t.take(']')
+	case !t.skip(depth):
+		return false
 	}
-	return nil
+	switch value := t.text[start:t.at]; {
+	case kind == '"' && string(name) == "text":
+		t.out = append(t.out, value[1:len(value)-1]...)
+	case kind == 't' && string(name) == "lineBreakBefore":
+		node.lineBreak = true
+	case len(value) == 1 && string(name) == "type":
+		node.kind = kind
+	case len(value) == 1 && string(name) == "ctor":
+		node.ctor = kind
+	}
+	return true
 }
 
-func (t *treeText) readChildren() error {
-	if t.dec.PeekKind() != '[' {
-		return t.dec.SkipValue()
+// endsLine reports whether the content of a JSON string ends in a line feed.
+func endsLine(content []byte) bool {
+	letters := 1
+	if last := content[len(content)-1]; last != 'n' {
+		if letters = len("u000a"); last|0x20 != 'a' || !bytes.HasSuffix(content[:len(content)-1], []byte("u000")) {
+			return false
+		}
 	}
-	_, err := t.dec.ReadToken()
-	for first := true; err == nil && t.dec.PeekKind() != ']'; first = false {
-		err = t.readNode(first)
-	}
-	if err == nil {
-		_, err = t.dec.ReadToken()
-	}
-	return err
+	return isEscaped(content, len(content)-letters)
 }

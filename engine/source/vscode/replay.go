@@ -1,6 +1,7 @@
 package vscode
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -181,6 +182,11 @@ func (r *replay) replaces(req *node, m mutation, finished bool) bool {
 	}
 	parts := req.field(responseKey).list()
 	keep := min(max(m.cut, 0), len(parts))
+	// Most often the parts that are cut off are sent again, with more after them.
+	sameText := func(a, b *node) bool { return a != nil && b != nil && a.raw != nil && bytes.Equal(a.raw, b.raw) }
+	if again := m.value.list(); slices.EqualFunc(parts[keep:], again[:min(len(again), len(parts)-keep)], sameText) {
+		return false
+	}
 	removed := plainText(parts[keep:])
 	if removed == "" {
 		return false

@@ -227,7 +227,7 @@ func (r *request) usage() chat.Usage {
 // calledModelAgain reports whether the turn took more than one model call, as each use of a tool does.
 func (r *request) calledModelAgain() bool {
 	return len(r.Result.Metadata.Rounds) > 1 ||
-		slices.ContainsFunc(r.Response, func(part responsePart) bool { return part.Kind == toolKind })
+		slices.ContainsFunc(r.Response, func(part *responsePart) bool { return part.Kind == toolKind })
 }
 
 func (r *request) labels() []string {

@@ -3,6 +3,7 @@ package vscode
 import (
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -13,10 +14,21 @@ import (
 
 var errNotSession = errors.New(wire.NotAChat + `: expected a JSON object with a "requests" list`)
 
+// decoders spares growing a buffer to the size of a request for each file, unless it has grown past maxPooledRead.
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
+const maxPooledRead = 1 << 20
+
 // ReadSnapshot reads a whole-session document, one request at a time.
 func ReadSnapshot(r io.Reader, options wire.Options) (chat.Reading, error) {
 	b, values := newBuilder(chat.Reading{}), &valueLimit{source: r}
-	dec := jsontext.NewDecoder(values, wire.Tolerant)
+	dec := decoders.Get().(*jsontext.Decoder)
+	dec.Reset(values, wire.Tolerant)
+	defer func() {
+		if values.source = nil; values.largest <= maxPooledRead {
+			decoders.Put(dec)
+		}
+	}()
 	values.dec = dec
 	root, err := b.readRoot(dec, options)
 	if errors.Is(err, io.EOF) {
@@ -47,6 +59,8 @@ type valueLimit struct {
 	source io.Reader
 	dec    *jsontext.Decoder
 	read   int64
+	// largest is the most that one read asked for.
+	largest int
 }
 
 func (v *valueLimit) Read(p []byte) (int, error) {
@@ -55,7 +69,7 @@ func (v *valueLimit) Read(p []byte) (int, error) {
 		return 0, &wire.LimitError{Limit: textfile.MaxLine >> 20, Of: "MiB in one value"}
 	}
 	n, err := v.source.Read(p[:min(int64(len(p)), room)])
-	v.read += int64(n)
+	v.read, v.largest = v.read+int64(n), max(v.largest, len(p))
 	return n, err
 }
 
@@ -102,10 +116,14 @@ func (b *builder) readRequests(dec *jsontext.Decoder, options wire.Options) erro
 		if err != nil {
 			return err
 		}
-		if turn, ok := b.turn(convertRequest(stripImages(raw, options.OnImage), options), 1); ok {
-			b.reading.Turns = append(b.reading.Turns, turn)
-		} else if b.stopped != nil {
+		err = withSlim(raw, options, func(request []byte) error {
+			if turn, ok := b.turn(convertRequest(request, options), 1); ok {
+				b.reading.Turns = append(b.reading.Turns, turn)
+			}
 			return b.stopped
+		})
+		if err != nil {
+			return err
 		}
 	}
 	_, err := dec.ReadToken()

@@ -56,10 +56,19 @@ type toolData struct {
 	Values      []resource    `json:"values"`
 }
 
-// fileLink matches a link with no text, which VS Code shows as a file's name.
-var fileLink = regexp.MustCompile(`\[\]\(([^\s)]+)\)`)
-
-func linkedPath(link string) string { return chat.ParseURI(link[len("[](") : len(link)-1]).FilePath() }
+// replaceFileLinks puts what show makes of its path in the place of each link with no text, which VS Code shows as a file's name.
+func replaceFileLinks(text string, show func(path string) string) string {
+	const opener = "[]("
+	pieces := strings.Split(text, opener)
+	for i, piece := range pieces[1:] {
+		if uri, rest, closed := strings.Cut(piece, ")"); closed && uri != "" && !strings.ContainsAny(uri, " \t\n\f\r") {
+			pieces[i+1] = show(chat.ParseURI(uri).FilePath()) + rest
+		} else {
+			pieces[i+1] = opener + piece
+		}
+	}
+	return strings.Join(pieces, "")
+}
 
 // failedEdit matches what an editing tool tells the model, which may be the only record that it failed.
 var failedEdit = regexp.MustCompile(`^\s*(?:Applying patch failed|String replacement failed|ERROR\b)`)
@@ -71,15 +80,12 @@ func (c toolCard) converted(model matchedCall) (call chat.Part, edits []chat.Par
 		Hidden: c.Presentation != "", Outcome: c.refusal(), Title: string(cmp.Or(c.PastTense, c.Invocation)),
 		Kind: cmp.Or(toolcall.KindOf(c.ToolID), toolcall.KindOf(model.name)),
 	}
-	if strings.Contains(call.Title, "[](") {
-		call.Title = fileLink.ReplaceAllStringFunc(call.Title, func(link string) string {
-			path := linkedPath(link)
-			if call.Kind == chat.KindRead {
-				call.Path = path
-			}
-			return chat.CodeSpan(chat.BaseName(path))
-		})
-	}
+	call.Title = replaceFileLinks(call.Title, func(path string) string {
+		if call.Kind == chat.KindRead {
+			call.Path = path
+		}
+		return chat.CodeSpan(chat.BaseName(path))
+	})
 	c.addDetails(&call)
 	if c.Specific != nil {
 		c.Specific.addTo(&call)

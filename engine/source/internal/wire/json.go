@@ -119,13 +119,25 @@ func (t *Text) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		}
 		*t = Text(joined.String())
 		return err
-	case '"', '0':
-		token, err := dec.ReadToken()
-		*t = Text(token.String())
+	case '"':
+		quoted, err := dec.ReadValue()
+		*t = Text(Unquote(quoted))
+		return err
+	case '0':
+		number, err := dec.ReadValue()
+		*t = Text(number)
 		return err
 	default:
 		return dec.SkipValue()
 	}
+}
+
+// Unquote returns the text of a JSON string whose syntax has been checked. Unlike a token's String, it allocates that text once.
+func Unquote(quoted []byte) string {
+	scratch := Scratch()
+	defer Release(scratch)
+	*scratch, _ = jsontext.AppendUnquote(*scratch, quoted) // the only error is invalid UTF-8, which is replaced
+	return string(*scratch)
 }
 
 // Embedded is JSON that was written either in place or inside a string.

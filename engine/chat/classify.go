@@ -36,15 +36,35 @@ var typeKeywords = [...]string{
 		"find out,where is,search for,discover,discovered,learn",
 }
 
-var typeOfKeyword = sync.OnceValue(func() map[string]int {
-	types := map[string]int{}
-	for i, keywords := range typeKeywords {
-		for keyword := range strings.SplitSeq(keywords, ",") {
-			types[keyword] = i
+// keywords has typeKeywords by their first words.
+var keywords = sync.OnceValue(func() map[string]keyword {
+	known := map[string]keyword{}
+	for i, list := range typeKeywords {
+		for words := range strings.SplitSeq(list, ",") {
+			first, second, isPair := strings.Cut(words, " ")
+			entry := known[first]
+			if isPair {
+				entry.pairs = append(entry.pairs, pairEnd{second, i})
+			} else {
+				entry.votes, entry.kind = true, i
+			}
+			known[first] = entry
 		}
 	}
-	return types
+	return known
 })
+
+// keyword is a word that votes for a type by itself, or starts pairs that do.
+type keyword struct {
+	votes bool
+	kind  int
+	pairs []pairEnd
+}
+
+type pairEnd struct {
+	word string
+	kind int
+}
 
 const (
 	// promptWeight is above one because a long answer mentions a little of everything.
@@ -68,17 +88,16 @@ func (t Turn) Type() string {
 }
 
 func countKeywords(text string, weight int, votes *[len(typeKeywords)]int) {
-	types := typeOfKeyword()
-	// pair is the word before, a space and the present word.
-	var pair []byte
+	known := keywords()
+	var before keyword
 	isGap := func(r rune) bool { return r != '_' && r <= '~' && (r < '0' || r > '9') && (r < 'a' || r > 'z') }
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text[:min(len(text), classifiedBytes)]), isGap) {
-		pair = append(append(pair, ' '), word...)
-		if at, ok := types[string(pair)]; ok {
-			votes[at] += weight
-		} else if at, ok := types[word]; ok {
-			votes[at] += weight
+		present := known[word]
+		if at := slices.IndexFunc(before.pairs, func(end pairEnd) bool { return end.word == word }); at >= 0 {
+			votes[before.pairs[at].kind] += weight
+		} else if present.votes {
+			votes[present.kind] += weight
 		}
-		pair = append(pair[:0], word...)
+		before = present
 	}
 }

@@ -82,9 +82,16 @@ func IsDerivedID(id string) bool {
 // CollapseSpace trims text and makes each run of white space, as JavaScript
 // defines it, one space.
 func CollapseSpace(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return r == '\ufeff' || (unicode.IsSpace(r) && r != '\u0085')
-	}), " ")
+	isSpace := func(r rune) bool { return r == '\ufeff' || (unicode.IsSpace(r) && r != '\u0085') }
+	var collapsed strings.Builder
+	collapsed.Grow(len(text))
+	for word := range strings.FieldsFuncSeq(text, isSpace) {
+		if collapsed.Len() > 0 {
+			collapsed.WriteByte(' ')
+		}
+		collapsed.WriteString(word)
+	}
+	return collapsed.String()
 }
 
 func hashOf(text string) string {

@@ -3,6 +3,7 @@ package outcome
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -12,28 +13,59 @@ type phrases string
 
 // folded returns text as phrases are matched against it: words in lower case, each with a space before and after.
 func folded(text string) string {
-	gap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '\'' && r != '_' }
-	return " " + strings.Join(strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(text), "’", "'"), gap), " ") + " "
+	words := append(make([]byte, 0, len(text)+2), ' ')
+	for _, r := range text {
+		switch {
+		case 'a' <= r && r <= 'z', r == '\'', r == '_':
+			words = append(words, byte(r))
+		case r == '’':
+			words = append(words, '\'')
+		case r != ' ' && (unicode.IsLetter(r) || unicode.IsDigit(r)):
+			words = utf8.AppendRune(words, unicode.ToLower(r))
+		case words[len(words)-1] != ' ':
+			words = append(words, ' ')
+		}
+	}
+	if len(words) == 1 || words[len(words)-1] != ' ' {
+		words = append(words, ' ')
+	}
+	return string(words)
+}
+
+// byFirstWord holds the lists that have been used, each as its phrases by their first words.
+var byFirstWord sync.Map
+
+func (p phrases) index() map[string][]string {
+	if known, ok := byFirstWord.Load(p); ok {
+		return known.(map[string][]string)
+	}
+	index := map[string][]string{}
+	for phrase := range strings.SplitSeq(string(p), "|") {
+		word, _, _ := strings.Cut(phrase, " ")
+		index[word] = append(index[word], phrase+" ")
+	}
+	byFirstWord.Store(p, index)
+	return index
+}
+
+// opens reports whether some words, each with a space after it, start with one of the phrases, and returns all but the first.
+func opens(index map[string][]string, words string) (rest string, found bool) {
+	word, rest, _ := strings.Cut(words, " ")
+	return rest, slices.ContainsFunc(index[word], func(phrase string) bool { return strings.HasPrefix(words, phrase) })
 }
 
 // start reports whether a folded text starts with one of the phrases.
 func (p phrases) start(text string) bool {
-	for phrase := range strings.SplitSeq(string(p), "|") {
-		if rest, ok := strings.CutPrefix(text[1:], phrase); ok && strings.HasPrefix(rest, " ") {
-			return true
-		}
-	}
-	return false
+	_, found := opens(p.index(), text[1:])
+	return found
 }
 
 // in reports whether a folded text has one of the phrases.
-func (p phrases) in(text string) bool {
-	for phrase := range strings.SplitSeq(string(p), "|") {
-		if strings.Contains(text, phrase) && strings.Contains(text, " "+phrase+" ") {
-			return true
-		}
+func (p phrases) in(text string) (found bool) {
+	for index, words := p.index(), text[1:]; words != "" && !found; {
+		words, found = opens(index, words)
 	}
-	return false
+	return found
 }
 
 // within reports whether any of the phrases is part of a text in lower case.
@@ -48,7 +80,9 @@ func (p phrases) within(text string) bool {
 
 // are reports whether a folded text is one of the phrases.
 func (p phrases) are(text string) bool {
-	return strings.Contains("|"+string(p)+"|", "|"+strings.TrimSpace(text)+"|")
+	text = strings.TrimSpace(text)
+	word, _, _ := strings.Cut(text, " ")
+	return slices.ContainsFunc(p.index()[word], func(phrase string) bool { return phrase[:len(phrase)-1] == text })
 }
 
 const (

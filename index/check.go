@@ -11,9 +11,7 @@ import (
 // check reads the docs among rows, which are in order, that may hold a word, and
 // settles whether they do. It reports whether there were any.
 func (s *search) check(ctx context.Context, words []*word, rows []int64) (bool, error) {
-	words = slices.DeleteFunc(slices.Clone(words), func(w *word) bool {
-		return w.plain() && w.verbatim == "" && len(w.text) < maxTermBytes
-	})
+	words = slices.DeleteFunc(slices.Clone(words), func(w *word) bool { return !w.needsCheck() })
 	if len(words) == 0 {
 		return false, nil
 	}

@@ -64,6 +64,7 @@ func analyse(docs []chat.Doc) (batch *segment.Batch, skipped map[int64]error) {
 // analyser weighs the terms of a batch of docs. Text is cut into runs at the ASCII characters that part
 // tokens. Most runs recur, so each is tokenized once in a batch and then known by its spelling.
 type analyser struct {
+	tokenizer
 	batch *segment.Batch
 	// counts has one for each of the batch's terms, among which are the spellings of the runs.
 	counts []termCount
@@ -148,7 +149,7 @@ func (a *analyser) countText(text string) (length int) {
 
 func (a *analyser) countRun(text string) (tokens int) {
 	if len(text) > maxKnownRun || a.fresh >= maxDocTerms {
-		return indexTerms(text, func(term []byte, isToken bool) {
+		return a.indexTerms(text, func(term []byte, isToken bool) {
 			if a.fresh < maxDocTerms || a.batch.Has(string(term)) {
 				a.withParts(string(term), isToken, a.raise)
 			}
@@ -172,7 +173,7 @@ func (a *analyser) countRun(text string) (tokens int) {
 func (a *analyser) learnRun(spelling segment.Term, text string, isNew bool) {
 	first := len(a.runTerms)
 	keep := func(term segment.Term) { a.runTerms = append(a.runTerms, term) }
-	tokens := indexTerms(text, func(term []byte, isToken bool) { a.withParts(string(term), isToken, keep) })
+	tokens := a.indexTerms(text, func(term []byte, isToken bool) { a.withParts(string(term), isToken, keep) })
 	if isNew && slices.Contains(a.runTerms[first:], spelling) {
 		a.fresh++
 	}

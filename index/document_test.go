@@ -45,7 +45,7 @@ func weighPlainly(doc chat.Doc, all map[string]postings) {
 	own := map[string]posting{}
 	for field := range chat.FieldCount {
 		counts := map[string]int{}
-		length := indexTerms(doc.Text[field], func(term []byte, isToken bool) {
+		length := new(tokenizer).indexTerms(doc.Text[field], func(term []byte, isToken bool) {
 			if counts[string(term)]++; isToken {
 				for _, part := range compoundParts(string(term)) {
 					counts[partMark+part]++

@@ -26,15 +26,32 @@ type postings []posting
 // to put each posting in its place than to sort.
 const denseShare = 8
 
-// sortedByRow takes postings of different rows, none of them without fields.
+// sortedByRow takes postings of different rows, none of them without fields. Most come
+// in order, and the others, of docs that were changed later, are merged in among them.
 func sortedByRow(found postings) postings {
-	var first, last int64
-	sorted := true
+	var late postings
+	kept := 0
 	for _, p := range found {
-		first, last, sorted = min(first, p.row), max(last, p.row), sorted && p.row > last
+		if kept > 0 && p.row < found[kept-1].row {
+			late = append(late, p)
+		} else {
+			found[kept], kept = p, kept+1
+		}
 	}
-	if sorted {
-		return found
+	late = sortedAfresh(late)
+	found = found[:kept+len(late)]
+	for i := len(late) - 1; i >= 0; i-- {
+		place := found[:kept].place(late[i].row)
+		copy(found[place+i+1:], found[place:kept])
+		found[place+i], kept = late[i], place
+	}
+	return found
+}
+
+func sortedAfresh(found postings) postings {
+	var first, last int64
+	for _, p := range found {
+		first, last = min(first, p.row), max(last, p.row)
 	}
 	if first < 0 || last/denseShare >= int64(len(found)) {
 		slices.SortFunc(found, func(a, b posting) int { return cmp.Compare(a.row, b.row) })

@@ -18,6 +18,7 @@ func TestPostingListsCombine(t *testing.T) {
 		"with none":    {either(nil, b, summed), b},
 		"in one field": {together(a, b), postings{{row: 3, weight: 2, fields: 2, unchecked: true}}},
 		"dense":        {sortedByRow(postings{b[3], b[1], b[0], b[2]}), b},
+		"one late":     {sortedByRow(postings{b[0], b[2], b[3], b[1]}), b},
 		"sparse":       {sortedByRow(postings{far, b[0]}), postings{b[0], far}},
 		"looked up":    {postings{b.at(1), b.at(2), b.at(5), b.at(9), b.at(10)}, postings{{}, b[0], {}, b[3], {}}},
 	} {

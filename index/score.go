@@ -24,32 +24,42 @@ func (s *search) score(words []*word, rows []int64, least int) []Match {
 	}
 	enough := func(held uint64) bool { return held&required == required && bits.OnesCount64(held) >= least }
 	matches := make([]Match, 0, len(rows))
+	heldIn := make([]chat.Fields, len(words))
 	for _, row := range rows {
-		match := Match{Row: row}
+		match := Match{Row: row, Alone: chat.AllFields}
 		var held uint64
-		var heldIn [chat.FieldCount]uint64
 		for i := range words {
 			p := found[i].next(row)
-			if p.fields &= s.fields; p.absent() {
+			if heldIn[i] = p.fields & s.fields; heldIn[i] == 0 {
 				match.Lacks |= 1 << i
 				continue
 			}
 			match.Score += rarity[i] * p.weight * (saturation + 1) / (p.weight + saturation)
-			match.Fields, held = match.Fields|p.fields, held|1<<i
-			for rest := uint(p.fields); rest != 0; rest &= rest - 1 {
-				heldIn[bits.TrailingZeros(rest)] |= 1 << i
-			}
+			match.Fields, match.Alone, held = match.Fields|heldIn[i], match.Alone&heldIn[i], held|1<<i
 		}
 		if !enough(held) {
 			continue
 		}
-		for field, own := range heldIn {
-			if own != 0 && enough(own) {
-				match.Alone |= 1 << field
+		// A field with all the doc's words has enough of them, and where the doc has none to spare no other does.
+		if match.Alone &= match.Fields; bits.OnesCount64(held) > least {
+			for rest := uint(match.Fields &^ match.Alone); rest != 0; rest &= rest - 1 {
+				if field := chat.Fields(1) << bits.TrailingZeros(rest); enough(wordsIn(field, heldIn)) {
+					match.Alone |= field
+				}
 			}
 		}
 		match.Share = float32(bits.OnesCount64(held)) / float32(len(words))
 		matches = append(matches, match)
 	}
 	return matches
+}
+
+// wordsIn returns a bit for each word that a field has, given the fields of each.
+func wordsIn(field chat.Fields, heldIn []chat.Fields) (words uint64) {
+	for i, fields := range heldIn {
+		if fields&field != 0 {
+			words |= 1 << i
+		}
+	}
+	return words
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"cce/engine/chat"
@@ -175,14 +176,20 @@ func (s *search) anywhere(ctx context.Context, words ...*word) (bool, error) {
 		return false, err
 	}
 	// One doc settles it, so few are read at first.
-	for rows, size := s.withAll(words, s.found[words[0]].rows()), 4; len(rows) > 0; size *= 4 {
-		some := rows[:min(size, len(rows))]
-		rows = rows[len(some):]
-		if _, err := s.check(ctx, words, some); err != nil || len(s.withAll(words, some)) > 0 {
-			return err == nil, err
+	for from, size := int64(math.MinInt64), 4; ; size *= 4 {
+		rest := s.found[words[0]][s.found[words[0]].place(from):]
+		some := s.withAll(words, rest[:min(size, len(rest))].rows())
+		isLast := size >= len(rest)
+		if !isLast {
+			from = rest[size].row
+		}
+		if _, err := s.check(ctx, words, some); err != nil {
+			return false, err
+		}
+		if held := len(s.withAll(words, some)) > 0; held || isLast {
+			return held, nil
 		}
 	}
-	return false, nil
 }
 
 // withAll keeps those of rows, which are in order, that hold every word.
@@ -215,6 +222,9 @@ func (s *search) match(ctx context.Context, words []*word, least int) ([]Match, 
 		candidates = either(candidates, s.found[w], former)
 	}
 	matches := s.score(words, slices.DeleteFunc(candidates.rows(), func(row int64) bool { return !s.accepts(row) }), least)
+	if !slices.ContainsFunc(words, (*word).needsCheck) {
+		return matches, nil
+	}
 	rows := make([]int64, len(matches))
 	for i := range matches {
 		rows[i] = matches[i].Row
@@ -226,4 +236,6 @@ func (s *search) match(ctx context.Context, words []*word, least int) ([]Match, 
 	return matches, err
 }
 
-func (s *search) accepts(row int64) bool { return !s.result.Excluded[row] && s.corpus.Accepts(row) }
+func (s *search) accepts(row int64) bool {
+	return (len(s.result.Excluded) == 0 || !s.result.Excluded[row]) && s.corpus.Accepts(row)
+}

@@ -89,8 +89,16 @@ func classAt(text string, at int) (class, int) {
 const thaiLeadByte = "\xe0"
 
 // tokenize calls emit with each token of text, in order.
-func tokenize(text string, emit func(*token)) {
-	var t token
+func tokenize(text string, emit func(*token)) { new(tokenizer).tokenize(text, emit) }
+
+// tokenizer keeps its buffers from one text to the next.
+type tokenizer struct {
+	token token
+	whole []byte
+}
+
+func (z *tokenizer) tokenize(text string, emit func(*token)) {
+	t := &z.token
 	for at, joinable := 0, false; at < len(text); {
 		first, size := classAt(text, at)
 		if first == separator || first == underscore || first == accent {
@@ -107,7 +115,7 @@ func tokenize(text string, emit func(*token)) {
 		t.joined = joinable && t.unspaced == (first == unspaced)
 		t.start, t.end, t.unspaced = at, end, first == unspaced
 		t.term = fold(t.term[:0], text[at:end], t.unspaced)
-		emit(&t)
+		emit(t)
 		at, joinable = end, true
 	}
 }
@@ -164,8 +172,8 @@ func foldUnicode(term []byte, text string, isUnspaced bool) []byte {
 // indexTerms calls emit with every term that text is found by, and returns its
 // length in tokens. An identifier gives its tokens, each neighbouring pair and
 // the whole, so that computeIdempotencyKey is found by "idempotencykey" too.
-func indexTerms(text string, emit func(term []byte, isToken bool)) (length int) {
-	var whole []byte
+func (z *tokenizer) indexTerms(text string, emit func(term []byte, isToken bool)) (length int) {
+	whole := z.whole[:0]
 	var tokens, lastStart int
 	var wholeCounts bool
 	endIdentifier := func() {
@@ -173,7 +181,7 @@ func indexTerms(text string, emit func(term []byte, isToken bool)) (length int) 
 			emit(clipped(whole), false)
 		}
 	}
-	tokenize(text, func(t *token) {
+	z.tokenize(text, func(t *token) {
 		length++
 		if !t.joined {
 			endIdentifier()
@@ -188,6 +196,7 @@ func indexTerms(text string, emit func(term []byte, isToken bool)) (length int) 
 		lastStart = start
 	})
 	endIdentifier()
+	z.whole = whole
 	return length
 }
 

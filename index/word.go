@@ -73,6 +73,11 @@ func (w *word) widen() {
 // plain reports whether the word is a single token.
 func (w *word) plain() bool { return len(w.tokens) == 1 }
 
+// needsCheck reports whether a doc with the word's terms may yet lack the word.
+func (w *word) needsCheck() bool {
+	return !w.plain() || w.verbatim != "" || len(w.text) >= maxTermBytes
+}
+
 // loose reports whether other terms may stand in for the word.
 func (w *word) loose() bool {
 	return !w.quoted && !w.prefix && w.verbatim == "" && len(w.chunks) == 1 && len(w.text) <= maxTermBytes

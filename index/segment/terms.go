@@ -31,7 +31,7 @@ type slot struct {
 func newTerms(expected int) Terms {
 	const bytesPerTerm = 10
 	return Terms{
-		seed: maphash.MakeSeed(), slots: make([]slot, 2<<bits.Len32(size(expected))),
+		seed: maphash.MakeSeed(), slots: make([]slot, 2<<bits.Len32(size(expected*3/4))),
 		text: make([]byte, 0, expected*bytesPerTerm), bounds: make([]uint32, 1, 1+expected),
 	}
 }

@@ -82,7 +82,7 @@ func palette(c echo.Context, finder *search.Service) (err error) {
 	typed := c.QueryParam("q")
 	var found result.Search
 	if strings.TrimSpace(typed) != "" && !finder.Query(typed).Scans() {
-		found, err = finder.Find(c.Request().Context(), typed, search.Options{Page: query.Page{Limit: hitsInPalette}})
+		found, err = finder.Find(c.Request().Context(), typed, search.Options{Page: query.Page{Limit: hitsInPalette}, NoFacets: true})
 		if err != nil {
 			return err
 		}

@@ -41,5 +41,5 @@ func (a *Assistant) Hits(ctx context.Context, question Question) (result.Search,
 		}
 		words = append([]string{"project:" + project.Key}, words...)
 	}
-	return a.services.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), search.Options{Page: query.Page{Limit: shownHits}})
+	return a.services.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), search.Options{Page: query.Page{Limit: shownHits}, NoFacets: true})
 }

@@ -70,7 +70,7 @@ func (s *Service) windowSessions(ctx context.Context, id string) (string, []quer
 }
 
 func (s *Service) searchSessions(ctx context.Context, text string) (parts []query.SessionTurns, err error) {
-	found, err := s.Search.Find(ctx, text, search.Options{Closest: true})
+	found, err := s.Search.Find(ctx, text, search.Options{Closest: true, NoFacets: true})
 	hits := map[string]map[string]bool{}
 	for _, hit := range found.Hits {
 		if hits[hit.SessionID] == nil {

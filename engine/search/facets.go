@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"cce/engine/chat"
-	"cce/engine/query"
 	"cce/engine/result"
 	"cce/index"
 )
@@ -21,48 +19,38 @@ var recentDays = [...]int{7, 30, 90}
 // value is something that a search can be narrowed to: a filter and what it is given.
 type value struct{ filter, text string }
 
-// counter counts matches by the values that they have.
+// counter counts turns by the values that they have.
 type counter struct {
-	projects query.ProjectNames
-	now      chat.Time
-	counts   map[value]int
-	labels   map[value]string
-	// named remembers each project's value.
-	named map[*result.Project]value
+	traits
+	now chat.Time
+	// byKind and byValue go by the places of the traits' kinds and values.
+	byKind, byValue []int
+	inField         [chat.FieldCount]int
+	recent          [len(recentDays)]int
 }
 
 // facets counts, for each value, the turns that the search lists once it is narrowed to it. It is
 // given the matches with their copies, as a copy is listed where its original is filtered out.
-func (s *searching) facets(ctx context.Context, matches []ranked) (facets result.Facets, err error) {
-	c := counter{query.NewProjectNames(s.snapshot), s.service.Home.Now(), map[value]int{}, map[value]string{}, map[*result.Project]value{}}
-	single, twins := partTwins(matches)
-	for run := range sessionRuns(single) {
-		c.add(c.counts, run)
+func (s *searching) facets(ctx context.Context, single []index.Match, twins map[int64][]index.Match) (facets result.Facets, err error) {
+	c := &counter{traits: s.traits, now: s.service.Home.Now()}
+	c.byKind, c.byValue = make([]int, len(c.kinds)), make([]int, len(c.values))
+	for _, match := range single {
+		turn := &c.byRow[match.Row]
+		c.byKind[turn.kind]++
+		c.addPlace(match.Alone, turn.time)
 	}
 	for _, group := range twins {
-		ofAny := map[value]int{}
-		for i := range group {
-			c.add(ofAny, group[i:i+1])
-		}
-		for v := range ofAny {
-			c.counts[v]++
-		}
+		c.addTwins(group)
 	}
 	lists := map[string][]result.Facet{}
-	for v, count := range c.counts {
-		facet := result.Facet{Tally: result.Tally{Value: v.text, Label: cmp.Or(c.labels[v], v.text), Count: count}}
-		switch v.filter {
-		case index.FilterWindow:
-			facet.Label = s.snapshot.WindowsByID[v.text].Title()
-		case index.FilterAfter:
-			facet.Label = "Last " + strings.TrimSuffix(v.text, "d") + " days"
-		}
-		offered, err := s.offer(ctx, v, &facet, matches)
+	for _, counted := range c.counts() {
+		facet := result.Facet{Tally: result.Tally{Value: counted.text, Label: counted.label, Count: counted.count}}
+		offered, err := s.offer(ctx, counted.value, &facet)
 		if err != nil {
 			return facets, err
 		}
 		if offered {
-			lists[v.filter] = append(lists[v.filter], facet)
+			lists[counted.filter] = append(lists[counted.filter], facet)
 		}
 	}
 	for filter, list := range lists {
@@ -91,85 +79,56 @@ var fixedOrder = func() (values []string) {
 	return values
 }()
 
-// partTwins parts the matches that stand alone from the groups of a turn and its copies.
-func partTwins(matches []ranked) (single []ranked, twins map[int64][]ranked) {
-	twins = map[int64][]ranked{}
-	for _, match := range matches {
-		if match.Turn.IsCopy() {
-			twins[match.Turn.Original] = append(twins[match.Turn.Original], match)
+// addPlace counts where and when a turn has the query.
+func (c *counter) addPlace(fields chat.Fields, when chat.Time) {
+	for rest := uint(fields); rest != 0; rest &= rest - 1 {
+		c.inField[bits.TrailingZeros(rest)]++
+	}
+	age := c.now.Sub(when)
+	for i, days := range recentDays {
+		if age <= time.Duration(days)*24*time.Hour {
+			c.recent[i]++
 		}
 	}
-	if len(twins) == 0 {
-		return matches, nil
-	}
-	single = make([]ranked, 0, len(matches))
-	for _, match := range matches {
-		if group := twins[match.Row]; group != nil {
-			twins[match.Row] = append(group, match)
-		} else if !match.Turn.IsCopy() {
-			single = append(single, match)
-		}
-	}
-	return single, twins
 }
 
-// add counts a run of matches that lie in one session.
-func (c counter) add(counts map[value]int, run []ranked) {
-	session := run[0].Session
-	for _, project := range c.projects.ProjectsOf(session) {
-		if _, known := c.named[project]; !known {
-			text, label := c.projects.Of(project)
-			c.named[project] = value{index.FilterProject, text}
-			c.labels[c.named[project]] = label
-		}
-		counts[c.named[project]] += len(run)
+// addTwins counts a turn and its copies once for each value that any of them has.
+func (c *counter) addTwins(group []index.Match) {
+	var places []int
+	var fields chat.Fields
+	latest := c.byRow[group[0].Row].time
+	for _, match := range group {
+		turn := &c.byRow[match.Row]
+		places, fields, latest = append(places, c.kinds[turn.kind]...), fields|match.Alone, max(latest, turn.time)
 	}
-	agent := value{index.FilterAgent, session.Agent}
-	counts[agent], c.labels[agent] = counts[agent]+len(run), session.Stored.AgentName
-	for _, machine := range session.Machines {
-		counts[value{index.FilterMachine, machine}] += len(run)
+	slices.Sort(places)
+	for _, place := range slices.Compact(places) {
+		c.byValue[place]++
 	}
-	var tags []string
-	addTag := func(name string, count int) {
-		if name = norm.NFKC.String(name); !slices.Contains(tags, name) {
-			tags = append(tags, name)
-			counts[value{index.FilterTag, name}] += count
-		}
-	}
-	for _, tag := range session.Tags {
-		addTag(tag, len(run))
-	}
-	ofSession := len(tags)
-	var inField [chat.FieldCount]int
-	var recent [len(recentDays)]int
-	for _, match := range run {
-		counts[value{index.FilterType, match.Turn.Type}]++
-		tags = tags[:ofSession]
-		for _, tag := range match.Turn.Tags {
-			addTag(tag.Name, 1)
-		}
-		for _, id := range match.Turn.Windows {
-			counts[value{index.FilterWindow, id}]++
-		}
-		for field := range chat.FieldCount {
-			if match.Alone.Has(field) {
-				inField[field]++
-			}
-		}
-		for i, days := range recentDays {
-			if c.now.Sub(match.time) <= time.Duration(days)*24*time.Hour {
-				recent[i]++
-			}
+	c.addPlace(fields, latest)
+}
+
+type countedValue struct {
+	labelled
+	count int
+}
+
+// counts ends the counting, and returns the values that some turn has.
+func (c *counter) counts() (all []countedValue) {
+	for kind, count := range c.byKind {
+		for _, place := range c.kinds[kind] {
+			c.byValue[place] += count
 		}
 	}
-	for field, count := range inField {
-		if count > 0 {
-			counts[value{index.FilterIn, fixedOrder[field]}] += count
-		}
+	for place, count := range c.byValue {
+		all = append(all, countedValue{c.values[place], count})
 	}
-	for i, count := range recent {
-		if count > 0 {
-			counts[value{index.FilterAfter, fixedOrder[len(inField)+i]}] += count
-		}
+	for field, count := range c.inField {
+		all = append(all, countedValue{labelled{value{index.FilterIn, fixedOrder[field]}, fixedOrder[field]}, count})
 	}
+	for i, count := range c.recent {
+		span := fixedOrder[len(c.inField)+i]
+		all = append(all, countedValue{labelled{value{index.FilterAfter, span}, "Last " + strings.TrimSuffix(span, "d") + " days"}, count})
+	}
+	return slices.DeleteFunc(all, func(counted countedValue) bool { return counted.count == 0 })
 }

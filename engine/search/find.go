@@ -41,7 +41,7 @@ func (s *Service) FindIn(ctx context.Context, id, text string) (result.Search, e
 	if err := search.scan(ctx); err != nil {
 		return result.Search{}, err
 	}
-	found, err := search.page(ctx, Options{Page: query.Page{Limit: maxFound}})
+	found, err := search.page(ctx, Options{Page: query.Page{Limit: maxFound}, NoFacets: true})
 	slices.SortStableFunc(found.Hits, func(a, b result.Hit) int { return cmp.Compare(a.Number, b.Number) })
 	return found, err
 }

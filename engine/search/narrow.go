@@ -5,15 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"cce/engine/catalog"
-	"cce/engine/query"
 	"cce/engine/result"
 	"cce/index"
 )
 
 // offer gives a facet the query that it leads to. It reports false for
 // a value to which no query narrows the search, so that its count would be untrue.
-func (s *searching) offer(ctx context.Context, v value, facet *result.Facet, matches []ranked) (bool, error) {
+func (s *searching) offer(ctx context.Context, v value, facet *result.Facet) (bool, error) {
 	if v.text == "" {
 		return false, nil
 	}
@@ -27,8 +25,10 @@ func (s *searching) offer(ctx context.Context, v value, facet *result.Facet, mat
 		if err != nil {
 			return false, err
 		}
-		passing := slices.DeleteFunc(slices.Clone(matches), func(match ranked) bool { return !has(match.Session, match.Turn) })
-		facet.Count = len(query.CountOnce(passing, func(match ranked) catalog.Place { return match.Place }))
+		facet.Count = len(s.countedOnce(slices.DeleteFunc(slices.Clone(s.matches), func(match index.Match) bool {
+			place := s.snapshot.At(match.Row)
+			return !has(place.Session, place.Turn)
+		})))
 	}
 	if facet.On {
 		return true, nil

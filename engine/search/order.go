@@ -2,14 +2,11 @@ package search
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"slices"
 
 	"github.com/creachadair/mds/heapq"
 
-	"cce/engine/catalog"
-	"cce/engine/chat"
 	"cce/engine/query"
 	"cce/index"
 )
@@ -17,24 +14,12 @@ import (
 // supersededWeight puts a replaced turn behind the one that replaced it.
 const supersededWeight = 0.8
 
-// ranked is a match with its turn, and what it is sorted by.
-type ranked struct {
-	index.Match
-	catalog.Place
-	time chat.Time
-}
-
-// ranked returns the matches in the order that they were found.
-func (s *searching) ranked() []ranked {
-	matches := make([]ranked, len(s.matches))
-	for i, match := range s.matches {
-		place := s.snapshot.At(match.Row)
-		if place.Turn.Superseded {
-			match.Score *= supersededWeight
+func (t *traits) weighSuperseded(matches []index.Match) {
+	for i := range matches {
+		if t.byRow[matches[i].Row].superseded {
+			matches[i].Score *= supersededWeight
 		}
-		matches[i] = ranked{match, place, place.Session.When(place.Turn)}
 	}
-	return matches
 }
 
 // putPartialLast scales down the scores of the matches that lack a word, so that all lie below those of the others.
@@ -57,61 +42,58 @@ func putPartialLast(matches []index.Match) {
 }
 
 // newestFirst has the turns with all the words before the others, which would else bury them.
-func newestFirst(a, b ranked) int {
+func (t *traits) newestFirst(a, b index.Match) int {
 	if a.Partial() != b.Partial() {
 		return cmp.Compare(b.Share, a.Share)
 	}
-	return cmp.Or(cmp.Compare(b.time, a.time), cmp.Compare(a.Row, b.Row))
+	return cmp.Or(cmp.Compare(t.byRow[b.Row].time, t.byRow[a.Row].time), cmp.Compare(a.Row, b.Row))
 }
 
-func bestFirst(a, b ranked) int {
+func (t *traits) bestFirst(a, b index.Match) int {
 	if a.Score != b.Score {
 		return cmp.Compare(b.Score, a.Score)
 	}
-	return newestFirst(a, b)
+	return t.newestFirst(a, b)
 }
 
 // shown returns the matches that a page has, in its order.
-func (o Options) shown(matches []ranked) []ranked {
-	order := bestFirst
+func (t *traits) shown(matches []index.Match, o Options) (shown []index.Match) {
+	order := t.bestFirst
 	if o.Newest {
-		order = newestFirst
+		order = t.newestFirst
 	}
 	if o.PerSession <= 0 {
 		return sortedPage(matches, o.Page, order)
 	}
-	bySession := map[*chat.SessionSummary][]ranked{}
-	for run := range sessionRuns(matches) {
-		if earlier := bySession[run[0].Session]; earlier != nil {
-			run = append(earlier, run...)
+	leaders := sortedPage(t.leaders(matches, order), o.Page, order)
+	// places has, from 1 on, each session's place on the page.
+	places, own := make([]int, t.sessions+1), make([][]index.Match, len(leaders))
+	for i, leader := range leaders {
+		places[t.byRow[leader.Row].session] = i + 1
+	}
+	for _, match := range matches {
+		if place := places[t.byRow[match.Row].session]; place > 0 {
+			own[place-1] = append(own[place-1], match)
 		}
-		bySession[run[0].Session] = run
 	}
-	leaders := make([]ranked, 0, len(bySession))
-	for _, own := range bySession {
-		leaders = append(leaders, slices.MinFunc(own, order))
-	}
-	var shown []ranked
-	for _, leader := range sortedPage(leaders, o.Page, order) {
-		shown = append(shown, sortedPage(bySession[leader.Session], query.Page{Limit: o.PerSession}, order)...)
+	for _, ofSession := range own {
+		shown = append(shown, sortedPage(ofSession, query.Page{Limit: o.PerSession}, order)...)
 	}
 	return shown
 }
 
-// sessionRuns yields each stretch of matches that lie in one session. A session's
-// rows are mostly neighbours, so this spares a look-up for every match.
-func sessionRuns(matches []ranked) iter.Seq[[]ranked] {
-	return func(yield func([]ranked) bool) {
-		for start, end := 0, 1; start < len(matches); end++ {
-			if end < len(matches) && matches[end].Session == matches[start].Session {
-				continue
-			}
-			if !yield(matches[start:end:end]) {
-				return
-			}
-			start = end
+// leaders returns each session's first match in an order.
+func (t *traits) leaders(matches []index.Match, order func(a, b index.Match) int) []index.Match {
+	leaders, places := make([]index.Match, 0, min(len(matches), int(t.sessions))), make([]int, t.sessions+1)
+	for _, match := range matches {
+		if place := &places[t.byRow[match.Row].session]; *place == 0 {
+			leaders = append(leaders, match)
+			*place = len(leaders)
+		} else if order(match, leaders[*place-1]) < 0 {
+			leaders[*place-1] = match
 		}
 	}
+	return leaders
 }
 
 // sortedPage returns a page of items as if they were sorted, and leaves them as

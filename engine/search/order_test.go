@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/query"
 	"cce/index"
@@ -32,11 +31,11 @@ func TestSortedPageEqualsAPageOfTheSorted(t *testing.T) {
 
 func TestSessionsAreOrderedByTheirBestMatch(t *testing.T) {
 	t.Parallel()
-	a, b, c := &chat.SessionSummary{}, &chat.SessionSummary{}, &chat.SessionSummary{}
-	var matches []ranked
-	for row, session := range []*chat.SessionSummary{a, a, b, c, a, b} {
-		score := []float32{1, 3, 2, 4, 5, 6}[row]
-		matches = append(matches, ranked{index.Match{Row: int64(row), Score: score}, catalog.Place{Session: session}, chat.Time(10 - row)})
+	turns := &traits{sessions: 3}
+	var matches []index.Match
+	for row, session := range []int32{1, 1, 2, 3, 1, 2} {
+		matches = append(matches, index.Match{Row: int64(row), Score: []float32{1, 3, 2, 4, 5, 6}[row]})
+		turns.byRow = append(turns.byRow, turnTraits{time: chat.Time(10 - row), session: session})
 	}
 	for options, want := range map[Options][]int64{
 		{Page: query.Page{Limit: 2}}: {5, 4},
@@ -45,7 +44,7 @@ func TestSessionsAreOrderedByTheirBestMatch(t *testing.T) {
 		{PerSession: 2, Newest: true}:                          {0, 1, 2, 5, 3},
 	} {
 		var got []int64
-		for _, match := range options.shown(matches) {
+		for _, match := range turns.shown(matches, options) {
 			got = append(got, match.Row)
 		}
 		if !slices.Equal(got, want) {

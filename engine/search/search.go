@@ -33,6 +33,8 @@ type Service struct {
 	Knowledge interface {
 		FindCards(context.Context, *index.Query) ([]result.CardHit, error)
 	}
+
+	traits traitCache
 }
 
 // Options says which hits to return, and in what order.
@@ -45,6 +47,8 @@ type Options struct {
 	PerSession int
 	// Closest leaves out the turns that have only some of the words, unless no turn has all.
 	Closest bool
+	// NoFacets is for a caller that shows none, and lets them be left uncounted.
+	NoFacets bool
 }
 
 // maxQueryBytes is above any pasted stack trace.
@@ -104,6 +108,8 @@ type searching struct {
 	// alternatives holds the tests of the filters of which any will do, by name.
 	alternatives map[string][]turnTest
 	matches      []index.Match
+	// traits covers the matches, once they are all found.
+	traits traits
 	// excluded holds the rows with a word that the query rules out.
 	excluded map[int64]bool
 	// complete means that some turn has all the words, though it may be filtered out.
@@ -213,31 +219,24 @@ func (s *searching) page(ctx context.Context, options Options) (result.Search, e
 	if options.Closest && slices.ContainsFunc(s.matches, isWhole) {
 		s.matches = slices.DeleteFunc(s.matches, index.Match.Partial)
 	}
-	matches, counts := s.ranked(), map[*chat.SessionSummary]int{}
-	facets, err := s.facets(ctx, matches)
-	if err != nil {
-		return result.Search{}, err
-	}
-	matches = query.CountOnce(matches, func(match ranked) catalog.Place { return match.Place })
-	for run := range sessionRuns(matches) {
-		counts[run[0].Session] += len(run)
-	}
-	s.found.Total, s.found.Sessions, s.found.Facets = len(matches), len(counts), facets
-	for _, match := range matches {
-		if match.Partial() {
-			s.found.Partial++
-		}
-		if byMeaning(match.Match) {
-			s.found.ByMeaning++
+	s.traits = s.service.traits.of(s.snapshot, s.matches)
+	s.traits.weighSuperseded(s.matches)
+	single, twins := s.putTwinsLast()
+	if !options.NoFacets {
+		var err error
+		if s.found.Facets, err = s.facets(ctx, s.matches[:single], twins); err != nil {
+			return result.Search{}, err
 		}
 	}
-	shown := options.shown(matches)
+	s.matches = append(s.matches[:single], s.countedOnce(s.matches[single:])...)
+	inSession := s.countTotals()
+	shown := s.traits.shown(s.matches, options)
 	for _, match := range shown {
-		place := match.Place
+		place := s.snapshot.At(match.Row)
 		hit := result.Hit{
 			TurnRef: result.RefOf(place.Session, place.Turn), Score: match.Score, Tags: place.Turn.TagNames(),
-			ArchiveOnly: place.Session.ArchiveOnly, InSession: counts[place.Session],
-			Partial: match.Partial(), Lacks: s.query.Words(match.Lacks), ByMeaning: byMeaning(match.Match),
+			ArchiveOnly: place.Session.ArchiveOnly, InSession: inSession[s.traits.byRow[match.Row].session],
+			Partial: match.Partial(), Lacks: s.query.Words(match.Lacks), ByMeaning: byMeaning(match),
 		}
 		if len(place.Turn.Windows) > 0 {
 			hit.Window = s.snapshot.WindowsByID[place.Turn.Windows[0]].Title()
@@ -250,13 +249,31 @@ func (s *searching) page(ctx context.Context, options Options) (result.Search, e
 	return s.found, s.addSnippets(ctx, shown)
 }
 
+// countTotals counts the matches, and returns how many each session has.
+func (s *searching) countTotals() (inSession []int) {
+	inSession, s.found.Total = make([]int, s.traits.sessions+1), len(s.matches)
+	for _, match := range s.matches {
+		count := &inSession[s.traits.byRow[match.Row].session]
+		if *count++; *count == 1 {
+			s.found.Sessions++
+		}
+		if match.Partial() {
+			s.found.Partial++
+		}
+		if byMeaning(match) {
+			s.found.ByMeaning++
+		}
+	}
+	return inSession
+}
+
 // snippetFields orders the fields by how well a snippet from each shows the turn.
 var snippetFields = []chat.Field{
 	chat.FieldPrompt, chat.FieldAnswer, chat.FieldNote, chat.FieldTitle, chat.FieldEdit,
 	chat.FieldCommand, chat.FieldOutput, chat.FieldThinking, chat.FieldFile, chat.FieldTag,
 }
 
-func (s *searching) addSnippets(ctx context.Context, shown []ranked) error {
+func (s *searching) addSnippets(ctx context.Context, shown []index.Match) error {
 	rows, places := make([]int64, len(shown)), make(map[int64]int, len(shown))
 	for i, match := range shown {
 		rows[i], places[match.Row] = match.Row, i

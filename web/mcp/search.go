@@ -121,7 +121,8 @@ func (t searchTools) searchWith(ctx context.Context, c *call, p searchParams, le
 	if strings.TrimSpace(p.Query) != "" {
 		typed = "-is:superseded " + typed
 	}
-	text, err := t.finder.Find(ctx, typed, search.Options{Page: query.Page{Offset: max(offset-len(moments), 0), Limit: limit}})
+	options := search.Options{Page: query.Page{Offset: max(offset-len(moments), 0), Limit: limit}, NoFacets: true}
+	text, err := t.finder.Find(ctx, typed, options)
 	if err != nil {
 		return found, err
 	}

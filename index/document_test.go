@@ -103,3 +103,11 @@ func TestTheLastChangeOfARowCounts(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestABatchMayHaveNoTerms(t *testing.T) {
+	t.Parallel()
+	x := applied(t, []chat.Doc{{Row: 1, Seq: 1}, {Row: 2, Seq: 2, Text: [chat.FieldCount]string{"?!"}}})
+	if all, err := postingsIn(t.Context(), x); len(all) > 0 || err != nil || x.Position().Seq != 2 {
+		t.Error(all, err, x.Position())
+	}
+}

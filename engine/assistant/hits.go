@@ -41,5 +41,6 @@ func (a *Assistant) Hits(ctx context.Context, question Question) (result.Search,
 		}
 		words = append([]string{"project:" + project.Key}, words...)
 	}
-	return a.services.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), search.Options{Page: query.Page{Limit: shownHits}, NoFacets: true})
+	options := search.Options{Page: query.Page{Limit: shownHits}, NoFacets: true}
+	return a.services.Search.Find(ctx, "-is:asked "+strings.Join(words, " "), options)
 }

@@ -44,7 +44,7 @@ func (e *encoder) fixed(numbers ...uint64) {
 func (b *Batch) encode() (*zap.SegmentBase, error) {
 	const bytesPerPosting, bytesPerTerm = 8, 16
 	// An offset of 0 means none, so nothing may lie there.
-	e := &encoder{out: make([]byte, 1, bytesPerPosting*len(b.held)+bytesPerTerm*b.len())}
+	e := &encoder{out: make([]byte, 1, 1+bytesPerPosting*len(b.held)+bytesPerTerm*b.len())}
 	text, err := e.invertedField(func(dictionary *vellum.Builder) error { return e.terms(b, dictionary) })
 	if err != nil {
 		return nil, err

@@ -24,6 +24,15 @@ var killedSteps = map[string]func(u user) (command string){
 		u.chat("regret", "elder")
 		return "sync"
 	},
+	"thin": func(u user) string {
+		u.retried("elder")
+		u.run("sync")
+		u.retried("fig")
+		u.run("sync")
+		// The newest is pruned, so what was thinned against it is thinned anew. The other chat's is thinned for the first time.
+		u.retried("fig", "grape")
+		return "sync"
+	},
 	"close": func(u user) string {
 		u.run("window", "start", "Second")
 		u.chat("kept", "cherry *tag: late*")
@@ -35,6 +44,9 @@ var killedSteps = map[string]func(u user) (command string){
 		u.run("window", "start", "Second")
 		u.chat("kept", "cherry DB_PASSWORD="+leaked)
 		u.chat("new", "damson "+leaked)
+		u.retried(leaked, "elder")
+		u.run("sync")
+		u.retried(leaked, "fig")
 		u.run("window", "close")
 		u.run("bookmark", "new/1", "--note", leaked)
 		return "secrets redact " + u.findingID() + " --yes"
@@ -72,6 +84,18 @@ var killedSteps = map[string]func(u user) (command string){
 }
 
 const leaked = "Tr0ub4dor-k7q"
+
+// retried writes two chats anew, with a long first turn and then some prompts. The second has only the last of those.
+func (u user) retried(prompts ...string) {
+	for session, prompts := range map[string][]string{"whole": prompts, "last": prompts[len(prompts)-1:]} {
+		requests := `{"requestId":"long","message":{"text":"long"},"response":[{"value":"` + strings.Repeat("word ", 1000) + `"}],"result":{}}`
+		for _, prompt := range prompts {
+			requests += fmt.Sprintf(`,{"requestId":"r%d","message":{"text":%q},"response":[{"value":"Yes."}],"result":{}}`, prompt[0], prompt)
+		}
+		document := `{"version":3,"sessionId":"` + session + `","requests":[` + requests + `]}`
+		u.check(os.WriteFile(strings.TrimSuffix(u.log(session), "l"), []byte(document), 0o600))
+	}
+}
 
 // findingID returns the id of the first secret that is listed, if any is.
 func (u user) findingID() string {
@@ -172,6 +196,11 @@ func (u user) wantRecovery(step string, command []string) {
 	case step == "close" && !u.hasOpenWindow():
 	default:
 		u.run(command...)
+	}
+	if step == "thin" {
+		if out, err := u.command("search", "elder").Output(); err != nil || !strings.Contains(string(out), `"total":2`) {
+			u.t.Errorf("the replaced turns are not found: %s, %v", out, err)
+		}
 	}
 	if left := u.filesHolding("regretword"); step == "forget" && left != nil {
 		u.t.Errorf("what was forgotten is still in %v", left)

@@ -37,6 +37,7 @@ var steps = []step{
 	{"sync", (*bench).measureSync},
 	{"hook", (*bench).measureHook},
 	{"append", (*bench).measureAppend},
+	{"rewrite", (*bench).measureRewrite},
 	{"paint", (*bench).measureFirstPaint},
 	{"server", (*bench).measureServer},
 	{"blame", (*bench).measureBlame},

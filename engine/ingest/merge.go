@@ -150,7 +150,7 @@ func (d *derivation) readAhead(folders []string) error {
 		found[folder] = own
 		parsing.Go(func() error {
 			archive, err := d.service.Journal.Archives.Get(folder)
-			for _, generation := range archive.Generations {
+			for _, generation := range slices.DeleteFunc(archive.Generations, store.ReadFromBase) {
 				key := store.KeyOf(folder, generation)
 				if _, known := d.readings[key]; !known && d.grown {
 					own[key] = d.service.Archives.ParseActive(folder, generation)
@@ -178,6 +178,12 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 			}
 		}
 		archive, err = d.service.Archives.Prune(ctx, archive, d.readings)
+	}
+	if err == nil && (d.copied[folder] || len(d.files)+len(d.imported) > 0) {
+		archive, err = d.service.Archives.Thin(ctx, archive, d.readings)
+	}
+	if err == nil {
+		err = d.service.Archives.KeepReadings(archive, d.readings)
 	}
 	loaded := &loadedArchive{Archive: archive}
 	for i, generation := range archive.Generations {

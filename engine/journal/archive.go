@@ -44,6 +44,10 @@ type Record struct {
 	Order chat.Time `json:"order,omitzero"`
 	// Revision grows whenever something is removed from the stored text.
 	Revision int `json:"revision,omitzero"`
+	// Thin is set on a first frame that is stored without some of its text. Like End, it holds in this journal alone.
+	Thin *Thin `json:"thin,omitzero"`
+	// Was names the file that a thinned generation had before.
+	Was string `json:"was,omitempty"`
 }
 
 // The events of seen.jsonl.
@@ -56,6 +60,10 @@ const (
 	MovedEvent = "moved"
 	// PrunedEvent says that a generation was removed, as a newer one covers it.
 	PrunedEvent = "pruned"
+	// ThinnedEvent gives a generation a new file, in which its first frame is stored anew with the same text.
+	ThinnedEvent = "thinned"
+	// ComparedEvent says that a generation stays whole, as it has too little in common with a later one.
+	ComparedEvent = "compared"
 )
 
 // Origin is the file that something was read from.
@@ -109,6 +117,9 @@ type Generation struct {
 	// start is the offset of its first frame, and cut means that its last is cut short. They are set on a part of a damaged one.
 	start int64
 	cut   bool
+	// base has what a thin one leaves out, and compared is the number of the one that it was found to differ from.
+	base     *Generation
+	compared int
 }
 
 // Last returns the generation's newest frame.
@@ -205,12 +216,13 @@ func (s *Archives) Get(folder string) (Archive, error) {
 	}
 	if err == nil && len(archive.Damage) > 0 {
 		archive.Revision, archive.hashes, archive.history = s.DamagedRevision(folder), map[string]bool{}, map[RecordID]int{}
-		err = s.salvage(&archive, records)
+		err = s.salvage(&archive, append(records, archive.frameRecords()...))
 		for _, record := range append(archive.frameRecords(), archive.Titles...) {
 			archive.hashes[record.Hash], archive.history[archive.IDOf(record)] = true, record.Revision
 		}
 	}
 	archive.sortCopies()
+	archive.linkBases()
 	return archive, err
 }
 
@@ -221,14 +233,14 @@ func (s *Archives) hasFrames(folder string) bool {
 
 // apply returns the record with its order.
 func (a *Archive) apply(record Record) Record {
-	if record.Event != PrunedEvent {
+	if record.Event != PrunedEvent && record.Event != ThinnedEvent && record.Event != ComparedEvent {
 		a.place(&record)
 	}
 	if a.Session == "" {
 		a.Session = record.Session
 	}
 	at := len(a.Generations) - 1
-	for at >= 0 && a.Generations[at].File != record.File {
+	for at >= 0 && a.Generations[at].File != cmp.Or(record.Was, record.File) {
 		at--
 	}
 	switch {
@@ -243,7 +255,14 @@ func (a *Archive) apply(record Record) Record {
 		if at >= 0 {
 			a.Generations = slices.Delete(a.Generations, at, at+1)
 		}
+	case record.Event == ThinnedEvent && record.File == path.Base(record.File):
+		a.pruned[record.Was], a.pruned[record.File] = true, false
+		if at >= 0 {
+			a.Generations[at].restate(record)
+		}
 	case at < 0:
+	case record.Event == ComparedEvent && record.Thin != nil:
+		a.Generations[at].compared = record.Thin.Base
 	case record.Event == FrameEvent:
 		a.hashes[record.Hash] = true
 		a.Generations[at].Origin, a.Generations[at].Frames = record.Origin, append(a.Generations[at].Frames, record)
@@ -272,30 +291,53 @@ func (s *Archives) Remove(folder string) error {
 	for _, file := range files {
 		err = errors.Join(err, s.disk.remove(path.Join(ArchivePath(folder), file)))
 	}
-	if err = errors.Join(err, s.writer.removeAll(path.Join(lostAndFound, ArchivePath(folder)))); err != nil {
+	err = errors.Join(err, s.journal.Cache.dropReadings(folder), s.writer.removeAll(path.Join(lostAndFound, ArchivePath(folder))))
+	if err != nil {
 		return err
 	}
 	return s.writer.removeAll(ArchivePath(folder))
 }
 
 // Prune removes generations that a newer one covers. A damaged one is kept in lost+found.
-func (s *Archives) Prune(folder string, generations []Generation, now chat.Time) error {
-	records := make([]Record, len(generations))
-	for i, generation := range generations {
-		records[i] = Record{Event: PrunedEvent, At: now, File: generation.File}
-		if s.frames.Inspect(folder, generation).Fault != nil {
-			if err := s.frames.keepGeneration(folder, generation); err != nil {
+// Those that were thinned against them are thinned against the newest of their file.
+func (s *Archives) Prune(folder string, generations []Generation, now chat.Time) (err error) {
+	archive, err := s.Get(folder)
+	if err != nil {
+		return err
+	}
+	t := s.frames.newThinning(archive, now)
+	defer func() { err = errors.Join(err, t.discard()) }()
+	goes := func(number int) bool {
+		return slices.ContainsFunc(generations, func(g Generation) bool { return g.Number() == number })
+	}
+	left := slices.DeleteFunc(slices.Clone(archive.Generations), func(g Generation) bool { return goes(g.Number()) })
+	for i, generation := range left {
+		if generation.IsThin() && (generation.base == nil || goes(generation.base.Number())) {
+			if err := t.rebase(generation, newestOf(left[i+1:], generation)); err != nil {
 				return err
 			}
 		}
 	}
-	err := appendLines(s.journal, seenOf(folder), records)
 	for _, generation := range generations {
-		if err == nil {
-			err = s.disk.remove(path.Join(ArchivePath(folder), generation.File))
+		t.records, t.unused = append(t.records, Record{Event: PrunedEvent, At: now, File: generation.File}), append(t.unused, generation.File)
+		if !s.frames.Intact(folder, generation) {
+			err = s.frames.keepGeneration(folder, generation)
+		}
+		if err = errors.Join(err, s.journal.Cache.dropReading(folder, generation)); err != nil {
+			return err
 		}
 	}
-	return err
+	return t.commit(nil)
+}
+
+// newestOf returns the last of some generations that is a version of another's file, or nil.
+func newestOf(generations []Generation, of Generation) *Generation {
+	for _, generation := range slices.Backward(generations) {
+		if generation.SameFile(of) && !generation.Doubtful {
+			return &generation
+		}
+	}
+	return nil
 }
 
 // SameFile reports whether two generations of an archive are versions of one file.

@@ -160,7 +160,7 @@ func (s *Frames) startGeneration(dir string, number int, entry *Entry) error {
 	if entry.Appends {
 		extension = ".jsonl.zst"
 	}
-	entry.File = fmt.Sprintf("%04d%s", number, extension)
+	entry.File, entry.Thin = fmt.Sprintf("%04d%s", number, extension), nil
 	var err error
 	if entry.run == nil {
 		err = entry.Staged.addLabel(entry.Record)

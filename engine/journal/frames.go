@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -32,7 +33,7 @@ type Inspection struct {
 	bad []int
 }
 
-// Inspect compares a generation's frames with their hashes.
+// Inspect compares a generation's frames with their hashes, and those that have what it leaves out.
 func (s *Frames) Inspect(folder string, generation Generation) (found Inspection) {
 	size, err := s.checkFrames(path.Join(ArchivePath(folder), generation.File), generation.Frames, &found.bad)
 	switch {
@@ -47,6 +48,11 @@ func (s *Frames) Inspect(folder string, generation Generation) (found Inspection
 			found.bad[0]+1, len(found.bad), len(generation.Frames))
 	}
 	from := 0
+	if generation.IsThin() && !slices.Contains(found.bad, 0) {
+		if fault := s.checkHolders(folder, generation); fault != nil {
+			found.Fault, found.Runs, from = cmp.Or(found.Fault, fault), []Generation{generation.bare()}, 1
+		}
+	}
 	for _, to := range append(slices.Clip(found.bad), len(generation.Frames)) {
 		run := generation.slice(from, to)
 		endsInFrame := to < len(generation.Frames) && generation.startOf(to) < size && size < generation.Frames[to].End

@@ -12,6 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/zstd"
 
+	"cce/engine/journal/internal/overlap"
 	"cce/engine/textfile"
 )
 
@@ -23,8 +24,12 @@ var decoders = sync.Pool{New: func() any {
 
 // Read passes the committed bytes of a generation to use, decompressed.
 func (s *Frames) Read(folder string, generation Generation, use func(io.Reader) error) error {
-	return s.ReadStored(folder, generation, func(stored io.Reader) error {
-		return unpack(generation, stored, func(text io.Reader) error {
+	omitted, err := s.omitted(folder, generation)
+	if err != nil {
+		return err
+	}
+	return s.readFile(folder, generation, func(stored io.Reader) error {
+		return unpack(generation, stored, omitted, func(text io.Reader) error {
 			if generation.cut {
 				text = &wholeLines{text: textfile.NewLines(text)}
 			}
@@ -42,15 +47,20 @@ const (
 // ErrOversize reports sound frames that hold more than any source could have given.
 var ErrOversize = errors.New("the archived copy unpacks to more than its source had, or than the limit of 4 GiB or 100,000,000 lines")
 
-// unpack is decompress, up to what the generation's source can account for.
-func unpack(generation Generation, stored io.Reader, use func(io.Reader) error) error {
+// unpack is decompress, up to what the generation's source can account for. It fills in what a thin one has omitted.
+func unpack(generation Generation, stored io.Reader, omitted [][]byte, use func(io.Reader) error) error {
 	size := generation.Last().To
 	if size > maxUnpacked {
 		return ErrOversize
 	}
 	// Redacting and decoding can make a source longer.
 	limit := min(4*size+1<<20, maxUnpacked)
-	return decompress(stored, func(text io.Reader) error { return use(&oversizeGuard{text: text, left: limit}) })
+	return decompress(stored, func(text io.Reader) error {
+		if omitted != nil {
+			text = overlap.Fill(text, generation.Frames[0].Thin.Omits, omitted)
+		}
+		return use(&oversizeGuard{text: text, left: limit})
+	})
 }
 
 type oversizeGuard struct {
@@ -98,9 +108,14 @@ var ErrAltered = errors.New("the archived copy has changed since it was last rea
 
 // ReadFrom is Read for the frames after a checkpoint. It returns the next checkpoint.
 func (s *Frames) ReadFrom(folder string, generation Generation, from Checkpoint, use func(io.Reader) error) (Checkpoint, error) {
+	omitted, err := s.omitted(folder, generation)
+	if err != nil {
+		return from, err
+	}
 	hash := xxhash.New()
-	err := s.ReadStored(folder, generation, func(stored io.Reader) error {
+	err = s.readFile(folder, generation, func(stored io.Reader) error {
 		if from.End > 0 {
+			omitted = nil
 			size, err := io.Copy(hash, io.LimitReader(stored, from.End))
 			if err != nil {
 				return &BrokenError{err}
@@ -109,14 +124,22 @@ func (s *Frames) ReadFrom(folder string, generation Generation, from Checkpoint,
 				return ErrAltered
 			}
 		}
-		return unpack(generation, io.TeeReader(stored, hash), use)
+		return unpack(generation, io.TeeReader(stored, hash), omitted, use)
 	})
 	// If use stopped early, the sum fits no later read.
 	return Checkpoint{generation.Last().End, hash.Sum64()}, err
 }
 
-// ReadStored passes a generation's bytes to use as they are stored, in zstd frames.
+// ReadStored passes a generation's text to use in zstd frames: those that are stored, but for a thin one.
 func (s *Frames) ReadStored(folder string, generation Generation, use func(io.Reader) error) error {
+	if generation.IsThin() {
+		return s.readRepacked(folder, generation, use)
+	}
+	return s.readFile(folder, generation, use)
+}
+
+// readFile passes a generation's committed bytes to use.
+func (s *Frames) readFile(folder string, generation Generation, use func(io.Reader) error) error {
 	file, err := s.root.Open(path.Join(archiveDir, folder, generation.File))
 	if err != nil {
 		return &BrokenError{err}

@@ -56,7 +56,12 @@ func (s *Frames) filesHolding(archive Archive, redactor *redact.Redactor) (holdi
 		}
 		filter := redactor.Filter()
 		holds, whole := filterReadable(filter, io.Discard, file)
-		if at := slices.IndexFunc(archive.Generations, func(g Generation) bool { return g.File == name }); at >= 0 && !whole {
+		at := slices.IndexFunc(archive.Generations, func(g Generation) bool { return g.File == name })
+		if at >= 0 && !holds && archive.Generations[at].IsThin() {
+			// What it leaves out is its text too, as for the remote. If that cannot be read, its holder is looked at by itself.
+			holds, _ = s.Affects(archive.Folder, archive.Generations[at], redactor.Filter())
+		}
+		if at >= 0 && !whole {
 			for i := 0; i < len(archive.Generations[at].Frames) && !holds; i++ {
 				holds, _ = filterReadable(filter, io.Discard, archive.Generations[at].frameIn(file, i))
 			}
@@ -119,6 +124,15 @@ func (s *Frames) redactGeneration(folder string, generation Generation, redactor
 			revised.frames = append(revised.frames, frame)
 			continue
 		}
+		if frame.Thin != nil {
+			if revised, err = s.redactThin(folder, generation, data, filter); err != nil {
+				return err
+			} else if revised.frames != nil {
+				continue
+			}
+			// The offsets no longer fit, so what it leaves out stays missing.
+			frame.Thin = &Thin{}
+		}
 		err := revised.add(frame, func(to io.Writer) error {
 			filterReadable(filter, to, generation.frameIn(bytes.NewReader(data), i))
 			return nil
@@ -131,6 +145,23 @@ func (s *Frames) redactGeneration(folder string, generation Generation, redactor
 		}
 	}
 	return s.replaceGeneration(folder, generation, revised, now)
+}
+
+// redactThin packs the first frame of a damaged thin generation whole if it can be read so, or as it is if it has nothing
+// to redact. Otherwise it returns no frame.
+func (s *Frames) redactThin(folder string, generation Generation, data []byte, filter Filter) (packed, error) {
+	first := generation.slice(0, 1)
+	if !s.Intact(folder, first) {
+		return packed{}, nil
+	}
+	whole, err := s.recompress(folder, first, filter, nil)
+	if !isUnreadableText(err) {
+		return whole, err
+	}
+	if changed, _ := filterReadable(filter, io.Discard, first.frameIn(bytes.NewReader(data), 0)); changed {
+		return packed{}, nil
+	}
+	return packed{first.Frames, slices.Clone(data[:first.Last().End])}, nil
 }
 
 // markDamaged makes the last frame, which has what could be read of a damaged one, read as that did: cut short, or not at all.

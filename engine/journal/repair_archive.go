@@ -13,9 +13,11 @@ import (
 	"cce/engine/chat"
 )
 
-// Broken returns the generations of a folder that have damaged frames. It needs no lock.
+// Broken returns the generations of a folder that have damaged frames, or that leave out what those have. They
+// come newest first, as mending one may mend those before it. It needs no lock.
 func (s *Frames) Broken(folder string) ([]Generation, error) {
 	archive, err := s.archives.Get(folder)
+	slices.Reverse(archive.Generations)
 	return slices.DeleteFunc(archive.Generations, func(g Generation) bool { return s.Inspect(folder, g).Fault == nil }), err
 }
 
@@ -25,18 +27,23 @@ func (r *Repair) Restore(folder string, generation Generation, now chat.Time) er
 		return nil
 	}
 	j, name := r.Journal, path.Join(ArchivePath(folder), generation.File)
+	ours, err := j.Archives.Get(folder)
+	found := j.Frames.Inspect(folder, generation)
+	if err != nil || found.Fault == nil || !ours.stillHas(generation) {
+		return err
+	}
 	theirs, _ := r.Other.Archives.Get(folder) // the import of it reports what cannot be read
 	data, err := j.reader.readFile(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	mended := append(slices.Clone(data), make([]byte, max(0, int(generation.Last().End)-len(data)))...)
-	bad := j.Frames.Inspect(folder, generation).bad
+	bad := found.bad
 	left := slices.DeleteFunc(slices.Clone(bad), func(at int) bool {
 		frame := r.Other.Frames.storedFrame(theirs, generation.Frames[at].SHA256)
 		return copy(mended[generation.startOf(at):], frame) > 0
 	})
-	if len(left) > 0 {
+	if len(left) > 0 || (generation.IsThin() && j.Frames.checkHolders(folder, generation) != nil) {
 		if same, found := r.Other.Frames.sameText(theirs, generation); found {
 			r.note(name, "stored anew from "+r.Other.Path())
 			if err := j.Frames.keepGeneration(folder, generation); err != nil {
@@ -65,7 +72,7 @@ func (r *Repair) Restore(folder string, generation Generation, now chat.Time) er
 func (s *Frames) storedFrame(archive Archive, sum string) (stored []byte) {
 	for _, generation := range archive.Generations {
 		if at := slices.IndexFunc(generation.Frames, func(frame Record) bool { return frame.SHA256 == sum }); at >= 0 {
-			err := s.ReadStored(archive.Folder, generation.slice(at, at+1), func(frame io.Reader) (err error) {
+			err := s.readFile(archive.Folder, generation.slice(at, at+1), func(frame io.Reader) (err error) {
 				stored, err = io.ReadAll(frame)
 				return err
 			})
@@ -80,6 +87,7 @@ func (s *Frames) storedFrame(archive Archive, sum string) (stored []byte) {
 // sameText looks in an archive for a generation that starts with all that wanted had, and packs that much.
 func (s *Frames) sameText(archive Archive, wanted Generation) (same packed, found bool) {
 	last := wanted.Last()
+	last.Thin = nil
 	for _, generation := range archive.Generations {
 		// Hashes are from before anything private was removed, so then only the records can be compared.
 		at := slices.IndexFunc(generation.Frames, func(frame Record) bool { return frame.Hash == last.Hash && last.Hash != "" })

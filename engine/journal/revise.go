@@ -3,7 +3,6 @@ package journal
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -65,7 +64,7 @@ func (s *Frames) RemoveCopies(folder string) error {
 			err = errors.Join(err, s.writer.removeAll(path.Join(ArchivePath(folder), name)))
 		}
 	}
-	return errors.Join(err, s.writer.removeAll(path.Join(lostAndFound, ArchivePath(folder))))
+	return errors.Join(err, s.disk.journal.Cache.dropReadings(folder), s.writer.removeAll(path.Join(lostAndFound, ArchivePath(folder))))
 }
 
 // packed is a generation in memory.
@@ -98,6 +97,7 @@ func (s *Frames) recompress(folder string, generation Generation, filter Filter,
 	replacements map[int]Replacement) (revised packed, err error) {
 	for i, frame := range generation.Frames {
 		changed := false
+		frame.Thin = nil
 		err = revised.add(frame, func(to io.Writer) error {
 			use := func(text io.Reader) (err error) {
 				changed, err = filter(to, text)
@@ -120,8 +120,9 @@ func (s *Frames) recompress(folder string, generation Generation, filter Filter,
 	return revised, err
 }
 
-// replaceGeneration puts a new file in a generation's place among the records, and then removes its own.
-func (s *Frames) replaceGeneration(folder string, old Generation, revised packed, now chat.Time) error {
+// replaceGeneration puts a new file in a generation's place among the records, and then removes its own. In the same
+// step those that were thinned against it are thinned against the new one. If it was thin, it is then made so again.
+func (s *Frames) replaceGeneration(folder string, old Generation, revised packed, now chat.Time) (err error) {
 	archive, err := s.archives.Get(folder)
 	if err != nil {
 		return err
@@ -130,24 +131,47 @@ func (s *Frames) replaceGeneration(folder string, old Generation, revised packed
 	if err != nil {
 		return err
 	}
-	_, extension, _ := strings.Cut(old.File, ".")
-	file := fmt.Sprintf("%04d.%s", number+1, extension)
-	if err := s.disk.replace(path.Join(ArchivePath(folder), file), revised.data); err != nil {
+	next := Generation{File: fileName(number+1, 0, old.File), Origin: old.Origin, Frames: revised.frames, base: old.base}
+	for i := range next.Frames {
+		next.Frames[i].Session, next.Frames[i].File, next.Frames[i].Workspace = archive.Session, next.File, old.Workspace
+	}
+	err = errors.Join(s.disk.journal.Cache.dropReadings(folder), s.disk.replace(path.Join(ArchivePath(folder), next.File), revised.data))
+	if err != nil {
 		return err
 	}
-	var records []Record
-	for _, frame := range revised.frames {
-		frame.Session, frame.File, frame.Workspace = archive.Session, file, old.Workspace
-		records = append(records, frame)
-	}
-	if err := s.disk.syncFoldersOf([]string{seenOf(folder)}); err != nil {
-		return err
-	}
-	err = s.writer.update(map[string]edit{seenOf(folder): func(text []byte) ([]byte, error) {
-		isOld := func(line []byte) bool {
-			var record Record
-			return json.Unmarshal(line, &record, encoding) == nil && record.File == old.File
+	t := s.newThinning(archive, now)
+	t.unused, t.moved = []string{old.File}, true
+	defer func() { err = errors.Join(err, t.discard()) }()
+	for _, g := range archive.Generations {
+		if g.IsThin() && g.Number() != old.Number() && ((g.base == nil && g.SameFile(old)) || g.Frames[0].Thin.Base == old.Number()) {
+			if err := t.rebase(g, &next); err != nil {
+				return err
+			}
 		}
+	}
+	t.records = append(t.records, Record{Event: PrunedEvent, At: now, File: old.File})
+	if err := t.commit(inPlaceOf(old, next.Frames)); err != nil || old.base == nil || next.IsThin() {
+		return err
+	}
+	if archive, err = s.archives.Get(folder); err != nil {
+		return err
+	}
+	for _, base := range archive.Generations {
+		if base.Number() == old.base.Number() {
+			return s.Thin(archive, []Pair{{next, base}}, now, func(commit func() error) error { return commit() })
+		}
+	}
+	return nil
+}
+
+// inPlaceOf is the edit that puts records where those of a generation's frames and moves are, under any name that it has had.
+func inPlaceOf(old Generation, records []Record) edit {
+	isOld := func(line []byte) bool {
+		var record Record
+		return json.Unmarshal(line, &record, encoding) == nil && (record.Event == FrameEvent || record.Event == MovedEvent) &&
+			(record.File == old.File || (old.Number() > 0 && generationNumber(record.File) == old.Number()))
+	}
+	return func(text []byte) ([]byte, error) {
 		at := 0
 		for line := range bytes.Lines(text) {
 			if isOld(line) {
@@ -156,13 +180,6 @@ func (s *Frames) replaceGeneration(folder string, old Generation, revised packed
 			at += len(line)
 		}
 		before, err := appending(records)(slices.Clip(text[:at]))
-		if err != nil {
-			return nil, err
-		}
-		return appending([]Record{{Event: PrunedEvent, At: now, File: old.File}})(append(before, withoutLines(text[at:], isOld)...))
-	}})
-	if err != nil {
-		return err
+		return append(before, withoutLines(text[at:], isOld)...), err
 	}
-	return s.disk.remove(path.Join(ArchivePath(folder), old.File))
 }

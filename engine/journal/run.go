@@ -31,6 +31,7 @@ func (j *Journal) StageRun(folder string, base Generation) (*Run, error) {
 // Add adds a frame, without what the journal's marks redact.
 func (r *Run) Add(frame Record, text io.Reader) error {
 	s, start := r.staged, r.staged.size
+	frame.Thin, frame.Was = nil, ""
 	changed, err := r.filter(s, text)
 	if changed {
 		frame.Revision = frame.NextRevision()

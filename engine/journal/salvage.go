@@ -115,7 +115,7 @@ func (s *salvager) generation(known Generation) (Generation, error) {
 		}
 		if int64(start) > last.End {
 			gap := last
-			gap.SHA256 = ""
+			gap.SHA256, gap.Thin = "", nil
 			add(gap, start)
 		}
 		add(frame, end)
@@ -142,7 +142,7 @@ func (s *salvager) frame(stored []byte, before Record) (frame Record, readable b
 		return frame, true
 	}
 	frame = before
-	frame.From, frame.Hash, frame.SHA256 = before.To, "", sum
+	frame.From, frame.Hash, frame.SHA256, frame.Thin = before.To, "", sum, nil
 	err := decompress(bytes.NewReader(stored), func(text io.Reader) error {
 		_, err := io.Copy(writerFunc(func(chunk []byte) {
 			for _, field := range sessionIDField.FindAllSubmatch(chunk[:max(0, min(len(chunk), 4096-int(frame.To)))], -1) {

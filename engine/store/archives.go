@@ -64,8 +64,9 @@ func (a *Archives) InputsOfSessions(ids []string) (inputs []merge.Input, err err
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 		archive, readErr := a.Journal.Archives.Get(chat.FileName(id))
 		err = errors.Join(err, readErr)
+		read := Readings{}
 		for i, generation := range archive.Generations {
-			inputs = append(inputs, InputOf(archive, i, Readings{}.Of(a, archive.Folder, generation)))
+			inputs = append(inputs, InputOf(archive, i, read.Of(a, archive.Folder, generation)))
 		}
 	}
 	return inputs, err
@@ -95,8 +96,11 @@ type Readings map[ReadingKey]Parsed
 func (r Readings) Of(archives *Archives, folder string, generation journal.Generation) Parsed {
 	key := KeyOf(folder, generation)
 	if _, ok := r[key]; !ok {
-		reading, err := archives.Parse(folder, generation, source.Options{})
-		r[key] = Parsed{reading, err}
+		parsed, kept := r.recall(archives, folder, generation)
+		if !kept {
+			parsed.Reading, parsed.Err = archives.Parse(folder, generation, source.Options{})
+		}
+		r[key] = parsed
 	}
 	return r[key]
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"cce/engine/capture"
 	"cce/engine/catalog"
@@ -19,6 +20,9 @@ import (
 // prunedLookBack is how many older generations of a file are compared with a new
 // one. Those before were already compared with their own successors.
 const prunedLookBack = 64
+
+// thinLookBack is how many of those that are thin are parsed again for it. They take little room if they stay.
+const thinLookBack = 2
 
 // Prune removes the generations that the newest of their file covers, and returns the
 // archive as it then is. It looks at the files whose newest is the last, or has just been read.
@@ -56,33 +60,69 @@ func (a *Archives) pruneBefore(ctx context.Context, archive journal.Archive,
 	if err != nil {
 		return archive, err
 	}
-	newReading, err := a.Parse(archive.Folder, newest, source.Options{Digests: true})
-	if err != nil {
-		return archive, nil //nolint:nilerr // an unreadable generation covers nothing, and is reported when it is merged
-	}
-	var covered []journal.Generation
-	for _, generation := range older[max(0, len(older)-prunedLookBack):] {
+	older = slices.DeleteFunc(older[max(0, len(older)-prunedLookBack):], func(g journal.Generation) bool {
 		// An open window needs to know which turns were there before it started.
-		needed := slices.ContainsFunc(windows, func(w catalog.Window) bool {
-			return !journal.HasManifest(w.Revision) && generation.Frames[0].At <= w.Started
+		return slices.ContainsFunc(windows, func(w catalog.Window) bool {
+			return !journal.HasManifest(w.Revision) && g.Frames[0].At <= w.Started
 		})
-		if needed {
-			continue
-		}
-		reading, err := a.Parse(archive.Folder, generation, source.Options{Digests: true})
-		_, broken := errors.AsType[*journal.BrokenError](err)
-		if (broken && StoresAnew(newest, generation)) || (err == nil && merge.Covers(newReading, reading)) {
-			covered = append(covered, generation)
-		}
-	}
-	covered = a.needless(archive, history, covered, read)
+	})
+	covered := a.needless(archive, history, a.coveredBy(archive.Folder, newest, older, read), read)
 	if covered == nil {
 		return archive, nil
 	}
 	if err := a.Journal.Locked(ctx, func() error { return a.Journal.Archives.Prune(archive.Folder, covered, a.Home.Now()) }); err != nil {
 		return archive, err
 	}
-	return a.Journal.Archives.Get(archive.Folder)
+	return a.reload(archive, read)
+}
+
+// coveredBy returns those of some generations that the newest covers.
+func (a *Archives) coveredBy(folder string, newest journal.Generation, older []journal.Generation, read Readings) []journal.Generation {
+	latest := read.Of(a, folder, newest)
+	if latest.Err != nil {
+		return nil // an unreadable generation covers nothing, and is reported when it is merged
+	}
+	byID := map[string][]chat.Turn{}
+	for _, turn := range slices.Concat(latest.Reading.Turns, latest.Reading.Dropped) {
+		byID[turn.ID] = append(byID[turn.ID], turn)
+	}
+	withDigests := func(g journal.Generation) (chat.Reading, error) {
+		return a.Parse(folder, g, source.Options{Digests: true})
+	}
+	newDigests := sync.OnceValues(func() (chat.Reading, error) { return withDigests(newest) })
+	var covered []journal.Generation
+	thin := 0
+	for _, generation := range slices.Backward(older) {
+		parsed := read.Of(a, folder, generation)
+		if isBroken(parsed.Err) && StoresAnew(newest, generation) {
+			covered = append(covered, generation)
+		}
+		// Digests take a parse of their own, so they are the last thing to be compared.
+		lacks := func(turn chat.Turn) bool {
+			return !slices.ContainsFunc(byID[turn.ID], func(again chat.Turn) bool {
+				return !generation.IsThin() || !turn.Finished() || strings.HasPrefix(again.Answer, turn.Answer)
+			})
+		}
+		if parsed.Err != nil || slices.ContainsFunc(parsed.Reading.Turns, lacks) || slices.ContainsFunc(parsed.Reading.Dropped, lacks) {
+			continue
+		}
+		if generation.IsThin() {
+			if thin++; thin > thinLookBack {
+				continue
+			}
+		}
+		newReading, newErr := newDigests()
+		if reading, err := withDigests(generation); err == nil && newErr == nil && merge.Covers(newReading, reading) {
+			covered = append(covered, generation)
+		}
+	}
+	slices.Reverse(covered)
+	return covered
+}
+
+func isBroken(err error) bool {
+	_, broken := errors.AsType[*journal.BrokenError](err)
+	return broken
 }
 
 // StoresAnew reports whether a generation starts with all that an older one, which need not be readable, had of their source.

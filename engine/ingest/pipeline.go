@@ -56,6 +56,8 @@ type ReadResult struct {
 	size int64
 	// again is the job to run if another writer turns out to have been first.
 	again Job
+	// moves counts how often other writers have moved the file's archive on since the first try.
+	moves int
 	// leaveRoom is set while the result is the one large one.
 	leaveRoom func()
 }
@@ -115,8 +117,8 @@ const (
 	// FollowedJobs is the least work that the index keeps pace with. After less it
 	// catches up when it is next needed, which spares a window's close the wait.
 	FollowedJobs = 16
-	// maxRounds is how often a file is read while other writers keep getting in first.
-	maxRounds = 5
+	// maxRounds is how often a file is read while its copy keeps being lost, as to a cache that is deleted.
+	maxRounds = 50
 )
 
 // Run runs jobs as a pipeline, in order: workers read and compress, one
@@ -160,7 +162,7 @@ func (p *Pipeline) Run(ctx context.Context, task string, jobs []Job, report *res
 	slices.SortFunc(report.Sessions, func(a, b result.SessionRef) int { return cmp.Compare(a.ID, b.ID) })
 	slices.SortFunc(report.Errors, func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
 	if err == nil && len(jobs) > 0 {
-		err = errors.New("other CCE processes kept storing the same files first; try again")
+		err = errors.New("the journal changed under each of many tries to store the same files")
 	}
 	return cmp.Or(err, indexing.Wait())
 }
@@ -205,7 +207,7 @@ func runJobs(ctx context.Context, jobs []Job, ready chan<- ReadResult) error {
 			if err != nil {
 				return errors.Join(err, res.discard())
 			}
-			res.again = job
+			res.again = res.retry(job)
 			ready <- res
 			return nil
 		})

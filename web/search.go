@@ -47,7 +47,7 @@ func searchRoutes(r *router, finder *search.Service, index *indexer.Indexer) {
 	}))
 	// This is how another process has the index, which this one holds, brought up to date.
 	r.write("/index", plain(func(ctx context.Context) (result.Done, error) {
-		return result.Done{Code: reply.Rebuilt, Message: "The search index is up to date."}, index.Refresh(ctx)
+		return result.Done{Code: reply.Rebuilt, Message: "The search index is up to date."}, index.Purge(ctx)
 	}))
 }
 
@@ -63,7 +63,7 @@ func searchPage(c echo.Context, frames *framer, finder *search.Service) error {
 		shown := views.SearchPage{Frame: frame, Newest: options.Newest, Offset: options.Offset, Pending: !p.Scan && query.Scans()}
 		if strings.TrimSpace(p.Query) != "" && !shown.Pending {
 			began := time.Now()
-			shown.Found, err = finder.Find(ctx, p.Query, options)
+			shown.Found, err = findAtOnce(ctx, finder, p.Query, options)
 			shown.Took = time.Since(began)
 		}
 		// Bad settings are the frame's to report.
@@ -82,10 +82,20 @@ func palette(c echo.Context, finder *search.Service) (err error) {
 	typed := c.QueryParam("q")
 	var found result.Search
 	if strings.TrimSpace(typed) != "" && !finder.Query(typed).Scans() {
-		found, err = finder.Find(c.Request().Context(), typed, search.Options{Page: query.Page{Limit: hitsInPalette}, NoFacets: true})
+		found, err = findAtOnce(c.Request().Context(), finder, typed, search.Options{Page: query.Page{Limit: hitsInPalette}, NoFacets: true})
 		if err != nil {
 			return err
 		}
 	}
 	return render(c, views.Palette(typed, found))
+}
+
+// findAtOnce searches what is indexed so far, where the API waits for the rest.
+func findAtOnce(ctx context.Context, finder *search.Service, text string, options search.Options) (result.Search, error) {
+	ctx, partial := indexer.InAHurry(ctx)
+	found, err := finder.Find(ctx, text, options)
+	if partial() {
+		found.Notes = append(found.Notes, "Chats are still being indexed, so some turns may be missing. Search again in a moment.")
+	}
+	return found, err
 }

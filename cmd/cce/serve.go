@@ -118,6 +118,7 @@ func (c serveCommand) serve(ctx context.Context, eng *engine.Engine, base *knowl
 	defer dashboard.Close()
 	defer watching.Wait()
 	defer stop()
+	defer eng.Marks.Amender.Start(ctx)()
 	watching.Go(func() { eng.Syncer.Watch(ctx) })
 	watching.Go(func() { eng.Repair.VerifySlowly(ctx) })
 	watching.Go(func() { eng.Identities.Watch(ctx) })

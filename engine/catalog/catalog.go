@@ -40,6 +40,8 @@ type Catalog struct {
 
 	// Self is the id of the journal.
 	Self string
+	// InTurn, if set, runs a write after those that other processes asked for before. SQLite's own lock is polled, and keeps no order.
+	InTurn func(ctx context.Context, write func() error) error
 
 	path    string
 	current atomic.Pointer[connection]
@@ -147,7 +149,7 @@ func (c *Catalog) connect(ctx context.Context) (usable bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	db, err := sql.Open("sqlite", c.fileURL(connectionOptions+"&_pragma=journal_size_limit(8388608)"))
+	db, err := sql.Open("sqlite", c.fileURL(connectionOptions+eraseOption+"&_pragma=journal_size_limit(8388608)"))
 	if err != nil {
 		return false, err
 	}
@@ -269,23 +271,4 @@ func (c *Catalog) Check(ctx context.Context) error {
 		err = fmt.Errorf("%w: %s", errBadValue, verdict)
 	}
 	return c.checked("check", err)
-}
-
-// Scrub rewrites the file, so that nothing deleted stays in its free pages or its log.
-// A catalog in memory cannot, so it removes the file's folder, with all that was derived there.
-func (c *Catalog) Scrub(ctx context.Context) error {
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	if c.FileError() != nil {
-		return wrap("scrub", os.RemoveAll(filepath.Dir(c.path)))
-	}
-	if _, err := c.db().ExecContext(ctx, `VACUUM`); err != nil {
-		return c.checked("scrub", err)
-	}
-	var busy, pages, moved int
-	err := c.db().QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved)
-	if err == nil && busy != 0 {
-		err = errors.New("another process is still reading it; try again")
-	}
-	return c.checked("scrub", err)
 }

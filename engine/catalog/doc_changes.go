@@ -21,3 +21,9 @@ func (r Docs) CountTurns(ctx context.Context) (count int, err error) {
 	err = r.c.db().QueryRowContext(ctx, `SELECT count(*) FROM turns`).Scan(&count)
 	return count, r.c.checked("read", err)
 }
+
+// CountChanged counts the docs that have changed after seq, up to a limit.
+func (r Docs) CountChanged(ctx context.Context, seq int64, limit int) (count int, err error) {
+	err = r.c.db().QueryRowContext(ctx, `SELECT count(*) FROM (SELECT 1 FROM docs WHERE seq > ? LIMIT ?)`, seq, limit).Scan(&count)
+	return count, r.c.checked("read", err)
+}

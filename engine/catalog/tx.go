@@ -31,10 +31,21 @@ type Tx struct {
 // Update runs change in a transaction. If the file does not take it, the catalog moves
 // to memory and change runs again, so that what the journal has stored is not reported as failed.
 func (c *Catalog) Update(ctx context.Context, change func(*Tx)) error {
-	c.writing.Lock()
-	defer c.writing.Unlock()
 	// The driver starts a goroutine for each statement that can be cancelled.
 	ctx = context.WithoutCancel(ctx)
+	return c.inTurn(ctx, func() error { return c.update(ctx, change) })
+}
+
+func (c *Catalog) inTurn(ctx context.Context, write func() error) error {
+	if c.InTurn == nil || c.FileError() != nil {
+		return write()
+	}
+	return c.InTurn(ctx, write)
+}
+
+func (c *Catalog) update(ctx context.Context, change func(*Tx)) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
 	err := c.current.Load().update(ctx, change)
 	if isFileError(err) && c.FileError() == nil && c.moveToMemory(ctx, err) == nil {
 		err = c.current.Load().update(ctx, change)

@@ -60,18 +60,36 @@ func (s *Service) Session(ctx context.Context, id string, confirmed bool) (resul
 	return forgot, s.FinishPurges(context.WithoutCancel(ctx))
 }
 
+// sessionsAtOnce bounds the memory, as their archives are read to find what forks wrote elsewhere.
+const sessionsAtOnce = 50
+
 // remove forgets sessions, and returns what is left of them. The caller calls FinishPurges afterwards.
 func (s *Service) remove(ctx context.Context, sessions ...*chat.SessionSummary) (forgot result.Forget, err error) {
 	var ids []string
-	for _, session := range sessions {
-		ids = append(append(ids, session.ID), session.Stored.Aliases...)
-		for _, source := range session.Stored.Sources {
-			if !strings.HasPrefix(source.Path, s.Journal.Path()) {
-				forgot.Sources = append(forgot.Sources, source.Path)
+	for batch := range slices.Chunk(sessions, sessionsAtOnce) {
+		marked := len(ids)
+		for _, session := range batch {
+			ids = append(append(ids, session.ID), session.Stored.Aliases...)
+			for _, source := range session.Stored.Sources {
+				if !strings.HasPrefix(source.Path, s.Journal.Path()) {
+					forgot.Sources = append(forgot.Sources, source.Path)
+				}
 			}
 		}
+		var transcripts []string
+		if transcripts, err = s.mark(ctx, ids[marked:], setOf(ids), false, nil); err != nil {
+			ids = ids[:marked]
+			break
+		}
+		forgot.SharedWith = append(forgot.SharedWith, transcripts...)
 	}
-	if forgot.CitedBy, forgot.SharedWith, err = s.ForgetAll(ctx, ids); err != nil {
+	// Those that are marked go, whatever became of the rest.
+	if len(ids) > 0 {
+		var purgeErr error
+		forgot.CitedBy, purgeErr = s.purgeMarked(ctx, ids)
+		err = errors.Join(err, purgeErr)
+	}
+	if err != nil {
 		return forgot, err
 	}
 	chats, err := s.Journal.Chats.Mentioning(ids)
@@ -82,21 +100,24 @@ func (s *Service) remove(ctx context.Context, sessions ...*chat.SessionSummary) 
 }
 
 // exportMarks returns the marks for the ids that an export of a session would get if it were imported.
-func (s *Service) exportMarks(ctx context.Context, ids []string, inputs []merge.Input) (marks []chat.Mark, err error) {
+func (s *Service) exportMarks(ctx context.Context, gone map[string]bool, inputs []merge.Input) (marks []chat.Mark, err error) {
 	overview, err := s.Catalog.Overview(ctx)
 	if err != nil {
 		return nil, err
 	}
+	// A fork begins as its original does, so their exports get one id.
+	shared := map[string]bool{}
+	for _, other := range overview.Sessions {
+		if !gone[other.ID] {
+			shared[other.Turns[0].ID] = true
+		}
+	}
 	for _, in := range inputs {
-		if len(in.Turns) == 0 {
+		if len(in.Turns) == 0 || shared[in.Turns[0].ID] {
 			continue
 		}
-		// A fork begins as its original does, so their exports get one id.
-		shared := slices.ContainsFunc(overview.Sessions, func(other *chat.SessionSummary) bool {
-			return !slices.Contains(ids, other.ID) && other.Turns[0].ID == in.Turns[0].ID
-		})
 		id := chat.DerivedID(in.Turns[0])
-		if !shared && !s.Journal.Archives.Has(id) && !slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.To == id }) {
+		if !s.Journal.Archives.Has(id) && !slices.ContainsFunc(marks, func(mark chat.Mark) bool { return mark.To == id }) {
 			marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: in.Session, To: id})
 		}
 	}
@@ -113,28 +134,38 @@ func (s *Service) ForgetAll(ctx context.Context, ids []string,
 // forget is ForgetAll, which if it is local reaches no other machine.
 func (s *Service) forget(ctx context.Context, ids []string, local bool,
 	more []chat.Mark) (citing []result.Citing, transcripts []string, err error) {
+	if transcripts, err = s.mark(ctx, ids, setOf(ids), local, more); err != nil {
+		return nil, nil, err
+	}
+	citing, err = s.purgeMarked(ctx, ids)
+	return citing, transcripts, err
+}
+
+// mark marks sessions as forgotten: from then on a crash only delays the rest. Gone has them, and any that await their purge.
+func (s *Service) mark(ctx context.Context, ids []string, gone map[string]bool, local bool,
+	more []chat.Mark) (transcripts []string, err error) {
 	var marks []chat.Mark
 	for _, id := range ids {
 		marks = append(marks, chat.Mark{Kind: chat.ForgetMark, Session: id})
 	}
 	inputs, inputsErr := s.Archives.InputsOfSessions(ids)
-	exports, exportsErr := s.exportMarks(ctx, ids, inputs)
+	exports, exportsErr := s.exportMarks(ctx, gone, inputs)
 	forks, err := s.forkMarks(ctx, ids, inputs)
 	if err = errors.Join(err, inputsErr, exportsErr); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, mark := range forks {
 		transcripts = append(transcripts, mark.Transcript)
 	}
-	// The marks go first: from then on a crash only delays the rest. That of a
-	// fork's turns leads, as any one of them is enough to remove its archive.
+	// That of a fork's turns leads, as any one of them is enough to remove its archive.
 	marks = slices.Concat(forks, marks, exports, more)
 	for i := range marks {
 		marks[i].Local = local
 	}
-	if err := s.Store.AddMarks(ctx, marks); err != nil {
-		return nil, nil, err
-	}
+	return transcripts, s.Store.AddMarks(ctx, marks)
+}
+
+func (s *Service) purgeMarked(ctx context.Context, ids []string) (citing []result.Citing, err error) {
 	ctx = context.WithoutCancel(ctx)
 	if citing, err = s.purge(ctx, ids); err == nil {
 		err = s.WithholdForkedTurns(ctx)
@@ -143,7 +174,7 @@ func (s *Service) forget(ctx context.Context, ids []string, local bool,
 		err = reply.Errorf(reply.SystemFailed,
 			"The session is marked as forgotten, and the first command that has room removes it: %w", s.Store.Explain(err))
 	}
-	return citing, transcripts, err
+	return citing, err
 }
 
 // FinishForgets purges the forgotten sessions that a crash left in the archive or the catalog.

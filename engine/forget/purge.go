@@ -3,7 +3,7 @@ package forget
 import (
 	"context"
 	"errors"
-	"io/fs"
+	"maps"
 	"slices"
 
 	"cce/engine/catalog"
@@ -13,89 +13,91 @@ import (
 	"cce/engine/store"
 )
 
-// purge removes every trace of some sessions. Their archives go last, as the sign that there is still something to do.
+// A purge keeps other writers out for one short step at a time. The marks that went before it keep them from storing
+// the sessions again, and the catalog's note of their archives stays to the end, as the sign that there is more to do.
+const (
+	turnsAtOnce   = 150
+	foldersAtOnce = 16
+)
+
+// purge removes every trace of some sessions. The caller calls FinishPurges afterwards.
 func (s *Service) purge(ctx context.Context, ids []string) ([]result.Citing, error) {
 	citing, err := s.Knowledge.Forget(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	folders := map[string]int64{}
-	for _, id := range ids {
-		folders[chat.FileName(id)] = 0
-	}
-	return citing, s.Store.Exclusively(ctx, func() error {
-		if err := s.Journal.Cache.BeginPurge(nil); err != nil {
-			return err
+	folders := slices.Sorted(maps.Keys(journal.FileNames(ids)))
+	for again := true; again && err == nil; {
+		// Once the catalog lacks them, no window exports them again.
+		err = s.removeSessions(ctx, folders)
+		if err == nil {
+			err = errors.Join(s.purgeEachWindow(ctx, ids), s.removeNotes(ctx, ids))
 		}
-		err := errors.Join(s.PurgeWindows(ids, nil), s.RemoveMarksOf(ctx, ids))
+		for some := range slices.Chunk(folders, foldersAtOnce) {
+			if err == nil {
+				err = s.Store.Exclusively(ctx, func() error { return s.Journal.Archives.Remove(some...) })
+			}
+		}
+		if err == nil {
+			again, err = s.endPurge(ctx, folders)
+		}
+	}
+	return citing, err
+}
+
+func (s *Service) removeSessions(ctx context.Context, folders []string) error {
+	update := func(change func(*catalog.Tx)) error {
+		return s.Store.Deriving.Do(ctx, func() error { return s.Store.Update(ctx, change) })
+	}
+	err := update(func(tx *catalog.Tx) { tx.DetachArchives(folders) })
+	for more := true; more && err == nil; {
+		err = update(func(tx *catalog.Tx) { more = tx.RemoveSessionsOf(folders, turnsAtOnce) })
+	}
+	return err
+}
+
+// removeNotes removes the sessions' marks, CCE's own files of them, and the damaged files that name them.
+func (s *Service) removeNotes(ctx context.Context, ids []string) error {
+	return s.Store.Exclusively(ctx, func() error {
+		err := s.RemoveMarksOf(ctx, ids)
 		for _, id := range ids {
 			err = errors.Join(err, s.Journal.Chats.Remove(id))
 		}
-		if err == nil {
-			err = s.Journal.Checksums.RemoveKept(ids)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			err = s.Store.Update(ctx, func(tx *catalog.Tx) { tx.PutFamily(folders, nil) })
-		}
-		for folder := range folders {
-			if err == nil {
-				err = s.Journal.Archives.Remove(folder)
-			}
-		}
-		return err
+		return s.Journal.Checksums.RemoveKept(ids)
 	})
+}
+
+// endPurge hands over to FinishPurges, unless a sync that had read an archive before it went has merged it again.
+func (s *Service) endPurge(ctx context.Context, folders []string) (again bool, err error) {
+	err = s.Store.Exclusively(ctx, func() error {
+		if err := s.Journal.Cache.BeginPurge(nil); err != nil {
+			return err
+		}
+		return s.Store.Update(ctx, func(tx *catalog.Tx) {
+			if again = tx.RemoveSessionsOf(folders, 1); !again {
+				tx.RemoveArchives(folders)
+			}
+		})
+	})
+	return again, err
 }
 
 // RemoveMarksOf removes all marks on some sessions but those that forget them. The caller keeps writers out.
 func (s *Service) RemoveMarksOf(ctx context.Context, ids []string) error {
-	onThem := func(mark chat.Mark) bool { return mark.Kind != chat.ForgetMark && slices.Contains(ids, mark.Session) }
+	gone := setOf(ids)
+	onThem := func(mark chat.Mark) bool { return mark.Kind != chat.ForgetMark && gone[mark.Session] }
 	if err := s.Journal.Marks.Remove(onThem, ids...); err != nil {
 		return err
 	}
 	return s.Store.ReloadMarks(ctx)
 }
 
-// PurgeWindows removes sessions from the windows' files, or only some of their turns. The next update writes the rest anew.
-func (s *Service) PurgeWindows(ids, turnIDs []string) error {
-	windows, err := s.Journal.Windows.Revisions()
-	for ref := range windows {
-		manifest, readErr := s.Journal.Windows.Manifest(ref)
-		if _, unopened := errors.AsType[*fs.PathError](readErr); unopened && !errors.Is(readErr, fs.ErrNotExist) {
-			err = errors.Join(err, readErr)
-		}
-		listed := false
-		var exports []journal.Export
-		for _, export := range manifest.Exports {
-			if slices.Contains(ids, export.SessionID) {
-				count := len(export.TurnIDs)
-				export.TurnIDs = slices.DeleteFunc(export.TurnIDs, func(id string) bool {
-					return turnIDs == nil || slices.Contains(turnIDs, id)
-				})
-				if listed = listed || turnIDs == nil || len(export.TurnIDs) < count; listed {
-					export.Title, export.Tags, export.SHA256, export.MDSHA256 = "", nil, "", ""
-				}
-			}
-			if len(export.TurnIDs) > 0 || !slices.Contains(ids, export.SessionID) {
-				exports = append(exports, export)
-			}
-		}
-		// A damaged manifest cannot be rewritten. Verify names it.
-		damaged := readErr != nil && !errors.Is(readErr, journal.ErrForeign)
-		if listed || damaged || turnIDs == nil {
-			for _, id := range ids {
-				err = errors.Join(err, s.Journal.Windows.RemoveExports(ref, id))
-			}
-		}
-		if listed || (damaged && journal.HasManifest(windows[ref])) {
-			err = errors.Join(err, s.Journal.Windows.RemoveTagsOf(ref, ids))
-		}
-		manifest.Exports = exports
-		named := turnIDs == nil && manifest.Forget(func(id string) bool { return slices.Contains(ids, id) })
-		if listed || named {
-			err = errors.Join(err, s.Journal.Windows.SaveManifest(manifest))
-		}
+func setOf(ids []string) map[string]bool {
+	set := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
 	}
-	return err
+	return set
 }
 
 // FinishPurges removes what has left the archive from all that was derived from it.
@@ -106,27 +108,22 @@ func (s *Service) FinishPurges(ctx context.Context) error {
 	}
 	defer s.Archives.Recent.Clear()
 	// Whoever left a sign has done with the archive once the locks are free.
-	err = s.Store.Exclusively(ctx, func() (err error) {
-		for _, folder := range folders {
-			err = errors.Join(err, s.Journal.Frames.RemoveCopies(folder))
-		}
-		return err
-	})
+	for _, folder := range folders {
+		err = errors.Join(err, s.Store.Exclusively(ctx, func() error { return s.Journal.Frames.RemoveCopies(folder) }))
+	}
 	if err == nil {
 		err = s.Pipeline.Rederive(ctx, folders)
 	}
 	if err == nil {
-		err = s.Store.Exclusively(ctx, func() error {
-			// Bleve keeps deleted terms in its segments, so the index starts over.
-			return errors.Join(s.Journal.Cache.ClearScratch(0),
-				s.Journal.Cache.ClearOtherVersions(store.CacheVersion, 0), s.Journal.Checksums.RefreshSpares(),
-				s.Store.Update(ctx, (*catalog.Tx).NewEpoch), s.Catalog.Scrub(ctx))
-		})
+		err = s.Store.Exclusively(ctx, func() error { return s.Journal.Cache.ClearScratch(0) })
 	}
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.Store.CatchUpWindows(ctx), s.Updater.UpdateAll(ctx), s.Indexer.Refresh(ctx)); err != nil {
+	// The catalog is scrubbed last, as the steps before it change it.
+	err = errors.Join(s.Journal.Cache.ClearOtherVersions(store.CacheVersion, 0), s.Journal.Checksums.RefreshSpares(),
+		s.Store.CatchUpWindows(ctx), s.Updater.UpdateAll(ctx), s.Indexer.Purge(ctx), s.Catalog.Scrub(ctx))
+	if err != nil {
 		return err
 	}
 	for _, step := range s.AfterPurge {

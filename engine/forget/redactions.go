@@ -68,15 +68,16 @@ func (s *Redactions) ApplyAndCount(ctx context.Context) (sessions []string, err 
 		if err := s.renameTurns(ctx, slices.Concat(pending, added)); err != nil {
 			return err
 		}
-		if err := s.Forget.FinishPurges(ctx); err != nil {
-			return err
-		}
 		for _, mark := range slices.Concat(pending, added) {
 			applied = append(applied, mark.ID)
 		}
 		return s.Journal.Notes().WriteJSON(appliedNote, applied)
 	})
-	return sessions, err
+	if err != nil {
+		return sessions, err
+	}
+	// This may ask the server, which may be waiting for the lock.
+	return sessions, s.Forget.FinishPurges(ctx)
 }
 
 func (s *Redactions) pending(ctx context.Context) (applied []string, pending []chat.Mark, err error) {

@@ -3,14 +3,10 @@ package forget
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"cce/engine/reply"
 	"cce/engine/result"
 )
-
-// sessionsAtOnce bounds the memory, as their archives are read to find what forks wrote elsewhere.
-const sessionsAtOnce = 50
 
 // Several is Session for any number of sessions. If one of them does not exist, it forgets none.
 func (s *Service) Several(ctx context.Context, ids []string, confirmed bool) (forgot result.Forgets, err error) {
@@ -23,15 +19,12 @@ func (s *Service) Several(ctx context.Context, ids []string, confirmed bool) (fo
 			result.Count(len(sessions), "session"))
 	}
 	ctx = context.WithoutCancel(ctx)
-	for batch := range slices.Chunk(sessions, sessionsAtOnce) {
-		left, err := s.remove(ctx, batch...)
-		if err != nil {
-			return forgot, errors.Join(err, s.FinishPurges(ctx))
-		}
-		for _, session := range batch {
+	left, err := s.remove(ctx, sessions...)
+	if err == nil {
+		for _, session := range sessions {
 			forgot.SessionIDs = append(forgot.SessionIDs, session.ID)
 		}
-		forgot.Sources, forgot.CitedBy = append(forgot.Sources, left.Sources...), append(forgot.CitedBy, left.CitedBy...)
+		forgot.Sources, forgot.CitedBy = left.Sources, left.CitedBy
 	}
-	return forgot, s.FinishPurges(ctx)
+	return forgot, errors.Join(err, s.FinishPurges(ctx))
 }

@@ -8,11 +8,10 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"cce/engine/catalog"
-	"cce/engine/disk"
 	"cce/engine/home"
 	"cce/engine/journal"
 	"cce/engine/logs"
@@ -31,171 +30,39 @@ type Indexer struct {
 	Lock    *journal.Lock
 
 	holder holder
+	keeper atomic.Pointer[keeper]
 }
-
-// holder shares the index within a process. bleve admits one process, so a
-// server keeps it open, and any other opens it only while it has a use for it.
-// One in memory needs no lock, and is kept until the cache goes back to its files.
-type holder struct {
-	mu    sync.Mutex
-	open  *index.Index
-	users int
-	// locked means that this process has the lock.
-	locked bool
-	// writing lets one goroutine at a time bring it up to date.
-	writing sync.Mutex
-}
-
-// ErrServerHasIndex means that the server is the one to ask.
-var ErrServerHasIndex = errors.New("the server holds the index")
 
 const (
-	patience   = 2 * time.Minute
-	retryEvery = 15 * time.Millisecond
 	// BatchBytes is the text of one batch, which bounds bleve's memory.
 	BatchBytes = 2 << 20
 	// maxLag is how many changes a long sync lets gather, so that batches are full.
 	maxLag = 700
 )
 
-// Acquire opens the index, or waits for the process that has it. The caller calls Release afterwards.
-func (x *Indexer) Acquire(ctx context.Context) (*index.Index, error) {
-	for deadline := time.Now().Add(patience); ; {
-		opened, err := x.tryAcquire(ctx)
-		if opened != nil || err != nil {
-			return opened, err
-		}
-		if time.Now().After(deadline) {
-			return nil, &journal.LockedError{Path: "the search index"}
-		}
-		select {
-		case <-time.After(retryEvery):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-// tryAcquire returns nil if another process has the index, and is worth waiting for.
-func (x *Indexer) tryAcquire(ctx context.Context) (*index.Index, error) {
-	h := &x.holder
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	var err error
-	switch {
-	case h.open == nil:
-		h.open, err = x.open(ctx)
-	case !h.open.WritesFiles() && !x.Store.CacheInMemory():
-		err = x.reopen(ctx)
-	}
-	if h.open == nil || err != nil {
-		return nil, errors.Join(err, h.closeIfUnused(x.Lock))
-	}
-	h.users++
-	return h.open, nil
-}
-
-func (x *Indexer) open(ctx context.Context) (opened *index.Index, err error) {
-	h := &x.holder
-	if h.locked, err = x.Lock.Try(); err != nil {
-		return nil, err
-	}
-	if !h.locked {
-		if _, running := x.Server.Other(); running {
-			return nil, ErrServerHasIndex
-		}
-		// On a disk that takes no writes, the holder may be a server that could not publish its address.
-		if refusal := x.Store.CheckSaving(); disk.Refuses(refusal) {
-			if err := x.Catalog.MoveToMemory(ctx, refusal); err != nil {
-				return nil, err
-			}
-			return index.OpenInMemory(x.dir())
-		}
-		return nil, nil
-	}
-	if !x.Store.CacheInMemory() {
-		if opened, err = index.Open(x.dir()); err == nil {
-			return opened, nil
-		}
-		if err := errors.Join(opened.Close(), x.Catalog.MoveToMemory(ctx, err)); err != nil {
-			return nil, err
-		}
-	}
-	return index.OpenReadOnly(x.dir())
-}
-
-// dir returns the folder of the index, which meets, and gets round, a failure to make it.
-func (x *Indexer) dir() string {
-	dir, _ := x.Journal.Cache.DerivedDir(store.CacheVersion)
-	return dir
-}
-
-// reopen follows the catalog back to the files, unless another process has them.
-func (x *Indexer) reopen(ctx context.Context) (err error) {
-	h := &x.holder
-	h.writing.Lock()
-	defer h.writing.Unlock()
-	// A lock that was taken on a read-only disk may have had no file.
-	if err = h.unlock(x.Lock); err == nil {
-		h.locked, err = x.Lock.Try()
-	}
-	if !h.locked {
-		return err
-	}
-	if err := h.open.Reopen(); err != nil {
-		return x.Catalog.MoveToMemory(ctx, err)
-	}
-	return nil
-}
-
-// Release ends one use of the index. The last one closes it, unless it is in memory.
-func (x *Indexer) Release() error {
-	h := &x.holder
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.users--
-	if h.users == 0 && h.open.InMemory() {
-		return h.unlock(x.Lock)
-	}
-	return h.closeIfUnused(x.Lock)
-}
-
-func (h *holder) closeIfUnused(lock *journal.Lock) (err error) {
-	if h.users > 0 {
-		return nil
-	}
-	if h.open != nil {
-		err, h.open = h.open.Close(), nil
-	}
-	return errors.Join(err, h.unlock(lock))
-}
-
-func (h *holder) unlock(lock *journal.Lock) error {
-	if !h.locked {
-		return nil
-	}
-	h.locked = false
-	return lock.Release()
-}
-
-// withIndex runs use on an index that is up with the catalog. If that turns out
-// to be damaged, it is rebuilt and use runs again.
-func (x *Indexer) withIndex(ctx context.Context, use func(*index.Index) error) (err error) {
+// withIndex runs use on an index that is up with the catalog.
+func (x *Indexer) withIndex(ctx context.Context, use func(*index.Index) error) error {
 	opened, err := x.Acquire(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, x.Release()) }()
-	for _, afresh := range []bool{false, true} {
-		if err = x.update(ctx, opened, afresh); err == nil {
-			err = use(opened)
-		}
-		if !errors.Is(err, index.ErrDamaged) {
-			break
-		}
-		x.Home.Log.Write(ctx, slog.LevelWarn, logs.Cache, "the search index is damaged; rebuilding it")
+	return errors.Join(x.whenLevel(ctx, opened, use), x.Release())
+}
+
+// whenLevel runs use once the index is up with the catalog. If that turns out to be damaged, it is rebuilt and use runs again.
+func (x *Indexer) whenLevel(ctx context.Context, opened *index.Index, use func(*index.Index) error) error {
+	err := x.catchUp(ctx, opened)
+	if err == nil {
+		err = use(opened)
 	}
-	return err
+	if !errors.Is(err, index.ErrDamaged) {
+		return err
+	}
+	x.Home.Log.Write(ctx, slog.LevelWarn, logs.Cache, "the search index is damaged; rebuilding it")
+	if err := x.update(ctx, opened, true); err != nil {
+		return err
+	}
+	return use(opened)
 }
 
 // update applies the changes that the catalog had when it was called.
@@ -212,6 +79,9 @@ func (x *Indexer) update(ctx context.Context, opened *index.Index, afresh bool) 
 }
 
 func (x *Indexer) applyBatch(ctx context.Context, opened *index.Index, afresh bool) (more bool, err error) {
+	if err := x.giveWay(); err != nil {
+		return false, err
+	}
 	x.holder.writing.Lock()
 	defer x.holder.writing.Unlock()
 	state, err := x.Catalog.State(ctx)
@@ -251,23 +121,44 @@ func (x *Indexer) moveToMemory(ctx context.Context, opened *index.Index, cause e
 	return errors.Join(x.Catalog.MoveToMemory(ctx, cause), opened.ResetInMemory(""))
 }
 
-// Follow keeps the index close behind the commits, and level with them once
-// the channel closes. If a server has the index, that catches up before its next search.
+// Follow keeps the index close behind the commits, and level with them once the channel closes.
+// It leaves that to any other process that has the index, and to a server that wants it.
 func (x *Indexer) Follow(ctx context.Context, committed <-chan struct{}) error {
-	err := x.withIndex(ctx, func(opened *index.Index) error {
-		for range committed {
-			state, err := x.Catalog.State(ctx)
+	opened, err := x.tryAcquire(ctx)
+	for more := true; opened == nil && err == nil && more; {
+		_, more = <-committed
+		opened, err = x.tryAcquire(ctx)
+	}
+	if opened != nil {
+		err = x.whenLevel(ctx, opened, func(*index.Index) error { return x.follow(ctx, opened, committed) })
+	}
+	if errors.Is(err, ErrServerHasIndex) {
+		err = nil
+	}
+	if opened != nil {
+		err = errors.Join(err, x.Release())
+	}
+	return err
+}
+
+// wayCheck is how often Follow looks for a server while nothing is committed.
+const wayCheck = 20 * time.Millisecond
+
+func (x *Indexer) follow(ctx context.Context, opened *index.Index, committed <-chan struct{}) (err error) {
+	for err == nil {
+		select {
+		case <-time.After(wayCheck):
+			err = x.giveWay()
+		case _, open := <-committed:
+			if !open {
+				return x.update(ctx, opened, false)
+			}
+			var state catalog.State
+			state, err = x.Catalog.State(ctx)
 			for more := true; more && err == nil && state.Seq-opened.Position().Seq >= maxLag; {
 				more, err = x.applyBatch(ctx, opened, false)
 			}
-			if err != nil {
-				return err
-			}
 		}
-		return x.update(ctx, opened, false)
-	})
-	if errors.Is(err, ErrServerHasIndex) {
-		return nil
 	}
 	return err
 }
@@ -276,6 +167,26 @@ func (x *Indexer) Follow(ctx context.Context, committed <-chan struct{}) error {
 func (x *Indexer) Refresh(ctx context.Context) error {
 	_, err := LocalOrServer(ctx, x, http.MethodPost, "/index", nil, func(*index.Index) (struct{}, error) { return struct{}{}, nil })
 	return err
+}
+
+// Purge is Refresh that also rids the index's files of what the catalog no longer has, if the journal has a sign of a purge.
+func (x *Indexer) Purge(ctx context.Context) error {
+	_, err := LocalOrServer(ctx, x, http.MethodPost, "/index", nil, func(opened *index.Index) (struct{}, error) {
+		return struct{}{}, x.purge(ctx, opened)
+	})
+	return err
+}
+
+func (x *Indexer) purge(ctx context.Context, opened *index.Index) error {
+	if signs, _, err := x.Journal.Cache.Purges(); err != nil || len(signs) == 0 {
+		return err
+	}
+	x.holder.purging.Lock()
+	defer x.holder.purging.Unlock()
+	if purged, err := opened.Purge(ctx, &x.holder.writing); purged || err != nil {
+		return err
+	}
+	return x.update(ctx, opened, true)
 }
 
 // LocalOrServer runs use on the index or, if a server has it, asks that server.
@@ -307,6 +218,3 @@ const stoppingServer = 200 * time.Millisecond
 
 // maxTries is how often a search is tried while servers keep coming and going.
 const maxTries = 5
-
-// Close releases the index, unless it is in use.
-func (x *Indexer) Close() error { return x.holder.closeIfUnused(x.Lock) }

@@ -61,11 +61,7 @@ func (s *Syncer) Watch(ctx context.Context) {
 		w.events, notified, failures = events, events.Events, events.Errors
 		defer func() { s.Home.LogFault(ctx, events.Close()) }()
 	}
-	if _, err := s.Indexer.Acquire(ctx); err != nil {
-		s.Home.LogFault(ctx, err)
-	} else {
-		defer func() { s.Home.LogFault(ctx, s.Indexer.Release()) }()
-	}
+	defer s.Indexer.Keep(ctx)()
 
 	ticker, due := time.NewTicker(tick), time.NewTimer(0)
 	defer ticker.Stop()
@@ -133,7 +129,7 @@ func (w *watcher) poll(ctx context.Context) bool {
 	if revision != w.revision {
 		w.revision = revision
 		s.Activity.Notify()
-		s.Home.LogFault(ctx, s.Indexer.Refresh(ctx))
+		s.Indexer.RefreshSoon()
 	}
 	for path, stamp := range w.hot {
 		if stampAt(path) != stamp {

@@ -285,19 +285,6 @@ func (s *Archives) Folders() ([]string, error) {
 	}), err
 }
 
-// Remove deletes a session's folder for good. The records go last, as the sign that there is more to do.
-func (s *Archives) Remove(folder string) error {
-	files, err := s.generationFiles(folder)
-	for _, file := range files {
-		err = errors.Join(err, s.disk.remove(path.Join(ArchivePath(folder), file)))
-	}
-	err = errors.Join(err, s.journal.Cache.dropReadings(folder), s.writer.removeAll(path.Join(lostAndFound, ArchivePath(folder))))
-	if err != nil {
-		return err
-	}
-	return s.writer.removeAll(ArchivePath(folder))
-}
-
 // Prune removes generations that a newer one covers. A damaged one is kept in lost+found.
 // Those that were thinned against them are thinned against the newest of their file.
 func (s *Archives) Prune(folder string, generations []Generation, now chat.Time) (err error) {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"slices"
 
 	"cce/engine/journal/internal/checksums"
@@ -273,57 +272,4 @@ func (s *Checksums) FinishWrites() error {
 		return err
 	}
 	return s.holdingChecksums(func() error { return nil })
-}
-
-// RefreshSpares makes the spare copies that are missing or outdated, and removes those of files that are gone. It needs no lock.
-func (s *Checksums) RefreshSpares() error {
-	return s.holdingChecksums(func() error {
-		listed, listedErr := s.sums.Below("")
-		spares, err := s.disk.list(sparesDir)
-		if err = errors.Join(err, listedErr); err != nil {
-			return err
-		}
-		wanted := map[string]bool{path.Base(spareOf(checksums.File)): true}
-		for name, entry := range listed {
-			wanted[path.Base(spareOf(name))] = true
-			if spare, readErr := s.reader.readFile(spareOf(name)); readErr != nil || !entry.Is.Matches(spare) {
-				if file, loadErr := s.reader.load(name); loadErr == nil && file.condition == sound {
-					err = errors.Join(err, s.saveSpare(name, file.content))
-				} else if file.condition == damaged {
-					err = errors.Join(err, s.saveSpare(name, nil))
-				}
-			}
-		}
-		for _, spare := range spares {
-			if !wanted[spare.Name()] {
-				err = errors.Join(err, s.disk.remove(path.Join(sparesDir, spare.Name())))
-			}
-		}
-		return err
-	})
-}
-
-// removeAll removes a file or a folder for good.
-func (s *Checksums) removeAll(dir string) error {
-	listed, err := s.sums.Below(dir + "/")
-	if err != nil {
-		return err
-	}
-	edits := map[string]edit{}
-	for name := range listed {
-		edits[name] = replaceWith(nil)
-	}
-	if _, covered := kindOf(dir); covered {
-		edits[dir] = replaceWith(nil)
-	}
-	if err := s.update(edits); err != nil {
-		return err
-	}
-	if _, err := s.root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err := patiently(func() error { return s.root.RemoveAll(dir) }); err != nil {
-		return err
-	}
-	return s.disk.syncFoldersOf([]string{dir})
 }

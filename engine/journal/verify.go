@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"cce/engine/disk"
@@ -35,10 +36,29 @@ type Audit struct {
 
 // Verifier says how Verify shares the journal with those who write to it.
 type Verifier struct {
-	// Exclusive runs a check with all writers kept out. Only what looked damaged is checked so.
+	// Exclusive runs a step with all writers kept out. It is called only for what looked damaged.
 	Exclusive func(check func() error) error
 	// Between is called after each file or folder. Its error ends the run.
 	Between func() error
+}
+
+// Settle runs check so that no write that was under way can mislead it. Writers are kept out only
+// to see that stamp is the same before and after, unless it is not, or there is none.
+func (v Verifier) Settle(stamp func() string, check func() error) error {
+	if stamp == nil {
+		return v.Exclusive(check)
+	}
+	var before string
+	if err := v.Exclusive(func() error { before = stamp(); return nil }); err != nil {
+		return err
+	}
+	err := check()
+	return v.Exclusive(func() error {
+		if stamp() == before {
+			return err
+		}
+		return check()
+	})
 }
 
 // Verify checks that every file is there and has its checksum. Uncommitted tails and files are not damage. It needs no lock.
@@ -53,7 +73,10 @@ func (j *Journal) Verify(v Verifier) (Audit, error) {
 		checks = append(checks, func() Audit { return j.checker.verifyFile(name) })
 	}
 	folders, foldersErr := j.Archives.Folders()
+	// Only an archive can be large.
+	stamps := map[int]func() string{}
 	for _, folder := range folders {
+		stamps[len(checks)] = func() string { return strconv.FormatInt(j.Archives.DamagedRevision(folder), 16) }
 		checks = append(checks, func() Audit { return j.checker.verifyArchive(folder) })
 	}
 	windows, err := j.Windows.Revisions()
@@ -65,7 +88,7 @@ func (j *Journal) Verify(v Verifier) (Audit, error) {
 	for i := 0; i < len(checks) && err == nil; i++ {
 		found := checks[i]()
 		if len(found.Damage) > 0 {
-			err = v.Exclusive(func() error { found = checks[i](); return nil })
+			err = v.Settle(stamps[i], func() error { found = checks[i](); return nil })
 		}
 		all = Audit{
 			all.Archives + found.Archives, all.Frames + found.Frames, all.Windows + found.Windows, all.Marks + found.Marks,

@@ -202,12 +202,6 @@ func (s *Windows) SaveManifest(manifest Manifest) error {
 	return s.removeFromWindow(ref, needless...)
 }
 
-// RemoveExports deletes a session's files from a window's folder, whether or not
-// a manifest names them.
-func (s *Windows) RemoveExports(ref WindowRef, sessionID string) error {
-	return s.removeFromWindow(ref, chat.FileName(sessionID)+".json", chat.FileName(sessionID)+".md")
-}
-
 func (s *Windows) removeFromWindow(ref WindowRef, names ...string) error {
 	edits := map[string]edit{}
 	for _, name := range names {

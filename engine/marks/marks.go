@@ -20,7 +20,6 @@ import (
 	"cce/engine/result"
 	"cce/engine/source/raven"
 	"cce/engine/store"
-	"cce/engine/window"
 )
 
 // Service stores what the user adds to chats: tags, bookmarks, titles, actions and projects.
@@ -33,7 +32,7 @@ type Service struct {
 	Projects  *query.Projects
 	Sessions  *query.Sessions
 	OwnChats  *ingest.OwnChats
-	Updater   *window.Updater
+	Amender   *Amender
 	Knowledge interface {
 		Refresh(context.Context, []chat.HookEvent) []result.Problem
 	}
@@ -120,7 +119,7 @@ func (s *Service) addMarks(ctx context.Context, marks ...chat.Mark) error {
 	if err := s.Store.AddMarks(ctx, marks); err != nil {
 		return err
 	}
-	return errors.Join(store.UnlessRefused(s.echoMarks(ctx, marks)), s.Store.RetryLater(ctx, s.Updater.UpdateAll(ctx)))
+	return errors.Join(store.UnlessRefused(s.echoMarks(ctx, marks)), s.Amender.Amend(ctx))
 }
 
 // echoMarks also writes a new tag or action on one of CCE's own chats into that

@@ -38,7 +38,8 @@ func (s *Service) verify(ctx context.Context, between func() error) (report resu
 		return report, err
 	}
 	exclusive := func(check func() error) error { return s.Store.Exclusively(ctx, check) }
-	audit, err := s.Journal.Verify(journal.Verifier{Between: between, Exclusive: exclusive})
+	verifier := journal.Verifier{Between: between, Exclusive: exclusive}
+	audit, err := s.Journal.Verify(verifier)
 	if err != nil {
 		return report, err
 	}
@@ -57,7 +58,9 @@ func (s *Service) verify(ctx context.Context, between func() error) (report resu
 	slices.SortStableFunc(report.Damage, func(a, b result.Problem) int { return cmp.Compare(a.Path, b.Path) })
 	dangling, err := s.danglingReferences(ctx)
 	if err == nil && len(dangling) > 0 {
-		err = s.Store.Exclusively(ctx, func() (err error) {
+		// Whoever writes a mark or a manifest changes the catalog before it lets go.
+		state := func() string { return fmt.Sprint(s.Catalog.State(ctx)) }
+		err = verifier.Settle(state, func() (err error) {
 			dangling, err = s.danglingReferences(ctx)
 			return err
 		})

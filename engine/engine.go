@@ -102,7 +102,7 @@ func Open(ctx context.Context, config home.Config) (*Engine, error) {
 	}
 	dir, _ := opened.Cache.DerivedDir(store.CacheVersion) // the catalog meets, and gets round, a failure to make it
 	e := &Engine{Activity: &activity.Tracker{}, Journal: opened, Catalog: catalog.New(dir), Scanner: discover.NewScanner(config.Env)}
-	e.Catalog.Self = opened.ID()
+	e.Catalog.Self, e.Catalog.InTurn = opened.ID(), opened.NewLock("catalog").Do
 	e.makeServices(config)
 	e.linkUpwards()
 	if err := e.Store.OpenCatalog(ctx, false); err != nil {
@@ -113,6 +113,7 @@ func Open(ctx context.Context, config home.Config) (*Engine, error) {
 
 // Close releases the journal. No other call may be running.
 func (e *Engine) Close() error {
+	e.Sessions.Images.Close()
 	return errors.Join(e.Server.Close(), e.Indexer.Close(), e.Catalog.Close(), e.Journal.Close())
 }
 
@@ -141,7 +142,7 @@ func (e *Engine) makeServices(config home.Config) {
 	e.Projects = &query.Projects{Home: e.Home, Catalog: e.Catalog, Scanner: e.Scanner, Snapshots: e.Snapshots}
 	e.Sessions = &query.Sessions{
 		Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives, Snapshots: e.Snapshots,
-		Projects: e.Projects,
+		Projects: e.Projects, Images: store.NewImageCache(e.Archives),
 	}
 	e.Timeline = &query.Timeline{Home: e.Home, Snapshots: e.Snapshots, Sessions: e.Sessions}
 	e.Files = &query.Files{Home: e.Home, Catalog: e.Catalog, Server: e.Server, Snapshots: e.Snapshots}
@@ -183,7 +184,8 @@ func (e *Engine) makeServices(config home.Config) {
 	}
 	e.Marks = &marks.Service{
 		Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Snapshots: e.Snapshots, Projects: e.Projects,
-		Sessions: e.Sessions, OwnChats: e.OwnChats, Updater: e.WindowUpdater,
+		Sessions: e.Sessions, OwnChats: e.OwnChats,
+		Amender: &marks.Amender{Home: e.Home, Store: e.Store, Updater: e.WindowUpdater},
 	}
 	e.Identities = &repo.Identities{Home: e.Home, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store}
 	e.Repo = &repo.Service{

@@ -99,6 +99,9 @@ func (g Generation) startOf(frame int) int64 {
 	return g.Frames[frame-1].End
 }
 
+// Since returns the frames from one on as a generation of their own.
+func (g Generation) Since(frame int) Generation { return g.slice(frame, len(g.Frames)) }
+
 // slice returns some frames as a generation, whose lines count from its own start.
 func (g Generation) slice(from, to int) Generation {
 	part := g

@@ -6,16 +6,21 @@ import (
 	"cce/engine/input"
 )
 
-// Image returns the bytes of an image that was pasted into a session. Images are
-// kept only in the archive, so this reads it.
+// Image returns the bytes of an image that was pasted into a session, or that a call returned.
 func (s *Sessions) Image(ctx context.Context, sessionID, imageID string) ([]byte, error) {
-	session, err := s.Find(ctx, sessionID)
+	// The overview spares reading a long session's turns for each image.
+	overview, err := s.Catalog.Overview(ctx)
 	if err != nil {
 		return nil, err
 	}
-	images := map[string][]byte{}
-	if err := s.Archives.FindImages(session.Stored.Sources, map[string]bool{imageID: true}, images); err != nil || images[imageID] != nil {
-		return images[imageID], err
+	session := overview.Session(sessionID)
+	if session == nil {
+		if session, err = s.Find(ctx, sessionID); err != nil {
+			return nil, err
+		}
+	}
+	if data, err := s.Images.Image(ctx, session.Stored, imageID); err != nil || data != nil {
+		return data, err
 	}
 	return nil, input.Unknown("Image", imageID)
 }

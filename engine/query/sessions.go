@@ -18,6 +18,7 @@ type Sessions struct {
 	Catalog   *catalog.Catalog
 	Store     *store.Store
 	Archives  *store.Archives
+	Images    *store.ImageCache
 	Snapshots *Snapshots
 	Projects  *Projects
 }

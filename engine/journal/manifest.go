@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"maps"
 	"slices"
 
 	"cce/engine/chat"
@@ -20,18 +21,21 @@ type Manifest struct {
 	// session that is left out, until it is put back, and those that an edit has only just added.
 	Unexported []TurnList      `json:"unexported,omitempty"`
 	Errors     []ManifestError `json:"errors"`
+	Edits      Edits           `json:"edits,omitzero"`
 }
 
 // Forget removes what the manifest has of some sessions besides their exports: their ids, and a
 // name that is one's title. It reports whether there was any.
 func (m *Manifest) Forget(gone func(sessionID string) bool) (changed bool) {
-	count := len(m.Unexported) + len(m.Window.LeftOut)
+	count := len(m.Unexported) + len(m.Window.LeftOut) + len(m.Edits.Sessions)
+	m.Edits.Sessions = maps.Clone(m.Edits.Sessions)
+	maps.DeleteFunc(m.Edits.Sessions, func(id string, _ chat.Time) bool { return gone(id) })
 	m.Unexported = slices.DeleteFunc(slices.Clone(m.Unexported), func(list TurnList) bool { return gone(list.SessionID) })
 	m.Window.LeftOut = slices.DeleteFunc(slices.Clone(m.Window.LeftOut), gone)
 	if m.Window.NamedAfter != "" && gone(m.Window.NamedAfter) {
 		m.Window.Name, m.Window.NamedAfter, changed = "", "", true
 	}
-	return changed || len(m.Unexported)+len(m.Window.LeftOut) < count
+	return changed || len(m.Unexported)+len(m.Window.LeftOut)+len(m.Edits.Sessions) < count
 }
 
 // TurnList names some turns of a session.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"math/rand/v2"
@@ -164,7 +163,7 @@ func (m *machine) picture() (lines []string) {
 	for _, window := range Must(m.Catalog.Windows.All(ctx)) {
 		if !window.Open() {
 			manifest := m.Manifest(window.ID)
-			lines = append(lines, Line(manifest.Window))
+			lines = append(lines, Line([]any{manifest.Window, manifest.Edits}))
 			for _, export := range manifest.Exports {
 				lines = append(lines, Line([]any{window.ID, export.SessionID, export.TurnIDs, export.Tags}))
 			}
@@ -213,17 +212,38 @@ func (m *machine) saveJSON(id string, requests ...Obj) {
 	m.Write(m.Storage("shop", "chatSessions", id+".json"), Line(Snapshot(id, requests...)))
 }
 
-// longTurn has an answer that does not compress well.
+// longTurn has an answer that does not compress well. It has no words, which would take the index most of a test's time.
 func (m *machine) longTurn(prompt string, seed uint64) Obj {
-	random, answer := rand.New(rand.NewPCG(seed, 7)), ""
-	for range 1200 {
-		answer += fmt.Sprintf("w%x ", random.Uint32())
+	const signs = ".,;:!?+-=()[]{}|"
+	random, answer := rand.New(rand.NewPCG(seed, 7)), make([]byte, 12_000)
+	for i := range answer {
+		answer[i] = signs[random.IntN(len(signs))]
 	}
-	return Answered(m.Turn(prompt), answer)
+	return Answered(m.Turn(prompt), string(answer))
 }
 
 func (m *machine) packs() []string {
 	return Must(filepath.Glob(filepath.Join(m.folder, "packs", "*.age")))
+}
+
+func (m *machine) lastPack() string { return m.packs()[len(m.packs())-1] }
+
+// spoil damages a file and keeps its size and time, so that only reading it shows.
+func (m *machine) spoil(path string) {
+	stored := Must(os.Stat(path))
+	m.Flip(path, 400)
+	m.OK(os.Chtimes(path, stored.ModTime(), stored.ModTime()))
+}
+
+// cross syncs two machines, each before the other's packs have arrived.
+func cross(first, second *machine) {
+	before := files(first.folder)
+	first.sync()
+	sent := files(first.folder)
+	first.restore(first.folder, before)
+	second.sync()
+	maps.Copy(sent, files(first.folder))
+	first.restore(first.folder, sent)
 }
 
 // remoteText returns all that the machine's key reveals of its folder, read as age and zstd would.

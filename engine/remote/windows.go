@@ -1,27 +1,25 @@
 package remote
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
-	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/journal"
 	"cce/engine/remote/pack"
 )
 
-// windows is the part of a round that carries the closed windows. The user's latest change to one counts, and its turns are
-// the union of those that any machine has given it since. Each machine writes the exports itself.
+// windows is the part of a round that carries the closed windows. A machine merges every version of one into its own, and sends
+// the result if that is new. A window's turns are the union of those that any machine has given it since its span was last set.
+// Each machine writes the exports itself.
 type windows struct{ *round }
 
 // windowBody is a manifest without its turns, which travel as a journal.TurnList for each session.
 type windowBody struct {
 	Window     chat.Window       `json:"window"`
+	Edits      journal.Edits     `json:"edits,omitzero"`
 	CCEVersion string            `json:"cce_version"`
 	Telemetry  journal.Telemetry `json:"telemetry"`
 }
@@ -50,7 +48,7 @@ func (w windows) send(ctx context.Context) error {
 		return err
 	}
 	sent := map[string]bool{}
-	for _, it := range w.index.byKind[pack.Members] {
+	for _, it := range slices.Concat(w.index.byKind[pack.Window], w.index.byKind[pack.Members]) {
 		sent[it.ID()] = true
 	}
 	for _, window := range all {
@@ -65,7 +63,7 @@ func (w windows) send(ctx context.Context) error {
 }
 
 func (w windows) sendWindow(ctx context.Context, manifest journal.Manifest, sent map[string]bool) error {
-	key, revision := keyOfWindow(manifest.Window.ID), int64(manifest.Window.LastChange())
+	key, revision := keyOfWindow(manifest.Window.ID), int64(manifest.SpanSet())
 	var unsent []pack.Item
 	var lists []journal.TurnList
 	for _, list := range turnsOf(manifest) {
@@ -82,12 +80,19 @@ func (w windows) sendWindow(ctx context.Context, manifest journal.Manifest, sent
 			unsent, lists = append(unsent, it), append(lists, list)
 		}
 	}
-	// One that is named after a forgotten session is about to go.
-	known := w.index.has(key, revision) && !w.admission.forgotten[w.index.best[key].Session]
-	if (known && unsent == nil) || (known && w.index.has(key, revision+1)) {
-		return nil
+	if err := w.unshared(ctx, &manifest); err != nil {
+		return err
 	}
-	if excluded, err := w.excluded(ctx, manifest.Window.Window); excluded || err != nil {
+	window := manifest.Window.Window
+	text, err := json.Marshal(windowBody{Window: window, Edits: manifest.Edits}, pack.Encoding)
+	version := pack.Item{Kind: pack.Window, Key: key, Version: pack.Hash(string(text)), Revision: int64(window.LastChange())}
+	if window.NamedAfter != "" {
+		version.Session = hashOfSession(window.NamedAfter)
+	}
+	if err != nil || (sent[version.ID()] && unsent == nil) {
+		return err
+	}
+	if excluded, err := w.excluded(ctx, window); excluded || err != nil {
 		return err
 	}
 	for i, it := range unsent {
@@ -95,15 +100,10 @@ func (w windows) sendWindow(ctx context.Context, manifest journal.Manifest, sent
 			return err
 		}
 	}
-	if err := w.unshared(ctx, &manifest); known || err != nil {
-		return err
+	if sent[version.ID()] {
+		return nil
 	}
-	text, err := json.Marshal(manifest.Window.Window, pack.Encoding)
-	it := pack.Item{Kind: pack.Window, Key: key, Version: pack.Hash(string(text)), Revision: revision}
-	if manifest.Window.NamedAfter != "" {
-		it.Session = hashOfSession(manifest.Window.NamedAfter)
-	}
-	return errors.Join(err, add(w.outbox, it, windowBody{manifest.Window.Window, manifest.CCEVersion, manifest.Telemetry}))
+	return add(w.outbox, version, windowBody{window, manifest.Edits, manifest.CCEVersion, manifest.Telemetry})
 }
 
 // turnsOf returns a window's turns by session, each list sorted.
@@ -120,193 +120,4 @@ func turnsOf(manifest journal.Manifest) (lists []journal.TurnList) {
 		lists[at].TurnIDs = slices.Compact(slices.Sorted(slices.Values(append(lists[at].TurnIDs, list.TurnIDs...))))
 	}
 	return lists
-}
-
-// arrival is what the remote has for one window.
-type arrival struct {
-	key string
-	// body is set if the window itself is new or has changed.
-	body *windowBody
-	// revision is the one that lists belong to.
-	revision int64
-	lists    []journal.TurnList
-	// merged is set if the body holds an edit of this machine too. It is that edit's revision, and ownSpan means that its turns stay.
-	merged  int64
-	ownSpan bool
-	// handled is what to note once it is stored.
-	handled map[string]string
-}
-
-func (w windows) take(ctx context.Context) error {
-	all, err := w.Catalog.Windows.All(ctx)
-	if err != nil {
-		return err
-	}
-	removals, err := w.Catalog.Marks.OfKind(ctx, chat.WindowRemovedMark)
-	if err != nil {
-		return err
-	}
-	ours, removed, members := map[string]catalog.Window{}, map[string]int64{}, map[string][]*item{}
-	for _, window := range all {
-		ours[keyOfWindow(window.ID)] = window
-	}
-	for id, at := range chat.WindowRemovals(removals) {
-		removed[keyOfWindow(id)] = int64(at)
-	}
-	for _, it := range w.index.byKind[pack.Members] {
-		members[it.Group] = append(members[it.Group], it)
-	}
-	versions := map[string][]*item{}
-	for _, it := range w.index.byKind[pack.Window] {
-		versions[it.Key] = append(versions[it.Key], it)
-	}
-	var arrivals []arrival
-	for _, it := range w.index.byKind[pack.Window] {
-		if window, here := ours[it.Key]; w.index.best[it.Key] != it || removed[it.Key] > it.Revision || (here && window.Open()) {
-			continue
-		}
-		arrived, err := w.fetch(ctx, it, ours, members[it.Key], versions[it.Key])
-		if err == nil && len(arrived.handled) > 0 {
-			arrivals = append(arrivals, arrived)
-		} else if err = unlessUnavailable(err); err != nil {
-			return err
-		}
-	}
-	outdated := func(window catalog.Window) bool {
-		return journal.HasManifest(window.Revision) && removed[keyOfWindow(window.ID)] > int64(window.LastChange())
-	}
-	if len(arrivals) == 0 && !slices.ContainsFunc(all, outdated) {
-		return nil
-	}
-	return w.Store.Deriving.Do(ctx, func() error { return w.apply(ctx, arrivals, outdated) })
-}
-
-func (w windows) fetch(ctx context.Context, it *item, ours map[string]catalog.Window, members, versions []*item) (arrival, error) {
-	window, here := ours[it.Key]
-	arrived := arrival{key: it.Key, revision: int64(window.LastChange()), handled: map[string]string{}}
-	state, handled := w.notes.Handled[it.ID()]
-	var base *item
-	if here && !handled {
-		base = w.baseOfUnsent(window.Window, versions)
-	}
-	// Two machines may have changed it in the same millisecond.
-	if base != nil || (it.Revision > arrived.revision && state != declined) || (it.Revision == arrived.revision && !handled) {
-		body, err := bodyOf[windowBody](ctx, w.downloads, it)
-		if err != nil {
-			return arrived, err
-		}
-		if excluded, err := w.excluded(ctx, body.Window); excluded || err != nil {
-			if excluded {
-				w.notes.Handled[it.ID()] = declined
-			}
-			return arrived, err
-		}
-		arrived.body, arrived.revision, arrived.handled[it.ID()], here = &body, it.Revision, "", true
-	}
-	if base != nil {
-		if err := w.mergeInto(ctx, &arrived, base, window.Window); err != nil {
-			return arrived, err
-		}
-	}
-	for _, member := range members {
-		if here && member.Revision == arrived.revision && !arrived.ownSpan {
-			if err := w.fetchMembers(ctx, member, &arrived); err != nil {
-				return arrived, err
-			}
-		}
-	}
-	return arrived, nil
-}
-
-// fetchMembers takes those of an item's turns that are here. It looks again when their session has changed, if some were not.
-func (w windows) fetchMembers(ctx context.Context, it *item, arrived *arrival) error {
-	archive := fmt.Sprint(w.admission.stored[it.Session].revision)
-	if state, handled := w.notes.Handled[it.ID()]; handled && arrived.body == nil && (state == "" || state == archive) {
-		return nil
-	}
-	if shared, err := w.admission.shares(ctx, it.Session); !shared || err != nil {
-		delete(w.notes.Handled, it.ID())
-		return err
-	}
-	list, err := bodyOf[journal.TurnList](ctx, w.downloads, it)
-	if err != nil {
-		return err
-	}
-	session, err := w.Catalog.Sessions.Summary(ctx, list.SessionID)
-	arrived.handled[it.ID()] = archive
-	if session == nil || err != nil {
-		return err
-	}
-	find, count := session.TurnFinder(), len(list.TurnIDs)
-	if list.TurnIDs = slices.DeleteFunc(list.TurnIDs, func(id string) bool { return find(id, "") == nil }); len(list.TurnIDs) == count {
-		arrived.handled[it.ID()] = ""
-	}
-	arrived.lists = append(arrived.lists, list)
-	return nil
-}
-
-// apply runs under the derive lock, on the windows as they then are.
-func (w windows) apply(ctx context.Context, arrivals []arrival, outdated func(catalog.Window) bool) error {
-	if err := w.Store.ReloadWindows(ctx); err != nil {
-		return err
-	}
-	all, err := w.Catalog.Windows.All(ctx)
-	if err != nil {
-		return err
-	}
-	if err := w.admission.refresh(ctx); err != nil {
-		return err
-	}
-	ours := map[string]chat.Window{}
-	for _, window := range all {
-		if !outdated(window) {
-			ours[keyOfWindow(window.ID)] = window.Window
-		} else if err == nil {
-			err = w.Journal.Locked(ctx, func() error { return w.Journal.Windows.Remove(journal.RefOf(window.Window)) })
-		}
-	}
-	for _, arrived := range arrivals {
-		if err == nil {
-			err = w.save(ctx, arrived, ours[arrived.key])
-		}
-	}
-	return errors.Join(err, w.Store.ReloadWindows(ctx))
-}
-
-// save lists the turns as unexported, of which the next update makes exports. Ours is zero for a new window.
-func (w windows) save(ctx context.Context, arrived arrival, ours chat.Window) error {
-	var manifest journal.Manifest
-	if ours.ID != "" {
-		var unreadable error
-		if manifest, unreadable = w.Journal.Windows.Manifest(journal.RefOf(ours)); unreadable != nil {
-			return nil //nolint:nilerr // it is open, or verify names its damage
-		}
-	}
-	revision := int64(ours.LastChange())
-	switch {
-	case arrived.merged != 0 && arrived.merged != revision:
-		return nil
-	case arrived.merged == 0 && (revision > arrived.revision || (revision < arrived.revision && arrived.body == nil)):
-		return nil
-	case arrived.ownSpan:
-		w.report.Windows++
-	case revision != arrived.revision:
-		manifest.Exports, manifest.Unexported = nil, nil
-		w.report.Windows++
-	}
-	if body := arrived.body; body != nil {
-		manifest.Window.Window, manifest.Telemetry = body.Window, body.Telemetry
-		manifest.CCEVersion = cmp.Or(manifest.CCEVersion, body.CCEVersion)
-	}
-	manifest.Unexported = append(manifest.Unexported, arrived.lists...)
-	if err := w.unshared(ctx, &manifest); err != nil {
-		return err
-	}
-	if err := w.Journal.Locked(ctx, func() error { return w.Journal.Windows.SaveManifest(manifest) }); err != nil {
-		return err
-	}
-	for id, state := range arrived.handled {
-		w.notes.Handled[id] = state
-	}
-	return nil
 }

@@ -77,6 +77,10 @@ func (r *Records) saveManifest(ctx context.Context, manifest *journal.Manifest) 
 	if err := r.stamp(ctx, &manifest.Window.Window); err != nil {
 		return err
 	}
+	// A window whose deletion is being undone has no former manifest.
+	if former, err := r.Journal.Windows.Manifest(journal.RefOf(manifest.Window.Window)); err == nil {
+		manifest.NoteEdit(former)
+	}
 	return r.write(ctx, manifest.Window.Window, func() error { return r.Journal.Windows.SaveManifest(*manifest) })
 }
 

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -115,10 +114,4 @@ func quote(text string) []byte {
 }
 
 // stamp changes when a file does, and is empty if there is none. It is only a stat, so it need not pay for the root's walk of the path.
-func (s *folder) stamp(name string) string {
-	info, err := os.Stat(s.journal.Path(name))
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
-}
+func (s *folder) stamp(name string) string { return textfile.Stamp(s.journal.Path(name)) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/ingest"
 	"cce/engine/journal"
@@ -20,6 +21,8 @@ type admission struct {
 	round *round
 	// restricts means that something is excluded.
 	restricts bool
+	// state is the catalog's at the last refresh. It is zero once the round itself has changed an archive.
+	state catalog.State
 	// stored holds the archives.
 	stored map[string]storedArchive
 	// refused holds the sessions that are not stored here again, and forgotten those of them that no machine is to keep.
@@ -53,8 +56,12 @@ func hashOfFolder(folder string) string { return pack.Hash("session", folder) }
 
 func hashOfTurn(session, turn string) string { return pack.Hash("turn", chat.FileName(session), turn) }
 
-// refresh looks at the journal again.
+// refresh looks at the journal again, if it has changed.
 func (a *admission) refresh(ctx context.Context) error {
+	state, err := a.round.Catalog.State(ctx)
+	if err != nil || state == a.state {
+		return err
+	}
 	forgets, err := a.round.Catalog.Marks.OfKind(ctx, chat.ForgetMark)
 	if err != nil {
 		return err
@@ -77,12 +84,15 @@ func (a *admission) refresh(ctx context.Context) error {
 		a.withheld[turn] = a.forgotten[fork]
 	}
 	revisions, err := a.round.Journal.Archives.Revisions(nil)
-	a.stored = make(map[string]storedArchive, len(revisions))
+	a.state, a.stored = state, make(map[string]storedArchive, len(revisions))
 	for folder, revision := range revisions {
 		a.stored[hashOfFolder(folder)] = storedArchive{folder, revision}
 	}
 	return err
 }
+
+// outdate makes the next refresh look, as not every change to an archive shows in the catalog.
+func (a *admission) outdate() { a.state = catalog.State{} }
 
 // rules returns the policy, which takes a scan to work out.
 func (a *admission) rules(ctx context.Context) (ingest.Policy, error) {

@@ -28,7 +28,7 @@ func (a archives) unsettled() map[string]int64 {
 	sessions := map[string]int64{}
 	note := func(session string) {
 		revision := a.admission.stored[session].revision
-		if !a.admission.refused[session] && a.notes.Settled[session] != a.stamp(session, revision) {
+		if !a.admission.forgotten[session] && a.notes.Settled[session] != a.stamp(session, revision) {
 			sessions[session] = revision
 		}
 	}
@@ -45,16 +45,50 @@ func (a archives) stamp(session string, revision int64) string {
 	return strconv.FormatInt(revision, 36) + " " + a.index.digest(session)
 }
 
-// settle notes that some sessions need no more work, unless one of their packs could not be read.
-func (a archives) settle(sessions map[string]int64) {
-	for session, revision := range sessions {
-		faulty := slices.ContainsFunc(a.index.bySession[session], func(it *item) bool {
-			return slices.ContainsFunc(it.in, func(p *knownPack) bool { return a.downloads.faults[p.Name] != nil })
-		})
-		if !faulty {
-			a.notes.Settled[session] = a.stamp(session, revision)
-		}
+// settle notes which of some sessions need no more work: those that a whole round has left as they were, and those that are level.
+// Any other is looked at again, since what a round sends may be the link that frames or pieces of another machine were waiting for.
+func (a archives) settle(sessions map[string]int64) error {
+	// A pack that could not be read may have held up the rest of any session.
+	if len(a.downloads.faults) > 0 {
+		return nil
 	}
+	for session, revision := range sessions {
+		stamp := a.stamp(session, revision)
+		if stamp != a.began[session] {
+			c, err := a.compare(session)
+			if err != nil {
+				return err
+			}
+			if !a.level(c) {
+				continue
+			}
+		}
+		a.notes.Settled[session] = stamp
+	}
+	return nil
+}
+
+// level reports whether neither side has a frame for the other. It cannot tell that of a revised or a damaged one.
+func (a archives) level(c *comparison) bool {
+	revised := slices.ContainsFunc(a.index.bySession[c.session], func(it *item) bool { return it.Revision > 0 })
+	return !revised && len(c.sound) == len(c.archive.Generations) && c.wants().none() && len(a.unsent(c)) == 0
+}
+
+// inspection names a generation as far as it has grown. One that is revised or restored gets another file.
+type inspection struct {
+	folder, file string
+	end          int64
+}
+
+// isSound hashes a generation once in a round.
+func (a archives) isSound(folder string, generation journal.Generation) bool {
+	key := inspection{folder, generation.File, generation.Last().End}
+	sound, known := a.inspected.Load(key)
+	if !known {
+		sound = a.Journal.Frames.Inspect(folder, generation).Fault == nil
+		a.inspected.Store(key, sound)
+	}
+	return sound.(bool)
 }
 
 // comparison is a session as the journal has it, and as the remote does.
@@ -85,7 +119,7 @@ func (a archives) compare(session string) (*comparison, error) {
 		c.had[c.keyOfID(id)] = int64(revision)
 	}
 	for _, generation := range c.archive.Generations {
-		if !generation.Doubtful && a.Journal.Frames.Inspect(c.archive.Folder, generation).Fault == nil {
+		if !generation.Doubtful && a.isSound(c.archive.Folder, generation) {
 			c.sound = append(c.sound, generation)
 		}
 		for _, frame := range generation.Frames {
@@ -142,6 +176,19 @@ func chains(next map[string][]*item) (whole [][]*item) {
 }
 
 func last(chain []*item) *item { return chain[len(chain)-1] }
+
+// pruned returns the keys of the frames that are only in those of the remote's covered generations which are chosen.
+func (c *comparison) pruned(chosen func(chain []*item) bool) map[string]bool {
+	keys := map[string]bool{}
+	for _, chain := range c.theirs {
+		needless := c.covered[last(chain).Key] && chosen(chain)
+		for _, frame := range chain {
+			before, shared := keys[frame.Key]
+			keys[frame.Key] = needless && (before || !shared)
+		}
+	}
+	return keys
+}
 
 func (c *comparison) keyOf(record journal.Record) string { return c.keyOfID(c.archive.IDOf(record)) }
 

@@ -59,5 +59,6 @@ func (a archives) restore(ctx context.Context, c *comparison) error {
 	if len(a.restored) == count {
 		return nil
 	}
+	a.admission.outdate()
 	return a.Pipeline.Rederive(ctx, []string{c.archive.Folder})
 }

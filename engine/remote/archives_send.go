@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -163,15 +162,9 @@ func (a archives) sendText(c *comparison, frame journal.Generation) (ids []strin
 	frames, folder := a.Journal.Frames, c.archive.Folder
 	piece := pack.Piece{Session: c.session, Dir: piecesDir(c.archive.Session)}
 	if isSplit(frame.Last()) {
-		err = frames.Read(folder, frame, func(text io.Reader) error {
-			return pack.Split(text, func(part []byte) (err error) {
-				piece.ID, piece.Length, err = pack.PieceID(c.session, bytes.NewReader(part))
-				ids = append(ids, piece.ID)
-				if err != nil || !a.outbox.lacks(piece.ID) {
-					return err
-				}
-				return a.outbox.addPiece(piece, bytes.NewReader(pack.Compress(part)))
-			})
+		err = frames.Read(folder, frame, func(text io.Reader) (err error) {
+			ids, err = a.outbox.addSplit(piece, text)
+			return err
 		})
 		return ids, err
 	}

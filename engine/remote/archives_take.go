@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 
 	"cce/engine/activity"
@@ -23,6 +22,8 @@ type wants struct {
 	// records lists titles and moves.
 	records []wantedRecord
 }
+
+func (w wants) none() bool { return len(w.runs)+len(w.records) == 0 }
 
 // wantedRun is some frames, and the generation that they continue, if any.
 type wantedRun struct {
@@ -75,7 +76,14 @@ func (c *comparison) wants() (w wants) {
 
 // take stores what the journal lacks of the remote's sessions, the latest first. A move waits for its generation, so there are two passes.
 func (a archives) take(ctx context.Context) error {
-	sessions := slices.DeleteFunc(slices.Collect(maps.Keys(a.unsettled())), func(s string) bool { return a.index.bySession[s] == nil })
+	var sessions []string
+	a.began = map[string]string{}
+	for session, revision := range a.unsettled() {
+		a.began[session] = a.stamp(session, revision)
+		if a.index.bySession[session] != nil && !a.admission.refused[session] {
+			sessions = append(sessions, session)
+		}
+	}
 	latest := map[string]int64{}
 	for _, session := range sessions {
 		for _, it := range a.index.bySession[session] {
@@ -115,7 +123,8 @@ func (a archives) takeAll(ctx context.Context, sessions []string) error {
 		if err != nil {
 			return err
 		}
-		if w := c.wants(); len(w.runs)+len(w.records) > 0 {
+		if !c.wants().none() {
+			a.admission.outdate()
 			jobs = append(jobs, func(ctx context.Context) (ingest.ReadResult, error) { return a.stage(ctx, session) })
 		}
 	}
@@ -263,6 +272,7 @@ func (a archives) laterText(ctx context.Context, c *comparison, frame journal.Re
 
 // revise changes stored text, and sees that it leaves the cache too.
 func (a archives) revise(ctx context.Context, c *comparison, change func() error) error {
+	a.admission.outdate()
 	return a.Store.Exclusively(ctx, func() error {
 		if err := a.Journal.Cache.BeginPurge([]string{c.archive.Folder}); err != nil {
 			return err

@@ -36,19 +36,14 @@ func TestAPackThatIsDamagedOrMissingIsNamedAndSentAgain(t *testing.T) {
 	for name, harm := range map[string]func(m *machine, path string){
 		"is damaged": func(m *machine, path string) { m.Write(path, m.Read(path)[:300]) },
 		"is missing": func(m *machine, path string) { m.OK(os.Remove(path)) },
-		// Only reading it all finds this.
-		"damaged": func(m *machine, path string) {
-			stored := Must(os.Stat(path))
-			m.Flip(path, 400)
-			m.OK(os.Chtimes(path, stored.ModTime(), stored.ModTime()))
-		},
+		"damaged":    (*machine).spoil,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			laptop, desktop := pair(t)
 			laptop.Save("s", "apple")
 			laptop.sync()
-			path := laptop.packs()[len(laptop.packs())-1]
+			path := laptop.lastPack()
 			laptop.Extend(laptop.LogPath("s"), Push(laptop.Turn("banana")))
 			laptop.Save("other", "cherry")
 			laptop.sync()
@@ -69,12 +64,55 @@ func TestAPackThatIsDamagedOrMissingIsNamedAndSentAgain(t *testing.T) {
 	}
 }
 
+func TestAMachineThatFillsAGapTakesWhatFollowsIt(t *testing.T) {
+	t.Parallel()
+	for _, isLog := range []bool{true, false} {
+		laptop, desktop := pair(t)
+		turns := []Obj{laptop.longTurn("apple", 1), laptop.longTurn("banana", 2), laptop.longTurn("cherry", 3)}
+		if isLog {
+			laptop.Write(laptop.LogPath("s"), Opening("s", turns[:2]...))
+		} else {
+			laptop.saveJSON("s", turns[:2]...)
+		}
+		settle(laptop, desktop)
+		lost := laptop.lastPack()
+		if isLog {
+			laptop.Extend(laptop.LogPath("s"), Push(turns[2]))
+		} else {
+			laptop.saveJSON("s", turns...)
+		}
+		laptop.sync()
+		laptop.OK(os.Remove(lost))
+
+		desktop.try()
+		desktop.sync()
+		desktop.WantTurns("s", "apple", "banana", "cherry")
+	}
+}
+
+func TestAPackThatFailsLateHoldsUpOnlyItsOwnFrames(t *testing.T) {
+	t.Parallel()
+	laptop, desktop := pair(t)
+	desktop.exclude("shop")
+	laptop.Save("s", "apple")
+	laptop.sync()
+	laptop.Extend(laptop.LogPath("s"), Push(laptop.Turn("banana")))
+	laptop.sync()
+	desktop.sync()
+	laptop.spoil(laptop.lastPack())
+
+	desktop.exclude()
+	desktop.Holds("the problems", Line(desktop.try().Problems), "damaged")
+	desktop.try()
+	desktop.WantTurns("s", "apple")
+}
+
 func TestALossCanBeAccepted(t *testing.T) {
 	t.Parallel()
 	laptop, desktop := pair(t)
 	laptop.Save("s", "apple")
 	laptop.sync()
-	laptop.Write(laptop.packs()[len(laptop.packs())-1], "torn")
+	laptop.Write(laptop.lastPack(), "torn")
 	desktop.Equal("problems", len(desktop.try().Problems), 1)
 	Must(desktop.remote().AcceptLoss(t.Context()))
 	desktop.sync()

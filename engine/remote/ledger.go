@@ -3,7 +3,6 @@ package remote
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -34,6 +33,8 @@ type knownPack struct {
 	Copy string `json:"copy,omitempty"`
 	// Checked is the version of the redactions that its items' bodies are known to be free of.
 	Checked string `json:"checked,omitempty"`
+	// Swept is its sweep.state when its frames were last searched for what was redacted.
+	Swept string `json:"swept,omitempty"`
 }
 
 func (p *knownPack) sound() bool { return !p.Gone && p.Fault == "" }
@@ -54,17 +55,9 @@ func (s *Service) cachePath(name string) string {
 	return filepath.Join(s.Journal.Cache.Path(), "remote", name)
 }
 
-func stampOf(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-}
-
 // loadLedger returns known if the file is as that left it.
 func loadLedger(path string, known *ledger) (*ledger, error) {
-	l := &ledger{path: path, packs: map[string]*knownPack{}, unsaved: map[string]bool{}, stamp: stampOf(path)}
+	l := &ledger{path: path, packs: map[string]*knownPack{}, unsaved: map[string]bool{}, stamp: textfile.Stamp(path)}
 	if known != nil && known.path == path && known.stamp == l.stamp && len(known.unsaved) == 0 {
 		return known, nil
 	}
@@ -145,7 +138,7 @@ func (l *ledger) save() error {
 	}
 	count, replaced := len(l.packs), l.replaced()
 	maps.DeleteFunc(l.packs, func(name string, p *knownPack) bool { return p.Gone && (replaced[name] || p.Contents.Format == 0) })
-	anew := len(l.packs) < count || l.lines > 2*count+100 || stampOf(l.path) == ""
+	anew := len(l.packs) < count || l.lines > 2*count+100 || textfile.Stamp(l.path) == ""
 	if anew {
 		l.lines = 0
 	}
@@ -162,7 +155,7 @@ func (l *ledger) save() error {
 	}
 	err := l.write(lines.Bytes(), anew)
 	if err == nil {
-		l.unsaved, l.stamp = map[string]bool{}, stampOf(l.path)
+		l.unsaved, l.stamp = map[string]bool{}, textfile.Stamp(l.path)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"io"
 	"maps"
@@ -71,6 +72,25 @@ func (o *outbox) addPiece(piece pack.Piece, frames io.Reader) error {
 	}
 	o.pieces[piece.ID] = true
 	return writer.AddPiece(piece, frames)
+}
+
+// addText adds a text as one piece of a session and a folder, unless the remote has it, and returns its id.
+func (o *outbox) addText(piece pack.Piece, text []byte) (_ string, err error) {
+	piece.ID, piece.Length, err = pack.PieceID(piece.Session, bytes.NewReader(text))
+	if err == nil && o.lacks(piece.ID) {
+		err = o.addPiece(piece, bytes.NewReader(pack.Compress(text)))
+	}
+	return piece.ID, err
+}
+
+// addSplit is addText for each of the pieces that a text is cut into.
+func (o *outbox) addSplit(piece pack.Piece, text io.Reader) (ids []string, err error) {
+	err = pack.Split(text, func(part []byte) error {
+		id, err := o.addText(piece, part)
+		ids = append(ids, id)
+		return err
+	})
+	return ids, err
 }
 
 // lacks reports whether a piece is neither in the remote nor on its way.

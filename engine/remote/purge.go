@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"cce/engine/journal"
 	"cce/engine/redact"
 	"cce/engine/remote/pack"
 )
@@ -18,17 +19,33 @@ type purge struct{ *round }
 // unwanted holds the ids of the items and the pieces that have to go, besides those of forgotten sessions.
 type unwanted map[string]bool
 
-func (p purge) run(ctx context.Context, sessions map[string]int64) error {
-	gone := unwanted{}
-	for session := range sessions {
-		if err := p.addOutdated(gone, session); err != nil {
-			return err
-		}
-	}
+func (p purge) run(ctx context.Context, unsettled map[string]int64) error {
 	redactor, err := p.Journal.Redactor()
 	if err != nil {
 		return err
 	}
+	s := &sweep{round: p.round, redactor: redactor, spoiled: map[string]bool{}}
+	sessions, err := s.run(ctx)
+	if err != nil {
+		return err
+	}
+	for session := range unsettled {
+		sessions[session] = true
+	}
+	gone := unwanted{}
+	for session := range sessions {
+		if err := p.addOutdated(gone, session, s.spoiled); err != nil {
+			return err
+		}
+	}
+	if err := p.replaceTainted(ctx, gone, redactor); err != nil {
+		return err
+	}
+	s.finish()
+	return nil
+}
+
+func (p purge) replaceTainted(ctx context.Context, gone unwanted, redactor *redact.Redactor) error {
 	var pending []*knownPack
 	replaced := p.ledger.replaced()
 	for _, known := range p.ledger.sorted() {
@@ -59,8 +76,8 @@ func (p purge) run(ctx context.Context, sessions map[string]int64) error {
 }
 
 // addOutdated adds the frames and titles of which there is a revision with less in it. With a frame go
-// the earlier generations of its file that were pruned, since no machine is left to revise those.
-func (p purge) addOutdated(gone unwanted, session string) error {
+// the earlier generations of its file that were pruned, since no machine is left to revise those. So do those of a spoiled file.
+func (p purge) addOutdated(gone unwanted, session string, spoiled map[string]bool) error {
 	items := p.index.bySession[session]
 	if len(items) < 2 {
 		return nil
@@ -69,26 +86,21 @@ func (p purge) addOutdated(gone unwanted, session string) error {
 	if err != nil {
 		return err
 	}
-	revised, needed := map[string]int64{}, map[string]bool{}
+	revised := map[string]int64{}
 	for _, it := range items {
-		if it.Kind == pack.Frame && (it.Revision > 0 || c.had[it.Key] > 0) {
+		if it.Kind == pack.Frame && it.Revision > 0 {
 			revised[it.Group] = max(revised[it.Group], it.Order)
 		}
 	}
-	pruned := map[string]bool{}
-	for _, chain := range c.theirs {
-		end := last(chain)
-		for _, frame := range chain {
-			if c.covered[end.Key] && chain[0].Order <= revised[end.Group] {
-				pruned[frame.Key] = true
-			} else {
-				needed[frame.Key] = true
-			}
+	// A frame may have been revised and pruned before it was ever sent.
+	for id, revision := range c.archive.History() {
+		if id.Event == journal.FrameEvent && revision > 0 {
+			group := c.groupOf(id.SourceID)
+			revised[group] = max(revised[group], int64(id.Order))
 		}
 	}
-	goes := func(it *item) bool {
-		return p.index.has(it.Key, it.Revision+1) || (pruned[it.Key] && !needed[it.Key])
-	}
+	pruned := c.pruned(func(chain []*item) bool { return chain[0].Order <= revised[chain[0].Group] || spoiled[chain[0].Group] })
+	goes := func(it *item) bool { return p.outranked(it.Item) || pruned[it.Key] }
 	for _, it := range items {
 		if goes(it) {
 			gone[it.ID()] = true
@@ -115,6 +127,11 @@ func (p purge) pieceGoes(piece pack.Piece, gone unwanted) bool {
 	return p.admission.forgotten[piece.Session] || gone[piece.ID]
 }
 
+// outranked reports whether the remote has a frame or a title with more removed from it.
+func (p purge) outranked(it pack.Item) bool {
+	return inArchive(it.Kind) && p.index.has(it.Key, it.Revision+1)
+}
+
 // hasText reports whether an item's body may hold a secret that no revision takes care of.
 func hasText(it pack.Item) bool {
 	return it.Kind != pack.Members && it.Kind != pack.Frame && it.Kind != pack.Move && it.Group != machinesGroup
@@ -131,6 +148,8 @@ func (p purge) tainted(ctx context.Context, known *knownPack, gone unwanted, red
 		return strings.HasPrefix(known.Fault, pack.ErrDamaged.Error()) && (len(p.admission.forgotten) > 0 || redactor != nil), nil
 	case slices.ContainsFunc(contents.Items, func(it pack.Item) bool { return p.goes(it, gone) }),
 		slices.ContainsFunc(contents.Pieces, func(piece pack.Piece) bool { return p.pieceGoes(piece, gone) }):
+		return true, nil
+	case !known.sound() && slices.ContainsFunc(contents.Items, p.outranked):
 		return true, nil
 	case known.Checked == redactor.Version() || !slices.ContainsFunc(contents.Items, hasText):
 		return false, nil

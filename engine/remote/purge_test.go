@@ -76,6 +76,64 @@ func TestARedactionReachesEveryMachineAndLeavesTheRemote(t *testing.T) {
 	}
 }
 
+func TestASecretInAnExcludedChatLeavesTheRemoteAtOnce(t *testing.T) {
+	t.Parallel()
+	for name, excluding := range map[string]func(laptop, desktop *machine) *machine{
+		"never taken": func(_, desktop *machine) *machine { desktop.exclude("shop"); return desktop },
+		"stored":      func(laptop, _ *machine) *machine { laptop.exclude("shop"); return laptop },
+		"scrubbed": func(laptop, _ *machine) *machine {
+			laptop.exclude("shop")
+			Must(laptop.Scrubber.Run(laptop.T.Context(), nil, true))
+			return laptop
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			laptop, desktop := pair(t)
+			laptop.Save("s", "apple")
+			turns := []Obj{laptop.longTurn("cherry", 1), laptop.Turn("damson " + secret), laptop.longTurn("elder", 2)}
+			laptop.saveJSON("j", turns[:2]...)
+			laptop.sync()
+			laptop.Extend(laptop.LogPath("s"), Push(laptop.Turn("banana "+secret)))
+			laptop.saveJSON("j", turns...)
+			laptop.sync()
+
+			m := excluding(laptop, desktop)
+			m.Chat("other", "blog", time.Hour, Said("fig "+secret, "Noted."))
+			m.Sync()
+			m.redact()
+			m.sync()
+			m.Holds("the remote", m.remoteText(), "!"+secret)
+			m.sync()
+			m.sync()
+			m.Equal("the requests of an idle round", len(m.requests), 2)
+			if m == desktop {
+				m.WantNowhere("banana")
+			}
+			third := newMachine(t, "third").join(m.folder)
+			third.WantTurns("s", "apple", "banana [REDACTED]")
+			third.WantTurns("j", "cherry", "damson [REDACTED]", "elder")
+		})
+	}
+}
+
+func TestASecretInAPrunedGenerationLeavesTheRemote(t *testing.T) {
+	t.Parallel()
+	laptop := joined(t, "laptop")[0]
+	turns := []Obj{laptop.longTurn("apple", 1), laptop.longTurn("banana", 2)}
+	draft := With(Snapshot("j", turns[0]), "inputState", Obj{"inputText": secret})
+	laptop.Write(laptop.Storage("shop", "chatSessions", "j.json"), Line(draft))
+	laptop.sync()
+	laptop.saveJSON("j", turns...)
+	laptop.Save("s", "cherry "+secret)
+	laptop.sync()
+
+	laptop.redact()
+	laptop.sync()
+	laptop.Holds("the remote", laptop.remoteText(), "!"+secret)
+	newMachine(t, "new").join(laptop.folder).WantTurns("j", "apple", "banana")
+}
+
 func TestPrivateTextThatIsFoundLaterLeavesTheOtherMachines(t *testing.T) {
 	t.Parallel()
 	laptop, desktop := pair(t)

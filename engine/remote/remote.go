@@ -93,7 +93,7 @@ func (s *Service) save(stored settings) error {
 }
 
 // IsSet reports whether this machine has a remote.
-func (s *Service) IsSet() bool { return stampOf(s.settingsPath()) != "" }
+func (s *Service) IsSet() bool { return textfile.Stamp(s.settingsPath()) != "" }
 
 var errNotSet = reply.Errorf(reply.NoRemote, "No remote is set. Name a folder or a bucket with cce remote set.")
 

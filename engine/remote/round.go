@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -29,6 +30,10 @@ type round struct {
 	admission *admission
 	notes     notes
 	report    *result.Exchange
+	// began holds the stamps that the unsettled sessions had before anything was taken.
+	began map[string]string
+	// inspected holds whether each generation that has been hashed is sound, by its inspection.
+	inspected sync.Map
 	// exchanged means that it has both sent and fetched.
 	exchanged bool
 	// restored names the damaged generations that it has stored anew.
@@ -48,7 +53,7 @@ type notes struct {
 	// Listed is when every pack was last listed.
 	Listed chat.Time `json:"listed"`
 	// Settled holds, by session, how its archive and its items stood when neither had anything more for the other.
-	Settled map[string]string `json:"settled"`
+	Settled map[string]string `json:"stamps"`
 	// Handled holds the ids of the items that have been taken or declined. A value says in what state one was taken only in part.
 	Handled map[string]string `json:"handled"`
 	// Excluded holds the verdicts on stored sessions.
@@ -190,8 +195,7 @@ func (r *round) send(ctx context.Context, signal bool) error {
 			return err
 		}
 	}
-	archives{r}.settle(unsettled)
-	return nil
+	return archives{r}.settle(unsettled)
 }
 
 // makeGood tells the other machines of the missing and damaged packs whose content the remote has again.

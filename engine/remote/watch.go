@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"cce/engine/activity"
+	"cce/engine/textfile"
 )
 
 const (
@@ -28,7 +29,7 @@ func (s *Service) Watch(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		set, waited := stampOf(s.settingsPath()), time.Since(last)
+		set, waited := textfile.Stamp(s.settingsPath()), time.Since(last)
 		if task, _ := s.Activity.Progress(); set == "" || task.Task == activity.TaskReading || task.Task == activity.TaskRebuilding {
 			continue
 		}

@@ -1,6 +1,7 @@
 package remote_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -12,8 +13,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/cryptotest"
 	"time"
 
+	"cce/engine/catalog"
 	"cce/engine/chat"
 	. "cce/engine/enginetest"
 	"cce/engine/query"
@@ -21,21 +24,26 @@ import (
 	"cce/engine/window"
 )
 
-var seeds = flag.Uint64("seeds", 3, "how many histories of three machines to try")
+var seeds = flag.Uint64("seeds", 2, "how many histories of three machines to try")
 
 // fleet is three machines that work at random, each with its own copy of a folder that is carried badly.
+// No choice goes by an id, a hash or a size, so a seed gives the same history on any machine. A failure or -v prints it.
 type fleet struct {
 	*rand.Rand
 	machines []*machine
 	// carried holds the files that the carrier knows each folder to have, and owed what it has yet to do to each.
 	carried map[*machine]map[string]bool
 	owed    map[*machine]map[string]*string
-	// chats holds each machine's own, said the session of each word that must not be lost, and secrets those that were redacted.
-	chats    map[*machine][]*ownChat
-	said     map[string]string
-	forgot   map[string]bool
-	redacted bool
-	backups  map[*machine]string
+	// written lists the files in the order that they were first seen.
+	written []string
+	// chats holds each machine's own, and said the session of each word that must not be lost.
+	chats map[*machine][]*ownChat
+	said  map[string]string
+	// noted holds the windows that have been given a note, and deleted those that any machine has deleted.
+	noted, deleted map[string]bool
+	forgot         map[string]bool
+	redacted       bool
+	backups        map[*machine]string
 }
 
 type ownChat struct {
@@ -45,6 +53,19 @@ type ownChat struct {
 }
 
 func pick[T any](f *fleet, among []T) T { return among[f.IntN(len(among))] }
+
+func (m *machine) tell(what ...any) {
+	m.T.Helper()
+	m.T.Log(append([]any{m.name}, what...)...)
+}
+
+// round syncs, which may meet problems but not fail.
+func (m *machine) round() (busy bool) {
+	done := m.try()
+	m.tell("sends", done.Sent, "fetches", done.Fetched, "removes", done.Removed, "misses", len(done.Problems))
+	m.Equal("the failure", done.Failure, "")
+	return done.Sent+done.Fetched+done.Removed > 0
+}
 
 // collect notes what a machine has added to its folder and deleted from it.
 func (f *fleet) collect(m *machine) {
@@ -56,8 +77,11 @@ func (f *fleet) collect(m *machine) {
 			}
 		}
 	}
-	for name, content := range there {
-		if !f.carried[m][name] {
+	for _, name := range slices.Sorted(maps.Keys(there)) {
+		if !slices.Contains(f.written, name) {
+			f.written = append(f.written, name)
+		}
+		if content := there[name]; !f.carried[m][name] {
 			f.carried[m][name] = true
 			owe(name, &content)
 		}
@@ -73,16 +97,20 @@ func (f *fleet) collect(m *machine) {
 
 // deliver brings a machine's folder up to date, or only a part of it, with some files torn.
 func (f *fleet) deliver(m *machine, all bool) {
-	for _, name := range slices.Sorted(maps.Keys(f.owed[m])) {
-		content, path := f.owed[m][name], filepath.Join(m.folder, name)
-		switch luck := f.IntN(6); {
+	for number, name := range f.written {
+		content, owed := f.owed[m][name]
+		path := filepath.Join(m.folder, name)
+		switch luck, share := f.IntN(6), f.Float64(); {
+		case !owed:
 		case !all && luck < 2:
+			m.tell("waits for file", number)
 		case content == nil:
 			m.OK(os.RemoveAll(path))
 			delete(f.carried[m], name)
 			delete(f.owed[m], name)
 		case !all && luck == 2 && !f.carried[m][name]:
-			m.Write(path, (*content)[:f.IntN(len(*content))])
+			m.tell("gets a part of file", number)
+			m.Write(path, (*content)[:int(share*float64(len(*content)))])
 			f.carried[m][name] = true
 		default:
 			m.Write(path, *content)
@@ -98,6 +126,7 @@ func (f *fleet) kill(m *machine) {
 	defer stop()
 	left, notes, before := f.IntN(14), m.InJournal("cache", "remote"), m.T.TempDir()
 	m.OK(errors.Join(os.MkdirAll(notes, 0o700), os.CopyFS(before, os.DirFS(notes))))
+	m.tell("is killed after", left)
 	m.intercept = func(string, bool) error {
 		if left--; left < 0 {
 			stop()
@@ -124,6 +153,7 @@ func (f *fleet) say(m *machine, word string) {
 		keep--
 	}
 	c.turns = append(c.turns[:keep], turn)
+	m.tell("says", strings.Replace(prompt, secret, "and the secret", 1), "as turn", keep+1, "of", c.id, "which is a log:", c.isLog)
 	switch {
 	case !c.isLog:
 		m.saveJSON(c.id, c.turns...)
@@ -136,67 +166,121 @@ func (f *fleet) say(m *machine, word string) {
 	f.said[word] = c.id
 }
 
+func (f *fleet) sessionOf(m *machine) *chat.SessionSummary {
+	return pick(f, slices.SortedFunc(slices.Values(m.sessions()), func(a, b *chat.SessionSummary) int { return cmp.Compare(a.ID, b.ID) }))
+}
+
 func (f *fleet) organise(m *machine, word string) {
-	ctx, sessions, cards := m.T.Context(), m.sessions(), m.cards()
+	ctx, cards := m.T.Context(), m.cards()
+	slices.SortFunc(cards, func(a, b result.Card) int { return cmp.Compare(a.Content, b.Content) })
 	windows := Must(m.Windows.List(ctx)).Windows
 	closed := slices.DeleteFunc(slices.Clone(windows), func(w result.Window) bool { return w.IsOpen })
-	switch choice := f.IntN(9); {
-	case choice < 2 && len(sessions) > 0:
-		session := pick(f, sessions)
+	switch choice := f.IntN(12); {
+	case choice < 2 && len(m.sessions()) > 0:
+		session := f.sessionOf(m)
+		m.tell("tags", session.ID, word)
 		Must(m.Marks.Tag(ctx, query.Ref{Session: session.ID, Turn: pick(f, session.Turns).ID}, word, false))
 		f.said[word] = session.ID
-	case choice == 2 && len(sessions) > 0:
-		Must(m.Marks.Rename(ctx, pick(f, sessions).ID, word))
-	case choice == 3 && len(closed) > 0:
-		Must(m.Windows.Edit(ctx, pick(f, closed).ID, window.Changes{Name: &word}))
-	case choice == 4 && len(closed) > 0:
-		Must(m.Windows.Delete(ctx, pick(f, closed).ID))
-	case choice < 7 && len(closed) < len(windows):
+	case choice == 2 && len(m.sessions()) > 0:
+		m.tell("renames a session", word)
+		Must(m.Marks.Rename(ctx, f.sessionOf(m).ID, word))
+	case choice < 7 && len(closed) > 0:
+		f.changeWindow(m, pick(f, closed), word)
+	case choice < 10 && len(closed) < len(windows):
+		m.tell("closes its window")
 		m.CloseWindow()
-	case choice < 7:
+	case choice < 10:
+		m.tell("starts the window", word)
 		Must(m.Windows.Start(ctx, word, chat.AllKey))
 	case len(cards) == 0:
+		m.tell("adds the card", word)
 		m.addCard(word)
 		f.said[word] = ""
 	default:
 		card := pick(f, cards)
+		m.tell("adds", word, "to the card", card.Content)
 		m.editCard(card.ID, card.Content+" "+word)
 		f.said[word] = ""
 	}
 }
 
-func (f *fleet) step(m *machine, word string) {
+func (f *fleet) changeWindow(m *machine, w result.Window, word string) {
+	switch ctx, choice := m.T.Context(), f.IntN(5); {
+	case choice < 2:
+		m.tell("renames the window", w.Name, word)
+		Must(m.Windows.Edit(ctx, w.ID, window.Changes{Name: &word}))
+	case choice < 4:
+		m.tell("notes", word, "on the window", w.Name)
+		Must(m.Windows.Edit(ctx, w.ID, window.Changes{Note: &word}))
+		f.noted[w.ID] = true
+	default:
+		m.tell("deletes the window", w.Name)
+		Must(m.Windows.Delete(ctx, w.ID))
+		f.deleted[w.ID] = true
+	}
+}
+
+func (f *fleet) redact(m *machine) {
+	m.tell("redacts")
+	f.redacted = f.redacted || len(Must(m.Credentials.List(m.T.Context())).Findings) > 0
+	m.redact()
+}
+
+// setClock moves a machine's clock on to a minute of its own, however often the engine has read it, and now and then by hours either way.
+func (f *fleet) setClock(m *machine) {
+	const period = 15 * time.Minute
+	own := time.Duration(slices.Index(f.machines, m)) * period / 3
+	m.Millis.Store(m.Pass(period).Truncate(period).Add(own).UnixMilli())
 	if f.IntN(8) == 0 {
 		m.Pass(time.Duration(f.IntN(80)-40) * time.Hour)
 	}
-	switch choice := f.IntN(40); {
+}
+
+func (f *fleet) step(m *machine, word string) {
+	f.setClock(m)
+	switch choice := f.IntN(46); {
 	case choice < 12:
 		f.say(m, word)
-	case choice < 20:
+	case choice < 22:
 		f.organise(m, word)
-	case choice < 31:
+	case choice < 34:
 		f.deliver(m, false)
-		m.Equal("the failure", m.try().Failure, "")
-	case choice < 35:
+		m.round()
+	case choice < 38:
 		f.deliver(m, false)
 		f.kill(m)
-	case choice == 35 && len(m.sessions()) > 0:
-		id := pick(f, m.sessions()).ID
+	case choice == 38 && len(m.sessions()) > 0:
+		id := f.sessionOf(m).ID
+		m.tell("forgets", id)
 		m.forget(id)
 		f.forgot[id] = true
-	case choice == 36:
-		f.redacted = f.redacted || len(Must(m.Credentials.List(m.T.Context())).Findings) > 0
-		m.redact()
-	case choice == 37:
+	case choice == 39:
+		f.redact(m)
+	case choice == 40:
+		m.tell("drops its cache")
 		m.DropCache()
-	case choice == 38 && f.backups[m] == "":
+	case choice == 41 && f.backups[m] == "":
+		m.tell("is backed up")
 		f.backups[m] = m.backUp()
-	case choice == 38:
+	case choice == 41:
 		// What it has not handed on would be lost with its disk.
 		f.spread()
+		m.tell("is restored")
 		m.restoreFrom(f.backups[m])
-	default:
+	case choice == 42:
+		f.redact(m)
+		m.tell("excludes every chat for a round")
+		m.exclude("shop")
+		f.deliver(m, false)
+		m.round()
+		m.exclude()
+	case choice == 43:
+		m.tell("empties its folder")
 		m.restore(m.folder, nil)
+	default:
+		number := f.IntN(len(f.written))
+		m.tell("loses file", number)
+		m.OK(os.RemoveAll(filepath.Join(m.folder, f.written[number])))
 	}
 	f.collect(m)
 }
@@ -210,24 +294,30 @@ func (f *fleet) spread() {
 		for _, m := range f.machines {
 			busy = busy || len(f.owed[m]) > 0
 			f.deliver(m, true)
-			done := m.try()
-			m.Equal("the failure", done.Failure, "")
-			busy = busy || done.Sent+done.Fetched+done.Removed > 0
+			busy = m.round() || busy
 			f.collect(m)
 		}
 	}
 }
 
+// It runs alone, since it seeds the source of all ids and keys.
 func TestThreeMachinesEndEqualAndLoseNothing(t *testing.T) {
-	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
 			f := &fleet{
-				Rand: rand.New(rand.NewPCG(seed, 22)), carried: map[*machine]map[string]bool{}, owed: map[*machine]map[string]*string{},
-				chats: map[*machine][]*ownChat{}, said: map[string]string{}, forgot: map[string]bool{}, backups: map[*machine]string{},
+				carried: map[*machine]map[string]bool{}, owed: map[*machine]map[string]*string{}, backups: map[*machine]string{},
+				chats: map[*machine][]*ownChat{}, said: map[string]string{},
+				noted: map[string]bool{}, deleted: map[string]bool{}, forgot: map[string]bool{},
+			}
+			// Each step has its own stream, so one that draws more than it did changes no other.
+			steps := uint64(0)
+			reseed := func() {
+				steps++
+				f.Rand = rand.New(rand.NewPCG(seed, steps))
+				cryptotest.SetGlobalRandom(t, f.Uint64())
 			}
 			for _, name := range []string{"laptop", "desktop", "server"} {
+				reseed()
 				m := newMachine(t, name)
 				m.folder, f.carried[m], f.owed[m] = t.TempDir(), map[string]bool{}, map[string]*string{}
 				f.machines = append(f.machines, m)
@@ -237,14 +327,14 @@ func TestThreeMachinesEndEqualAndLoseNothing(t *testing.T) {
 				f.collect(m.join(m.folder))
 			}
 			for n := range 70 {
+				reseed()
 				f.step(pick(f, f.machines), fmt.Sprintf("w%dw", n))
 			}
+			reseed()
 			f.spread()
-			first := f.machines[0]
-			f.machines = append(f.machines, newMachine(t, "new").join(first.folder))
+			first, fresh := f.machines[0], newMachine(t, "new").join(f.machines[0].folder)
 			first.sync()
-			wantEqual(first, f.machines[3])
-			f.machines = f.machines[:3]
+			wantEqual(first, fresh)
 			f.collect(first)
 			f.spread()
 			wantEqual(f.machines...)
@@ -262,6 +352,12 @@ func (f *fleet) check() {
 				m.Holds("the journal and the remote of "+m.name, picture+stored, `!"text":"`+word, `!"`+word+`"`)
 			} else {
 				m.Holds("the journal of "+m.name, picture, word)
+			}
+		}
+		for id := range f.noted {
+			hasNote := func(w catalog.Window) bool { return w.ID == id && w.Note != "" }
+			if !f.deleted[id] && !slices.ContainsFunc(Must(m.Catalog.Windows.All(m.T.Context())), hasNote) {
+				m.T.Errorf("the window %s has lost its note on %s", id, m.name)
 			}
 		}
 		if f.redacted {

@@ -24,7 +24,7 @@ func TestPrecolouredCodeIsWhatBlockShows(t *testing.T) {
 func TestLanguagesAreFoundAsChromaFindsThem(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"go", "golang", "c++", "c#", "cs", "h", "js", "mjs", "tsx", "py", "yml", "sh", "ps1", "rs", "kt", "md", "dockerfile", "makefile", "txt"} {
-		if got, want := languages()[name], lexers.Get(name); got == nil || got.lexer != want {
+		if got, want := languages()[name], lexers.Get(name); got == nil || got.lexer.Config().Name != want.Config().Name {
 			t.Errorf("%s: got %v, want %s", name, got, want.Config().Name)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
+
+	"cce/views/markdown/lexers"
 )
 
 // maxColoured is the longest code that is coloured, in bytes.
@@ -58,7 +59,7 @@ func (p *palette) recall(key [2]string) string {
 // search tries every file pattern, which takes milliseconds for a name that it lacks.
 var languages = sync.OnceValue(func() map[string]*language {
 	byFile, byName := map[string]*language{}, map[string]*language{}
-	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
+	for _, lexer := range lexers.Registry().Lexers {
 		config, one := lexer.Config(), &language{lexer: lexer}
 		for _, name := range append([]string{config.Name}, config.Aliases...) {
 			byName[strings.ToLower(name)] = one

@@ -49,7 +49,7 @@ linters:
         chat-is-plain:
           list-mode: strict
           files: ["**/engine/chat/*.go", "!$test"]
-          allow: [$gostd]
+          allow: [$gostd, cce/engine/lazyregexp]
         lower-layers-know-only-the-model:
           list-mode: lax
           files:
@@ -61,7 +61,7 @@ linters:
         backends-know-only-the-model:
           list-mode: lax
           files: ["**/engine/source/**", "!$test"]
-          allow: [cce/engine/chat, cce/engine/contain, cce/engine/discover, cce/engine/private, cce/engine/source, cce/engine/textfile]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/discover, cce/engine/lazyregexp, cce/engine/private, cce/engine/source, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a backend imports only the model}]
         engine-knows-no-page:
           files: ["**/engine/**", "!$test"]
@@ -70,7 +70,7 @@ linters:
             - {pkg: cce/views, desc: the engine is below the pages}
         # The rows of docs/how-it-works/architecture.md: none imports one above it.
         features:
-          files: ["**/engine/{remote,knowledge,assistant,credentials,recap,setup,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
+          files: ["**/engine/{remote,knowledge,assistant,credentials,recap,setup,login,resume,exporter,forget,repair,repo,status,versions}/**", "!$test"]
           deny: [{pkg: cce/engine$}, {pkg: cce/engine/demo}]
         windows-and-marks:
           files: ["**/engine/{window,marks,usage}/**", "!$test"]
@@ -107,13 +107,13 @@ linters:
             {pkg: cce/engine/home}]
         leaves-know-only-leaves:
           list-mode: lax
-          files: ["**/engine/{activity,config,contain,diff,disk,embed,gitrepo,input,jsonc,linematch,logs,model,outcome,peer,private,redact,reply,result,secrets,shell,textfile}/*.go", "!$test"]
-          allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/disk, cce/engine/embed, cce/engine/jsonc, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
+          files: ["**/engine/{activity,config,contain,diff,disk,embed,gitrepo,input,jsonc,lazyregexp,linematch,logs,model,outcome,peer,private,redact,reply,result,secrets,shell,textfile}/*.go", "!$test"]
+          allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/disk, cce/engine/embed, cce/engine/jsonc, cce/engine/lazyregexp, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a leaf imports only the model and other leaves}]
         a-hook-opens-no-cache:
           list-mode: lax
           files: ["**/engine/hook/*.go", "!$test"]
-          allow: [cce/engine/chat, cce/engine/journal, cce/engine/private, cce/engine/result, cce/engine/source/agent]
+          allow: [cce/engine/chat, cce/engine/journal, cce/engine/private, cce/engine/result, cce/engine/source/protocol]
           deny: [{pkg: cce/, desc: a hook only appends to its queue and reads prepared context}]
         static-is-only-files:
           list-mode: strict

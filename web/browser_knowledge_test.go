@@ -13,7 +13,7 @@ import (
 	"cce/engine/hook"
 	"cce/engine/knowledge"
 	"cce/engine/model/modeltest"
-	"cce/engine/source"
+	"cce/engine/source/protocol"
 )
 
 // callTool makes an MCP call over HTTP.
@@ -65,7 +65,7 @@ func TestBrowserGoesFromATurnToAPinnedCardThatComesBack(t *testing.T) {
 	s.callTool("ck3_ctx", `{"action":"search","params":{"query":"faster"}}`).is(t, http.StatusOK, `"title":"Why are refunds slow?"`)
 	var told strings.Builder
 	must(t, hook.Run(t.Context(), hook.Call{
-		Home: s.engine.Home.Config.Home, Protocol: source.HookProtocol(""), Event: "SessionStart", Dir: folder,
+		Home: s.engine.Home.Config.Home, Protocol: protocol.Of(""), Event: "SessionStart", Dir: folder,
 		Stdin: strings.NewReader("{}"), Stdout: &told,
 	}))
 	block, err := os.ReadFile(filepath.Join(folder, ".github", "copilot-instructions.md"))

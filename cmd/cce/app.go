@@ -1,17 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 
+	"cce/cmd/cce/internal/detach"
+	"cce/cmd/cce/internal/early"
 	"cce/engine"
 	"cce/engine/chat"
-	"cce/engine/config"
 	"cce/engine/discover"
 	"cce/engine/home"
 	"cce/engine/knowledge"
@@ -31,10 +30,7 @@ type app struct {
 
 func (a *app) engineConfig() (home.Config, error) {
 	env := discover.Env{OS: runtime.GOOS, Getenv: os.Getenv}
-	if a.Home == "" && env.Home() == "" {
-		return home.Config{}, reply.Errorf(reply.BadRequest, "Your home folder is unknown. Name the journal's with --home or CCE_HOME.")
-	}
-	homeDir, err := filepath.Abs(config.ExpandHome(cmp.Or(a.Home, "~/.ck3raven"), env.Home()))
+	homeDir, err := early.Home(a.Home)
 	// Without these two, paths have to be given in full and the marks file is named "local".
 	dir, _ := os.Getwd()
 	machine, _ := os.Hostname()
@@ -50,7 +46,7 @@ func (a *app) open(ctx context.Context) (*engine.Engine, error) {
 	if err == nil {
 		a.knowledge = eng.Knowledge
 		eng.Meaning.StartWorker = func() error {
-			return startDetached(settings.Home, []string{"meaning", "embed", "--home", settings.Home})
+			return detach.Start(settings.Home, "meaning", "embed", "--home", settings.Home)
 		}
 	}
 	return eng, err

@@ -14,6 +14,7 @@ import (
 	"github.com/posener/complete"
 	"github.com/willabides/kongplete"
 
+	"cce/cmd/cce/internal/early"
 	"cce/engine/exporter"
 	"cce/engine/reply"
 )
@@ -62,7 +63,7 @@ type commands struct {
 
 	Card  cardCommand  `cmd:"" group:"Agents" help:"Keep knowledge cards, which your agents can read."`
 	Ask   askCommand   `cmd:"" group:"Agents" help:"Ask your own model a question about your chats."`
-	Setup setupCommand `cmd:"" group:"Agents" help:"Install the MCP server and the hooks in your agents."`
+	Setup setupCommand `cmd:"" group:"Agents" help:"Install the MCP server and the hooks in your agents, or start CCE at login."`
 	MCP   mcpCommand   `cmd:"" group:"Agents" name:"mcp" help:"Serve the ck3_ tools on stdin and stdout. An editor runs this."`
 	Hook  hookCommand  `cmd:"" group:"Agents" help:"Note an event of a chat. An editor runs this."`
 
@@ -94,14 +95,9 @@ const gcPercent = 70
 // memoryGoal makes the collector work harder from this size on, which only a huge chat reaches.
 const memoryGoal = 1 << 30
 
+// main is not reached by a hook, which package early has run.
 func main() {
-	if call, isHook := hookIn(os.Args[1:]); isHook {
-		call.run()
-		return
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	early.SetGCPercent(gcPercent)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryGoal)
 	}

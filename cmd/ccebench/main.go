@@ -3,7 +3,7 @@
 // Command ccebench measures the built cce on the chats of a home folder, which it
 // does not change. Run it from the top of the repository:
 //
-//	go run ./cmd/ccebench [-only STEP,STEP] HOME
+//	go run ./cmd/ccebench [-only STEP,STEP] [-beside OTHER_CCE] HOME
 package main
 
 import (
@@ -53,7 +53,7 @@ func main() {
 	only := flag.String("only", "", "the steps to run, parted by commas")
 	flag.Parse()
 	if flag.NArg() != 1 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./cmd/ccebench [-only STEP,STEP] HOME")
+		fmt.Fprintln(os.Stderr, "usage: go run ./cmd/ccebench [-only STEP,STEP] [-beside OTHER_CCE] HOME")
 		os.Exit(2)
 	}
 	chosen, err := choose(*only)

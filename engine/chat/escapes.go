@@ -1,13 +1,14 @@
 package chat
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"cce/engine/lazyregexp"
 )
 
 // Escape matches a terminal's control sequence: a CSI, such as a colour, or an OSC.
-var Escape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][0-~]|[0-~]?)`)
+var Escape = lazyregexp.New(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()][0-~]|[0-~]?)`)
 
 // StripEscapes removes the control sequences from a terminal's output.
 func StripEscapes(text string) string {

@@ -1,11 +1,12 @@
 package chat
 
 import (
-	"regexp"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
-var notInFolderSlug = regexp.MustCompile(`[^a-z0-9]+`)
+var notInFolderSlug = lazyregexp.New(`[^a-z0-9]+`)
 
 // FolderSlug spells a path as some files know their folder: in lower case, with one dash for all between ASCII letters and digits.
 func FolderSlug(folder string) string {

@@ -1,10 +1,11 @@
 package chat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"cce/engine/lazyregexp"
 )
 
 // Element is a piece of XML that a program put before or after what a user typed.
@@ -22,7 +23,7 @@ func IsInjected(name string) bool {
 	}, name)
 }
 
-var openingTag = regexp.MustCompile(`^<([\w-]+)(\s[^<>]*)?>`)
+var openingTag = lazyregexp.New(`^<([\w-]+)(\s[^<>]*)?>`)
 
 // CutElements parts a message into what was typed and the elements around it whose
 // names are injected. One in the middle of the message, or never closed, was typed.

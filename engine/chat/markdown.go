@@ -1,9 +1,10 @@
 package chat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
 // CodeSpan returns text as Markdown inline code, whatever backticks it holds.
@@ -45,7 +46,7 @@ func OpenFence(text string) string {
 	return walkProse(text, func(int, string) {})
 }
 
-var listItemPattern = regexp.MustCompile(`^\s*([-*+]|\d+[.)])\s`)
+var listItemPattern = lazyregexp.New(`^\s*([-*+]|\d+[.)])\s`)
 
 // walkProse visits the lines of Markdown that lie outside code blocks, each with its
 // offset. It returns the fence that is still open at the end.
@@ -107,7 +108,7 @@ func fenceOf(line string) string {
 	return ""
 }
 
-var tickRunPattern = regexp.MustCompile("`+")
+var tickRunPattern = lazyregexp.New("`+")
 
 // blankCodeSpans overwrites inline code with spaces, keeping every offset.
 func blankCodeSpans(line string) string {

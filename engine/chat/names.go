@@ -1,9 +1,10 @@
 package chat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
 // layoutNames are the names that the journal's own folders and files have.
@@ -13,9 +14,9 @@ var layoutNames = []string{
 }
 
 var (
-	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)$`)
-	plainName  = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,79}$`)
-	notInName  = regexp.MustCompile(`[^a-z0-9_-]+`)
+	deviceName = lazyregexp.New(`(?i)^(con|prn|aux|nul|com\d|lpt\d)$`)
+	plainName  = lazyregexp.New(`^[a-z0-9][a-z0-9_-]{0,79}$`)
+	notInName  = lazyregexp.New(`[^a-z0-9_-]+`)
 )
 
 // ReservedName reports whether name belongs to the journal's layout or to Windows.
@@ -36,7 +37,7 @@ func FileName(id string) string {
 
 // Slug returns a short file name that recalls text, with a dash for each match of gaps.
 // The kind of thing that is named starts a name that would be empty or reserved.
-func Slug(text, kind string, gaps *regexp.Regexp) string {
+func Slug(text, kind string, gaps *lazyregexp.Regexp) string {
 	const most = 60
 	runes := []rune(gaps.ReplaceAllString(strings.ToLower(text), "-"))
 	name := strings.Trim(string(runes[:min(len(runes), most)]), "-_")

@@ -3,10 +3,11 @@
 package chat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"cce/engine/lazyregexp"
 )
 
 // Session is one chat, merged from every file that holds it.
@@ -98,7 +99,7 @@ func TitleFrom(turns []Turn) string {
 }
 
 // cutMark matches a tag mark in which a title was cut off.
-var cutMark = regexp.MustCompile(`(?i)(^|\s)\*tag:[^*\n]*$`)
+var cutMark = lazyregexp.New(`(?i)(^|\s)\*tag:[^*\n]*$`)
 
 // UntaggedTitle returns a title that a program made of a prompt, without its tag marks.
 func UntaggedTitle(title string) string {

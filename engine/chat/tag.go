@@ -1,9 +1,10 @@
 package chat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
 // Tag is a name on a turn, with the words that it was written beside.
@@ -13,7 +14,7 @@ type Tag struct {
 }
 
 // tagPattern takes in the stars before a mark, which tell italics from bold.
-var tagPattern = regexp.MustCompile(`(?i)(\\?\*+)tag:([^*\n]*)\*`)
+var tagPattern = lazyregexp.New(`(?i)(\\?\*+)tag:([^*\n]*)\*`)
 
 const tagTextRunes = 200
 

@@ -2,8 +2,9 @@ package chat
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
 // MadeCommit is a commit made in an agent's terminal. In an Outcome, one that git made quietly has no Hash.
@@ -16,8 +17,8 @@ type MadeCommit struct {
 func (c MadeCommit) Short() string { return c.Hash[:min(len(c.Hash), 7)] }
 
 var (
-	commitCommand = regexp.MustCompile(`\bgit(?:\.exe)?\s+(?:-[cC]\s+(?:"[^"]*"|\S+)\s+|--\S+\s+)*(?:commit|cherry-pick|revert)(?:\s|$)`)
-	commitReport  = regexp.MustCompile(`\[[^\]\n]+ ([0-9a-f]{7,64})\] ([^\r\n]*)`)
+	commitCommand = lazyregexp.New(`\bgit(?:\.exe)?\s+(?:-[cC]\s+(?:"[^"]*"|\S+)\s+|--\S+\s+)*(?:commit|cherry-pick|revert)(?:\s|$)`)
+	commitReport  = lazyregexp.New(`\[[^\]\n]+ ([0-9a-f]{7,64})\] ([^\r\n]*)`)
 )
 
 // RunsCommit reports whether a part is a command that asked git for a commit, and was let run.
@@ -39,9 +40,9 @@ const shellWord = `("[^"$\n]+"|'[^'\n]+'|[^\s"'$<>|;&]+)`
 
 var (
 	// hereDocument matches "cat > FILE <<END" in either order, with any "cd FOLDER &&" before it.
-	hereDocument = regexp.MustCompile(`(?m)(?:^|&& |; )(?:cd ` + shellWord + ` && )?cat +(?:(>>?) *` + shellWord +
+	hereDocument = lazyregexp.New(`(?m)(?:^|&& |; )(?:cd ` + shellWord + ` && )?cat +(?:(>>?) *` + shellWord +
 		` +<<-? *['"]?(\w+)['"]?|<<-? *['"]?(\w+)['"]? +(>>?) *` + shellWord + `) *\r?\n`)
-	changesFolder = regexp.MustCompile(`(?:^|[\s;&(])(?:cd|pushd) `)
+	changesFolder = lazyregexp.New(`(?:^|[\s;&(])(?:cd|pushd) `)
 )
 
 // Edits returns the part if it is an edit, and for a command the files that it writes from here-documents.

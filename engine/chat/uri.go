@@ -1,9 +1,6 @@
 package chat
 
-import (
-	"net/url"
-	"strings"
-)
+import "strings"
 
 // URI is a VS Code resource. Authority and Path are decoded.
 type URI struct {
@@ -30,14 +27,6 @@ func ParseURI(text string) URI {
 	return URI{strings.ToLower(scheme), unescape(authority), unescape(rest), unescape(fragment)}
 }
 
-// unescape takes a stray percent sign literally, as VS Code does.
-func unescape(text string) string {
-	if decoded, err := url.PathUnescape(text); err == nil {
-		return decoded
-	}
-	return text
-}
-
 // FilePath spells the URI as its own machine would: c:\src, \\host\share or /src.
 func (u URI) FilePath() string {
 	switch path := u.Path; {
@@ -57,5 +46,5 @@ func (u URI) String() string {
 	if u.Scheme == "" {
 		return u.Path
 	}
-	return u.Scheme + "://" + u.Authority + (&url.URL{Path: u.Path}).EscapedPath()
+	return u.Scheme + "://" + u.Authority + escapePath(u.Path)
 }

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"cce/engine/chat"
-	"cce/engine/config"
 	"cce/engine/discover"
+	"cce/engine/lazyregexp"
 )
 
 // entry is one item of the setting: a folder, or else a name or a key.
@@ -31,7 +31,7 @@ type entry struct {
 }
 
 func parseEntry(text, userHome string) entry {
-	folder := config.ExpandHome(withoutContents(homeVariable.ReplaceAllString(text, "~$1")), userHome)
+	folder := chat.ExpandHome(withoutContents(homeVariable.ReplaceAllString(text, "~$1")), userHome)
 	if strings.Contains(folder, "://") {
 		folder = chat.ParseURI(folder).FilePath()
 	}
@@ -54,8 +54,8 @@ func parseEntry(text, userHome string) entry {
 }
 
 var (
-	homeVariable = regexp.MustCompile(`(?i)^(?:\$HOME|\$\{(?:userHome|(?:env:)?(?:HOME|USERPROFILE))\}|\$env:(?:HOME|USERPROFILE)|%(?:HOME|USERPROFILE)%)([/\\]|$)`)
-	contents     = regexp.MustCompile(`(?:[/\\]\*+)+[/\\]?$`)
+	homeVariable = lazyregexp.New(`(?i)^(?:\$HOME|\$\{(?:userHome|(?:env:)?(?:HOME|USERPROFILE))\}|\$env:(?:HOME|USERPROFILE)|%(?:HOME|USERPROFILE)%)([/\\]|$)`)
+	contents     = lazyregexp.New(`(?:[/\\]\*+)+[/\\]?$`)
 )
 
 // withoutContents turns a pattern for all that is in a folder into the folder.
@@ -105,9 +105,9 @@ func (e entry) isKeyOf(remote, folder string) bool {
 }
 
 var (
-	hasDrive = regexp.MustCompile(`^[a-z]:(/|$)`)
-	wslShare = regexp.MustCompile(`^//wsl(\$|\.localhost)/[^/]+`)
-	wslDrive = regexp.MustCompile(`^/mnt/([a-z])(/|$)`)
+	hasDrive = lazyregexp.New(`^[a-z]:(/|$)`)
+	wslShare = lazyregexp.New(`^//wsl(\$|\.localhost)/[^/]+`)
+	wslDrive = lazyregexp.New(`^/mnt/([a-z])(/|$)`)
 )
 
 // normalPath gives one spelling to a folder, be it seen from Windows or from WSL.

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 )
 
 var (
-	notInSlugPattern = regexp.MustCompile(`[^a-z0-9*]+`)
+	notInSlugPattern = lazyregexp.New(`[^a-z0-9*]+`)
 	slugWildcards    = strings.NewReplacer("-**-", "-(?:.*-)?", "*", ".*")
 )
 

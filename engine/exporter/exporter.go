@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"cce/engine/home"
 	"cce/engine/input"
 	"cce/engine/journal"
+	"cce/engine/lazyregexp"
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
@@ -159,4 +159,4 @@ func extensionOf(format string, session chat.Session) string {
 	return exportFormats[format].extension
 }
 
-var notInSlug = regexp.MustCompile(`[^\pL\p{Nd}]+`)
+var notInSlug = lazyregexp.New(`[^\pL\p{Nd}]+`)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"cce/engine/chat"
-	"cce/engine/config"
 	"cce/engine/discover"
 )
 
@@ -33,7 +32,7 @@ type Config struct {
 
 // Absolute makes a path that the user gave a full one.
 func (c Config) Absolute(path string) string {
-	if path = config.ExpandHome(path, c.Env.Home()); filepath.IsAbs(path) {
+	if path = chat.ExpandHome(path, c.Env.Home()); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(c.Dir, path)

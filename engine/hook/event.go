@@ -10,7 +10,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/private"
-	"cce/engine/source/agent"
+	"cce/engine/source/protocol"
 )
 
 // maxInput is above any tool's response, in bytes. maxField is above any id or path.
@@ -20,14 +20,14 @@ const (
 )
 
 // eventNamed returns CCE's name for an agent's event. One that it does not know keeps its own.
-func eventNamed(name string, protocol agent.HookProtocol) string {
+func eventNamed(name string, spoken protocol.Protocol) string {
 	matches := func(other string) bool { return strings.EqualFold(name, other) }
 	for _, event := range chat.HookEvents() {
-		if matches(event) || slices.ContainsFunc(protocol.Events[event], matches) {
+		if matches(event) || slices.ContainsFunc(spoken.Events[event], matches) {
 			return event
 		}
 	}
-	for alias, event := range protocol.Aliases {
+	for alias, event := range spoken.Aliases {
 		if matches(alias) {
 			return event
 		}

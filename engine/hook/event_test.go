@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"cce/engine/chat"
-	"cce/engine/source"
+	"cce/engine/source/protocol"
 )
 
 func TestTheEventIsNamedAndNeverGuessed(t *testing.T) {
@@ -16,7 +16,7 @@ func TestTheEventIsNamedAndNeverGuessed(t *testing.T) {
 		{`{"sessionId":"s","stopReason":"end_turn"}`, "", ""},
 		{`no JSON`, "Stop", ""},
 	} {
-		got, _, err := readEvent(Call{Stdin: strings.NewReader(c.stdin), Event: c.argument, Protocol: source.HookProtocol("")})
+		got, _, err := readEvent(Call{Stdin: strings.NewReader(c.stdin), Event: c.argument, Protocol: protocol.Of("")})
 		if got.Event != c.want || (err != nil) != (c.want == "") || (err == nil && got.Session != "s") {
 			t.Errorf("%+v: got %+v, %v", c, got, err)
 		}

@@ -17,14 +17,14 @@ import (
 	"cce/engine/chat"
 	"cce/engine/journal"
 	"cce/engine/result"
-	"cce/engine/source/agent"
+	"cce/engine/source/protocol"
 )
 
 // Call is one run of the hook.
 type Call struct {
 	Home string
 	// Protocol is that of the agent that the hook was installed for.
-	Protocol agent.HookProtocol
+	Protocol protocol.Protocol
 	// Event and Dir stand in for what stdin leaves out.
 	Event, Dir string
 	Stdin      io.Reader

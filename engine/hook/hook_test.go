@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"cce/engine/hook"
-	"cce/engine/source"
+	"cce/engine/source/protocol"
 )
 
 // run returns what one hook queued in a new home, and whether it started a sync.
@@ -17,7 +17,7 @@ func run(t *testing.T, named, stdin string) (queue string, synced bool, err erro
 	home := t.TempDir()
 	var out strings.Builder
 	err = hook.Run(t.Context(), hook.Call{
-		Home: home, Protocol: source.HookProtocol(""), Event: named, Dir: "/work", Stdin: strings.NewReader(stdin), Stdout: &out,
+		Home: home, Protocol: protocol.Of(""), Event: named, Dir: "/work", Stdin: strings.NewReader(stdin), Stdout: &out,
 		StartSync: func() error { synced = true; return nil },
 	})
 	if out.Len() > 0 {

@@ -10,7 +10,7 @@ import (
 	. "cce/engine/enginetest"
 	"cce/engine/hook"
 	"cce/engine/result"
-	"cce/engine/source"
+	"cce/engine/source/protocol"
 )
 
 func TestEachAgentIsHeardAndAnsweredInItsOwnProtocol(t *testing.T) {
@@ -53,7 +53,7 @@ func TestEachAgentIsHeardAndAnsweredInItsOwnProtocol(t *testing.T) {
 			var out strings.Builder
 			synced := false
 			w.OK(hook.Run(t.Context(), hook.Call{
-				Home: w.HomeDir, Protocol: source.HookProtocol(c.agent), Event: c.argument, Dir: "/elsewhere",
+				Home: w.HomeDir, Protocol: protocol.Of(c.agent), Event: c.argument, Dir: "/elsewhere",
 				Stdin: strings.NewReader(c.stdin), Stdout: &out, StartSync: func() error { synced = true; return nil },
 			}))
 			queued := Each(Must(w.Journal.HookQueue.Backlog(t.Context())).Events, func(e chat.HookEvent) string {

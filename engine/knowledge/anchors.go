@@ -3,11 +3,11 @@ package knowledge
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/result"
 	"cce/engine/textfile"
 )
@@ -50,9 +50,9 @@ func anchorsOf(turn chat.Turn, workspace chat.Workspace) (anchors []result.Ancho
 
 var (
 	// readDecoration is what tools put around a file's text: a heading, and the numbers of lines.
-	readDecoration = regexp.MustCompile("(?m)\\AFile: .*\n|^ *\\d+(?:\\. ?|: ?|→|\t)")
+	readDecoration = lazyregexp.New("(?m)\\AFile: .*\n|^ *\\d+(?:\\. ?|: ?|→|\t)")
 	// notCode is a line that a tool or a model wrote in place of the file's own.
-	notCode = regexp.MustCompile("^\\s*```|\\.\\.\\. ?existing code|Lines \\d+-\\d+ omitted|filepath: ")
+	notCode = lazyregexp.New("^\\s*```|\\.\\.\\. ?existing code|Lines \\d+-\\d+ omitted|filepath: ")
 )
 
 // quoteOf returns the first run of lines that says enough to be recognised.

@@ -2,9 +2,10 @@ package knowledge
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
 // block is what stands between the markers of a repository's instructions. Several people's
@@ -26,9 +27,9 @@ const (
 )
 
 var (
-	authorPattern    = regexp.MustCompile(fmt.Sprintf(`^[0-9a-f]{%d}$`, authorDigits))
-	signaturePattern = regexp.MustCompile(` ?<!-- by ([0-9a-f ]+) -->\s*$`)
-	cardLinePattern  = regexp.MustCompile(`^- \*\*.*?\*\* \(\w+, (id .+?)\):`)
+	authorPattern    = lazyregexp.New(fmt.Sprintf(`^[0-9a-f]{%d}$`, authorDigits))
+	signaturePattern = lazyregexp.New(` ?<!-- by ([0-9a-f ]+) -->\s*$`)
+	cardLinePattern  = lazyregexp.New(`^- \*\*.*?\*\* \(\w+, (id .+?)\):`)
 )
 
 // parseBlock reads the lists. Where Git has left a conflict in them, it takes both sides.

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"cce/engine/chat"
-	"cce/engine/config"
 	"cce/engine/home"
 	"cce/engine/input"
 	"cce/engine/journal"
@@ -65,7 +64,7 @@ func (s *cardFiles) load() (cardSet, error) {
 	set, parsed, err := readCards(s.dir, s.parsed)
 	s.parsed = parsed
 	for i := range set.all {
-		set.all[i].Project = config.ExpandHome(set.all[i].Project, s.home.Config.Env.Home())
+		set.all[i].Project = chat.ExpandHome(set.all[i].Project, s.home.Config.Env.Home())
 	}
 	return set, err
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/private"
 	"cce/engine/result"
 )
@@ -91,10 +91,10 @@ type cardFile struct {
 }
 
 var (
-	frontPattern   = regexp.MustCompile(`(?s)^\s*---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|$)`)
-	unclosedFront  = regexp.MustCompile(`^\s*---[ \t]*\n\w+:`)
-	blankStart     = regexp.MustCompile(`^\s*\n`)
-	headingPattern = regexp.MustCompile(`^# +(.+)(?:\n|$)`)
+	frontPattern   = lazyregexp.New(`(?s)^\s*---[ \t]*\n(|.*?\n)---[ \t]*(?:\n|$)`)
+	unclosedFront  = lazyregexp.New(`^\s*---[ \t]*\n\w+:`)
+	blankStart     = lazyregexp.New(`^\s*\n`)
+	headingPattern = lazyregexp.New(`^# +(.+)(?:\n|$)`)
 	lineEnds       = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
@@ -271,4 +271,4 @@ func plainOf(nodes []*yaml.Node) (values []string) {
 	return values
 }
 
-var notInSlug = regexp.MustCompile(`[^a-z0-9_]+`)
+var notInSlug = lazyregexp.New(`[^a-z0-9_]+`)

@@ -11,12 +11,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/home"
+	"cce/engine/lazyregexp"
 	"cce/engine/result"
 	"cce/engine/secrets"
 	"cce/engine/textfile"
@@ -104,7 +104,7 @@ func (x *exchange) problem(name string, err error) {
 	x.problems = append(x.problems, result.ProblemOf(filepath.Join(x.folder, repositoryCards, name), err))
 }
 
-var conflictMarkers = regexp.MustCompile(`(?ms)^<{7} .*?^>{7} `)
+var conflictMarkers = lazyregexp.New(`(?ms)^<{7} .*?^>{7} `)
 
 // readTheirs reports whether the whole folder could be listed.
 func (x *exchange) readTheirs() bool {

@@ -2,12 +2,12 @@ package knowledge
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/private"
 	"cce/engine/result"
 )
@@ -21,20 +21,20 @@ const (
 )
 
 var (
-	sentenceEnd = regexp.MustCompile(`([.!?])\s+`)
-	listMarker  = regexp.MustCompile(`^\s*(?:[-*+]|\d+[.)])\s+`)
+	sentenceEnd = lazyregexp.New(`([.!?])\s+`)
+	listMarker  = lazyregexp.New(`^\s*(?:[-*+]|\d+[.)])\s+`)
 	// standingRule starts with the order itself, so "it always fails" and "I never said" do not match.
-	standingRule = regexp.MustCompile(`(?i)^(?:(?:please|also|and|but|so|no|ok|remember|important|note|` +
+	standingRule = lazyregexp.New(`(?i)^(?:(?:please|also|and|but|so|no|ok|remember|important|note|` +
 		`in this (?:project|repo|repository|codebase))[,:]? +)*((?:(?:we|you) (?:should |must )?)?(?:always|never) ([a-z]+)\b.*|` +
 		`(?:from now on|going forward|in (?:the )?future),? .*)$`)
 	// notAnOrder is a word after always or never that makes it a mere statement.
-	notAnOrder = regexp.MustCompile(`(?i)^(?:mind|the|a|an|been|had|have|has|was|is|seen|saw|said|got|heard|thought|knew|did|get|` +
+	notAnOrder = lazyregexp.New(`(?i)^(?:mind|the|a|an|been|had|have|has|was|is|seen|saw|said|got|heard|thought|knew|did|get|` +
 		`[a-z]+[^e]ed|[a-z]{3,}ing|[a-z]+[^s]s)$`)
-	statedFact = regexp.MustCompile(`(?i)^(?:(?:please|also|and|but),? +)*` +
+	statedFact = lazyregexp.New(`(?i)^(?:(?:please|also|and|but),? +)*` +
 		`(?:note that|remember that|keep in mind(?: that)?|bear in mind(?: that)?|fyi|for future reference)[,:]? +(.+)$`)
-	rootCause = regexp.MustCompile(`(?i)^(?:the )?root cause(?: (?:is|was)|:) .+[^:]$`)
+	rootCause = lazyregexp.New(`(?i)^(?:the )?root cause(?: (?:is|was)|:) .+[^:]$`)
 	// leansOnChat matches a sentence that makes no sense outside its conversation.
-	leansOnChat = regexp.MustCompile(`(?i)\b(?:do (?:this|that|it)|like (?:this|that)|above|below|` +
+	leansOnChat = lazyregexp.New(`(?i)\b(?:do (?:this|that|it)|like (?:this|that)|above|below|` +
 		`this (?:task|turn|session|prompt|time)|as follows)\b`)
 )
 
@@ -133,7 +133,7 @@ func hintsOf(turn chat.Turn) (hints []result.Learning) {
 	return hints
 }
 
-var changeOfFolder = regexp.MustCompile(`^cd (?:"[^"]*"|\S+) *(?:&&|;) *`)
+var changeOfFolder = lazyregexp.New(`^cd (?:"[^"]*"|\S+) *(?:&&|;) *`)
 
 // commandOf returns a terminal call's command, if it ran and is short enough to be a hint.
 func commandOf(part chat.Part) string {
@@ -152,7 +152,7 @@ var (
 		"sed", "dir", "type", "get-content", "get-childitem", "select-string",
 	}
 	// masksFailure succeeds whatever the command itself does.
-	masksFailure = regexp.MustCompile(`\||; *(?:echo|true)\b`)
+	masksFailure = lazyregexp.New(`\||; *(?:echo|true)\b`)
 )
 
 // isVariant reports whether worked is failed done another way: the same work with

@@ -2,11 +2,11 @@ package knowledge
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"cce/engine/lazyregexp"
 	"cce/engine/result"
 )
 
@@ -45,7 +45,7 @@ const (
 	maxSimilar    = 5
 )
 
-var telling = regexp.MustCompile(`\d+|\b(?:always|never|no|not|avoid|without|only)\b|n['’]t\b`)
+var telling = lazyregexp.New(`\d+|\b(?:always|never|no|not|avoid|without|only)\b|n['’]t\b`)
 
 // crux returns the numbers and the negations of a text: the few words that can reverse it.
 func crux(text string) string {

@@ -3,8 +3,9 @@
 package linematch
 
 import (
-	"regexp"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
 // Text is a file, or a piece of one, made ready for comparing. It is not safe for concurrent use.
@@ -93,11 +94,11 @@ func Parse(text string) *Text {
 }
 
 var (
-	importLine = regexp.MustCompile(`^(?:import\s*[({"'*]|import\s+[\w.$]+\s*(?:$|[;,="{*#/]|(?:as|from)\b)|import\s+(?:type|static)\s|` +
+	importLine = lazyregexp.New(`^(?:import\s*[({"'*]|import\s+[\w.$]+\s*(?:$|[;,="{*#/]|(?:as|from)\b)|import\s+(?:type|static)\s|` +
 		`from\s+[\w.]+\s+import\b|#\s*(?:include|import)\s*[<"]|@import\b|(?:pub\s+)?use\s+\w+(?:::|\\|;)|using\s+(?:static\s+)?[\w.]+;|` +
 		`package\s+[\w.]+;?$|require(?:_relative)?[\s(]+["']|(?:const|let|var)\s[^=]+=\s*require\()`)
 	// importItem matches a line in an import's brackets. Any other line ends them, since a piece of a file may not.
-	importItem = regexp.MustCompile(`^(?:$|[)}]|//|#|(?:[\w.]+\s+)?"[^"]*"|[\w$:{}*, ]+(?:$|[)#/]))`)
+	importItem = lazyregexp.New(`^(?:$|[)}]|//|#|(?:[\w.]+\s+)?"[^"]*"|[\w$:{}*, ]+(?:$|[)#/]))`)
 )
 
 func isImport(text string) bool {

@@ -2,8 +2,9 @@ package private
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
 // openBlock is a span that one text block of a prompt has left open for the next.
@@ -13,7 +14,7 @@ type openBlock struct {
 	wrapped bool
 }
 
-var element = regexp.MustCompile(`^(?:\s|\\n)*(?:<|\\u003c)/?([\w-]+)`)
+var element = lazyregexp.New(`^(?:\s|\\n)*(?:<|\\u003c)/?([\w-]+)`)
 
 // isWrapped reports whether a block is an element, in which programs put their own text.
 func isWrapped(content []byte) bool {

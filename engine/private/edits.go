@@ -2,9 +2,10 @@ package private
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
 // An edit or a diff shows a part of a file, which can lie in a private span and have neither of its tags.
@@ -15,7 +16,7 @@ var (
 	// fileKeys hold the whole file that an edit changes.
 	fileKeys = []string{"originalFile", "originalFileContents", "originalContent", "newContent", "before", "after"}
 
-	searchAndReplace = regexp.MustCompile(`(?s)[-<]{3} SEARCH\n(?::start_line:\d+\n-+\n)?(.*?)\n={3,}\n(.*?)[+>]{3,} REPLACE`)
+	searchAndReplace = lazyregexp.New(`(?s)[-<]{3} SEARCH\n(?::start_line:\d+\n-+\n)?(.*?)\n={3,}\n(.*?)[+>]{3,} REPLACE`)
 )
 
 // hunkKey holds the lines of a hunk, as a list.
@@ -138,7 +139,7 @@ func (r *Redactor) findInText(found *edits, text string, isFile bool) {
 }
 
 // lineNumber is what tools put before each line of a file that they read.
-var lineNumber = regexp.MustCompile(`\n *\d+(?:\t|→|[:.|]| \|)`)
+var lineNumber = lazyregexp.New(`\n *\d+(?:\t|→|[:.|]| \|)`)
 
 func marked(mark, text string) []string {
 	return strings.Split(mark+strings.ReplaceAll(text, "\n", "\n"+mark), "\n")

@@ -3,11 +3,12 @@ package private
 import (
 	"encoding/hex"
 	"html"
-	"regexp"
 	"strings"
+
+	"cce/engine/lazyregexp"
 )
 
-var entity = regexp.MustCompile(`^&#?\w{2,8};`)
+var entity = lazyregexp.New(`^&#?\w{2,8};`)
 
 // unescape undoes the escapes of HTML and of links, and with plus those of a form.
 // Sources holds the offset in text of each byte of plain, and of its end.

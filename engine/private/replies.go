@@ -2,18 +2,19 @@ package private
 
 import (
 	"bytes"
-	"regexp"
+
+	"cce/engine/lazyregexp"
 )
 
 // What the user types to refuse a call or to answer a question is stored as the call's result.
 
 // replyStart is how such a result starts.
-var replyStart = regexp.MustCompile(`^(?:Error: )?(?:` +
+var replyStart = lazyregexp.New(`^(?:Error: )?(?:` +
 	`(?:The user doesn\S{1,6}t want to|Permission for this).{0,300}the user said:|The user (?:rejected|denied) .{0,100}feedback|` +
 	`User has answered your question|Your questions have been answered|The user answered:|\*\*User answered:|User responded:)`)
 
 // answerEnd ends one answer of a result that quotes several.
-var answerEnd = regexp.MustCompile(`"(?:\. |, "| user notes: |$)`)
+var answerEnd = lazyregexp.New(`"(?:\. |, "| user notes: |$)`)
 
 func isReply(content []byte) bool { return replyStart.Match(content[:min(len(content), 400)]) }
 

@@ -2,8 +2,9 @@ package private
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
+
+	"cce/engine/lazyregexp"
 )
 
 // scanner finds the strings of JSON or JSON lines, one line at a time, and says
@@ -150,9 +151,9 @@ func (s *scanner) note(read span, line []byte) {
 
 // These serve a record whose members were put in another order.
 var (
-	logPath   = regexp.MustCompile(`"k"\s*:\s*\[([^\[\]]*)\]`)
-	pathKey   = regexp.MustCompile(`"(\w+)"`)
-	eventType = regexp.MustCompile(`"type"\s*:\s*"([a-z_]+\.[a-z_.]+)"`)
+	logPath   = lazyregexp.New(`"k"\s*:\s*\[([^\[\]]*)\]`)
+	pathKey   = lazyregexp.New(`"(\w+)"`)
+	eventType = lazyregexp.New(`"type"\s*:\s*"([a-z_]+\.[a-z_.]+)"`)
 )
 
 func (s *scanner) memberPlace(parent *container, line []byte) place {

@@ -1,13 +1,14 @@
 package private
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"cce/engine/lazyregexp"
 )
 
 // A shorter text is too likely a common word for its repeats to be copies.
@@ -37,7 +38,7 @@ type secret struct {
 // secrets lists the latest ones, oldest first.
 type secrets []secret
 
-var referenceName = regexp.MustCompile(`#\w+:([^\s:]+)`)
+var referenceName = lazyregexp.New(`#\w+:([^\s:]+)`)
 
 func (s *secrets) learn(prompt string) {
 	for _, span := range textTags.spans([]byte(prompt), true) {

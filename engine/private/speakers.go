@@ -1,6 +1,6 @@
 package private
 
-import "regexp"
+import "cce/engine/lazyregexp"
 
 // Most agents store messages as a model's API has them: an object with a role or a type, and with
 // content that is a string or a list of blocks. Only the user's role says that the content is a prompt.
@@ -11,7 +11,7 @@ func namesUser(key, value string) bool {
 }
 
 // speaker finds whose a message is before the member that says so has been read, as when the members were sorted.
-var speaker = regexp.MustCompile(`"(role|type)"\s*:\s*"(user|assistant|gemini|queue-operation)"`)
+var speaker = lazyregexp.New(`"(role|type)"\s*:\s*"(user|assistant|gemini|queue-operation)"`)
 
 // noteSpeaker takes in a string that is a member of an object.
 func (c *container) noteSpeaker(value string) {
@@ -41,7 +41,7 @@ func (c *container) contentPlace(line []byte, depth int) (place, bool) {
 }
 
 // userPayload finds that a record with a payload is the user's message: as the screen showed it, or as the model got it.
-var userPayload = regexp.MustCompile(`"type"\s*:\s*"(user_message|UserMessage)"|"role"\s*:\s*"user"`)
+var userPayload = lazyregexp.New(`"type"\s*:\s*"(user_message|UserMessage)"|"role"\s*:\s*"user"`)
 
 // isTypedRow reports whether a kind of row holds a prompt. The first of a chat can be of the kind that answers are.
 func isTypedRow(kind string, first bool) bool {
@@ -49,4 +49,4 @@ func isTypedRow(kind string, first bool) bool {
 }
 
 // wrapperEnd ends what a program put around a prompt. An unclosed tag runs into it, but its repeats do not.
-var wrapperEnd = regexp.MustCompile(`</(user_input|user_command|user_message|task|feedback|answer|user_query|command|command-args|bash-input)>`)
+var wrapperEnd = lazyregexp.New(`</(user_input|user_command|user_message|task|feedback|answer|user_query|command|command-args|bash-input)>`)

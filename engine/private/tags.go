@@ -1,6 +1,6 @@
 package private
 
-import "regexp"
+import "cce/engine/lazyregexp"
 
 // In JSON the tags' punctuation may be escaped, and more than once in a string
 // that itself holds JSON.
@@ -18,13 +18,13 @@ const (
 // spelling is one way to write the tags.
 type spelling struct {
 	// tag matches an opening or a closing tag. Its group is the slash.
-	tag *regexp.Regexp
+	tag *lazyregexp.Regexp
 	// flat means that the first closing tag ends a span, however many have opened.
 	flat bool
 }
 
 func spelt(before, closer, after string) spelling {
-	return spelling{tag: regexp.MustCompile(`(?i)` + before + `(` + closer + `)?private` + after)}
+	return spelling{tag: lazyregexp.New(`(?i)` + before + `(` + closer + `)?private` + after)}
 }
 
 var (

@@ -3,11 +3,11 @@ package resume
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 )
 
 // Each function here returns a section's items, none longer than size bytes.
@@ -35,12 +35,12 @@ func goalOf(turns []chat.Turn, size int) (items []item) {
 }
 
 var (
-	sentence = regexp.MustCompile(`\S.*?(?:[.!?](?:\s|$)|$)`)
+	sentence = lazyregexp.New(`\S.*?(?:[.!?](?:\s|$)|$)`)
 	// choice matches a sentence that settles something.
-	choice = regexp.MustCompile(`(?i)\b(?:decided|decision|chose|settled on|opted|agreed|(?:go|going|went|stick|sticking) with|` +
+	choice = lazyregexp.New(`(?i)\b(?:decided|decision|chose|settled on|opted|agreed|(?:go|going|went|stick|sticking) with|` +
 		`(?:let['’]s|we['’]ll|we will|I['’]ll) (?:use|keep|switch)|instead of|rather than)\b`)
 	// order matches a rule that the user lays down.
-	order = regexp.MustCompile(`(?i)^(?:(?:please|no|ok|and|but),? +)*` +
+	order = lazyregexp.New(`(?i)^(?:(?:please|no|ok|and|but),? +)*` +
 		`(?:always|never|don['’]t|do not|use|keep|from now on|we (?:must|should))\b`)
 )
 
@@ -77,12 +77,12 @@ func decisionsOf(turns []chat.Turn, size int) []item {
 }
 
 // sentencesOf returns the statements outside code that match one of some patterns.
-func sentencesOf(text string, patterns ...*regexp.Regexp) (found []string) {
+func sentencesOf(text string, patterns ...*lazyregexp.Regexp) (found []string) {
 	const minSentence = 12
 	for _, line := range chat.Prose(chat.WithoutTags(text)) {
 		for _, said := range sentence.FindAllString(strings.TrimLeft(line, " \t-*"), -1) {
 			said = strings.TrimSpace(said)
-			matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(said) }
+			matches := func(pattern *lazyregexp.Regexp) bool { return pattern.MatchString(said) }
 			if len(said) >= minSentence && !strings.HasSuffix(said, "?") && slices.ContainsFunc(patterns, matches) {
 				found = append(found, said)
 			}
@@ -153,7 +153,7 @@ func failedCall(turn int, call chat.Part) string {
 	return fmt.Sprintf("Turn %d, %s: %s", turn, how, code(cmp.Or(call.Command, call.Title, call.Name), maxCommand, head))
 }
 
-var openBox = regexp.MustCompile(`^\s*(?:[-*+]|\d+[.)]) \[ \] +(.+)`)
+var openBox = lazyregexp.New(`^\s*(?:[-*+]|\d+[.)]) \[ \] +(.+)`)
 
 // todosOf gives what is open in the agent's last to-do list, and the empty boxes of its last answer. A subagent's list is its own.
 func todosOf(turns []chat.Turn, size int) (items []item) {

@@ -4,7 +4,6 @@ package resume
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"cce/engine/discover"
 	"cce/engine/export"
 	"cce/engine/home"
+	"cce/engine/lazyregexp"
 	"cce/engine/query"
 	"cce/engine/reply"
 	"cce/engine/result"
@@ -101,7 +101,7 @@ func unknownAgent(name string, choices []result.AgentChoice) error {
 }
 
 // readByCmd matches what cmd.exe would act on. On Windows, most agents start through a batch file, whatever the shell.
-var readByCmd = regexp.MustCompile(`["%&|<>^!()]`)
+var readByCmd = lazyregexp.New(`["%&|<>^!()]`)
 
 // staysText reports whether a program would take an id, which may come from anyone's export, for just that.
 func (s *Service) staysText(id string) bool {

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	_ "embed"
 	"fmt"
 	"math"
 	"regexp"
@@ -8,8 +9,12 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/zricethezav/gitleaks/v8/config"
 )
+
+// gitleaksConfig is a copy of the module's, whose package brings a dozen others that every command would have to initialise.
+//
+//go:embed gitleaks/gitleaks.toml
+var gitleaksConfig string
 
 // gitleaksRule is a rule of gitleaks' configuration. Its own loader compiles
 // every pattern at once, and its detector brings git, archives and templates.
@@ -45,7 +50,7 @@ var wholeMatchRules = []string{"microsoft-teams-webhook", "jwt-base64"}
 
 func gitleaksRules() (converted []rule) {
 	var file struct{ Rules []gitleaksRule }
-	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
+	if err := toml.Unmarshal([]byte(gitleaksConfig), &file); err != nil {
 		panic(fmt.Errorf("the rules built into gitleaks: %w", err))
 	}
 	for _, r := range file.Rules {

@@ -12,7 +12,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/jsonc"
-	"cce/engine/source"
+	"cce/engine/source/protocol"
 )
 
 const hookSeconds = 10
@@ -70,7 +70,7 @@ type eventList struct {
 }
 
 func (l launcher) eventLists(t target, hooks object) (lists []eventList, err error) {
-	names := source.HookProtocol(t.agent).Events
+	names := protocol.Of(t.agent).Events
 	for _, event := range chat.HookEvents() {
 		for _, name := range names[event] {
 			list := eventList{event: event, name: name, others: []jsontext.Value{}}

@@ -1,11 +1,6 @@
 package agent
 
-import (
-	"io"
-
-	"cce/engine/chat"
-	"cce/engine/discover"
-)
+import "cce/engine/discover"
 
 // Installer is an agent that can be given CCE's MCP server or hooks.
 type Installer interface {
@@ -88,24 +83,6 @@ type ScriptInput struct {
 	Words  []string
 	Line   string
 	Events []string
-}
-
-// HookCaller is an agent whose hooks have a protocol of their own.
-type HookCaller interface {
-	HookProtocol() HookProtocol
-}
-
-// HookProtocol is how an agent talks to a hook.
-type HookProtocol struct {
-	// Events has the agent's names for each of chat.HookEvents that it has.
-	Events map[string][]string
-	// Aliases gives the event for other names that it may send, which are not installed.
-	Aliases map[string]string
-	// Read decodes stdin, with the event as the agent names it. Its error quotes no input.
-	// It reports false if the caller is another program, which reads this agent's settings too.
-	Read func(stdin io.Reader) (event chat.HookEvent, own bool, err error)
-	// Answer returns the JSON that gives a new session some context.
-	Answer func(context string) ([]byte, error)
 }
 
 // Editor is an agent that runs in an editor with extensions.

@@ -2,12 +2,12 @@ package claudecode
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
@@ -201,7 +201,7 @@ func outputOf(content blocks) string {
 	return output
 }
 
-var refusal = regexp.MustCompile(`^(The user doesn't want to|Permission (to use|for this)|User rejected|Claude requested permissions|` +
+var refusal = lazyregexp.New(`^(The user doesn't want to|Permission (to use|for this)|User rejected|Claude requested permissions|` +
 	`This (Bash )?command (requires approval|contains multiple operations))`)
 
 func outcomeOf(b *block, output string) string {
@@ -216,7 +216,7 @@ func outcomeOf(b *block, output string) string {
 	return chat.OutcomeFailed
 }
 
-var exitCodeNote = regexp.MustCompile(`^(?:Error: )?Exit code (-?\d{1,9})(?:\n|$)`)
+var exitCodeNote = lazyregexp.New(`^(?:Error: )?Exit code (-?\d{1,9})(?:\n|$)`)
 
 // endCommand works out the exit code, which only a failure states.
 func (s *step) endCommand(result *toolResult) {

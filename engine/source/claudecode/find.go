@@ -3,21 +3,21 @@ package claudecode
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/lazyregexp"
 )
 
 // maxChildDepth is how many folders deep the logs of subagents are looked for. A workflow's lie at 3.
 const maxChildDepth = 4
 
-var isUUID = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString
+var isUUID = lazyregexp.New(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString
 
 // isSlug matches the name of a project's folder: an absolute path, with dashes for all but letters and digits.
-var isSlug = regexp.MustCompile(`^([A-Za-z]-)?-[A-Za-z0-9-]*$`).MatchString
+var isSlug = lazyregexp.New(`^([A-Za-z]-)?-[A-Za-z0-9-]*$`).MatchString
 
 // isHome reports whether a folder is laid out as the program's own.
 func isHome(path string) bool {

@@ -9,13 +9,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/agent"
 	"cce/engine/source/internal/wire"
 	"cce/engine/source/rows"
@@ -58,10 +58,10 @@ type history struct {
 }
 
 var (
-	historyStart = regexp.MustCompile(`^\s*\{\s*"display"\s*:`)
+	historyStart = lazyregexp.New(`^\s*\{\s*"display"\s*:`)
 	// isCommand matches what is for the program or the shell. Nothing shows whether the model replied.
-	isCommand = regexp.MustCompile(`^(!|/[\w:.-]+(\s|$))`).MatchString
-	pasteMark = regexp.MustCompile(`\[Pasted text #(\d+)[^\]]*\]`)
+	isCommand = lazyregexp.New(`^(!|/[\w:.-]+(\s|$))`).MatchString
+	pasteMark = lazyregexp.New(`\[Pasted text #(\d+)[^\]]*\]`)
 )
 
 // OpenStore implements agent.StoreReader.

@@ -2,16 +2,10 @@ package claudecode
 
 import (
 	"cmp"
-	"io"
 	"path/filepath"
-	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/source/agent"
-	"cce/engine/source/internal/hooks"
 	"cce/engine/source/internal/install"
 )
 
@@ -40,22 +34,4 @@ func (a Agent) Programs(env discover.Env) []agent.Program {
 			return ""
 		},
 	}}
-}
-
-// HookProtocol implements agent.HookCaller. The last lines of a turn can be written after Stop, so a session's end is a save too.
-func (Agent) HookProtocol() agent.HookProtocol {
-	events := hooks.SameNames()
-	events[chat.Stop] = append(events[chat.Stop], "SessionEnd")
-	return agent.HookProtocol{Events: events, Read: readHookInput, Answer: hooks.Answer}
-}
-
-// readHookInput tells Cursor and Copilot, which run Claude Code's hooks beside their own, by what only they send.
-func readHookInput(stdin io.Reader) (chat.HookEvent, bool, error) {
-	in, err := hooks.Decode[struct {
-		hooks.Input
-		CursorVersion jsontext.Value `json:"cursor_version"`
-		Timestamp     jsontext.Value `json:"timestamp"`
-	}](stdin)
-	inProjects := strings.Contains(chat.NormalPath(in.Transcript), "/"+projectsName+"/")
-	return in.Event(), in.CursorVersion == nil && (in.Timestamp == nil || inProjects), err
 }

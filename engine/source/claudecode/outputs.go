@@ -4,13 +4,13 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/agent"
 	"cce/engine/source/internal/wire"
 	"cce/engine/textfile"
@@ -60,7 +60,7 @@ func readSavedOutput(r io.Reader, _ wire.Options) (chat.Reading, error) {
 	return chat.Reading{Format: FormatOutput, SessionID: saved.SessionID, Outputs: map[string]string{saved.Name: saved.Text}}, nil
 }
 
-var savedTo = regexp.MustCompile(`^(?:<persisted-output>\s*Output too large|Error: result \()[^\n]*? saved to:? ([^\n]*?` +
+var savedTo = lazyregexp.New(`^(?:<persisted-output>\s*Output too large|Error: result \()[^\n]*? saved to:? ([^\n]*?` +
 	outputsName + `[/\\][\w.-]*\w)`)
 
 // outputFile returns the name of the file that has all of an output, or "" if the log does.

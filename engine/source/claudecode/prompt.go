@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 )
 
@@ -74,7 +74,7 @@ func (l *log) applyUser(e *line, below node) {
 }
 
 // refusalWords finds what the user typed to refuse a call. The program may add advice for the model.
-var refusalWords = regexp.MustCompile(`(?s)^[^\n]*the user said:\n(.*?)(?:\n\nNote: The user's next message.*)?$`)
+var refusalWords = lazyregexp.New(`(?s)^[^\n]*the user said:\n(.*?)(?:\n\nNote: The user's next message.*)?$`)
 
 // receiveRefusal starts a turn with such words, once for all the calls that they refuse.
 func (l *log) receiveRefusal(e *line, below node) {
@@ -168,8 +168,8 @@ func isWrapper(name string) bool {
 }
 
 var (
-	openedFile    = regexp.MustCompile(`^The user opened the file (.+?) in the IDE`)
-	selectedLines = regexp.MustCompile(`(?s)^The user selected the lines \d+ to \d+ from ([^\n]+):\n(.*?)` +
+	openedFile    = lazyregexp.New(`^The user opened the file (.+?) in the IDE`)
+	selectedLines = lazyregexp.New(`(?s)^The user selected the lines \d+ to \d+ from ([^\n]+):\n(.*?)` +
 		`(?:\n\nThis may or may not [^\n]*)?$`)
 )
 

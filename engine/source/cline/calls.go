@@ -2,12 +2,12 @@ package cline
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
@@ -140,7 +140,7 @@ func subagentCall(prompt string) chat.Part {
 	}
 }
 
-var checkbox = regexp.MustCompile(`(?m)^\s*(?:[-*] )?\[([ xX~-])\] (.+)`)
+var checkbox = lazyregexp.New(`(?m)^\s*(?:[-*] )?\[([ xX~-])\] (.+)`)
 
 func checklistOf(text string) (todos []chat.Todo) {
 	statuses := map[string]string{" ": "pending", "x": "completed", "X": "completed", "-": "in_progress", "~": "in_progress"}

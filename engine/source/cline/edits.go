@@ -2,10 +2,10 @@ package cline
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 )
 
@@ -50,12 +50,12 @@ func (u toolUse) edits() (edits []chat.Part, whole *string) {
 
 var (
 	// unifiedDiff starts with a hunk, or with the lines that name its file.
-	unifiedDiff = regexp.MustCompile(`^\s*(Index: .*\n)?(=+\n)?(--- .*\n\+\+\+ .*\n)?@@ -\d`)
+	unifiedDiff = lazyregexp.New(`^\s*(Index: .*\n)?(=+\n)?(--- .*\n\+\+\+ .*\n)?@@ -\d`)
 	// The marks of a block that replaces text. Cline has had two spellings, and Roo adds the line's number.
-	searchMark  = regexp.MustCompile(`^(-{3,}|<{3,}) SEARCH>?\s*$`)
-	dividerMark = regexp.MustCompile(`^={3,}\s*$`)
-	replaceMark = regexp.MustCompile(`^(\+{3,}|>{3,}) REPLACE>?\s*$`)
-	lineHint    = regexp.MustCompile(`^(:(start|end)_line:\s*\d+\s*\n)+-------\r?\n`)
+	searchMark  = lazyregexp.New(`^(-{3,}|<{3,}) SEARCH>?\s*$`)
+	dividerMark = lazyregexp.New(`^={3,}\s*$`)
+	replaceMark = lazyregexp.New(`^(\+{3,}|>{3,}) REPLACE>?\s*$`)
+	lineHint    = lazyregexp.New(`^(:(start|end)_line:\s*\d+\s*\n)+-------\r?\n`)
 )
 
 // changesIn reads a unified diff, or blocks that search and replace. It returns nil for any other text.

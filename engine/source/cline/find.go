@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/wire"
 	"cce/engine/textfile"
 )
@@ -115,7 +115,7 @@ func workspaceAt(s *discover.Scanner, folder string) (workspace chat.Workspace) 
 }
 
 // folderHeading is how a task's first request tells the model where it works.
-var folderHeading = regexp.MustCompile(`# Current (?:Working|Workspace) Directory \((.+?)\) Files`)
+var folderHeading = lazyregexp.New(`# Current (?:Working|Workspace) Directory \((.+?)\) Files`)
 
 // firstRequestBytes is how far into the model's history its first request can reach, pasted images included.
 const firstRequestBytes = 16 << 20

@@ -3,17 +3,14 @@ package cline
 import (
 	"cmp"
 	_ "embed"
-	"io"
 	"path/filepath"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/source/agent"
-	"cce/engine/source/internal/hooks"
 	"cce/engine/source/internal/install"
+	"cce/engine/source/protocol"
 )
 
 //go:embed plugin.js
@@ -28,7 +25,7 @@ func (a Agent) Programs(env discover.Env) []agent.Program {
 	servers := install.Servers(cmp.Or(env.Getenv("CLINE_MCP_SETTINGS_PATH"), filepath.Join(data, "settings", serversName)))
 	// The CLI does not wait for a script at the start of a task, so only a plugin can give it context.
 	pluginIn := func(folder string) agent.ConfigFile {
-		return agent.ConfigFile{Path: filepath.Join(folder, "plugins", "cce.js"), Kind: agent.Hooks, Script: hooks.Plugin(plugin)}
+		return agent.ConfigFile{Path: filepath.Join(folder, "plugins", "cce.js"), Kind: agent.Hooks, Script: install.Plugin(plugin)}
 	}
 	programs := []agent.Program{{
 		Name: a.Info().Name, Found: install.Exists(home, data),
@@ -48,7 +45,7 @@ func (a Agent) Programs(env discover.Env) []agent.Program {
 
 // hookScripts returns the extension's hooks in a folder: one file for each event, named after it.
 func hookScripts(env discover.Env, folder ...string) (files []agent.ConfigFile) {
-	names := Agent{}.HookProtocol().Events
+	names := protocol.Of(Agent{}.Info().ID).Events
 	for _, event := range chat.HookEvents() {
 		name, opening, run := names[event][0], "#!/bin/sh\n", "exec "
 		if env.OS == "windows" {
@@ -66,32 +63,4 @@ func hookScripts(env discover.Env, folder ...string) (files []agent.ConfigFile) 
 		})
 	}
 	return files
-}
-
-// HookProtocol implements agent.HookCaller.
-func (Agent) HookProtocol() agent.HookProtocol {
-	events := hooks.SameNames()
-	events[chat.SessionStart], events[chat.Stop] = []string{"TaskStart"}, []string{"TaskComplete"}
-	answer := func(context string) ([]byte, error) {
-		return json.Marshal(struct {
-			Cancel  bool   `json:"cancel"`
-			Context string `json:"contextModification"`
-		}{Context: context})
-	}
-	aliases := map[string]string{
-		"agent_start": chat.SessionStart, "prompt_submit": chat.UserPromptSubmit, "tool_result": chat.PostToolUse, "agent_end": chat.Stop,
-	}
-	return agent.HookProtocol{Events: events, Aliases: aliases, Read: readHookInput, Answer: answer}
-}
-
-func readHookInput(stdin io.Reader) (chat.HookEvent, bool, error) {
-	in, err := hooks.Decode[struct {
-		Name    string   `json:"hookName"`
-		Task    string   `json:"taskId"`
-		Roots   []string `json:"workspaceRoots"`
-		Context struct {
-			Session string `json:"rootSessionId"`
-		} `json:"sessionContext"`
-	}](stdin)
-	return chat.HookEvent{Event: in.Name, Session: cmp.Or(in.Context.Session, in.Task), Folder: cmp.Or(in.Roots...)}, true, err
 }

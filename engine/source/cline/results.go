@@ -1,17 +1,17 @@
 package cline
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 )
 
 // The screen's records do not say how a call ended. The next request to the model does.
 
 // resultHeading starts the result of a call, and names the tool.
-var resultHeading = regexp.MustCompile(`(?m)^\[([a-z_]+)(?:\]| (?:for|in|to) (?s:.*?)\]) Result:\s*`)
+var resultHeading = lazyregexp.New(`(?m)^\[([a-z_]+)(?:\]| (?:for|in|to) (?s:.*?)\]) Result:\s*`)
 
 // toolKinds is keyed by the names that the model calls tools by.
 var toolKinds = map[string]string{
@@ -52,10 +52,10 @@ func isTool(name string) bool {
 }
 
 var (
-	exitCode = regexp.MustCompile(`(?i)exit code:? (-?\d{1,9})`)
-	denial   = regexp.MustCompile(`^(The user denied this operation|Changes were rejected by the user|Skipping tool|` +
+	exitCode = lazyregexp.New(`(?i)exit code:? (-?\d{1,9})`)
+	denial   = lazyregexp.New(`^(The user denied this operation|Changes were rejected by the user|Skipping tool|` +
 		`\{\s*"status":\s*"denied")`)
-	failure = regexp.MustCompile(`^(The tool execution failed|Unable to apply diff|Error |<error_details>|\{\s*"status":\s*"error")`)
+	failure = lazyregexp.New(`^(The tool execution failed|Unable to apply diff|Error |<error_details>|\{\s*"status":\s*"error")`)
 )
 
 // startBytes is how far into a result it says how the call ended.
@@ -80,7 +80,7 @@ func resultOf(name, text string) chat.Part {
 }
 
 // numberIn returns the number that a pattern finds in a text, or nil.
-func numberIn(pattern *regexp.Regexp, text string) *int {
+func numberIn(pattern *lazyregexp.Regexp, text string) *int {
 	number, err := strconv.Atoi(noteIn(text, pattern))
 	if err != nil {
 		return nil

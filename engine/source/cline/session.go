@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/wire"
 )
 
@@ -96,7 +96,7 @@ func readSession(r io.Reader, options wire.Options) (chat.Reading, error) {
 	return salvaged(reading, err)
 }
 
-var workingFolder = regexp.MustCompile(`(?m)Working Directory: (\S.*)$`)
+var workingFolder = lazyregexp.New(`(?m)Working Directory: (\S.*)$`)
 
 func (s *session) decode(dec *jsontext.Decoder) error {
 	opening, err := dec.ReadToken()
@@ -180,9 +180,9 @@ func (s *session) userMessage(m *message) {
 }
 
 var (
-	userInput = regexp.MustCompile(`(?s)^\s*<user_(?:input|command)(?: mode="(\w+)"| slash="([^"]*)")*>(.*?)` +
+	userInput = lazyregexp.New(`(?s)^\s*<user_(?:input|command)(?: mode="(\w+)"| slash="([^"]*)")*>(.*?)` +
 		`(?:</user_(?:input|command)>\s*)?$`)
-	modeNotice = regexp.MustCompile(`<mode_notice>[^<]*</mode_notice>\s*`)
+	modeNotice = lazyregexp.New(`<mode_notice>[^<]*</mode_notice>\s*`)
 )
 
 // typedIn returns what the user typed of a message, and in which mode. A command may be inside an input.

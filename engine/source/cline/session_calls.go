@@ -2,13 +2,13 @@ package cline
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
@@ -124,8 +124,8 @@ func outcomesOf(content string) []outcome {
 }
 
 var (
-	exited  = regexp.MustCompile(`Command exited with code (-?\d{1,9})`)
-	refused = regexp.MustCompile(`(?i)^.*\b(denied|rejected) by (the )?user|^user (denied|rejected)|was not approved|requires approval`)
+	exited  = lazyregexp.New(`Command exited with code (-?\d{1,9})`)
+	refused = lazyregexp.New(`(?i)^.*\b(denied|rejected) by (the )?user|^user (denied|rejected)|was not approved|requires approval`)
 )
 
 func (s *session) takeResult(b block, at chat.Time) {

@@ -3,12 +3,12 @@ package cline
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
@@ -60,7 +60,7 @@ type task struct {
 }
 
 // taskPath has the id of a task: the time that it began, or a UUID.
-var taskPath = regexp.MustCompile(`(?:[/\\]tasks[/\\]([^/\\]+)|[/\\](\d{13}|[0-9a-f-]{36}))[/\\][a-z_]+\.json$`)
+var taskPath = lazyregexp.New(`(?:[/\\]tasks[/\\]([^/\\]+)|[/\\](\d{13}|[0-9a-f-]{36}))[/\\][a-z_]+\.json$`)
 
 func taskID(path string) string {
 	match := taskPath.FindStringSubmatch(path)
@@ -252,8 +252,8 @@ func (t *task) leaveOpen() {
 }
 
 var (
-	modelNote = regexp.MustCompile(`<model>([^<\n]+)</model>`)
-	modeNote  = regexp.MustCompile(`<slug>([^<\n]+)</slug>`)
+	modelNote = lazyregexp.New(`<model>([^<\n]+)</model>`)
+	modeNote  = lazyregexp.New(`<slug>([^<\n]+)</slug>`)
 )
 
 // request takes the cost of a request to the model and, where its text is kept, the results that it carried.
@@ -293,7 +293,7 @@ func (t *task) request(r *record) {
 	}
 }
 
-func noteIn(details string, note *regexp.Regexp) string {
+func noteIn(details string, note *lazyregexp.Regexp) string {
 	if match := note.FindStringSubmatch(details); match != nil {
 		return match[1]
 	}

@@ -4,12 +4,12 @@ package codex
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/agent"
 )
 
@@ -80,7 +80,7 @@ func addRollouts(w *discover.Walk, dir string, depth int) {
 }
 
 // rolloutName has the thread's id and, in the file that a rewind starts, one of the file's own.
-var rolloutName = regexp.MustCompile(`^rollout-\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-([^_.]+)(_[^.]+)?\.jsonl?(?:\.zst)?$`)
+var rolloutName = lazyregexp.New(`^rollout-\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-([^_.]+)(_[^.]+)?\.jsonl?(?:\.zst)?$`)
 
 // Identify implements agent.Agent.
 func (Agent) Identify(path string) (agent.File, bool) {

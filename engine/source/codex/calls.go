@@ -2,11 +2,11 @@ package codex
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/wire"
 )
 
@@ -210,8 +210,8 @@ func resultOf(output string) result {
 const maxFacts = 300
 
 var (
-	refusal = regexp.MustCompile(`^.*(rejected by (the )?user|patch rejected|reject command)`)
-	failure = regexp.MustCompile(`^(apply_patch verification failed|failed to parse function arguments|unsupported (custom tool )?call|` +
+	refusal = lazyregexp.New(`^.*(rejected by (the )?user|patch rejected|reject command)`)
+	failure = lazyregexp.New(`^(apply_patch verification failed|failed to parse function arguments|unsupported (custom tool )?call|` +
 		`(exec_command|write_stdin|tool call|collab spawn) (failed|error)|failed in sandbox|execution error)`)
 )
 

@@ -9,7 +9,6 @@ import (
 
 	"cce/engine/discover"
 	"cce/engine/source/agent"
-	"cce/engine/source/internal/hooks"
 	"cce/engine/source/internal/install"
 	"cce/engine/textfile"
 )
@@ -62,9 +61,4 @@ func hookObstacle(configPath string, file agent.ConfigFile) string {
 		}
 	}
 	return "you have not trusted those in " + file.Path + " yet, with /hooks."
-}
-
-// HookProtocol implements agent.HookCaller. Codex refuses an answer with any member that it does not know.
-func (Agent) HookProtocol() agent.HookProtocol {
-	return agent.HookProtocol{Events: hooks.SameNames(), Read: hooks.Read, Answer: hooks.Answer}
 }

@@ -2,11 +2,11 @@ package codex
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 )
 
@@ -44,11 +44,11 @@ func (r *rollout) modelItem(p *payload) {
 
 var (
 	// injected matches what Codex sends as the user's, and the marks around an image.
-	injected = regexp.MustCompile(`^\s*(# AGENTS\.md instructions|</?image( [^<>]*)?>\s*$|` +
+	injected = lazyregexp.New(`^\s*(# AGENTS\.md instructions|</?image( [^<>]*)?>\s*$|` +
 		`<(environment_context|user_instructions|turn_aborted|user_shell_command|user_action|skill|subagent_notification|` +
 		`hook_prompt|recommended_plugins|goal_context|codex_internal_context)[ >])`)
-	folderNote   = regexp.MustCompile(`<cwd>(.*)</cwd>|Current working directory: (.*)`)
-	shellCommand = regexp.MustCompile(`(?s)<command>\s*(.*?)\s*</command>\s*<result>\s*(.*?)\s*</result>`)
+	folderNote   = lazyregexp.New(`<cwd>(.*)</cwd>|Current working directory: (.*)`)
+	shellCommand = lazyregexp.New(`(?s)<command>\s*(.*?)\s*</command>\s*<result>\s*(.*?)\s*</result>`)
 )
 
 // isInjected looks only at the start of a text, which can be very long.
@@ -134,7 +134,7 @@ func (r *rollout) prompt(m message) {
 	}
 }
 
-var requestHeading = regexp.MustCompile(`(?m)^## My request(?: for Codex)?:`)
+var requestHeading = lazyregexp.New(`(?m)^## My request(?: for Codex)?:`)
 
 // cutEditorContext parts a prompt from the open tabs, selections and files that an editor puts before it.
 func cutEditorContext(text string) (typed string, context []chat.Attachment) {

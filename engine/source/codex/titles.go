@@ -5,9 +5,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"regexp"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/agent"
 	"cce/engine/source/internal/sqlite"
 	"cce/engine/source/internal/wire"
@@ -18,7 +18,7 @@ import (
 const namesName = "session_index.jsonl"
 
 // indexName is that of the database that lists the threads.
-var indexName = regexp.MustCompile(`^state_\d+\.sqlite$`)
+var indexName = lazyregexp.New(`^state_\d+\.sqlite$`)
 
 // readIndex returns the titles that are more than a first prompt. It reads no other column, and no other table.
 func readIndex(ctx context.Context, path string) (agent.Bundle, error) {

@@ -3,11 +3,11 @@ package codex
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
@@ -115,8 +115,8 @@ func (s *step) runs(command argv, folder string) {
 }
 
 var (
-	patchCommand  = regexp.MustCompile(`^\s*(?:cd (.+?) && )?apply_?patch\b`)
-	scriptCommand = regexp.MustCompile(`\bcmd"?:\s*("(?:[^"\\]|\\.)*")`)
+	patchCommand  = lazyregexp.New(`^\s*(?:cd (.+?) && )?apply_?patch\b`)
+	scriptCommand = lazyregexp.New(`\bcmd"?:\s*("(?:[^"\\]|\\.)*")`)
 )
 
 // scriptTitle quotes the first command that a script spells out, which it may never have run.
@@ -186,7 +186,7 @@ func (s *step) view() chat.Part {
 }
 
 // readCommand prints one file, or some of its lines, and does nothing else. It is how Codex reads.
-var readCommand = regexp.MustCompile(`^(?:cat|nl -ba|sed -n ['"]?\d+,\d+p['"]?|head -n ?\d+|Get-Content(?: -Path)?) ` +
+var readCommand = lazyregexp.New(`^(?:cat|nl -ba|sed -n ['"]?\d+,\d+p['"]?|head -n ?\d+|Get-Content(?: -Path)?) ` +
 	`([\w./][\w./\\:@+-]*)(?: -Raw| \| sed -n ['"]?\d+,\d+p['"]?)?$`)
 
 // fileRead returns the file that a command only printed, or "".

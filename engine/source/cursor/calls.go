@@ -2,11 +2,11 @@ package cursor
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
@@ -139,10 +139,10 @@ func (t *toolData) call(started chat.Time) call {
 }
 
 var (
-	exitCode = regexp.MustCompile(`^Exit code: (-?\d+)`)
-	childID  = regexp.MustCompile(`Agent ID: ([\w-]+)`)
-	refusal  = regexp.MustCompile(`^(Rejected\b|(The )?[Uu]ser rejected)`)
-	failure  = regexp.MustCompile(`^(Error\b|The string to replace was)`)
+	exitCode = lazyregexp.New(`^Exit code: (-?\d+)`)
+	childID  = lazyregexp.New(`Agent ID: ([\w-]+)`)
+	refusal  = lazyregexp.New(`^(Rejected\b|(The )?[Uu]ser rejected)`)
+	failure  = lazyregexp.New(`^(Error\b|The string to replace was)`)
 )
 
 // callOf returns a message's call. A transcript does not say how it ended.

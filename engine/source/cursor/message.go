@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/wire"
 	"cce/engine/source/rows"
 )
@@ -88,7 +88,7 @@ const (
 )
 
 // injected matches the start of a message that is all Cursor's own.
-var injected = regexp.MustCompile(`^\s*<(user_info|system_reminder|system_notification|attached_files|rules|git_status|timestamp|` +
+var injected = lazyregexp.New(`^\s*<(user_info|system_reminder|system_notification|attached_files|rules|git_status|timestamp|` +
 	`agent_transcripts|project_layout|open_and_recently_viewed_files|additional_data|available_skills|mcp_instructions)[\s>]`)
 
 func (m *message) isSummary() bool {
@@ -120,9 +120,9 @@ func (m *message) takePrompt() bool {
 }
 
 var (
-	timestamp = regexp.MustCompile(`<timestamp>\w+, (\w+ \d+, \d{4}, \d+:\d\d)[\s\x{202f}]([AP]M) ` +
+	timestamp = lazyregexp.New(`<timestamp>\w+, (\w+ \d+, \d{4}, \d+:\d\d)[\s\x{202f}]([AP]M) ` +
 		`\(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)</timestamp>`)
-	workspacePath = regexp.MustCompile(`(?m)^Workspace Path: (.+?)\r?$`)
+	workspacePath = lazyregexp.New(`(?m)^Workspace Path: (.+?)\r?$`)
 )
 
 // sent returns the minute that newer releases tell the model, or zero.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -15,6 +14,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/agent"
 	"cce/engine/source/internal/sqlite"
 	"cce/engine/source/internal/wire"
@@ -120,8 +120,8 @@ func messagesIn(text string) (all []message) {
 }
 
 var (
-	blockMark = regexp.MustCompile(`(?m)^\[(Thinking|Tool call|Tool result)\] ?`)
-	argument  = regexp.MustCompile(`(?m)^  (\w+): `)
+	blockMark = lazyregexp.New(`(?m)^\[(Thinking|Tool call|Tool result)\] ?`)
+	argument  = lazyregexp.New(`(?m)^  (\w+): `)
 )
 
 // blocksIn splits an answer at its marks.

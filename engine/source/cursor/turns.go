@@ -3,13 +3,13 @@ package cursor
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/wire"
 	"cce/engine/source/rows"
 )
@@ -231,7 +231,7 @@ func (d *document) addBubble(t *rows.Turn, s *step) {
 }
 
 // withheld stands in a transcript for the model's reasoning. Within a line it is CCE's own mark for private text.
-var withheld = regexp.MustCompile(`(?m)^\[REDACTED\]$`)
+var withheld = lazyregexp.New(`(?m)^\[REDACTED\]$`)
 
 func (d *document) addMessage(t *rows.Turn, s *step) {
 	m := s.message

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/discover"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/agent"
 )
 
@@ -61,7 +61,7 @@ func (Agent) Find(w *discover.Walk, roots []*discover.Root) {
 	}
 }
 
-var sessionName = regexp.MustCompile(`^session-\d{4}-\d\d-\d\dT[\d-]+-([0-9a-f]{8})\.jsonl?$`)
+var sessionName = lazyregexp.New(`^session-\d{4}-\d\d-\d\dT[\d-]+-([0-9a-f]{8})\.jsonl?$`)
 
 // Identify implements agent.Agent. The name of a session's own file has only the start of its id.
 func (Agent) Identify(path string) (agent.File, bool) {

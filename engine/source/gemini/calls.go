@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 	"cce/engine/source/internal/wire"
 )
@@ -160,8 +160,8 @@ func unwrapped(output string) string {
 
 // A command's output comes between lines such as "Command: ls" and "Exit Code: 1".
 var (
-	outputStart = regexp.MustCompile(`^(?s:Command: .*?\nDirectory: [^\n]*\n)?(?:Output|Stdout): `)
-	commandNote = regexp.MustCompile(`^(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$`)
+	outputStart = lazyregexp.New(`^(?s:Command: .*?\nDirectory: [^\n]*\n)?(?:Output|Stdout): `)
+	commandNote = lazyregexp.New(`^(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$`)
 )
 
 // endCommand parts a command's output from the notes around it. Newer releases leave out an exit code of zero.

@@ -3,11 +3,11 @@ package gemini
 import (
 	"cmp"
 	"crypto/sha256"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/source/internal/toolcall"
 )
 
@@ -71,15 +71,15 @@ const (
 
 var (
 	// contextFolders finds the list of folders in the message that opens the model's context.
-	contextFolders = regexp.MustCompile(`(?m)(?:Workspace Directories:\**|working in the following directories:)((?:\r?\n +- .+)+)|` +
+	contextFolders = lazyregexp.New(`(?m)(?:Workspace Directories:\**|working in the following directories:)((?:\r?\n +- .+)+)|` +
 		`working in the directory: (.+)$`)
 	// injected matches what the program sends in the user's name.
-	injected = regexp.MustCompile(`^(User has manually exited Plan Mode|<session_context>|<hook_context>|` +
+	injected = lazyregexp.New(`^(User has manually exited Plan Mode|<session_context>|<hook_context>|` +
 		`(System: )?Please continue\.$|System: Potential loop|\[System: You|` +
 		`Here is (the|a summary of changes in the) user's editor context|- \*\*Workspace Directories:|` +
 		`This is the Gemini CLI\. We are setting)`)
-	referencedFile = regexp.MustCompile(`(?m)^Content from @(.+):$`)
-	shellCommand   = regexp.MustCompile("(?s)```sh\n(.*?)\n```.*?```\n(.*)```")
+	referencedFile = lazyregexp.New(`(?m)^Content from @(.+):$`)
+	shellCommand   = lazyregexp.New("(?s)```sh\n(.*?)\n```.*?```\n(.*)```")
 )
 
 func isInjected(name string) bool { return name == "session_context" || name == "hook_context" }

@@ -5,10 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/source/agent"
-	"cce/engine/source/internal/hooks"
 	"cce/engine/source/internal/install"
 )
 
@@ -45,12 +43,4 @@ func obstacleIn(path string, kind agent.ConfigKind) string {
 		return "mcp.allowed lacks it in " + path + "."
 	}
 	return ""
-}
-
-// HookProtocol implements agent.HookCaller.
-func (Agent) HookProtocol() agent.HookProtocol {
-	return agent.HookProtocol{Read: hooks.Read, Answer: hooks.Answer, Events: map[string][]string{
-		chat.SessionStart: {"SessionStart"}, chat.UserPromptSubmit: {"BeforeAgent"}, chat.PostToolUse: {"AfterTool"},
-		chat.PreCompact: {"PreCompress"}, chat.Stop: {"AfterAgent", "SessionEnd"},
-	}}
 }

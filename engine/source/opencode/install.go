@@ -7,7 +7,6 @@ import (
 
 	"cce/engine/discover"
 	"cce/engine/source/agent"
-	"cce/engine/source/internal/hooks"
 	"cce/engine/source/internal/install"
 )
 
@@ -30,11 +29,6 @@ func configFiles(settings, plugins string) []agent.ConfigFile {
 		Path: filepath.Join(settings, "opencode.json"), OtherName: "opencode.jsonc",
 		Kind: agent.MCPServer, Servers: agent.ServerList{Key: "mcp", Type: "local", CommandIsList: true},
 	}, {
-		Path: filepath.Join(plugins, "plugins", "cce.js"), Kind: agent.Hooks, Script: hooks.Plugin(plugin),
+		Path: filepath.Join(plugins, "plugins", "cce.js"), Kind: agent.Hooks, Script: install.Plugin(plugin),
 	}}
-}
-
-// HookProtocol implements agent.HookCaller, for the plugin.
-func (Agent) HookProtocol() agent.HookProtocol {
-	return agent.HookProtocol{Read: hooks.Read, Answer: hooks.Answer}
 }

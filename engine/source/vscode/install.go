@@ -6,13 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/source/agent"
-	"cce/engine/source/internal/hooks"
 	"cce/engine/source/internal/install"
 )
 
@@ -96,19 +93,6 @@ func profilesOf(user string) (profiles []profile) {
 		}
 	}
 	return profiles
-}
-
-// HookProtocol implements agent.HookCaller. Copilot CLI reads the same files, so the context is also where that looks for it.
-func (Agent) HookProtocol() agent.HookProtocol {
-	answer := func(context string) ([]byte, error) {
-		return json.Marshal(struct {
-			Context string `json:"additionalContext"`
-			hooks.Output
-		}{context, hooks.OutputOf(context)})
-	}
-	// The end of a session calls for a save, as that of a turn does.
-	aliases := map[string]string{"userPromptSubmitted": chat.UserPromptSubmit, "agentStop": chat.Stop, "sessionEnd": chat.Stop}
-	return agent.HookProtocol{Events: hooks.SameNames(), Aliases: aliases, Read: hooks.Read, Answer: answer}
 }
 
 // Extensions implements agent.Editor.

@@ -58,7 +58,7 @@ func settingsRoutes(r *router, remotes *remote.Service, place *home.Home, syncer
 		return render(c, views.ExclusionMatches(matches))
 	}))
 	modelRoutes(r, place)
-	r.write("/setup", bound(func(_ context.Context, p setupParams) (result.Setup, error) { return setUp(place, p) }))
+	r.write("/setup", bound(func(ctx context.Context, p setupParams) (result.Setup, error) { return setUp(ctx, place, p) }))
 }
 
 // settingsForm reads settings that may be wrong, since its page is where they are mended.
@@ -101,11 +101,11 @@ func saveSettings(c echo.Context, place *home.Home) (reply.Outcome, error) {
 }
 
 // setUp only lists the changes, unless they are confirmed.
-func setUp(place *home.Home, p setupParams) (result.Setup, error) {
+func setUp(ctx context.Context, place *home.Home, p setupParams) (result.Setup, error) {
 	if err := place.Confine("the editor's settings"); err != nil {
 		return result.Setup{}, err
 	}
-	plan, err := setup.Plan(place.Config, p.Request)
+	plan, err := setup.Plan(ctx, place.Config, p.Request)
 	if err != nil {
 		return plan, err
 	}

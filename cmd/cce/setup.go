@@ -14,6 +14,7 @@ type setupCommand struct {
 	Agent     []string `help:"Set up only these agents, found or not (default: each that is found)." placeholder:"AGENT"`
 	Events    []string `help:"The hooks to install, of SessionStart, UserPromptSubmit, PostToolUse, PreCompact and Stop (default SessionStart,Stop)."`
 	NoAgent   bool     `help:"Leave the agent's file alone."`
+	Login     bool     `help:"Start CCE whenever you log in. Agents are then set up only if a flag above is given."`
 	DryRun    bool     `help:"Only show the changes."`
 	Yes       bool     `help:"Make every change without asking."`
 	Remove    bool     `help:"Take out what setup installed."`
@@ -26,6 +27,7 @@ Each change is shown first. The rest of each file stays as it is.
 Examples:
 
     cce setup
+    cce setup --login
     cce setup --agent claude-code,codex
     cce setup --workspace . --events SessionStart,PreCompact,Stop
     cce setup --remove --yes`
@@ -36,8 +38,10 @@ func (c setupCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	plan, err := setup.Plan(world, setup.Request{
+	narrowed := c.Workspace != "" || c.Agent != nil || c.Events != nil || c.NoAgent
+	plan, err := setup.Plan(ctx, world, setup.Request{
 		Workspace: c.Workspace, Agents: c.Agent, Events: c.Events, NoAgent: c.NoAgent, Remove: c.Remove,
+		Login: c.Login || (c.Remove && !narrowed), OnlyLogin: c.Login && !narrowed,
 	})
 	if err != nil {
 		return err
@@ -61,9 +65,10 @@ func (c setupCommand) Run(ctx context.Context, a *app) error {
 func showChange(p *printer, change result.FileChange) {
 	action := strings.ToUpper(change.Action[:1]) + change.Action[1:]
 	p.line("%s %s, for %s in %s:", action, change.Path, change.What, result.And(change.Programs))
-	_, hunks, _ := strings.Cut(change.Diff, "\n@@")
-	for line := range strings.Lines("@@" + hunks) {
-		p.paint(map[byte]string{'+': green, '-': red}[line[0]], "  "+line)
+	if _, hunks, differs := strings.Cut(change.Diff, "\n@@"); differs {
+		for line := range strings.Lines("@@" + hunks) {
+			p.paint(map[byte]string{'+': green, '-': red}[line[0]], "  "+line)
+		}
 	}
 	if change.Note != "" {
 		p.line("%s", change.Note)

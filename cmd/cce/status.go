@@ -23,6 +23,9 @@ func (statusCommand) Run(ctx context.Context, a *app) error {
 		p.summary(status)
 		p.line("Journal:   %s", status.Journal)
 		p.line("Dashboard: %s", cmp.Or(status.Server, "not running"))
+		if status.Login != "" {
+			p.line("At login:  started by %s", status.Login)
+		}
 		if remote.Failure != "" {
 			p.line("Remote:    not synced: %s", remote.Failure)
 		} else if remote.URL != "" {

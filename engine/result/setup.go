@@ -8,7 +8,10 @@ import (
 	"cce/engine/reply"
 )
 
-// FileChange is a change to one of an agent's files.
+// StartAtLogin is the What of the one change that is to no agent's file.
+const StartAtLogin = "starting at login"
+
+// FileChange is a change to a file that setup keeps something in.
 type FileChange struct {
 	Path string `json:"path"`
 	// What names the thing that is installed or removed.
@@ -61,6 +64,8 @@ func (s Setup) progress() (reply.Code, string) {
 		return reply.Unconfirmed, "Nothing was written. Confirm the " + count + " with --yes."
 	case applied == 0:
 		return reply.SetUp, "Nothing was written."
+	case !slices.ContainsFunc(s.Changes, func(change FileChange) bool { return change.Applied && change.What != StartAtLogin }):
+		return reply.SetUp, fmt.Sprintf("Made %d of %s. cce doctor checks the result.", applied, count)
 	default:
 		return reply.SetUp, fmt.Sprintf("Made %d of %s. They take effect in a new chat; cce doctor checks the result.", applied, count)
 	}

@@ -135,6 +135,8 @@ type Status struct {
 	Windows  int    `json:"windows"`
 	// Open lists the windows that are running.
 	Open []chat.Window `json:"open_windows"`
+	// Login is the file that starts CCE for this journal at login, if there is one.
+	Login string `json:"login"`
 	// Server is the address of the running dashboard, if there is one.
 	Server   string   `json:"server"`
 	Progress Progress `json:"progress"`

@@ -17,14 +17,14 @@ import (
 
 func apply(w *World, request setup.Request) result.Setup {
 	w.T.Helper()
-	done := setup.Apply(Must(setup.Plan(w.Config(), request)), all)
+	done := setup.Apply(Must(setup.Plan(w.T.Context(), w.Config(), request)), all)
 	w.Equal("the files that were skipped", done.Skipped, []result.Problem(nil))
 	return done
 }
 
 // paths lists the files that a request would change, from the user's home.
 func paths(w *World, request setup.Request) []string {
-	return Each(Must(setup.Plan(w.Config(), request)).Changes, func(c result.FileChange) string {
+	return Each(Must(setup.Plan(w.T.Context(), w.Config(), request)).Changes, func(c result.FileChange) string {
 		return filepath.ToSlash(Must(filepath.Rel(w.User, c.Path)))
 	})
 }
@@ -182,7 +182,7 @@ func TestWhatAnAgentSavesMeanwhileIsKept(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)
 	w.Write(".claude.json", `{"numStartups": 3}`)
-	plan := Must(setup.Plan(w.Config(), setup.Request{}))
+	plan := Must(setup.Plan(w.T.Context(), w.Config(), setup.Request{}))
 	w.Write(".claude.json", `{"numStartups": 4}`)
 	setup.Apply(plan, all)
 	w.Holds("the state", w.Read(".claude.json"), `"numStartups": 4`, `"cce"`)
@@ -203,7 +203,7 @@ func TestABadFileCostsOnlyItsAgent(t *testing.T) {
 	w.Write(".gemini/settings.json", "{}")
 	bad := w.Write(".claude/settings.json", `{"hooks": {"Stop": "say done"}}`)
 	w.SameSet("the files", paths(w, setup.Request{}), []string{".gemini/settings.json"})
-	code, message := setup.Apply(Must(setup.Plan(w.Config(), setup.Request{})), all).Summary()
+	code, message := setup.Apply(Must(setup.Plan(w.T.Context(), w.Config(), setup.Request{})), all).Summary()
 	w.Equal("the code", code, reply.BadSettings)
 	w.Holds("the message", message, "Made 1 of 1", bad, `"Stop" must be a list`)
 }
@@ -237,7 +237,7 @@ func TestAnAgentCanBeNamed(t *testing.T) {
 	w := New(t, nil)
 	w.Write(".claude/settings.json", "{}")
 	w.SameSet("the files", paths(w, setup.Request{Agents: []string{" Gemini"}}), []string{".gemini/settings.json"})
-	w.Refused(reply.BadRequest, ErrOf(setup.Plan(w.Config(), setup.Request{Agents: []string{"vim"}})), `"vim"`, "claude-code")
+	w.Refused(reply.BadRequest, ErrOf(setup.Plan(w.T.Context(), w.Config(), setup.Request{Agents: []string{"vim"}})), `"vim"`, "claude-code")
 }
 
 func TestAWorkspacesSharedFileIsChangedOnce(t *testing.T) {
@@ -263,7 +263,7 @@ func TestAnotherProgramsServerOfTheSameNameIsLeftAlone(t *testing.T) {
 		w.Write(".gemini/settings.json", "{}")
 		path := w.Write(name, text)
 		for _, remove := range []bool{false, true} {
-			_, message := setup.Apply(Must(setup.Plan(w.Config(), setup.Request{Remove: remove})), all).Summary()
+			_, message := setup.Apply(Must(setup.Plan(w.T.Context(), w.Config(), setup.Request{Remove: remove})), all).Summary()
 			w.Holds("the message", message, path, "another program's")
 			w.Equal(name, w.Read(path), text)
 		}

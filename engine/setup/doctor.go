@@ -77,7 +77,7 @@ func (d *Doctor) Run(ctx context.Context) (health result.Health, err error) {
 		run  func(context.Context) (finding, error)
 	}{
 		{"settings", c.settings}, {"roots", c.roots}, {"journal", c.journal}, {"space", c.space}, {"index", c.index},
-		{"hooks", c.hooks}, {"mcp", c.mcp}, {"extensions", c.extensions}, {"remote", c.remote},
+		{"hooks", c.hooks}, {"mcp", c.mcp}, {"extensions", c.extensions}, {"remote", c.remote}, {"login", c.login},
 	} {
 		found, err := check.run(ctx)
 		if reply.CodeOf(err) == reply.BadSettings {

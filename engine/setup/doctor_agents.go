@@ -18,8 +18,8 @@ import (
 
 const setUpAgain = "Run cce setup, with --workspace if the file is a workspace's."
 
-func unreadable(t target, err error) finding {
-	return fail(t.Path+": "+result.ProblemOf(t.Path, err).Message+".", "Mend that file.")
+func unreadable(path string, err error) finding {
+	return fail(path+": "+result.ProblemOf(path, err).Message+".", "Mend that file.")
 }
 
 // joined makes one finding of several, with the worst first.
@@ -93,7 +93,7 @@ func (c *checkup) hooksOf(p program) (places, events []string, faults []finding)
 	for _, t := range p.holding(agent.Hooks) {
 		found, err := c.launcher.hooksIn(t)
 		if err != nil {
-			faults = append(faults, unreadable(t, err))
+			faults = append(faults, unreadable(t.Path, err))
 		}
 		if found.taken {
 			faults = append(faults, warn(t.Path+" is a script of your own, which does not run CCE.",
@@ -158,7 +158,7 @@ func (c *checkup) serversOf(p program) (places []string, faults []finding) {
 			entry, err = serverIn(t, text)
 		}
 		if err != nil {
-			faults = append(faults, unreadable(t, err))
+			faults = append(faults, unreadable(t.Path, err))
 		}
 		if entry == nil {
 			continue

@@ -3,6 +3,7 @@ package setup
 
 import (
 	"bytes"
+	"context"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,13 +30,16 @@ type Request struct {
 	Events  []string `json:"events" form:"events"`
 	NoAgent bool     `json:"no_agent" form:"no_agent"`
 	Remove  bool     `json:"remove" form:"remove"`
+	// Login includes starting at login, and OnlyLogin leaves out the agents. Neither is in the API, whose server would stop itself.
+	Login     bool `json:"-"`
+	OnlyLogin bool `json:"-"`
 }
 
 // goRunBuild matches where go run keeps a program: in a temporary folder, or in its cache.
 var goRunBuild = regexp.MustCompile(`/go-build\d*/(\w+/exe|\w\w/\w+-d)/`)
 
 // Plan works out the changes that a request calls for, and writes nothing.
-func Plan(world home.Config, request Request) (plan result.Setup, err error) {
+func Plan(ctx context.Context, world home.Config, request Request) (plan result.Setup, err error) {
 	l, err := launcherOf(world)
 	if err != nil {
 		return plan, err
@@ -51,7 +55,7 @@ func Plan(world home.Config, request Request) (plan result.Setup, err error) {
 	if err != nil {
 		return plan, err
 	}
-	e := editor{launcher: l, events: events, removing: request.Remove}
+	e := editor{launcher: l, events: events, removing: request.Remove, folders: madeFoldersIn(world.Home)}
 	programs, plan.Skipped = e.changeable(programs)
 	if request.Remove {
 		plan.Foreign = l.foreignServers(programs)
@@ -64,6 +68,11 @@ func Plan(world home.Config, request Request) (plan result.Setup, err error) {
 		}
 		if needed {
 			plan.Changes, readers = append(plan.Changes, change), distinct(readers, change.Programs...)
+		}
+	}
+	if request.Login {
+		if err := e.planLogin(ctx, world, &plan); err != nil {
+			return result.Setup{}, err
 		}
 	}
 	if plan.Changes == nil && plan.Skipped != nil {
@@ -93,6 +102,9 @@ func (r Request) events() (events []string, err error) {
 
 // programs returns those that the request is about. A removal also clears those that are no longer found.
 func (r Request) programs(world home.Config) (programs []program, err error) {
+	if r.OnlyLogin {
+		return nil, nil
+	}
 	var folder string
 	if r.Workspace != "" {
 		folder = world.Absolute(r.Workspace)
@@ -120,6 +132,7 @@ type editor struct {
 	// events are nil to keep those that each program has, or else to install the usual two.
 	events   []string
 	removing bool
+	folders  madeFolders
 }
 
 // changeable leaves out each program that has a file which cannot be changed, so that none is set up by halves.
@@ -203,18 +216,24 @@ func differ(before, after []byte) bool {
 	return !bytes.Equal(before, after) || (before == nil) != (after == nil)
 }
 
+func changeOf(path string, before, after []byte) result.FileChange {
+	// The lines around a change may hold another server's token.
+	change := result.FileChange{Path: path, Action: update, Diff: secrets.Mask(udiff.Unified(path, path, string(before), string(after)))}
+	if before == nil {
+		change.Action = create
+	} else if after == nil {
+		change.Action = remove
+	}
+	return change
+}
+
 func (e editor) change(file []target) (change result.FileChange, needed bool, err error) {
 	before, after, _, err := e.rewrite(file)
 	if err != nil || !differ(before, after) {
 		return change, false, err
 	}
 	path := file[0].Path
-	change = result.FileChange{Path: path, Action: update}
-	if before == nil {
-		change.Action = create
-	} else if after == nil {
-		change.Action = remove
-	}
+	change = changeOf(path, before, after)
 	var kinds, notes []string
 	for _, t := range file {
 		kinds, change.Programs = distinct(kinds, string(t.Kind)), distinct(change.Programs, t.program)
@@ -223,15 +242,13 @@ func (e editor) change(file []target) (change result.FileChange, needed bool, er
 		}
 	}
 	change.What, change.Note = result.And(kinds), strings.Join(notes, " ")
-	// The lines around a change may hold another server's token.
-	change.Diff = secrets.Mask(udiff.Unified(path, path, string(before), string(after)))
 	// A running agent may save the file while the user thinks the change over.
 	change.Write = func() error {
 		before, after, code, err := e.rewrite(file)
 		if err != nil || !differ(before, after) {
 			return err
 		}
-		return writeFile(path, after, code, file[0].mode())
+		return e.folders.write(path, after, code, file[0].mode())
 	}
 	return change, true, nil
 }

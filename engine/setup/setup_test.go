@@ -16,7 +16,7 @@ const usersServers = "{\n  // my server\n  \"servers\": {\n    \"mine\": {\"comm
 func all(result.FileChange) bool { return true }
 
 func planned(w *World, request setup.Request) []string {
-	return Each(Must(setup.Plan(w.Config(), request)).Changes, func(c result.FileChange) string {
+	return Each(Must(setup.Plan(w.T.Context(), w.Config(), request)).Changes, func(c result.FileChange) string {
 		return c.Action + " " + filepath.Base(c.Path)
 	})
 }
@@ -30,13 +30,13 @@ func TestInstallingAndRemovingKeepTheUsersEntries(t *testing.T) {
 		[]string{"update mcp.json", "create .mcp.json", "create cce.json", "create ck3raven.agent.md"})
 	w.Equal("the file after planning", w.Read(servers), usersServers)
 
-	setup.Apply(Must(setup.Plan(w.Config(), install)), all)
+	setup.Apply(Must(setup.Plan(w.T.Context(), w.Config(), install)), all)
 	w.Holds("the servers", w.Read(servers), "// my server", `"mine"`, `"cce"`)
 	w.SameSet("a second plan", planned(w, install), nil)
 
 	w.SameSet("the plan to remove", planned(w, remove),
 		[]string{"update mcp.json", "delete .mcp.json", "delete cce.json", "delete ck3raven.agent.md"})
-	setup.Apply(Must(setup.Plan(w.Config(), remove)), all)
+	setup.Apply(Must(setup.Plan(w.T.Context(), w.Config(), remove)), all)
 	w.Equal("the file after removing", w.Read(servers), usersServers)
 }
 
@@ -45,7 +45,7 @@ func TestOnlyWantedChangesAreApplied(t *testing.T) {
 	w := New(t, nil)
 	w.OK(os.Mkdir(w.Path("shop"), 0o700))
 	request := setup.Request{Workspace: "shop", NoAgent: true, Events: []string{" precompact"}}
-	setup.Apply(Must(setup.Plan(w.Config(), request)), func(c result.FileChange) bool { return filepath.Base(c.Path) == "cce.json" })
+	setup.Apply(Must(setup.Plan(w.T.Context(), w.Config(), request)), func(c result.FileChange) bool { return filepath.Base(c.Path) == "cce.json" })
 	w.Holds("the hooks", w.Read("shop/.github/hooks/cce.json"), "PreCompact", "!SessionStart")
 	w.SameSet("what is left", planned(w, request), []string{"create mcp.json", "create .mcp.json"})
 }
@@ -54,7 +54,7 @@ func TestABadRequestOrFileGivesNoPlan(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)
 	servers := w.Write("shop/.vscode/mcp.json", `{"servers": `)
-	w.Refused(reply.BadSettings, ErrOf(setup.Plan(w.Config(), setup.Request{Workspace: "shop"})), servers)
-	w.Refused(reply.NotFound, ErrOf(setup.Plan(w.Config(), setup.Request{Workspace: "blog"})), w.Path("blog"))
-	w.Refused(reply.BadRequest, ErrOf(setup.Plan(w.Config(), setup.Request{Events: []string{"Lunch"}})), "Lunch", "SessionStart")
+	w.Refused(reply.BadSettings, ErrOf(setup.Plan(w.T.Context(), w.Config(), setup.Request{Workspace: "shop"})), servers)
+	w.Refused(reply.NotFound, ErrOf(setup.Plan(w.T.Context(), w.Config(), setup.Request{Workspace: "blog"})), w.Path("blog"))
+	w.Refused(reply.BadRequest, ErrOf(setup.Plan(w.T.Context(), w.Config(), setup.Request{Events: []string{"Lunch"}})), "Lunch", "SessionStart")
 }

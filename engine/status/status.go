@@ -14,6 +14,7 @@ import (
 	"cce/engine/indexer"
 	"cce/engine/ingest"
 	"cce/engine/journal"
+	"cce/engine/login"
 	"cce/engine/repair"
 	"cce/engine/result"
 	"cce/engine/store"
@@ -55,6 +56,9 @@ func (s *Service) Get(ctx context.Context) (result.Status, error) {
 	}
 	status.Progress, _ = s.Activity.Progress()
 	status.Server = s.Server.URL()
+	if entry := login.Of(s.Home.Config.Env); entry.Has("--home", s.Home.Config.Home) {
+		status.Login = entry.Path
+	}
 	checked := s.Repair.LastVerified()
 	status.Damage, status.Verified = checked.Damage, checked.At
 

@@ -328,6 +328,7 @@ func (s *stream) stage(line []byte) error {
 		line, hadPrivate := s.redactor.Line(line)
 		line, hadSecret := s.secrets.Line(line)
 		s.pending, s.redacted = line, s.redacted || hadPrivate || hadSecret
+		s.frame.Secret = s.frame.Secret || hadSecret
 		return nil
 	})
 	if panicked != nil {

@@ -9,6 +9,7 @@ import (
 	"cce/engine/discover"
 	"cce/engine/journal"
 	"cce/engine/private"
+	"cce/engine/redact"
 	"cce/engine/source"
 	"cce/engine/textfile"
 )
@@ -58,12 +59,29 @@ func redactAll(redactor *private.Redactor, to io.Writer, next func() ([]byte, er
 
 // Hidden reads what the prompts hid from the sources of some generations. A source that cannot be read tells nothing.
 func Hidden(ctx context.Context, archive journal.Archive, wanted func(journal.Generation) bool) (known private.Known) {
-	read := map[string]bool{}
-	learn := func(text io.Reader) {
+	readSources(ctx, archive, wanted, func(text io.Reader) {
 		var redactor private.Redactor
-		text, _ = textfile.Unpack(text)
 		_, _ = redactAll(&redactor, io.Discard, textfile.NewLines(textfile.Decode(text)).Next)
 		known.Add(&redactor)
+	})
+	return known
+}
+
+// Secrets reads the redacted values from the sources of an archive.
+func Secrets(ctx context.Context, archive journal.Archive, redactor *redact.Redactor) *redact.Values {
+	values := redactor.Values()
+	readSources(ctx, archive, func(journal.Generation) bool { return redactor != nil }, func(text io.Reader) {
+		_ = values.Learn(text) // what came before a fault is sound
+	})
+	return values
+}
+
+// readSources passes on each source of the wanted generations that this machine can read.
+func readSources(ctx context.Context, archive journal.Archive, wanted func(journal.Generation) bool, use func(io.Reader)) {
+	read := map[string]bool{}
+	learn := func(text io.Reader) {
+		text, _ = textfile.Unpack(text)
+		use(text)
 	}
 	for _, generation := range archive.Generations {
 		if generation.Machine != "" || read[generation.Path] || !wanted(generation) {
@@ -86,5 +104,4 @@ func Hidden(ctx context.Context, archive journal.Archive, wanted func(journal.Ge
 			}
 		}
 	}
-	return known
 }

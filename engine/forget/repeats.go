@@ -13,8 +13,8 @@ import (
 	"cce/engine/store"
 )
 
-// RemoveRepeats removes the repeats of private text from the archives that store.RepeatsNotes names.
-// The caller calls FinishPurges afterwards.
+// RemoveRepeats removes the repeats of private text, and the first pieces of redacted secrets, from the archives
+// that store.RepeatsNotes names. The caller calls FinishPurges afterwards.
 func (s *Scrubber) RemoveRepeats(ctx context.Context) error {
 	var notes []string
 	err := s.Journal.Notes().Walk(store.RepeatsNotes, func(name string, _ fs.FileInfo) { notes = append(notes, name) })
@@ -24,6 +24,9 @@ func (s *Scrubber) RemoveRepeats(ctx context.Context) error {
 			if known := capture.Hidden(ctx, archive, store.HidesText); err == nil && !known.Empty() {
 				err = s.redact(archive, known, func(g journal.Generation) bool { return !isVersionOfHiding(archive, g) })
 			}
+			if err == nil {
+				err = s.removePieces(ctx, archive.Folder)
+			}
 			if err != nil {
 				return err
 			}
@@ -31,6 +34,22 @@ func (s *Scrubber) RemoveRepeats(ctx context.Context) error {
 		}))
 	}
 	return err
+}
+
+// removePieces removes what was stored of a redacted secret before its source had all of it.
+func (s *Scrubber) removePieces(ctx context.Context, folder string) error {
+	redactor, err := s.Journal.Redactor()
+	if err != nil || redactor == nil {
+		return err
+	}
+	archive, err := s.Journal.Archives.Get(folder)
+	values := capture.Secrets(ctx, archive, redactor)
+	if err != nil || values.Empty() {
+		return err
+	}
+	return s.Archives.Revise(archive, func(generation journal.Generation) journal.Filter {
+		return s.Journal.Frames.PiecesIn(folder, generation, values).Filter(nil)
+	})
 }
 
 // isVersionOfHiding reports whether a generation is an earlier version of a file with private text.

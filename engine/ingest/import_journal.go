@@ -12,6 +12,7 @@ import (
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/journal"
+	"cce/engine/redact"
 	"cce/engine/result"
 	"cce/engine/store"
 )
@@ -61,6 +62,7 @@ func (im *Importer) ReadArchive(other *journal.Journal, folder string) (res Read
 		res.problem = theirs.Damage[0]
 	}
 	ours, err := im.Journal.Archives.Get(chat.FileName(theirs.Session))
+	var values *redact.Values
 	for _, generation := range theirs.Generations {
 		if err != nil || im.Journal.Archives.Holds(ours, generation.Last().Hash) {
 			continue
@@ -71,8 +73,12 @@ func (im *Importer) ReadArchive(other *journal.Journal, folder string) (res Read
 		if entry.Staged, err = im.Journal.Stage(); err != nil {
 			break
 		}
+		if values == nil {
+			values = other.Frames.ValuesIn(theirs, entry.Staged.Redactor())
+		}
+		filter := other.Frames.PiecesIn(folder, generation, values).Filter(entry.Staged.Redactor())
 		err = other.Frames.Read(folder, generation, func(stored io.Reader) error {
-			_, err := entry.Staged.Redactor().Filter()(entry.Staged, stored)
+			_, err := filter(entry.Staged, stored)
 			return errors.Join(err, entry.Staged.Close())
 		})
 		if _, broken := errors.AsType[*journal.BrokenError](err); broken || errors.Is(err, journal.ErrOversize) {

@@ -96,6 +96,8 @@ type Frame struct {
 	Recoded bool `json:"recoded,omitzero"`
 	// Private means that the source so far bears on how what follows is redacted.
 	Private bool `json:"private,omitzero"`
+	// Secret means that a redacted secret was taken out as it was read, so that earlier lines may have the start of it.
+	Secret bool `json:"secret,omitzero"`
 	// Size and ModTime, in Unix nanoseconds, are the source's when it was read.
 	Size    int64 `json:"size,omitzero"`
 	ModTime int64 `json:"mtime_ns,omitzero"`

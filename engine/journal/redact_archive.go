@@ -24,6 +24,9 @@ func (s *Frames) Holds(folder string, redactor *redact.Redactor) (bool, error) {
 
 // Redact rewrites them, damaged ones too. RemoveCopies is left to remove the files that no record names.
 func (s *Frames) Redact(folder string, redactor *redact.Redactor, now chat.Time) error {
+	if err := s.redactPieces(folder, redactor, now); err != nil {
+		return err
+	}
 	archive, err := s.archives.Get(folder)
 	if err != nil {
 		return err

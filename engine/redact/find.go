@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"cce/engine/chat"
 	"cce/engine/secrets"
 )
 
@@ -14,8 +13,8 @@ type finder struct {
 	// json is what the text is a value of, from start to end, if it is one. It may have the text's label.
 	json       []byte
 	start, end int
-	// met, if set, is told of each value that is found.
-	met func(chat.Redaction)
+	// met, if set, is told of each piece that is found, with its text.
+	met func(w *wanted, text []byte)
 	// rooms holds a buffer for each depth of decoding.
 	rooms [maxDepth][]byte
 }
@@ -31,9 +30,7 @@ func (f *finder) find(text []byte, depth int) (edits []edit) {
 	f.scan(text, func(w *wanted, start int) {
 		if end, counts := f.extent(w, text, start); counts {
 			edits = append(edits, edit{start, end, Placeholder})
-			if f.met != nil && w.Hash == w.of.Pieces[0].Hash {
-				f.met(*w.of)
-			}
+			f.found(w, text[start:start+w.Size])
 		}
 	})
 	if depth == maxDepth {
@@ -47,6 +44,12 @@ func (f *finder) find(text []byte, depth int) (edits []edit) {
 	return joined(append(edits, inSource(f.find(plain, depth+1), text, anyEscape)...))
 }
 
+func (f *finder) found(w *wanted, text []byte) {
+	if f.met != nil {
+		f.met(w, text)
+	}
+}
+
 // scan visits each place at which text has a piece.
 func (r *Redactor) scan(text []byte, visit func(w *wanted, start int)) {
 	for at := 0; at+MinSize <= len(text); at++ {
@@ -55,11 +58,15 @@ func (r *Redactor) scan(text []byte, visit func(w *wanted, start int)) {
 			continue
 		}
 		for _, w := range r.byProbe[probe] {
-			if start := at - w.At; start >= 0 && w.Size <= len(text)-start && hashOf(w.of.Salt, text[start:start+w.Size]) == w.Hash {
+			if start := at - w.At; start >= 0 && w.Size <= len(text)-start && w.isAt(text, start) {
 				visit(w, start)
 			}
 		}
 	}
+}
+
+func (w *wanted) isAt(text []byte, start int) bool {
+	return hashOf(w.of.Salt, text[start:start+w.Size]) == w.Hash
 }
 
 // extent returns where a secret ends that starts with a piece, unless the piece is none in this place.

@@ -23,6 +23,8 @@ type Redactor struct {
 	// probed is a filter in front of byProbe.
 	probed  [1 << 16]bool
 	byProbe map[uint16][]*wanted
+	// long holds the pieces that are too long to scan for around each seam of a streamed text.
+	long []*wanted
 	// shortest and longest are sizes of pieces.
 	shortest, longest int
 }
@@ -72,6 +74,9 @@ func (r *Redactor) add(w *wanted) {
 		probe := uint16(bits)<<unknown | rest
 		r.probed[probe], r.byProbe[probe] = true, append(r.byProbe[probe], w)
 	}
+	if w.Size > maxScanned && w.Size <= maxStreamed {
+		r.long = append(r.long, w)
+	}
 	r.shortest, r.longest = min(cmp.Or(r.shortest, w.Size), w.Size), max(r.longest, w.Size)
 }
 
@@ -107,9 +112,15 @@ func (r *Redactor) Mask(text string) string {
 
 // Each visits the redaction of each whole value in plain text, once or more.
 func (r *Redactor) Each(text string, visit func(chat.Redaction)) {
-	if r != nil {
-		(&finder{Redactor: r, met: visit}).find([]byte(text), 0)
+	if r == nil {
+		return
 	}
+	met := func(w *wanted, _ []byte) {
+		if w.Hash == w.of.Pieces[0].Hash {
+			visit(*w.of)
+		}
+	}
+	(&finder{Redactor: r, met: met}).find([]byte(text), 0)
 }
 
 // JSON redacts JSON or JSON lines, which stay as valid as they were. It returns text itself if nothing changes.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 
 	"cce/engine/textfile"
@@ -35,18 +36,23 @@ func (r *Redactor) Filter() func(to io.Writer, from io.Reader) (changed bool, er
 			_, err := io.Copy(to, from)
 			return false, err
 		}
-		for lines := textfile.NewLines(textfile.Decode(from)); ; {
-			line, err := lines.Next()
-			if errors.Is(err, io.EOF) {
-				return changed, nil
-			} else if err != nil {
-				return changed, err
-			}
-			line, redacted := stream.Line(line)
-			changed = changed || redacted
-			if _, err := to.Write(line); err != nil {
-				return changed, err
-			}
+		return filterLines(to, from, stream.Line)
+	}
+}
+
+// filterLines copies what change makes of each line.
+func filterLines(to io.Writer, from io.Reader, change func(line []byte) ([]byte, bool)) (changed bool, err error) {
+	for lines := textfile.NewLines(textfile.Decode(from)); ; {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return changed, nil
+		} else if err != nil {
+			return changed, err
+		}
+		line, redacted := change(line)
+		changed = changed || redacted
+		if _, err := to.Write(line); err != nil {
+			return changed, err
 		}
 	}
 }
@@ -70,23 +76,42 @@ func (s *Stream) Line(text []byte) (clean []byte, changed bool) {
 
 // editLine adds the edits of the line that text has from an offset on.
 func (s *Stream) editLine(edits []edit, text []byte, at int) []edit {
-	var key []byte
-	for at < len(text) {
-		start := at + stringSize(text[at:]) + 1
-		edits = s.editBetween(edits, text, at, min(start-1, len(text)))
-		if start >= len(text) {
-			break
-		}
-		end := start + stringSize(text[start:])
-		at = end + 1
-		edits = s.editString(edits, text, start, end)
-		if at < len(text) && text[at] == ':' {
-			key = text[start:end]
-		} else if streamed := slices.Index(streamedKeys[:], string(key)); streamed >= 0 {
-			edits = s.chunks[streamed].add(edits, s.Redactor, text, start, end)
+	for next := range stringsIn(text, at) {
+		edits = s.editString(s.editBetween(edits, text, at, next.start-1), text, next.start, next.end)
+		if at = min(next.end+1, len(text)); next.streamed >= 0 {
+			edits = s.chunks[next.streamed].add(edits, &s.finder, text, next.start, next.end)
 		}
 	}
-	return edits
+	return s.editBetween(edits, text, at, len(text))
+}
+
+// quoted is where the content of a string lies.
+type quoted struct {
+	start, end int
+	// streamed is the place of its key among streamedKeys, or -1.
+	streamed int
+}
+
+// stringsIn yields the strings of the line that text has from an offset on.
+func stringsIn(text []byte, at int) iter.Seq[quoted] {
+	return func(yield func(quoted) bool) {
+		var key []byte
+		for at < len(text) {
+			next := quoted{start: at + stringSize(text[at:]) + 1, streamed: -1}
+			if next.start > len(text) {
+				return
+			}
+			next.end = next.start + stringSize(text[next.start:])
+			if at = next.end + 1; at < len(text) && text[at] == ':' {
+				key = text[next.start:next.end]
+			} else {
+				next.streamed = slices.Index(streamedKeys[:], string(key))
+			}
+			if !yield(next) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Stream) editString(edits []edit, text []byte, start, end int) []edit {

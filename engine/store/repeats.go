@@ -15,9 +15,9 @@ const RepeatsNotes = "repeats"
 // HidesText reports whether private text was removed from a generation.
 func HidesText(generation journal.Generation) bool { return generation.Last().Private }
 
-// NoteRepeats leaves such a note if an archive has private text.
+// NoteRepeats leaves such a note if an archive has private text, or has just been read without a redacted secret.
 func (a *Archives) NoteRepeats(archive journal.Archive) error {
-	if !slices.ContainsFunc(archive.Generations, HidesText) {
+	if !slices.ContainsFunc(archive.Generations, func(g journal.Generation) bool { return HidesText(g) || g.Last().Secret }) {
 		return nil
 	}
 	return a.Journal.Notes().WriteJSON(path.Join(RepeatsNotes, archive.Folder), a.Home.Now())

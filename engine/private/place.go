@@ -12,6 +12,9 @@ const (
 	request
 	userEvent
 	attachment
+	// answered is a part of a response, which may hold what the user replied to it, and dialog an event that is such a reply.
+	answered
+	dialog
 	// sent is the payload of a record in which the user speaks.
 	sent
 	// prompt is what the user sent.
@@ -47,8 +50,12 @@ var placesByKey = map[string]place{
 // child returns the place of a member of an object that lies at p.
 func (p place) child(key string) place {
 	switch {
-	case key == "answers" && (p < prompt || p == output):
+	case p.holdsReply(key):
 		return answers
+	case key == "response" && p == request:
+		return answered
+	case key == "response" && p == dialog:
+		return dialog
 	case p == blocks && key == "text":
 		return prompt
 	case p == blocks:
@@ -71,6 +78,21 @@ func (p place) child(key string) place {
 		return prompt
 	}
 	return placesByKey[key]
+}
+
+// holdsReply reports whether a member of an object that lies at p is what the user replied to a question or a plan.
+func (p place) holdsReply(key string) bool {
+	switch key {
+	case "answers":
+		return p < prompt || p == output
+	case "annotations":
+		return p == output
+	case "data":
+		return p == answered
+	case "answer", "content", "feedback":
+		return p == dialog
+	}
+	return false
 }
 
 // typed reports whether the user typed the text, so that an unclosed tag hides the rest of it.

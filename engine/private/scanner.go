@@ -22,6 +22,8 @@ type scanner struct {
 	event     string
 	// lists counts the lists of a prompt's pieces or blocks, to tell one from the next.
 	lists int
+	// answerList is the list of blocks that has the result of a question to the user, where nothing in that result says so.
+	answerList int
 	// hasRows means that a row has been read.
 	hasRows bool
 }
@@ -98,6 +100,9 @@ func (s *scanner) spanAt(start int) span {
 	if len(s.open) > 0 {
 		top := s.open[len(s.open)-1]
 		next.place, next.key, next.isKey = top.member, top.key, top.wantsKey
+		if next.place == output && s.answerList > 0 && s.answerList == s.lists {
+			next.place = answers
+		}
 		next.inBlock = top.place == blocks && top.member == prompt && !top.wantsKey
 	}
 	return next
@@ -140,6 +145,8 @@ func (s *scanner) note(read span, line []byte) {
 		top.member = s.memberPlace(top, line)
 	case top.place == record && top.key == "say":
 		top.isRow, top.fromUser, s.hasRows = true, isTypedRow(string(text), !s.hasRows), true
+	case top.place < prompt && top.key == "name" && string(text) == "ask_question":
+		s.answerList = s.lists + 1
 	case top.place == reference && top.key == "kind" && string(text) == "paste":
 		top.place = paste
 	case len(s.open) == 1 && top.key == "type":
@@ -197,6 +204,9 @@ func (s *scanner) memberPlace(parent *container, line []byte) place {
 		}
 		if s.event == "" || s.event == "user.message" {
 			return userEvent
+		}
+		if s.event == "human_response.recorded" {
+			return dialog
 		}
 		if s.event == "tool.execution_complete" {
 			return output

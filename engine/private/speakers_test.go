@@ -43,6 +43,17 @@ func TestOnlyTheUsersMessagesArePrompts(t *testing.T) {
 			model("⟦swordfish7⟧"),
 		`{"toolUseResult":{"answers":{"Pin?":"⟦<private>swordfish7⟧"}}}` + "\n" + model("⟦swordfish7⟧"),
 		`{"response":{"output":"{\"answers\":{\"0\":\"⟦<private>swordfish7⟧\",\"1\":\"yes\"}}"}}` + "\n" + model("⟦swordfish7⟧"),
+		`{"toolUseResult":{"answers":{"Pin?":"a"},"annotations":{"Pin?":{"notes":"or ⟦<private>swordfish7⟧"}}}}` +
+			"\n" + model("⟦swordfish7⟧"),
+		`{"kind":2,"k":["requests",0,"response"],"v":[{"kind":"questionCarousel","data":{"q":{"freeformValue":"⟦<private>swordfish7⟧"}}},` +
+			`{"value":"A <private> tag hid ⟦swordfish7⟧"}]}`,
+		`{"requests":[{"response":[{"kind":"planReview","data":{"feedback":"⟦<private>swordfish7</private>⟧"}},` +
+			`{"value":"⟦swordfish7⟧"}]}]}`,
+		`{"type":"human_response.recorded","data":{"response":{"question":"A <private> tag?","answer":"⟦<private>swordfish7⟧"}}}` + "\n" +
+			`{"type":"assistant.message","data":{"content":"⟦swordfish7⟧"}}`,
+		`{"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"ask_question"}]},` +
+			`{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"⟦<private>swordfish7⟧"}]},` +
+			`{"role":"user","content":[{"type":"tool_result","tool_use_id":"b","content":"A <private> tag hid ⟦swordfish7⟧"}]}]}`,
 		user(`"<user_input>⟦<private>swordfish7</user_input>⟧"`) + model("⟦swordfish7⟧"),
 	} {
 		want := file

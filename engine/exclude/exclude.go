@@ -25,6 +25,8 @@ type Rules struct {
 	// home is CCE's, and userHome the user's.
 	home, userHome string
 	entries        []entry
+	// covered lists the excluded folders that a hash may stand for.
+	covered func() []string
 
 	mu sync.Mutex
 	// otherHomes are the user's homes on other machines.
@@ -49,6 +51,7 @@ func (v verdict) or(other verdict) verdict {
 // New returns the rules for a list of folders, names and keys. Home is CCE's own folder.
 func New(list []string, scanner *discover.Scanner, home, userHome string) *Rules {
 	r := &Rules{scanner: scanner, home: home, userHome: userHome, workspaces: map[chat.Workspace]verdict{}, projects: map[string]verdict{}}
+	r.covered = sync.OnceValue(r.listCovered)
 	for _, text := range list {
 		r.entries = append(r.entries, parseEntry(text, userHome))
 	}
@@ -87,6 +90,9 @@ func (r *Rules) ExcludesReading(workspace chat.Workspace, reading chat.Reading) 
 		return true, nil
 	}
 	folders := append(slices.Clip(reading.Folders), reading.Folder)
+	if unplaced {
+		folders = append(folders, r.folderWith(reading.FolderHash))
+	}
 	if r.NeedsContent(workspace) {
 		for _, turn := range slices.Concat(reading.Turns, reading.Dropped) {
 			for part := range turn.AllParts() {

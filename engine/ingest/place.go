@@ -24,8 +24,8 @@ func (r *Reader) place(src *sourceFile, reading chat.Reading, head journal.Gener
 	if src.Workspace.Key != "" {
 		return reading
 	}
-	hash := cmp.Or(reading.FolderHash, source.Identify(src.Path).FolderHash)
-	noted := cmp.Or(source.FolderBeside(src.Path), hash.Among(src.policy.knownFolders...))
+	reading.FolderHash = cmp.Or(reading.FolderHash, source.Identify(src.Path).FolderHash)
+	noted := cmp.Or(source.FolderBeside(src.Path), reading.FolderHash.Among(src.policy.knownFolders...))
 	reading.Folder, reading.Folders = cmp.Or(reading.Folder, noted), append(slices.Clip(reading.Folders), noted)
 	src.Workspace = r.workspaceOf(reading, src.imported)
 	if reading.Folder == "" {

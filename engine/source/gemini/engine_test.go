@@ -153,6 +153,30 @@ func TestAnExcludedFolderIsKnownByItsHash(t *testing.T) {
 	w.WantNowhere("quokka")
 }
 
+func TestAHashIsExcludedByANameOrAFolderAboveIt(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		exclude, folder string
+		onDisk, stored  bool
+	}{
+		{"payroll", "work/payroll/api", true, false}, {"payroll", "work/payroll", false, false},
+		{"~/work", "work/payroll/api", true, false}, {"payroll", "work/shop", true, true},
+	} {
+		w := New(t, nil)
+		folder := w.Path(c.folder)
+		w.OK(os.MkdirAll(map[bool]string{true: folder, false: filepath.Dir(folder)}[c.onDisk], 0o700))
+		w.Write(filepath.Join(w.HomeDir, "config.json"), Line(Obj{"exclude": []string{c.exclude}}))
+		s := newScript(sessionID, folder)
+		s.turn("quokka")
+		w.Write(inProject(w, hashOf(folder), "chats", "session-1.json"), s.document())
+		if w.Sync(); c.stored {
+			w.WantSessions(sessionID)
+		} else {
+			w.WantNowhere("quokka")
+		}
+	}
+}
+
 func TestChatsAreFoundOnEverySystem(t *testing.T) {
 	t.Parallel()
 	for _, c := range [][3]string{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -160,12 +161,8 @@ func (s *Scrubber) isExcluded(policy ingest.Policy, archive journal.Archive, gen
 	if !policy.Restricts || s.OwnChats.Owns(generation.Path) {
 		return false
 	}
-	var reading chat.Reading
-	// Only an editor's workspace says all about where a chat was.
-	if generation.Workspace.Editor == "" || policy.NeedsContent(generation.Workspace) {
-		reading = store.Readings{}.Of(s.Archives, archive.Folder, generation).Reading
-	}
-	excluded, _ := policy.Exclusion.ExcludesReading(generation.Workspace, reading) // a chat in doubt is not removed
+	read := func(use func(io.Reader) error) error { return s.Journal.Frames.Read(archive.Folder, generation, use) }
+	excluded, _ := policy.ExcludesStored("", generation.Origin, read) // a chat in doubt is not removed
 	return excluded
 }
 

@@ -16,6 +16,12 @@ func Copied(entries []*journal.Entry, size int64) ReadResult {
 
 // KeepsOutStored reports whether a session is excluded for a file that some journal has stored. Read passes on the file's text.
 func (p Policy) KeepsOutStored(session string, origin journal.Origin, read func(use func(io.Reader) error) error) bool {
+	excluded, doubt := p.ExcludesStored(session, origin, read)
+	return excluded || doubt != nil
+}
+
+// ExcludesStored is KeepsOutStored that tells a doubt apart. With no session it goes by the file alone.
+func (p Policy) ExcludesStored(session string, origin journal.Origin, read func(use func(io.Reader) error) error) (bool, error) {
 	var reading chat.Reading
 	// Only an editor's workspace says all about where a chat was.
 	if origin.Workspace.Editor == "" || p.NeedsContent(origin.Workspace) {
@@ -24,5 +30,5 @@ func (p Policy) KeepsOutStored(session string, origin journal.Origin, read func(
 			return err
 		})
 	}
-	return p.Exclusion.keepsOut(session, origin.Workspace, reading)
+	return p.Exclusion.decide(session, origin.Workspace, reading)
 }

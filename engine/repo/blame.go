@@ -143,7 +143,7 @@ func (s *Service) blameReplayed(ctx context.Context, blame result.Blame, project
 	}
 	err = s.Catalog.Sessions.EachTurn(ctx, rows, func(row int64, body chat.Turn) {
 		place := replay.Turns[slices.Index(rows, row)]
-		all = append(all, newTurn(place, body, func(used string) location {
+		all = append(all, newTurn(place, body, nil, func(used string) location {
 			if replay.Is(place.Session.Workspace, used) {
 				return location{blame.Path, trusted}
 			}

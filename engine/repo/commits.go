@@ -151,7 +151,7 @@ func (s *Service) addCommits(ctx context.Context, top string, w work, answer *re
 	var since chat.Time
 	locate := l.remembering(ctx)
 	for row, body := range w.bodies {
-		t := newTurn(w.places[row], body, func(used string) location { return locate(w.places[row].Session, used) })
+		t := newTurn(w.places[row], body, nil, func(used string) location { return locate(w.places[row].Session, used) })
 		t.edits = slices.DeleteFunc(t.edits, func(e *edit) bool { return e.trust != trusted })
 		own, since = append(own, t), chat.Earliest(since, t.began)
 	}

@@ -17,6 +17,8 @@ type turn struct {
 	// began is no later than its edits. It can be unknown.
 	began           chat.Time
 	prompt, outcome string
+	// prompts has its own and those of the turns just before it.
+	prompts []string
 	// removed holds the lines that it took out of any file, and deleted the files that it deleted.
 	removed *linematch.Text
 	deleted []location
@@ -29,10 +31,10 @@ type edit struct {
 	location
 	turn   *turn
 	change chat.Change
-	// whole means that it wrote the whole file, and read holds what its turn had seen of that.
+	// whole means that it wrote the whole file, and read holds what the agent had lately seen of that.
 	whole bool
 	read  []string
-	// seen holds what its turn's commands and reads had shown by then.
+	// seen holds what commands and reads had lately shown by then.
 	seen []output
 	// used is the file's path in the chat.
 	used string
@@ -45,8 +47,8 @@ func compareTurns(a, b *turn) int {
 		cmp.Compare(a.Turn.Number, b.Turn.Number), cmp.Compare(a.Turn.ID, b.Turn.ID))
 }
 
-// newTurn takes from a turn the edits of the files that locate finds.
-func newTurn(place catalog.Place, body chat.Turn, locate func(path string) location) *turn {
+// newTurn takes from a turn the edits of the files that locate finds. Earlier is what the turns before it were given.
+func newTurn(place catalog.Place, body chat.Turn, earlier []given, locate func(path string) location) *turn {
 	t := &turn{Place: place, began: cmp.Or(body.Time, place.Session.Created), prompt: body.Prompt}
 	for _, part := range body.Parts {
 		if part.Type == chat.TextPart && strings.Trim(part.Text, "` \r\n") != "" {
@@ -56,12 +58,21 @@ func newTurn(place catalog.Place, body chat.Turn, locate func(path string) locat
 	var removed []string
 	var seen []output
 	read := map[string][]string{}
-	for part := range body.AllParts() {
-		if part.Kind == chat.KindRead && part.Path != "" && !part.Failed() {
-			key := pathKey(locate(part.Path).path)
-			read[key] = append(read[key], part.Output)
-			seen = append(seen, output{key, part.Output})
+	see := func(shown output) {
+		if shown.path != "" {
+			shown.path = pathKey(locate(shown.path).path)
+			read[shown.path] = append(read[shown.path], shown.text)
 		}
+		seen = append(seen, shown)
+	}
+	for _, before := range earlier {
+		t.prompts = append(t.prompts, before.prompt)
+		for _, shown := range before.outputs {
+			see(shown)
+		}
+	}
+	t.prompts = append(t.prompts, body.Prompt)
+	for part := range body.AllParts() {
 		for _, made := range part.Edits() {
 			switch at := locate(made.Path); {
 			case at.trust == foreign || made.Path == "":
@@ -77,8 +88,8 @@ func newTurn(place catalog.Place, body chat.Turn, locate func(path string) locat
 				}
 			}
 		}
-		if (part.Kind == chat.KindRead && part.Path == "") || (part.Kind != chat.KindRead && part.Command != "") {
-			seen = append(seen, output{text: part.Output})
+		if shown, shows := outputOf(part); shows {
+			see(shown)
 		}
 	}
 	// A turn that deletes a file which it has read may be moving its code.

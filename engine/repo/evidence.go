@@ -150,12 +150,16 @@ func (ev *evidence) load(ctx context.Context, found []catalog.KeyedTurn, until c
 			chosen, unread[touch.Row] = append(chosen, place), false
 		}
 	}
-	rows = rows[:0]
-	for _, place := range query.CountOnce(chosen, func(place catalog.Place) catalog.Place { return place }) {
+	rows, chosen = rows[:0], query.CountOnce(chosen, func(place catalog.Place) catalog.Place { return place })
+	for _, place := range chosen {
 		rows = append(rows, place.Turn.Row)
 	}
+	earlier, err := ev.givenBefore(ctx, chosen)
+	if err != nil {
+		return err
+	}
 	return sessions.EachTurn(ctx, rows, func(row int64, body chat.Turn) {
-		ev.turns[row] = newTurn(places[row], body, func(used string) location { return locate(places[row].Session, used) })
+		ev.turns[row] = newTurn(places[row], body, earlier[row], func(used string) location { return locate(places[row].Session, used) })
 	})
 }
 

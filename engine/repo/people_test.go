@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	. "cce/engine/enginetest"
 	"cce/engine/result"
@@ -70,6 +71,57 @@ func TestWhatATurnWasGivenIsNotItsWork(t *testing.T) {
 	l.wantBlame("shop", "b.go", nobodys)
 	l.wantBlame("shop", "c.go", nobodys)
 	l.wantBlame("shop", "d.go", "damson damson damson - damson -")
+}
+
+func TestWhatAnEarlierTurnWasGivenIsNotItsWork(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.start("shop")
+	for _, name := range []string{"a", "b", "c", "d"} {
+		l.put("shop", name+".go", newCode)
+	}
+	l.say("shop", "a", "apple is this right?\n```\n"+newCode+"```", 0)
+	l.say("shop", "b", "banana", 0, reading(l.in("shop", "mine.go"), newCode))
+	l.say("shop", "c", "cherry", 0, reading(l.in("shop", "c.go"), newCode))
+	l.say("shop", "d", "damson", 0, reading(l.in("shop", "other.go"), oldCode))
+	for _, name := range []string{"a", "b", "c", "d"} {
+		l.say("shop", name, "hmm", 0)
+		l.say("shop", name, "save", 0, writing(l.in("shop", name+".go"), newCode))
+	}
+	for _, name := range []string{"a", "b", "c"} {
+		l.wantBlame("shop", name+".go", "- - - - - -")
+	}
+	l.wantBlame("shop", "d.go", "save save save - save -")
+}
+
+func TestAFileThatWasWrittenOverGetsItsLineEndsFromGit(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	crlf := strings.ReplaceAll(oldCode, "\n", "\r\n")
+	l.start("shop", "same.go", crlf, "changed.go", "// Older.\r\n"+crlf, "plain.go", oldCode)
+	var lines []string
+	add := func(role string, content any, result Obj) {
+		lines = append(lines, Line(Obj{
+			"type": role, "uuid": fmt.Sprint(len(lines) + 1), "parentUuid": fmt.Sprint(len(lines)), "sessionId": "s", "cwd": l.ProjectDir("shop"),
+			"timestamp": l.Pass(time.Minute), "message": Obj{"role": role, "content": content}, "toolUseResult": result,
+		}))
+	}
+	add("user", "Write them", nil)
+	want := map[string]string{"same.go": "true " + crlf, "changed.go": "false " + oldCode, "plain.go": "true " + oldCode}
+	for name := range want {
+		input := Obj{"file_path": l.in("shop", name), "content": oldCode + newCode}
+		add("assistant", []Obj{{"type": "tool_use", "id": name, "name": "Write", "input": input}}, nil)
+		add("user", []Obj{{"type": "tool_result", "tool_use_id": name}}, Obj{"type": "update", "originalFile": oldCode})
+		l.put("shop", name, oldCode+newCode)
+	}
+	l.Write(".claude/projects/-shop/s.jsonl", lines...)
+	l.commit("shop", "Write them")
+	l.Sync()
+	for name, before := range want {
+		versions := Must(l.Versions.List(t.Context(), l.in("shop", name), "")).Versions
+		l.Equal(name, Each(versions, func(v result.Version) string { return fmt.Sprint(v.Exact, " ", v.Text) }),
+			[]string{before, "true " + oldCode + newCode})
+	}
 }
 
 func TestVersionsFollowAFileThroughItsRepository(t *testing.T) {

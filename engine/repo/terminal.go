@@ -52,7 +52,7 @@ func (ev *evidence) creditCommitters(ctx context.Context, commits []gitrepo.Comm
 			made := part.MadeCommits()
 			for i, commit := range commits {
 				if reports(made, commit, ours) || (ours && during(place, commit.Authored) && names(*part, made, commit.Subject)) {
-					reason := found[i].shares.of(newTurn(place, body, func(string) location { return location{} }))
+					reason := found[i].shares.of(newTurn(place, body, nil, func(string) location { return location{} }))
 					reason.Committed = []string{commit.Hash}
 				}
 			}

@@ -22,7 +22,7 @@ const (
 	doubtShell    = "a command wrote it, and the shell may have changed it or the command have failed"
 	doubtPrivate  = "private text was removed from it"
 	doubtMasked   = "it comes from an export, in which secrets may be masked"
-	doubtLineEnds = "the file has CRLF line ends, which some agents record as LF"
+	doubtLineEnds = "the file had CRLF line ends, which some agents record as LF"
 )
 
 // chain follows a file through its edits. A text that was worked out is proven once the
@@ -218,7 +218,7 @@ func (c *chain) finish(onDisk *string) {
 		v.ID, v.Current = fmt.Sprintf("%x", sum[:5]), onDisk != nil && v.Text == *onDisk
 		if v.Current && v.Doubt != doubtUndone {
 			v.Doubt = ""
-		} else if hasCRLF && strings.Contains(v.Text, "\n") && !strings.Contains(v.Text, "\r\n") {
+		} else if hasCRLF && onlyLF(v.Text) {
 			v.Doubt = cmp.Or(v.Doubt, doubtLineEnds)
 		}
 		v.Exact, v.Lines = v.Doubt == "", strings.Count(v.Text, "\n")+cmp.Compare(len(v.Text), strings.LastIndexByte(v.Text, '\n')+1)

@@ -54,7 +54,11 @@ func (s *Service) List(ctx context.Context, path, project string) (result.Versio
 		}
 		c.addTurn(place, steps[place.Turn.Row], recorded[place.Session])
 	}
-	c.finish(s.textOnDisk(path))
+	onDisk := s.textOnDisk(path)
+	c.finish(onDisk)
+	if err := s.restoreLineEnds(ctx, path, history.Turns, c.versions, onDisk); err != nil {
+		return result.Versions{}, err
+	}
 	return result.Versions{Path: history.Path, Versions: c.versions, Unknown: c.unknown, Former: former}, ctx.Err()
 }
 

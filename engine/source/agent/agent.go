@@ -137,6 +137,8 @@ type Format struct {
 	Name string
 	// Extension ends the name of a raw export, if not .json.
 	Extension string
+	// FoldsLineEnds means that the texts of files are recorded with LF, also where the files have CRLF.
+	FoldsLineEnds bool
 	// Link returns the address that reopens a session in the agent, if it has one. It may be nil.
 	Link func(workspace chat.Workspace, sessionID string) string
 	// Withhold is set for a format that can hold other sessions' turns. Its result copies a file, part by part, without those turns.

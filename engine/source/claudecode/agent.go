@@ -114,7 +114,7 @@ func (Agent) Formats() map[chat.Format]agent.Format {
 	traits := chat.Traits{Rank: 2, Appends: true, KeepsLast: true, KeepsMiddle: true, CopiesDiverge: true, StaysInFolder: true}
 	prompts := chat.Traits{Rank: 3, Appends: true, KeepsLast: true, KeepsMiddle: true, LastResort: true}
 	return map[chat.Format]agent.Format{
-		Format:        {Name: "Claude Code", Extension: logExtension, Traits: traits},
+		Format:        {Name: "Claude Code", Extension: logExtension, Traits: traits, FoldsLineEnds: true},
 		FormatHistory: {Name: "Claude Code's list of prompts", Extension: logExtension, Traits: prompts},
 		FormatOutput:  {Name: "A tool's output", Traits: chat.Traits{Supplement: true}},
 	}

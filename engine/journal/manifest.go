@@ -86,6 +86,8 @@ type OpenWindow struct {
 	Roots []string `json:"roots"`
 	// BaselineAt is when the baseline was taken, if the start has since been moved.
 	BaselineAt chat.Time `json:"baseline_at,omitzero"`
+	// Untimed lists the turns with no time that moving the start has taken in.
+	Untimed []TurnList `json:"untimed,omitempty"`
 }
 
 // Baseline is the chat files at a window's start, by session id. A second file

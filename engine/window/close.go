@@ -145,6 +145,9 @@ func (s *Service) finishClose(ctx context.Context, window chat.Window) error {
 		if err := s.Updater.followProject(ctx, &stored.Window); err != nil {
 			return err
 		}
+		if manifest.Unexported, err = s.Updater.untimed(ctx, stored.Window); err != nil {
+			return err
+		}
 		defer s.Home.Log.Write(ctx, slog.LevelInfo, logs.WindowEnd, "window closed", "window_id", window.ID, "reason", window.Reason)
 		manifest.Window.Window, manifest.Telemetry.DurationMS = stored.Window, time.Since(began).Milliseconds()
 		return s.Updater.updateWindow(ctx, stored, manifest, since)

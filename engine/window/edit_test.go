@@ -237,3 +237,21 @@ func TestANamedSpanTakesInTurnsWithNoTime(t *testing.T) {
 	w.OK(widened.Undo(ctx))
 	w.Always(func() { w.WantMembers(id, "r-banana") })
 }
+
+func TestAnOpenWindowMovedEarlierTakesInTurnsWithNoTime(t *testing.T) {
+	t.Parallel()
+	w, ctx := New(t, nil), t.Context()
+	early := minute(w.Pass(0))
+	w.Write(w.LogPath("s"), Opening("s", w.Turn("apple"), With(w.Turn("timeless"), "timestamp", 0)))
+	middle := minute(w.Pass(time.Hour))
+	w.Pass(time.Hour)
+	id := w.StartWindow("")
+	w.Save("t", "banana")
+	Must(w.Windows.Edit(ctx, id, window.Changes{From: early}))
+	w.Always(func() { w.WantHits("window:last", "r-apple", "r-timeless", "r-banana") })
+	narrowed := Must(w.Windows.Edit(ctx, id, window.Changes{From: middle}))
+	w.WantHits("window:last", "r-banana")
+	w.OK(narrowed.Undo(ctx))
+	w.CloseWindow()
+	w.Always(func() { w.WantMembers(id, "r-apple", "r-timeless", "r-banana") })
+}

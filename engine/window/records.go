@@ -68,6 +68,14 @@ func (r *Records) saveUnclosed(ctx context.Context, window chat.Window) error {
 	if window.Started != stored.Started && !stored.BaselineAt.Known() {
 		stored.BaselineAt = stored.Started
 	}
+	if window.Started != stored.Started || (window.Closed != stored.Closed && len(stored.Untimed) > 0) {
+		moved := journal.Manifest{Unexported: stored.Untimed}
+		moved.Window.Window = window
+		if err := r.Updater.moveSpan(ctx, &moved, stored.Window); err != nil {
+			return err
+		}
+		stored.Untimed = moved.Unexported
+	}
 	stored.Window = window
 	return r.write(ctx, window, func() error { return r.Journal.Windows.SaveOpenWindow(stored) })
 }

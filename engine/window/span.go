@@ -45,7 +45,8 @@ func (u *Updater) moveSpan(ctx context.Context, manifest *journal.Manifest, form
 		return err
 	}
 	cutOff := func(at chat.Time) bool {
-		return (window.Started > former.Started && at < window.Started) || (window.Closed < former.Closed && at > window.Closed)
+		endsEarlier := window.Closed < former.Closed || (former.Open() && !window.Open())
+		return (window.Started > former.Started && at < window.Started) || (endsEarlier && at > window.Closed)
 	}
 	trimmed := func(sessionID string, ids []string) []string {
 		session := listed.sessions[sessionID]
@@ -97,6 +98,21 @@ func (u *Updater) listTimeless(ctx context.Context, manifest *journal.Manifest, 
 		}
 	}
 	return nil
+}
+
+// untimed returns the turns that were listed for a window while it was open, but for those of sessions that are gone.
+func (u *Updater) untimed(ctx context.Context, window chat.Window) (lists []journal.TurnList, err error) {
+	open, _ := u.Journal.Windows.OpenWindow(journal.RefOf(window)) // verify names the damage
+	for _, list := range open.Untimed {
+		session, err := u.Catalog.Sessions.Summary(ctx, list.SessionID)
+		if err != nil {
+			return nil, err
+		}
+		if session != nil {
+			lists = append(lists, list)
+		}
+	}
+	return lists, nil
 }
 
 // timeOf returns a turn's time or, if it has none, that of the nearest turn before it, or else the session's.

@@ -95,7 +95,11 @@ func (u *Updater) updateFromFiles(ctx context.Context, window catalog.Window, ma
 			return err
 		}
 		since, _ := u.baseline(window.Window)
-		return u.updateWindow(ctx, window, journal.Manifest{}, since)
+		untimed, err := u.untimed(ctx, window.Window)
+		if err != nil {
+			return err
+		}
+		return u.updateWindow(ctx, window, journal.Manifest{Unexported: untimed}, since)
 	}
 	manifest, err := u.Journal.Windows.Manifest(journal.RefOf(window.Window))
 	if err != nil {

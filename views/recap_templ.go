@@ -269,8 +269,8 @@ func timelineRecap(p TimelinePage) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		pairs := []string{"project", p.Project, "agent", p.Agent, "machine", p.Machine, "branch", p.Branch}
-		if day, err := time.Parse(time.DateOnly, p.Day); err == nil {
-			templ_7745c5c3_Err = ui.CopyRecap("a stand-up: this day", append(pairs, "since", p.Day, "until", day.AddDate(0, 0, 1).Format(time.DateOnly))...).Render(ctx, templ_7745c5c3_Buffer)
+		if _, err := time.Parse(time.DateOnly, p.Day); err == nil {
+			templ_7745c5c3_Err = ui.CopyRecap("a stand-up: this day", append(pairs, "since", p.Day, "until", p.Day)...).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

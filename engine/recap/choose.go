@@ -134,6 +134,7 @@ func isAssent(turn *chat.TurnSummary) bool {
 
 // filter is a Request with its names looked up.
 type filter struct {
+	// Both ends count.
 	since, until chat.Time
 	window       *chat.Window
 	session      *chat.SessionSummary
@@ -146,17 +147,17 @@ type filter struct {
 // passes leaves out hidden sessions, and the chats with CCE's own assistant, which only repeat others, unless one is named.
 func (f *filter) passes(session *chat.SessionSummary, turn *chat.TurnSummary) bool {
 	at := session.When(turn)
-	return at >= f.since && (!f.until.Known() || at < f.until) && (f.session == nil || f.session.ID == session.ID) &&
+	return at >= f.since && (!f.until.Known() || at <= f.until) && (f.session == nil || f.session.ID == session.ID) &&
 		(f.window == nil || slices.Contains(turn.Windows, f.window.ID)) && f.inScope(session, turn) &&
 		(f.session != nil || (!session.Hidden && !session.Asked()))
 }
 
 func (s *Service) filterOf(ctx context.Context, snapshot *query.Snapshot, request Request) (f *filter, err error) {
 	f = &filter{branch: strings.TrimSpace(request.Branch), now: s.Home.Config.Now()}
-	if f.since, err = f.timeOf("since", request.Since); err != nil {
+	if f.since, err = f.timeOf("since", request.Since, chat.ParseTime); err != nil {
 		return nil, err
 	}
-	if f.until, err = f.timeOf("until", request.Until); err != nil {
+	if f.until, err = f.timeOf("until", request.Until, chat.ParseEnd); err != nil {
 		return nil, err
 	}
 	if f.until.Known() && f.until <= f.since {
@@ -191,11 +192,11 @@ func (s *Service) filterOf(ctx context.Context, snapshot *query.Snapshot, reques
 	return f, nil
 }
 
-func (f *filter) timeOf(name, text string) (chat.Time, error) {
+func (f *filter) timeOf(name, text string, parse func(string, time.Time) (chat.Time, error)) (chat.Time, error) {
 	if text == "" {
 		return 0, nil
 	}
-	at, err := chat.ParseTime(text, f.now)
+	at, err := parse(text, f.now)
 	if err != nil {
 		return 0, reply.Errorf(reply.BadRequest, "Cannot read %s: %v.", name, err)
 	}
@@ -204,16 +205,16 @@ func (f *filter) timeOf(name, text string) (chat.Time, error) {
 
 // lastDayOfWork returns the start of the last day before today that has a turn, as Friday is on a Monday.
 func (f *filter) lastDayOfWork(snapshot *query.Snapshot) chat.Time {
-	end := chat.Earliest(chat.TimeOf(chat.DayStart(f.now, 0)), f.until)
+	end := chat.Earliest(chat.TimeOf(chat.DayStart(f.now, 0))-1, f.until)
 	var latest chat.Time
 	for _, session := range snapshot.Sessions {
 		for i := range session.Conversation() {
-			if at := session.When(&session.Turns[i]); at < end && at > latest && f.passes(session, &session.Turns[i]) {
+			if at := session.When(&session.Turns[i]); at <= end && at > latest && f.passes(session, &session.Turns[i]) {
 				latest = at
 			}
 		}
 	}
-	return chat.TimeOf(chat.DayStart(cmp.Or(latest, end-1).Local(), 0))
+	return chat.TimeOf(chat.DayStart(cmp.Or(latest, end).Local(), 0))
 }
 
 // title names what the filter passes, in Markdown.
@@ -233,7 +234,7 @@ func (f *filter) title() string {
 	}
 	span := ""
 	switch {
-	case f.since.Known() && f.until == chat.TimeOf(chat.DayStart(f.since.Local(), 1)) && startsDay(f.since):
+	case f.since.Known() && f.until+1 == chat.TimeOf(chat.DayStart(f.since.Local(), 1)) && startsDay(f.since):
 		span = f.spell(f.since)
 	case f.since.Known() && f.until.Known():
 		span = f.spell(f.since) + " until " + f.spell(f.until)
@@ -259,7 +260,7 @@ func (f *filter) spell(at chat.Time) string {
 	if at.Local().Year() != f.now.Year() {
 		layout = "2 January 2006"
 	}
-	if !startsDay(at) {
+	if !startsDay(at) && !startsDay(at+1) {
 		layout += ", 15:04"
 	}
 	return at.Local().Format(layout)

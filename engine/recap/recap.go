@@ -29,7 +29,7 @@ type Service struct {
 // time, window, session or branch, they are those since the last day of work before today.
 type Request struct {
 	Since   string `query:"since" form:"since" json:"since" help:"From this time on: yesterday, 7d or 2026-01-31." placeholder:"TIME"`
-	Until   string `query:"until" form:"until" json:"until" help:"Only before this time." placeholder:"TIME"`
+	Until   string `query:"until" form:"until" json:"until" help:"Only up to the end of this day or minute." placeholder:"TIME"`
 	Window  string `query:"window" form:"window" json:"window" help:"Only this window, or last." placeholder:"ID"`
 	Session string `query:"session" form:"session" json:"session" help:"Only this session, or last." placeholder:"SESSION"`
 	Branch  string `query:"branch" form:"branch" json:"branch" help:"Only this git branch; * is any text." placeholder:"NAME"`

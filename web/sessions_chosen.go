@@ -94,7 +94,7 @@ func (h chosenHandlers) ids(ctx context.Context, p chosenParams) (ids []string, 
 	return ids, err
 }
 
-// mark sets or removes a mark, and offers to do the opposite to the sessions that this changed.
+// mark sets or removes a mark, and offers to take back what this changed.
 func (h chosenHandlers) mark(
 	ctx context.Context, p chosenParams, set func(ctx context.Context, ids []string, off bool) (result.Batch, error),
 ) (result.Batch, error) {
@@ -103,14 +103,8 @@ func (h chosenHandlers) mark(
 		return result.Batch{}, err
 	}
 	done, err := set(ctx, ids, p.Remove)
-	if len(done.Changed) > 0 {
-		offerUndo(ctx, func(ctx context.Context) error {
-			ids, err := h.ids(ctx, chosenParams{Sessions: done.Changed})
-			if err != nil || len(ids) == 0 {
-				return err
-			}
-			return errorOf(set(ctx, ids, !p.Remove))
-		})
+	if done.Undo != nil {
+		offerUndo(ctx, done.Undo)
 	}
 	return done, err
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/marks"
@@ -19,13 +20,31 @@ type undoableMarks struct {
 }
 
 func (m undoableMarks) tag(ctx context.Context, p markParams) (result.Mark, error) {
-	has := func(ctx context.Context) (bool, error) {
+	tags := func(ctx context.Context) ([]string, error) {
 		marked, err := m.sessions.MarksOn(ctx, p.ref().LatestTurn())
-		return slices.Contains(marked.Tags, chat.TagName(p.Name)), err
+		// Only the tags that were typed can have been changed.
+		var has []string
+		for _, text := range append(strings.Split(p.Name, ","), p.Name) {
+			if name := chat.TagName(text); slices.Contains(marked.Tags, name) && !slices.Contains(has, name) {
+				has = append(has, name)
+			}
+		}
+		return has, err
 	}
-	return undoable(ctx, has,
+	return undoable(ctx, tags,
 		func() (result.Mark, error) { return m.marker.Tag(ctx, p.ref(), p.Name, p.Remove) },
-		func(ctx context.Context, had bool) error { return errorOf(m.marker.Tag(ctx, p.ref(), p.Name, !had)) })
+		func(ctx context.Context, had []string) error {
+			more, err := tags(ctx)
+			if err != nil {
+				return err
+			}
+			fewer := had
+			if p.Remove {
+				more, fewer = slices.Clone(had), more
+			}
+			changed := slices.DeleteFunc(more, func(name string) bool { return slices.Contains(fewer, name) })
+			return errorOf(m.marker.SetTags(ctx, p.ref(), changed, !p.Remove))
+		})
 }
 
 func (m undoableMarks) bookmark(ctx context.Context, p markParams) (result.Mark, error) {

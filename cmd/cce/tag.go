@@ -9,7 +9,7 @@ import (
 
 type tagCommand struct {
 	Ref    string `arg:"" help:"SESSION or SESSION/TURN; \"last\" is the latest turn."`
-	Name   string `arg:""`
+	Name   string `arg:"" help:"One tag, or several parted by commas."`
 	Remove bool   `help:"Take the tag off."`
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/input"
@@ -112,12 +111,7 @@ func (c ActionChange) applyTo(action *chat.Action) error {
 	if c.Tags != nil {
 		var list string
 		list, problems[4] = input.Text("list of tags", *c.Tags, input.MaxTitle)
-		action.Tags = nil
-		for name := range strings.SplitSeq(list, ",") {
-			if name = chat.TagName(name); name != "" && !slices.Contains(action.Tags, name) {
-				action.Tags = append(action.Tags, name)
-			}
-		}
+		action.Tags = splitTags(list)
 	}
 	if err := errors.Join(problems[:]...); err != nil || action.Title != "" {
 		return err

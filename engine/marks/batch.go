@@ -9,48 +9,77 @@ import (
 	"cce/engine/result"
 )
 
-// TagSessions adds a tag to each of some sessions or, if off, removes it from those that have it.
-func (s *Service) TagSessions(ctx context.Context, ids []string, name string, off bool) (result.Batch, error) {
-	name, err := typedTag(name)
+// TagSessions adds tags, parted by commas, to each of some sessions or, if off, removes them from those that have them.
+func (s *Service) TagSessions(ctx context.Context, ids []string, list string, off bool) (result.Batch, error) {
+	sessions, err := s.Sessions.FindAll(ctx, ids)
 	if err != nil {
 		return result.Batch{}, err
 	}
-	changed, err := s.markEach(ctx, ids, chat.Mark{Kind: chat.TagMark, Name: name, Off: off},
-		func(session *chat.SessionSummary) bool { return slices.Contains(session.Tags, name) })
-	did := "Added the tag “%s” to %s."
-	if off {
-		did = "Removed the tag “%s” from %s."
+	var removable []string
+	for i := 0; i < len(sessions) && off; i++ {
+		removable = append(removable, sessions[i].Tags...)
 	}
-	return result.Batch{Changed: changed, Message: fmt.Sprintf(did, name, result.Count(len(changed), "session"))}, err
+	names, err := typedTags(list, removable)
+	if err != nil {
+		return result.Batch{}, err
+	}
+	var marks []chat.Mark
+	for _, name := range names {
+		marks = append(marks, onEach(sessions, chat.Mark{Kind: chat.TagMark, Name: name, Off: off})...)
+	}
+	batch, err := s.markAll(ctx, marks)
+	word := map[bool]string{false: "to", true: "from"}[off]
+	batch.Message = fmt.Sprintf("%s %s %s.", didTags(names, off), word, result.Count(len(batch.Changed), "session"))
+	return batch, err
 }
 
 // Hide takes sessions off the session list and the timeline or, if off, puts them back. They stay stored.
 func (s *Service) Hide(ctx context.Context, ids []string, off bool) (result.Batch, error) {
-	changed, err := s.markEach(ctx, ids, chat.Mark{Kind: chat.HideMark, Off: off},
-		func(session *chat.SessionSummary) bool { return session.Hidden })
+	sessions, err := s.Sessions.FindAll(ctx, ids)
+	if err != nil {
+		return result.Batch{}, err
+	}
+	batch, err := s.markAll(ctx, onEach(sessions, chat.Mark{Kind: chat.HideMark, Off: off}))
 	did := "Hid %s."
 	if off {
 		did = "Brought back %s."
 	}
-	return result.Batch{Changed: changed, Message: fmt.Sprintf(did, result.Count(len(changed), "session"))}, err
+	batch.Message = fmt.Sprintf(did, result.Count(len(batch.Changed), "session"))
+	return batch, err
 }
 
-// markEach puts a mark on those of some sessions that it changes, all at once. isOn tells whether one has what the mark sets.
-func (s *Service) markEach(ctx context.Context, ids []string, mark chat.Mark, isOn func(*chat.SessionSummary) bool) ([]string, error) {
-	sessions, err := s.Sessions.FindAll(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	var changed []string
-	var marks []chat.Mark
+// onEach returns a tag or hide mark for each of the sessions that it changes.
+func onEach(sessions []*chat.SessionSummary, mark chat.Mark) (marks []chat.Mark) {
 	for _, session := range sessions {
-		if isOn(session) == mark.Off {
-			mark.Session = session.ID
-			changed, marks = append(changed, session.ID), append(marks, mark)
+		isOn := session.Hidden
+		if mark.Kind == chat.TagMark {
+			isOn = slices.Contains(session.Tags, mark.Name)
+		}
+		if mark.Session = session.ID; isOn == mark.Off {
+			marks = append(marks, mark)
 		}
 	}
+	return marks
+}
+
+// markAll stores marks on sessions all at once. Its Undo stores their opposites.
+func (s *Service) markAll(ctx context.Context, marks []chat.Mark) (batch result.Batch, err error) {
 	if len(marks) == 0 {
-		return nil, nil
+		return batch, nil
 	}
-	return changed, s.addMarks(ctx, marks...)
+	opposites, listed := slices.Clone(marks), map[string]bool{}
+	for i, mark := range marks {
+		if opposites[i].Off = !mark.Off; !listed[mark.Session] {
+			batch.Changed, listed[mark.Session] = append(batch.Changed, mark.Session), true
+		}
+	}
+	batch.Undo = func(ctx context.Context) error {
+		gone, err := s.Sessions.Forgotten(ctx, batch.Changed)
+		left := slices.DeleteFunc(slices.Clone(opposites), func(mark chat.Mark) bool { return slices.Contains(gone, mark.Session) })
+		if err != nil || len(left) == 0 {
+			return err
+		}
+		return s.addMarks(ctx, left...)
+	}
+	return batch, s.addMarks(ctx, marks...)
 }

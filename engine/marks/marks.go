@@ -38,24 +38,6 @@ type Service struct {
 	}
 }
 
-func typedTag(name string) (string, error) {
-	name, err := input.Text("tag", name, input.MaxTag)
-	if name = chat.TagName(name); err == nil && name == "" {
-		err = reply.Errorf(reply.BadRequest, "A tag needs a name.")
-	}
-	return name, err
-}
-
-// Tag adds a tag to a session or turn or, if off, removes it.
-func (s *Service) Tag(ctx context.Context, ref query.Ref, name string, off bool) (result.Mark, error) {
-	name, err := typedTag(name)
-	if err != nil {
-		return result.Mark{}, err
-	}
-	verb := map[bool]string{false: "Added", true: "Removed"}[off]
-	return s.mark(ctx, ref.LatestTurn(), chat.Mark{Kind: chat.TagMark, Name: name, Off: off}, fmt.Sprintf("%s the tag “%s”", verb, name))
-}
-
 // Bookmark bookmarks a session or turn or, if off, removes the bookmark. A nil
 // note keeps the last one, so that a removal can be undone.
 func (s *Service) Bookmark(ctx context.Context, ref query.Ref, note *string, off bool) (result.Mark, error) {
@@ -65,7 +47,7 @@ func (s *Service) Bookmark(ctx context.Context, ref query.Ref, note *string, off
 	}
 	mark := chat.Mark{Kind: chat.BookmarkMark, Off: off}
 	if off {
-		return s.mark(ctx, ref, mark, "Removed the bookmark")
+		return s.mark(ctx, ref, "Removed the bookmark", mark)
 	}
 	last := session.LastNote
 	if turn != nil {
@@ -74,7 +56,7 @@ func (s *Service) Bookmark(ctx context.Context, ref query.Ref, note *string, off
 	if mark.Note, err = input.Text("note", *cmp.Or(note, &last), input.MaxNote); err != nil {
 		return result.Mark{}, err
 	}
-	return s.mark(ctx, ref, mark, "Set a bookmark")
+	return s.mark(ctx, ref, "Set a bookmark", mark)
 }
 
 // Rename gives a session a title of the user's; an empty one restores the editor's.
@@ -83,26 +65,31 @@ func (s *Service) Rename(ctx context.Context, id, title string) (result.Mark, er
 	if err != nil {
 		return result.Mark{}, err
 	}
-	marked, err := s.mark(ctx, query.Ref{Session: id}, chat.Mark{Kind: chat.TitleMark, Name: title}, "")
+	marked, err := s.mark(ctx, query.Ref{Session: id}, "", chat.Mark{Kind: chat.TitleMark, Name: title})
 	marked.Message = fmt.Sprintf("The session is now called “%s”.", marked.Title)
 	return marked, err
 }
 
-func (s *Service) mark(ctx context.Context, ref query.Ref, mark chat.Mark, did string) (result.Mark, error) {
+func (s *Service) mark(ctx context.Context, ref query.Ref, did string, marks ...chat.Mark) (result.Mark, error) {
 	session, turn, err := s.Sessions.Resolve(ctx, ref)
 	if err != nil {
 		return result.Mark{}, err
 	}
-	mark.Session, ref = session.ID, query.Ref{Session: session.ID}
+	ref = query.Ref{Session: session.ID}
 	where := fmt.Sprintf("“%s”", session.Title)
 	if turn != nil {
-		mark.Turn, mark.Version, ref.Turn = turn.RequestID(), turn.Version, turn.ID
-		where = fmt.Sprintf("turn %d of %s", turn.Number, where)
+		ref.Turn, where = turn.ID, fmt.Sprintf("turn %d of %s", turn.Number, where)
 	}
-	if mark.Kind == chat.TagMark && mark.Off && !slices.Contains(query.MarkOf(session, turn).Tags, mark.Name) {
-		return result.Mark{}, reply.Errorf(reply.NotFound, "There is no tag “%s” on %s.", mark.Name, where)
+	for i := range marks {
+		mark := &marks[i]
+		if mark.Session = session.ID; turn != nil {
+			mark.Turn, mark.Version = turn.RequestID(), turn.Version
+		}
+		if mark.Kind == chat.TagMark && mark.Off && !slices.Contains(query.MarkOf(session, turn).Tags, mark.Name) {
+			return result.Mark{}, reply.Errorf(reply.NotFound, "There is no tag “%s” on %s.", mark.Name, where)
+		}
 	}
-	if err := s.addMarks(ctx, mark); err != nil {
+	if err := s.addMarks(ctx, marks...); err != nil {
 		return result.Mark{}, err
 	}
 	if session, turn, err = s.Sessions.Resolve(ctx, ref); err != nil {

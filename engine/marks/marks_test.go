@@ -81,3 +81,23 @@ func TestActions(t *testing.T) {
 	})
 	w.Refused(reply.BadRequest, ErrOf(w.Marks.AddAction(w.T.Context(), query.Ref{}, marks.ActionChange{Title: new(strings.Repeat("x", 501))})))
 }
+
+func TestCommasPartTags(t *testing.T) {
+	t.Parallel()
+	w, ctx, ref := New(t, nil), t.Context(), query.Ref{Session: "s", Turn: "1"}
+	w.Save("s", "apple *tag: red, ripe*")
+	w.Sync()
+	added := Must(w.Marks.Tag(ctx, ref, "a, B,,a", false))
+	w.SameSet("tags", added.Tags, []string{"red, ripe", "a", "b"})
+	w.Holds("message", added.Message, "Added the tags “a”, “b” on turn 1")
+	w.Refused(reply.NotFound, ErrOf(w.Marks.Tag(ctx, ref, "a,c", true)), "“c”")
+	w.Refused(reply.BadRequest, ErrOf(w.Marks.Tag(ctx, ref, " , ", false)))
+	w.SameSet("without the written one", Must(w.Marks.Tag(ctx, ref, "red, ripe", true)).Tags, []string{"a", "b"})
+	w.Equal("without both", len(Must(w.Marks.Tag(ctx, ref, "a,b", true)).Tags), 0)
+
+	Must(w.Marks.TagSessions(ctx, []string{"s"}, "old", false))
+	batch := Must(w.Marks.TagSessions(ctx, []string{"s"}, "old,new", false))
+	w.SameSet("a session's", w.Show("s").Tags, []string{"old", "new"})
+	w.OK(batch.Undo(ctx))
+	w.SameSet("undone", w.Show("s").Tags, []string{"old"})
+}

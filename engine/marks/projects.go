@@ -123,5 +123,5 @@ func (s *Service) Bind(ctx context.Context, sessionID, project string, dismissed
 		}
 		mark.To, mark.Name, did = into.Key, into.Name, fmt.Sprintf("Set the project “%s”", into.Name)
 	}
-	return s.mark(ctx, query.Ref{Session: sessionID}, mark, did)
+	return s.mark(ctx, query.Ref{Session: sessionID}, did, mark)
 }

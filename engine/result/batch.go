@@ -1,12 +1,18 @@
 package result
 
-import "cce/engine/reply"
+import (
+	"context"
+
+	"cce/engine/reply"
+)
 
 // Batch is the result of doing one thing to several sessions.
 type Batch struct {
 	// Changed holds the ids of those that were not already as asked.
 	Changed []string `json:"changed"`
 	Message string   `json:"-"`
+	// Undo takes the change back. It is nil if nothing was changed.
+	Undo func(context.Context) error `json:"-"`
 }
 
 // Summary implements reply.Outcome.

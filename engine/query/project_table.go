@@ -2,10 +2,12 @@ package query
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/home"
 	"cce/engine/result"
 )
 
@@ -19,11 +21,14 @@ type projectTable struct {
 	// byFolder is keyed by folderKey. It leaves out folders too wide to be a project's.
 	byFolder map[string]*result.Project
 	userHome string
+	// absolute spells out a path that was typed.
+	absolute func(string) string
 }
 
-func newProjectTable(sessions []*chat.SessionSummary, saved []chat.Mark, repositories Repositories, userHome string) *projectTable {
+func newProjectTable(sessions []*chat.SessionSummary, saved []chat.Mark, repositories Repositories, place *home.Home) *projectTable {
 	t := &projectTable{
-		byKey: map[string]*result.Project{}, byFolder: map[string]*result.Project{}, userHome: chat.NormalPath(userHome),
+		byKey: map[string]*result.Project{}, byFolder: map[string]*result.Project{},
+		userHome: chat.NormalPath(place.Config.Env.Home()), absolute: place.Absolute,
 		ofSession: make(map[*chat.SessionSummary][]*result.Project, len(sessions)),
 	}
 	for _, mark := range chat.SavedProjects(saved) {
@@ -130,10 +135,19 @@ func (s *Snapshot) ProjectOf(session *chat.SessionSummary) *result.Project {
 }
 
 // isProject returns a test for a project's name, or the name, key or folder of any of its workspaces.
+// A path that is none of these, such as ".", stands for the project that it lies in.
 func (s *Snapshot) isProject(text string) func(*result.Project) bool {
 	named, matching := IsWorkspace(text), map[*result.Project]bool{}
 	for _, project := range s.projects.all {
-		matching[project] = named(project.Workspace) || slices.ContainsFunc(project.Workspaces, named)
+		if named(project.Workspace) || slices.ContainsFunc(project.Workspaces, named) {
+			matching[project] = true
+		}
+	}
+	first, _, _ := strings.Cut(filepath.ToSlash(text), "/")
+	if len(matching) == 0 && (first == "." || first == ".." || first == "~" || filepath.IsAbs(text)) {
+		if project := s.projects.above("", s.projects.absolute(text)); project != nil {
+			matching[project] = true
+		}
 	}
 	return func(project *result.Project) bool { return matching[project] }
 }

@@ -30,6 +30,9 @@ func TestSessionsGoToTheProjectOfTheirFolder(t *testing.T) {
 	w.Write(filepath.Join(w.User, ".config", "Code", "User", "globalStorage", "emptyWindowChatSessions", "loose.jsonl"), Opening("loose", w.Turns("about loose")...))
 	w.Sync()
 	w.WantProject("shop", "editor", "below")
+	for _, folder := range []string{"./src/shop", "./src/shopping/../shop/web", "~/src/shop", filepath.Join(w.ProjectDir("shop"), "web")} {
+		w.WantProject(folder, "editor", "below")
+	}
 	unassigned := func() int { return len(Must(w.Projects.List(ctx)).Unassigned) }
 	w.Equal("unassigned", unassigned(), 1)
 	Must(w.Marks.Bind(ctx, "loose", "", true))

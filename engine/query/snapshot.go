@@ -68,7 +68,7 @@ func (s *Snapshots) Current(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	projects := newProjectTable(overview.Sessions, saved, RepositoriesOf(overview.Sessions, recorded), s.Home.Config.Env.Home())
+	projects := newProjectTable(overview.Sessions, saved, RepositoriesOf(overview.Sessions, recorded), s.Home)
 	snapshot = newSnapshot(overview, chat.ActionsOf(marks), projects)
 	s.mu.Lock()
 	s.snapshot = snapshot

@@ -240,3 +240,13 @@ func TestAQuestionOverTheContextIsRefusedAndNotSent(t *testing.T) {
 	s.Refused(reply.OverLimit, s.ask(strings.Repeat("word ", 20_000)).Failure, "16,384 tokens", "model.contextTokens")
 	s.Equal("requests", len(s.server.Requests()), 0)
 }
+
+func TestAChatOverAllProjectsIsListedUnderAsk(t *testing.T) {
+	s := newScene(t, step{Text: "On the order."})
+	id := s.ask("How are refunds keyed?").SessionID
+	s.Always(func() {
+		s.WantProject("Ask", id)
+		s.WantProject("No folder")
+		s.Equal("its workspace", s.Show(id).Workspace.Name, "Ask")
+	})
+}

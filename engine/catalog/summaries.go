@@ -49,6 +49,10 @@ func nameProjects(ctx context.Context, q querier, sessions map[string]*chat.Sess
 		}
 	}
 	for _, session := range sessions {
+		if session.Workspace.Key == chat.NoFolderKey && session.Asked() {
+			ask := chat.AskWorkspace()
+			session.Workspace, session.Stored.Workspace, session.Stored.Workspaces = ask, ask, []chat.Workspace{ask}
+		}
 		session.Workspace.Name = cmp.Or(names[session.Workspace.Key], session.Workspace.Name)
 	}
 	return err

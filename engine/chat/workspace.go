@@ -27,6 +27,9 @@ func AllWorkspaces() Workspace { return Workspace{Key: AllKey, Name: "All projec
 // NoFolder holds the chats of editor windows that have no folder open.
 func NoFolder() Workspace { return Workspace{Key: NoFolderKey, Name: "No folder"} }
 
+// AskWorkspace is where the chats with Ask are shown that were put to no one project. They are stored under NoFolder.
+func AskWorkspace() Workspace { return Workspace{Key: "ck3raven-ask", Name: "Ask"} }
+
 // Imported holds imported chats whose folder is unknown.
 func Imported() Workspace { return Workspace{Key: ImportedKey, Name: "Imported"} }
 

@@ -75,7 +75,10 @@ func (c cardAddCommand) Run(ctx context.Context, a *app) error {
 			change.Project = cmp.Or(change.Project, &here.Key)
 		}
 		return a.knowledge.Cards.Add(ctx, change)
-	}, nil)
+	}, func(p *printer, detail result.CardDetail) {
+		p.summary(detail)
+		p.line("Id: %s", detail.Card.ID)
+	})
 }
 
 type cardListCommand struct {

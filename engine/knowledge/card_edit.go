@@ -188,10 +188,8 @@ func (s *Cards) Edit(ctx context.Context, id string, change CardChange) (result.
 		if sameText(c.Card, before) {
 			return nil
 		}
-		kept, err := s.files.keepVersion(c.Card, "refused edit")
-		refusal = reply.Errorf(reply.StaleEdit,
-			"%s Its text is kept as the archived card %s, under Other versions on this card's page.", stale, kept)
-		return err
+		refusal = reply.Errorf(reply.StaleEdit, "%s Its text is kept as an archived card, under Other versions on this card's page.", stale)
+		return s.files.keepVersion(c.Card, "refused edit")
 	})
 	return s.changed(ctx, id, "Saved", cmp.Or(err, refusal))
 }

@@ -161,9 +161,9 @@ func (c card) everywhere() bool { return c.Global || c.Project == "" }
 
 func (c card) ref() result.CardRef { return result.CardRef{ID: c.ID, Title: c.Title} }
 
-// keepVersion stores a card's text as an archived card that links to it, and returns that one's id.
+// keepVersion stores a card's text as an archived card that links to it.
 // Keeping one text twice gives one card.
-func (s *cardFiles) keepVersion(c result.Card, why string) (string, error) {
+func (s *cardFiles) keepVersion(c result.Card, why string) error {
 	kept := card{Card: c}
 	kept.ID = digest(c.ID, c.Title, c.Content)
 	kept.Title = c.Title + " (" + why + ")"
@@ -172,9 +172,9 @@ func (s *cardFiles) keepVersion(c result.Card, why string) (string, error) {
 	kept.Pinned = false
 	set, err := s.load()
 	if _, known := set.exactly(kept.ID); known || err != nil {
-		return kept.ID, err
+		return err
 	}
-	return kept.ID, s.store(kept)
+	return s.store(kept)
 }
 
 const earlierVersion = "earlier version"
@@ -188,7 +188,7 @@ func (s *cardFiles) replace(c card, before result.Card, keepEarlier bool) error 
 	c.Title, wholeTitle = secrets.Restore(c.Title, before.Title)
 	c.Content, wholeContent = secrets.Restore(c.Content, before.Content)
 	if !wholeTitle || !wholeContent || (keepEarlier && !strings.Contains(c.Content, before.Content)) {
-		if _, err := s.keepVersion(before, earlierVersion); err != nil {
+		if err := s.keepVersion(before, earlierVersion); err != nil {
 			return err
 		}
 	}

@@ -169,7 +169,7 @@ func (x *exchange) reconcile(id string) error {
 	case !haveOurs && wasAgreed && len(x.ours.problems) > 0, !haveTheirs && len(x.problems) > 0 && x.names[strings.ToLower(agreed.Name)]:
 		// One side may be a file that cannot be read, which is not a deleted one.
 	case haveOurs && !x.syncs(ours) && !wasAgreed:
-		x.problem(their.name, fmt.Errorf("the card %s belongs to another project", id))
+		x.problem(their.name, fmt.Errorf("it has the id of the card “%s”, which belongs to another project", ours.Title))
 	case (!haveOurs || !x.syncs(ours)) && (!haveTheirs || !theirsChanged || haveOurs):
 		x.withdraw(id, their, haveTheirs && !theirsChanged)
 	case !haveOurs:
@@ -213,7 +213,7 @@ func (x *exchange) pull(ours card, their theirCard) error {
 	ours.Card = their.file.over(ours.Card, their.name)
 	given := x.agreed[ours.ID].Given
 	if given && !sameText(masked(before), ours.Card) {
-		if _, err := x.files.keepVersion(before, earlierVersion); err != nil {
+		if err := x.files.keepVersion(before, earlierVersion); err != nil {
 			return err
 		}
 		given = false

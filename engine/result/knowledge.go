@@ -84,9 +84,9 @@ type CardRef struct {
 // Summary implements reply.Outcome.
 func (d CardDetail) Summary() (reply.Code, string) {
 	if d.Did == "" {
-		return reply.Retrieved, "Retrieved card '" + d.Card.ID + "'."
+		return reply.Retrieved, "Retrieved the card “" + d.Card.Title + "”."
 	}
-	return reply.KnowledgeSaved, strings.TrimSpace(d.Did + " the card “" + d.Card.Title + "” (" + d.Card.ID + "). " + d.ScopeChange)
+	return reply.KnowledgeSaved, strings.TrimSpace(d.Did + " the card “" + d.Card.Title + "”. " + d.ScopeChange)
 }
 
 // Cards lists cards: the pinned first, then the latest.

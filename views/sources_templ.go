@@ -323,7 +323,7 @@ func Sources(f ui.Frame, status result.Status, remote result.Remote, kept result
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "\" multiple required> <button class=\"button\">Import</button> <span class=\"meta\">Exported chats, chat logs and transcripts.</span></form><h2 class=\"section\">The journal</h2><div class=\"row card\"><code class=\"name whole\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "\" multiple required> <button class=\"button\">Import</button> <span class=\"meta\">Exported chats, chat logs, transcripts, and the databases of Cursor and OpenCode.</span></form><h2 class=\"section\">The journal</h2><div class=\"row card\"><code class=\"name whole\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -172,13 +172,16 @@ func (im *Importer) ImportUploads(ctx context.Context, uploads []Upload) (result
 	if err != nil {
 		return report, err
 	}
-	jobs := make([]Job, len(uploads))
-	for i, upload := range uploads {
-		jobs[i] = func(context.Context) (ReadResult, error) {
-			src := sourceFile{File: discover.File{
-				Path:  "upload/" + filepath.Base(upload.Name),
-				Stamp: discover.Stamp{Size: upload.Size, ModTime: im.Home.Config.Now().UnixNano()},
-			}, policy: policy, imported: true}
+	plan := &importPlan{Importer: im, policy: policy, report: &report}
+	for _, upload := range uploads {
+		src := sourceFile{File: discover.File{
+			Path:  "upload/" + filepath.Base(upload.Name),
+			Stamp: discover.Stamp{Size: upload.Size, ModTime: im.Home.Config.Now().UnixNano()},
+		}, policy: policy, imported: true}
+		if plan.addDatabase(ctx, src, upload.Content) {
+			continue
+		}
+		plan.jobs = append(plan.jobs, func(context.Context) (ReadResult, error) {
 			if isZip(src.Path) {
 				return ReadResult{problem: result.Problem{Path: src.Path, Message: zipped}}, nil
 			}
@@ -191,9 +194,9 @@ func (im *Importer) ImportUploads(ctx context.Context, uploads []Upload) (result
 			}
 			res.endImport(true)
 			return res, whileImporting(upload.Name, err)
-		}
+		})
 	}
-	err = im.Pipeline.Run(ctx, activity.TaskReading, jobs, &report)
+	err = errors.Join(im.Pipeline.Run(ctx, activity.TaskReading, plan.jobs, &report), closeAll(plan.listings))
 	if err == nil {
 		err = im.Syncer.FinishReading(ctx, &report)
 	}

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,6 +47,31 @@ func (p *importPlan) add(ctx context.Context, path string, named bool) {
 		}
 		return
 	}
+	p.addListing(path, l, named)
+}
+
+// addDatabase plans the reading of an upload if it is a database, and reports whether it is.
+func (p *importPlan) addDatabase(ctx context.Context, src sourceFile, content io.ReaderAt) bool {
+	isDatabase, hasLog := source.DatabaseHeader(content)
+	if !isDatabase {
+		return false
+	}
+	store, err := source.OpenDatabase(ctx, src.Path, io.NewSectionReader(content, 0, src.Size))
+	if err != nil {
+		p.report.Errors = append(p.report.Errors, result.ProblemOf(src.Path, err))
+	} else {
+		p.addListing(src.Path, listOpened(ctx, store, src, nil), true)
+	}
+	if hasLog {
+		p.report.Warnings = append(p.report.Warnings, result.Problem{Path: src.Path, Message: logLeftBehind})
+	}
+	return true
+}
+
+const logLeftBehind = "if its program was running, its latest chats are in the -wal file beside it, which cce import reads too"
+
+// addListing plans the reading of a store's documents.
+func (p *importPlan) addListing(path string, l *listing, named bool) {
 	switch {
 	case errors.Is(l.fault, source.ErrUnknownStore) && !named:
 	case l.fault != nil:

@@ -51,11 +51,15 @@ type document struct {
 
 // list lists a store, and leaves it closed, as there may be hundreds. Known holds its documents as they were last read.
 func list(ctx context.Context, src sourceFile, known map[string]catalog.File) *listing {
-	l := &listing{}
-	if l.store, l.fault = source.OpenStore(ctx, src.Path); l.fault != nil {
-		l.fault = whyNoStore(src, l.fault)
-		return l
+	store, err := source.OpenStore(ctx, src.Path)
+	if err != nil {
+		return &listing{fault: whyNoStore(src, err)}
 	}
+	return listOpened(ctx, store, src, known)
+}
+
+func listOpened(ctx context.Context, store agent.Store, src sourceFile, known map[string]catalog.File) *listing {
+	l := &listing{store: store}
 	all, err := l.store.List(ctx)
 	l.fault = errors.Join(err, l.store.Close())
 	for _, listed := range all {

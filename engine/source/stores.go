@@ -1,8 +1,10 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 
 	"cce/engine/contain"
 	"cce/engine/source/agent"
@@ -37,6 +39,30 @@ func OpenStore(ctx context.Context, path string) (store agent.Store, err error) 
 		return nil, ErrUnknownStore
 	}
 	return nil, ErrNoStore
+}
+
+// DatabaseHeader reports whether some content is an SQLite database, and whether its latest changes may be in a file beside it.
+func DatabaseHeader(content io.ReaderAt) (isDatabase, hasLog bool) { return sqlite.Header(content) }
+
+// databaseReader is an agent that keeps chats in SQLite.
+type databaseReader interface {
+	Tables(path string) []sqlite.Tables
+}
+
+// OpenDatabase is OpenStore for a database that is in memory. Name stands for its path.
+func OpenDatabase(ctx context.Context, name string, content *io.SectionReader) (store agent.Store, err error) {
+	var known []sqlite.Tables
+	for _, reader := range agentsWith[databaseReader]() {
+		known = append(known, reader.Tables(name)...)
+	}
+	err = contain.Panic(func() (err error) {
+		store, err = sqlite.StoreOf(ctx, &sqlite.Database{Path: name, Content: content}, known...)
+		return err
+	})
+	if err != nil || store == nil {
+		return nil, cmp.Or(err, ErrUnknownStore)
+	}
+	return containedStore{store}, nil
 }
 
 type containedStore struct{ agent.Store }

@@ -91,11 +91,16 @@ func (Agent) WorkspaceOf(s *discover.Scanner, path string) (chat.Workspace, bool
 }
 
 // OpenStore implements agent.StoreReader.
-func (Agent) OpenStore(ctx context.Context, path string) (agent.Store, error) {
+func (a Agent) OpenStore(ctx context.Context, path string) (agent.Store, error) {
 	if strings.EqualFold(filepath.Ext(path), ".txt") && projectOf(path) != "" {
 		return textTranscript{path}, nil
 	}
-	return sqlite.OpenStore(ctx, path, &editor{path: path}, cli{path})
+	return sqlite.OpenStore(ctx, path, a.Tables(path)...)
+}
+
+// Tables returns what reads each of its databases of chats.
+func (Agent) Tables(path string) []sqlite.Tables {
+	return []sqlite.Tables{&editor{path: path}, cli{path}}
 }
 
 // Parsers implements agent.Agent.

@@ -79,6 +79,9 @@ func (Agent) OpenStore(ctx context.Context, path string) (agent.Store, error) {
 	return sqlite.OpenStore(ctx, path, tables{})
 }
 
+// Tables returns what reads its database of chats.
+func (Agent) Tables(string) []sqlite.Tables { return []sqlite.Tables{tables{}} }
+
 // Parsers implements agent.Agent.
 func (Agent) Parsers() []agent.Parser {
 	return []agent.Parser{{Parse: read, Recognises: func(m agent.Members) bool { return rows.Recognises(m, agentID) }, Appends: true}}

@@ -12,7 +12,9 @@ import (
 	"cce/engine/config"
 	. "cce/engine/enginetest"
 	"cce/engine/exporter"
+	"cce/engine/ingest"
 	"cce/engine/repair"
+	"cce/engine/result"
 	"cce/engine/search"
 )
 
@@ -27,6 +29,23 @@ func TestTheArchiveGainsOnlyTheRowsThatChanged(t *testing.T) {
 	m.Equal("generations", len(m.Generations("s")), 1)
 	m.Equal("copies of the first answer", strings.Count(m.Stored("journals/archive"), "answer-0"), 1)
 	m.Equal("frames of the other session", len(Must(m.Journal.Archives.Get("ses_a")).Generations[0].Frames), 1)
+}
+
+func TestAnUploadedDatabaseIsRead(t *testing.T) {
+	m := newMachine(t)
+	m.start("s", "Fruit")
+	m.ask("s", "apple "+PrivateText, text("Yes."))
+	m.db.Run(`PRAGMA wal_checkpoint(TRUNCATE)`)
+	w, content := New(t, nil), m.Read(m.db.Path)
+	upload := func(content string) result.Sync {
+		uploads := []ingest.Upload{{Name: "copy", Content: strings.NewReader(content), Size: int64(len(content))}}
+		return Must(w.Importer.ImportUploads(t.Context(), uploads))
+	}
+	w.Equal("errors of one that is cut off", len(upload(content[:200]).Errors), 1)
+	w.Holds("warnings", Line(upload(content).Warnings), "-wal")
+	w.Equal("changes the second time", len(upload(content).Sessions), 0)
+	w.Always(func() { w.WantTurns("s", "apple [REDACTED]") })
+	w.WantNowhere("hushhush")
 }
 
 func TestASessionThatOpenCodeDeletedIsOnlyInTheArchive(t *testing.T) {

@@ -19,7 +19,8 @@ var errOvertaken = errors.New("the database changed")
 
 // snapshot is a connection to a database as it was at one commit.
 type snapshot struct {
-	db   *sql.DB
+	db *sql.DB
+	// file is nil for a database that is in memory, which nothing changes.
 	file *os.File
 	// opened is the state of the main file when the snapshot was taken.
 	opened fileState
@@ -47,16 +48,25 @@ func stateOf(file *os.File) (state fileState, err error) {
 	return state, nil
 }
 
-func openSnapshot(path string) (*snapshot, error) {
-	s := &snapshot{}
-	if err := s.connect(path); err != nil {
+// openSnapshot opens content or, if that is nil, the database at path.
+func openSnapshot(path string, content *io.SectionReader) (_ *snapshot, err error) {
+	s, files := &snapshot{}, &overlay{files: map[string]*overlayFile{}}
+	if content != nil {
+		files.add("", content, content.Size())
+	} else {
+		err = s.addFiles(files, path)
+	}
+	if err == nil {
+		err = s.connect(files)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
 }
 
-// connect looks at the main file before its journals, so that no commit can fall between them unnoticed.
-func (s *snapshot) connect(path string) (err error) {
+// addFiles looks at the main file before its journals, so that no commit can fall between them unnoticed.
+func (s *snapshot) addFiles(files *overlay, path string) (err error) {
 	if s.file, err = textfile.Open(path); err != nil {
 		return err
 	}
@@ -64,11 +74,11 @@ func (s *snapshot) connect(path string) (err error) {
 	if s.opened, err = stateOf(s.file); err != nil {
 		return err
 	}
-	files := &overlay{files: map[string]*overlayFile{}}
 	files.add("", s.file, s.opened.size)
-	if err := errors.Join(s.addLog(files, path), s.addJournal(files, path)); err != nil {
-		return err
-	}
+	return errors.Join(s.addLog(files, path), s.addJournal(files, path))
+}
+
+func (s *snapshot) connect(files *overlay) error {
 	name, registered, err := vfs.Register(files)
 	if err != nil {
 		return err
@@ -119,6 +129,9 @@ func (s *snapshot) addJournal(files *overlay, path string) error {
 
 // intact reports whether all that has been read is of the snapshot's commit.
 func (s *snapshot) intact() bool {
+	if s.file == nil {
+		return true
+	}
 	if s.log != nil {
 		if s.log.follow(); s.log.overtaken || !s.log.lost {
 			return !s.log.overtaken

@@ -8,6 +8,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -34,6 +35,8 @@ func Read[T any](ctx context.Context, path string, query Query[T]) (T, error) {
 // Database lets several queries share the cost of opening a database. They run one at a time.
 type Database struct {
 	Path string
+	// Content, if set, is read in place of the files at Path.
+	Content *io.SectionReader
 
 	mu   sync.Mutex
 	open *snapshot
@@ -45,7 +48,7 @@ func ReadFrom[T any](ctx context.Context, db *Database, query Query[T]) (value T
 	defer db.mu.Unlock()
 	for attempt := range attempts {
 		if db.open == nil {
-			db.open, err = openSnapshot(db.Path)
+			db.open, err = openSnapshot(db.Path, db.Content)
 		}
 		if err == nil && db.open.intact() {
 			if value, err = query(ctx, db.open.db); db.open.intact() {

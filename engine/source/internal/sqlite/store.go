@@ -29,7 +29,11 @@ func OpenStore(ctx context.Context, path string, known ...Tables) (agent.Store, 
 	if !IsDatabase(path) {
 		return nil, nil
 	}
-	db := &Database{Path: path}
+	return StoreOf(ctx, &Database{Path: path}, known...)
+}
+
+// StoreOf is OpenStore for what is known to be a database.
+func StoreOf(ctx context.Context, db *Database, known ...Tables) (agent.Store, error) {
 	schema, err := ReadFrom(ctx, db, SchemaOf)
 	for _, tables := range known {
 		if err == nil && tables.Recognises(schema) {
@@ -44,14 +48,21 @@ func OpenStore(ctx context.Context, path string, known ...Tables) (agent.Store, 
 
 // IsDatabase reports whether the file at path can be read, and starts as an SQLite database does.
 func IsDatabase(path string) bool {
-	const magic = "SQLite format 3\x00"
 	file, err := textfile.Open(path)
 	if err != nil {
 		return false
 	}
-	start := make([]byte, len(magic))
-	_, err = io.ReadFull(file, start)
-	return errors.Join(err, file.Close()) == nil && string(start) == magic
+	is, _ := Header(file)
+	return file.Close() == nil && is
+}
+
+// Header reports whether some content starts as an SQLite database does, and whether that keeps a write-ahead log.
+func Header(content io.ReaderAt) (isDatabase, hasLog bool) {
+	const magic, writeVersion, withLog = "SQLite format 3\x00", 18, 2
+	var start [writeVersion + 1]byte
+	n, _ := content.ReadAt(start[:], 0) // what is short or cannot be read has no magic
+	isDatabase = strings.HasPrefix(string(start[:n]), magic)
+	return isDatabase, isDatabase && start[writeVersion] == withLog
 }
 
 // Recent returns a condition for a table's last few thousand rows, which are those that a running answer changes in place.

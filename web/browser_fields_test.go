@@ -44,6 +44,18 @@ func TestBrowserLeavesTheProjectFilterReadableOnAPhone(t *testing.T) {
 	}
 }
 
+func TestBrowserKeepsTheSessionsMenuAndTheSaveBarInPlaceOnAPhone(t *testing.T) {
+	t.Parallel()
+	b := newSite(t, refundChat()).open("/sessions/last")
+	b.resize(390)
+	const box = `((selector) => document.querySelector(selector).getBoundingClientRect())`
+	b.until(box + `("#session-head .buttons > .pop:last-child").top < ` + box + `("#session-head h1").bottom`)
+	b.visit("/settings")
+	b.click("textarea[name=exclude]", "")
+	b.write("billing")
+	b.until(box + `("#settings form[data-draft] > .primary").width === ` + box + `("#settings form").width`)
+}
+
 func TestTheListOfCardsCountsTheTagsThatItLeavesOut(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -2,6 +2,7 @@ package credentials_test
 
 import (
 	"testing"
+	"time"
 
 	. "cce/engine/enginetest"
 )
@@ -34,4 +35,18 @@ func TestTheFirstPieceOfAStreamedSecretGoesToo(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASecretGoesFromAnEarlierSaveThatBrokeOffInIt(t *testing.T) {
+	t.Parallel()
+	w := New(t, nil)
+	turn := w.Turn("apple")
+	for _, answer := range []string{"Or is it " + token[:14], "It is " + token} {
+		w.Write(w.LogPath("s"), Opening("s", Answered(turn, answer)))
+		w.Pass(time.Minute)
+		w.Sync()
+	}
+	w.Equal("generations", len(w.Generations("s")), 2)
+	redactAll(w)
+	wantGone(w, token[4:14])
 }

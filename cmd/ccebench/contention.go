@@ -61,6 +61,8 @@ func (b *bench) measureLocks(ctx context.Context) {
 // measurePagesMeanwhile times pages while commands run in a terminal. The sync is a first one, and begins before the server.
 func (b *bench) measurePagesMeanwhile(ctx context.Context) {
 	const name = "meanwhile"
+	// An open window is more work for a mark. It is started on a home with no chats, so that none is read yet.
+	b.time(b.cce(ctx, b.path("nobody"), name, "window", "start", "--all"))
 	synced := b.start(ctx, name, "sync")
 	for stored := 0; stored < 20 && len(synced) == 0; time.Sleep(20 * time.Millisecond) {
 		folders, _ := os.ReadDir(b.path(name, "journals", "archive")) // it is not there at first
@@ -77,7 +79,9 @@ func (b *bench) measurePagesMeanwhile(ctx context.Context) {
 		return
 	}
 	read := list.Sessions[0].ID
-	s.request(ctx, http.MethodPost, "/api/v1/windows?workspace=all")
+	if len(synced) > 0 {
+		b.check(errors.New("the sync ended before the first page was asked for"))
+	}
 	s.reportPages(ctx, "sync", read, synced)
 	s.request(ctx, http.MethodPost, "/api/v1/sync")
 	s.reportPages(ctx, "verify", read, b.start(ctx, name, "verify"))

@@ -102,7 +102,8 @@ func Open(ctx context.Context, config home.Config) (*Engine, error) {
 	}
 	dir, _ := opened.Cache.DerivedDir(store.CacheVersion) // the catalog meets, and gets round, a failure to make it
 	e := &Engine{Activity: &activity.Tracker{}, Journal: opened, Catalog: catalog.New(dir), Scanner: discover.NewScanner(config.Env)}
-	e.Catalog.Self, e.Catalog.InTurn = opened.ID(), opened.NewLock("catalog").Do
+	writers := opened.NewLock("catalog")
+	e.Catalog.Self, e.Catalog.InTurn, e.Catalog.Waiting = opened.ID(), writers.Do, writers.Waiting
 	e.makeServices(config)
 	e.linkUpwards()
 	if err := e.Store.OpenCatalog(ctx, false); err != nil {

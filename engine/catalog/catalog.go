@@ -42,6 +42,8 @@ type Catalog struct {
 	Self string
 	// InTurn, if set, runs a write after those that other processes asked for before. SQLite's own lock is polled, and keeps no order.
 	InTurn func(ctx context.Context, write func() error) error
+	// Waiting counts the writes that wait in InTurn.
+	Waiting func() int
 
 	path    string
 	current atomic.Pointer[connection]

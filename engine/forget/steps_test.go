@@ -24,8 +24,8 @@ func TestManySessionsAreForgottenInShortSteps(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)
 	ids := []string{"a", "b", "c"}
-	for _, id := range ids {
-		prompts := make([]string, 80)
+	for n, id := range ids {
+		prompts := make([]string, []int{200, 60, 60}[n])
 		for i := range prompts {
 			prompts[i] = fmt.Sprint(id, i, " regretword")
 		}
@@ -36,12 +36,10 @@ func TestManySessionsAreForgottenInShortSteps(t *testing.T) {
 	before := Must(w.Catalog.State(t.Context()))
 	var left []int
 	afterEachWrite(w, func() {
-		sessions, _, err := w.Catalog.Sessions.Counts(t.Context())
-		w.OK(err)
-		left = append(left, sessions)
+		left = append(left, Must(w.Snapshots.Current(t.Context())).Totals.Turns)
 	})
 	w.SameSet("forgotten", Must(w.Forget.Several(t.Context(), ids, true)).SessionIDs, ids)
-	w.Equal("sessions left after each step", slices.Compact(left), []int{4, 3, 2, 1})
+	w.Equal("turns left after each step", slices.Compact(left), []int{321, 171, 61, 1})
 	w.Equal("the epoch, with which all is indexed again", Must(w.Catalog.State(t.Context())).Epoch, before.Epoch)
 	w.WantNowhere("regretword")
 	w.WantHits("apple", "r-apple")

@@ -92,12 +92,13 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 		families = append(families, next)
 	}
 	d.reportFiles(report)
-	return d.service.Store.Update(ctx, func(tx *catalog.Tx) {
-		d.putFiles(tx)
-		for _, next := range families {
-			for _, id := range tx.PutFamily(next.revisions, next.sessions) {
-				changed[id] = titles[id]
-			}
+	return d.service.Store.UpdateInSteps(ctx, 1+len(families), func(tx *catalog.Tx, step int) {
+		if step == 0 {
+			d.putFiles(tx)
+			return
+		}
+		for _, id := range tx.PutFamily(families[step-1].revisions, families[step-1].sessions) {
+			changed[id] = titles[id]
 		}
 	})
 }

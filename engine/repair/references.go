@@ -44,8 +44,12 @@ func (s *Service) danglingReferences(ctx context.Context) (dangling []danglingRe
 				dangling = append(dangling, found)
 			}
 		}
+		// One that is being forgotten loses its turns a few at a time.
+		if forgotten[chat.FileName(session)] != "" {
+			return
+		}
 		find := finders[session]
-		if find == nil && forgotten[chat.FileName(session)] == "" {
+		if find == nil {
 			add("", fmt.Sprintf("%s names session %s, which the archive lacks", what, session))
 		}
 		for _, turn := range turns {

@@ -45,6 +45,20 @@ func (s *Store) Update(ctx context.Context, change func(*catalog.Tx)) error {
 	return s.Catalog.Update(ctx, change)
 }
 
+// UpdateInSteps is Update for a long change that is sound after each of its steps. It commits
+// what it has whenever another writer is waiting, so that a mark waits for one step at most.
+func (s *Store) UpdateInSteps(ctx context.Context, steps int, change func(tx *catalog.Tx, step int)) (err error) {
+	for next := 0; next < steps && err == nil; {
+		first := next
+		err = s.Update(ctx, func(tx *catalog.Tx) {
+			for next = first; next < steps && (next == first || s.Catalog.Waiting() == 0); next++ {
+				change(tx, next)
+			}
+		})
+	}
+	return err
+}
+
 // Exclusively runs work with every other writer of archives, windows and marks kept out.
 func (s *Store) Exclusively(ctx context.Context, work func() error) error {
 	return s.Deriving.Do(ctx, func() error { return s.Journal.Locked(ctx, work) })

@@ -56,7 +56,7 @@ linters:
             - "**/engine/{discover,merge,journal,catalog,export}/*.go"
             - "**/index/*.go"
             - "!$test"
-          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/linematch, cce/engine/outcome, cce/engine/private, cce/engine/redact, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile, cce/index/english, cce/index/segment]
+          allow: [cce/engine/chat, cce/engine/contain, cce/engine/diff, cce/engine/disk, cce/engine/journal/internal, cce/engine/linematch, cce/engine/outcome, cce/engine/private, cce/engine/recent, cce/engine/redact, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile, cce/index/english, cce/index/segment]
           deny: [{pkg: cce/, desc: a lower layer imports only the model and small leaf packages}]
         backends-know-only-the-model:
           list-mode: lax
@@ -107,7 +107,7 @@ linters:
             {pkg: cce/engine/home}]
         leaves-know-only-leaves:
           list-mode: lax
-          files: ["**/engine/{activity,config,contain,diff,disk,embed,gitrepo,input,jsonc,lazyregexp,linematch,logs,model,outcome,peer,private,redact,reply,result,secrets,shell,textfile}/*.go", "!$test"]
+          files: ["**/engine/{activity,config,contain,diff,disk,embed,gitrepo,input,jsonc,lazyregexp,linematch,logs,model,outcome,peer,private,recent,redact,reply,result,secrets,shell,textfile}/*.go", "!$test"]
           allow: [cce/engine/chat, cce/engine/config, cce/engine/diff, cce/engine/disk, cce/engine/embed, cce/engine/jsonc, cce/engine/lazyregexp, cce/engine/private, cce/engine/reply, cce/engine/result, cce/engine/secrets, cce/engine/textfile]
           deny: [{pkg: cce/, desc: a leaf imports only the model and other leaves}]
         a-hook-opens-no-cache:

@@ -10,6 +10,7 @@ import (
 
 	"cce/engine/activity"
 	"cce/engine/assistant"
+	"cce/engine/capture"
 	"cce/engine/catalog"
 	"cce/engine/credentials"
 	"cce/engine/discover"
@@ -134,7 +135,10 @@ func (e *Engine) makeServices(config home.Config) {
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Deriving: e.Journal.NewLock("derive"),
 		Opening: e.Journal.NewLock("open"),
 	}
-	e.Archives = &store.Archives{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Recent: store.NewRecentReadings()}
+	e.Archives = &store.Archives{
+		Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store,
+		Recent: store.NewRecentReadings(e.Journal, config.Version), Redactors: capture.NewRedactors(),
+	}
 	e.Server = &store.Server{Journal: e.Journal, Store: e.Store, Lock: e.Journal.NewLock(journal.ServerLock)}
 	e.Indexer = &indexer.Indexer{
 		Journal: e.Journal, Home: e.Home, Catalog: e.Catalog, Store: e.Store, Server: e.Server, Lock: e.Journal.NewLock("index"),
@@ -163,7 +167,7 @@ func (e *Engine) makeServices(config home.Config) {
 	e.Reader = &ingest.Reader{Home: e.Home, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Archives: e.Archives}
 	e.Pipeline = &ingest.Pipeline{
 		Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives,
-		Indexer: e.Indexer,
+		Indexer: e.Indexer, Linked: ingest.NewLinked(),
 	}
 	e.Syncer = &ingest.Syncer{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Scanner: e.Scanner, Store: e.Store,
@@ -209,7 +213,7 @@ func (e *Engine) makeServices(config home.Config) {
 	}
 	e.Scrubber = &forget.Scrubber{
 		Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Archives: e.Archives, Sessions: e.Sessions, Rules: e.Rules,
-		OwnChats: e.OwnChats, Forget: e.Forget,
+		OwnChats: e.OwnChats, Forget: e.Forget, Checked: forget.NewChecked(),
 	}
 	e.Redactions = &forget.Redactions{
 		Home: e.Home, Activity: e.Activity, Journal: e.Journal, Catalog: e.Catalog, Store: e.Store, Forget: e.Forget,
@@ -264,6 +268,7 @@ func (e *Engine) linkUpwards() {
 	e.Forget.Knowledge = e.Knowledge
 	e.Scrubber.Knowledge = e.Knowledge
 	e.Forget.AfterPurge = append(e.Forget.AfterPurge, e.Credentials.DropOutdated, e.Embedder.Purge)
+	e.Forget.AfterPurge = append(e.Forget.AfterPurge, e.Pipeline.DropRecent)
 	e.Redactions.Knowledge = e.Knowledge
 	e.Syncer.Redactions = e.Redactions
 	e.Repair.Knowledge = e.Knowledge

@@ -38,6 +38,7 @@ var steps = []step{
 	{"hook", (*bench).measureHook},
 	{"append", (*bench).measureAppend},
 	{"rewrite", (*bench).measureRewrite},
+	{"turn", (*bench).measureTurn},
 	{"paint", (*bench).measureFirstPaint},
 	{"server", (*bench).measureServer},
 	{"locks", (*bench).measureLocks},

@@ -23,6 +23,9 @@ import (
 // MaxFile is the size of the largest file that is read, in bytes.
 const MaxFile = 4 << 30
 
+// LargeLog is the size from which the replay of a log is worth saving, in bytes.
+const LargeLog = 8 << 20
+
 // ErrTooLarge reports a file larger than MaxFile.
 var ErrTooLarge = errors.New("the file is larger than the limit of 4 GiB")
 
@@ -53,6 +56,8 @@ type Copy struct {
 	// Reading is what a whole copy holds, or Unreadable why it holds nothing.
 	Reading    chat.Reading
 	Unreadable error
+	// Replay can go on from that reading. It may be set for a large log.
+	Replay source.Continuation
 	// Unfinished says so if the source is empty or ends in the middle of a record.
 	Unfinished string
 }
@@ -85,7 +90,11 @@ func whole(j *journal.Journal, from Source, tryBlocks bool) (copied Copy, err er
 	}
 	s.trim = backend.Trim
 	s.inBlocks = tryBlocks && !backend.Appends && s.trim == nil && s.secrets == nil
-	copied.Reading, copied.Unreadable = backend.Read(s, source.Options{Path: from.Path, Folder: from.Folder})
+	if options := (source.Options{Path: from.Path, Folder: from.Folder}); from.Size >= LargeLog && backend.Restore != nil {
+		copied.Reading, copied.Replay, copied.Unreadable = backend.ReadOn(s, options)
+	} else {
+		copied.Reading, copied.Unreadable = backend.Read(s, options)
+	}
 	copied.Staged, copied.Frame, err = s.finish()
 	copied.Unfinished = s.unfinished()
 	if err != nil || (s.frame.To+s.torn == from.Size && !packed) {
@@ -127,48 +136,6 @@ func (r sourceReader) Read(p []byte) (int, error) {
 		err = &SourceError{err}
 	}
 	return n, err
-}
-
-// Rest copies what a log has gained since its last frame. It reports false if
-// the bytes before that are no longer the same.
-func Rest(j *journal.Journal, from Source, last journal.Frame) (copied Copy, continues bool, err error) {
-	if from.Size < last.To || from.Size > MaxFile || last.Recoded {
-		return copied, false, nil
-	}
-	hash := xxhash.New()
-	if _, err := io.CopyBuffer(hash, io.NewSectionReader(from, 0, last.To), make([]byte, 256<<10)); err != nil {
-		return copied, false, &SourceError{err}
-	}
-	if hashText(hash) != last.Hash {
-		return copied, false, nil
-	}
-	backend, _, err := source.Detect(from.section(0), from.Path)
-	if err != nil {
-		return copied, false, &SourceError{err}
-	}
-	s, err := newStream(j, from.section(last.To), hash, journal.Frame{From: last.To, To: last.To, Lines: last.Lines, Appends: true})
-	if err != nil {
-		return copied, false, err
-	}
-	s.trim = backend.Trim
-	if last.Private {
-		if err := s.remember(io.NewSectionReader(from, 0, last.To)); err != nil {
-			return copied, false, errors.Join(&SourceError{err}, s.staged.Discard())
-		}
-	}
-	if err := s.rememberPieces(from, last.To); err != nil {
-		return copied, false, errors.Join(&SourceError{err}, s.staged.Discard())
-	}
-	// The last frame may have ended before its line feed, so that line is counted.
-	previous := make([]byte, 1)
-	if _, err := from.ReadAt(previous, last.To-1); err == nil && previous[0] != '\n' {
-		s.frame.Lines--
-	}
-	if copied.Staged, copied.Frame, err = s.finish(); err == nil && copied.Frame.To == last.To {
-		copied.Staged, err = nil, copied.Staged.Discard()
-	}
-	copied.Unfinished = s.unfinished()
-	return copied, true, err
 }
 
 // Repeats reports whether a generation starts with all that an older one copied, which
@@ -221,38 +188,6 @@ func newStream(j *journal.Journal, text io.Reader, hash *xxhash.Digest, frame jo
 		return nil, err
 	}
 	return &stream{lines: textfile.NewLines(text), secrets: staged.Redactor().Stream(), hash: hash, staged: staged, frame: frame}, nil
-}
-
-// lookBack is how much of what is stored may have the start of a secret that is streamed in pieces, in bytes.
-const lookBack = 64 << 10
-
-// rememberPieces shows the redactor of secrets the last whole lines before an offset.
-func (s *stream) rememberPieces(from Source, end int64) error {
-	if s.secrets == nil {
-		return nil
-	}
-	stored := make([]byte, min(end, lookBack))
-	if _, err := from.ReadAt(stored, end-int64(len(stored))); err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if end > lookBack {
-		_, stored, _ = bytes.Cut(stored, []byte("\n"))
-	}
-	s.secrets.Line(stored)
-	return nil
-}
-
-// remember shows the redactor the lines that are stored already, as the new ones may repeat what they hid.
-func (s *stream) remember(stored io.Reader) error {
-	for lines := textfile.NewLines(stored); ; {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		s.redactor.Line(line)
-	}
 }
 
 func (s *stream) Read(p []byte) (n int, err error) {

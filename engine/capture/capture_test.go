@@ -59,7 +59,7 @@ func TestOnlyALogThatKeptItsStartIsContinued(t *testing.T) {
 		{"rewritten", strings.Replace(first, "key", "KEY", 1) + second, false, false},
 		{"shortened", first[:30], false, false},
 	} {
-		rest, continues, err := capture.Rest(j, sourceOf(c.text), before.Frame)
+		rest, continues, err := capture.Rest(j, sourceOf(c.text), before.Frame, capture.NewRedactors())
 		if err = errors.Join(err, rest.Staged.Discard()); err != nil || continues != c.continues || (rest.Staged != nil) != c.gains {
 			t.Errorf("%s: continues %t with the frame %+v: %v", c.name, continues, rest.Frame, err)
 		}

@@ -58,8 +58,21 @@ func redactAll(redactor *private.Redactor, to io.Writer, next func() ([]byte, er
 }
 
 // Hidden reads what the prompts hid from the sources of some generations. A source that cannot be read tells nothing.
-func Hidden(ctx context.Context, archive journal.Archive, wanted func(journal.Generation) bool) (known private.Known) {
-	readSources(ctx, archive, wanted, func(text io.Reader) {
+func Hidden(ctx context.Context, archive journal.Archive, wanted func(journal.Generation) bool) private.Known {
+	return NewRedactors().Hidden(ctx, archive, wanted)
+}
+
+// Hidden is the function of that name, but reads no source whose redactor is remembered.
+func (r *Redactors) Hidden(ctx context.Context, archive journal.Archive, wanted func(journal.Generation) bool) (known private.Known) {
+	added := map[string]bool{}
+	unknown := func(g journal.Generation) bool {
+		if !wanted(g) {
+			return false
+		}
+		added[g.Path] = added[g.Path] || r.addTo(&known, archive, g.Path)
+		return !added[g.Path]
+	}
+	readSources(ctx, archive, unknown, func(text io.Reader) {
 		var redactor private.Redactor
 		_, _ = redactAll(&redactor, io.Discard, textfile.NewLines(textfile.Decode(text)).Next)
 		known.Add(&redactor)

@@ -56,6 +56,7 @@ type Catalog struct {
 	overview    *Overview
 	listing     sync.Mutex
 	files       fileList
+	active      activeSessions
 }
 
 type (
@@ -92,7 +93,7 @@ const (
 
 // New returns the catalog in dir, to be opened with Open.
 func New(dir string) *Catalog {
-	c := &Catalog{path: filepath.Join(dir, "catalog.db")}
+	c := &Catalog{path: filepath.Join(dir, "catalog.db"), active: newActiveSessions()}
 	c.Sessions, c.Windows, c.Docs, c.Files, c.Marks = Sessions{c}, Windows{c}, Docs{c}, Files{c}, Marks{c}
 	return c
 }
@@ -168,6 +169,7 @@ func (c *Catalog) use(open *connection) {
 	c.current.Store(open)
 	c.damaged.Store(false)
 	c.openings.Add(1)
+	c.active.clear()
 }
 
 // isCurrent reports whether a database is a catalog of this version.
@@ -193,6 +195,7 @@ func (c *Catalog) db() *sql.DB { return c.current.Load().db }
 
 // Close closes the database.
 func (c *Catalog) Close() error {
+	c.active.clear()
 	if open := c.current.Load(); open != nil {
 		return wrap("close", open.close())
 	}

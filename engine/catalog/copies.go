@@ -9,9 +9,16 @@ import (
 
 // relativesQuery selects the sessions that may share a turn with those in ?1, or
 // that did until now. One of ?1 is among them only if it has such a relative.
-const relativesQuery = `WITH
+const relativesQuery = sharersOf + `turns WHERE session IN chosen` + sharersEnd
+
+// newRelativesQuery is the same for the turns of any session that have changed after ?3.
+const newRelativesQuery = sharersOf + `docs CROSS JOIN turns USING (row) WHERE seq > ?3` + sharersEnd
+
+const sharersOf = `WITH
 	chosen AS MATERIALIZED (SELECT value FROM json_each(?1)),
-	own AS MATERIALIZED (SELECT response, time, id, number, headline, replayed FROM turns WHERE session IN chosen),
+	own AS MATERIALIZED (SELECT response, time, id, number, headline, replayed FROM `
+
+const sharersEnd = `),
 	sharers (sessions) AS (
 		SELECT json_group_array(session) FROM turns WHERE response != '' AND response IN (SELECT response FROM own)
 			GROUP BY response HAVING min(session) != max(session)
@@ -40,14 +47,26 @@ func relatives(t *Tx, ids []string) []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
+// staysAlone reports whether a session that is known to have had no relative has none now. Only a turn that has changed could give it one.
+func staysAlone(t *Tx, id string) bool {
+	then := t.c.active.alone.Get(id)
+	return then.Epoch == t.state.Epoch &&
+		!slices.Contains(column[string](t, newRelativesQuery, asJSON{[]string{id}}, chat.UniqueIDLength, then.Seq), id)
+}
+
 // markCopies works out afresh which turns are copies, among the relatives of the
 // sessions that have changed. So the order in which sessions arrive does not matter.
 func markCopies(t *Tx) {
-	ids := relatives(t, t.changed)
+	ids := relatives(t, slices.DeleteFunc(slices.Clone(t.changed), func(id string) bool { return staysAlone(t, id) }))
+	for _, id := range t.changed {
+		if t.c.active.rows.Get(id) != nil && !slices.Contains(ids, id) {
+			t.alone = append(t.alone, id)
+		}
+	}
 	if len(ids) == 0 {
 		return
 	}
-	sessions, err := loadSummaries(t.ctx, t.tx, `id IN (SELECT value FROM json_each(?))`, asJSON{ids})
+	sessions, err := t.c.loadSummaries(t.ctx, t.tx, `id IN (SELECT value FROM json_each(?))`, asJSON{ids})
 	t.fail(err)
 	originals := chat.FindCopies(slices.Collect(maps.Values(sessions)))
 	for _, session := range sessions {

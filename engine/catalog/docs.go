@@ -65,18 +65,38 @@ func (t *Tx) removeDoc(row int64) {
 
 // refreshDocs applies the marks of the sessions that meet a condition to their docs.
 func (t *Tx) refreshDocs(condition string, args ...any) {
-	sessions, err := loadSummaries(t.ctx, t.tx, condition, args...)
+	sessions, err := t.c.loadSummaries(t.ctx, t.tx, condition, args...)
 	t.fail(err)
 	for _, session := range sessions {
-		marked := map[int64]bool{}
-		const query = `SELECT row FROM turns JOIN docs USING (row) WHERE session = ? AND (title, docs.tags, notes) != ('', '', '')`
-		for _, row := range column[int64](t, query, session.ID) {
-			marked[row] = true
-		}
-		for i, turn := range session.Turns {
-			if title, tags, notes := session.MarkedTexts(i); marked[turn.Row] || title+tags+notes != "" {
-				t.putDoc(turn.Row, title, tags, notes)
+		marked := t.markedDocs(session.ID)
+		for i := range session.Turns {
+			row := session.Turns[i].Row
+			if title, tags, notes := session.MarkedTexts(i); marked[row] != [3]string{title, tags, notes} {
+				t.putDoc(row, title, tags, notes)
 			}
 		}
 	}
+}
+
+// markedDocs returns the title, tags and notes of those of a session's docs that have any, by row.
+func (t *Tx) markedDocs(session string) map[int64][3]string {
+	marked := map[int64][3]string{}
+	rows, active, err := t.c.activeRows(t.ctx, t.tx, session)
+	t.fail(err)
+	for _, row := range rows {
+		if row.marked != [3]string{} {
+			marked[row.Row] = row.marked
+		}
+	}
+	if !active {
+		t.fail(Each(t.ctx, t.tx, func(rows *sql.Rows) error {
+			var row int64
+			var texts [3]string
+			err := rows.Scan(&row, &texts[0], &texts[1], &texts[2])
+			marked[row] = texts
+			return err
+		}, `SELECT row, title, docs.tags, notes FROM turns JOIN docs USING (row)
+			WHERE session = ? AND (title, docs.tags, notes) != ('', '', '')`, session))
+	}
+	return marked
 }

@@ -63,7 +63,8 @@ func (r Sessions) WithKeys(ctx context.Context, keys []int64, limit int) ([]Keye
 func (r Sessions) Places(ctx context.Context, rows []int64) (map[int64]Place, error) {
 	places := map[int64]Place{}
 	err := r.c.snapshot(ctx, func(q querier) error {
-		sessions, err := loadSummaries(ctx, q, `id IN (SELECT session FROM json_each(?) CROSS JOIN turns ON row = value)`, asJSON{rows})
+		sessions, err := r.c.loadSummaries(ctx, q,
+			`id IN (SELECT session FROM json_each(?) CROSS JOIN turns ON row = value)`, asJSON{rows})
 		for _, session := range sessions {
 			for i := range session.Turns {
 				places[session.Turns[i].Row] = Place{session, &session.Turns[i]}

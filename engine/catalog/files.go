@@ -147,17 +147,30 @@ func (r Files) Revisions(ctx context.Context) (map[string]int64, error) {
 	return revisions, err
 }
 
-// Link stores the merge links of an archive folder: the keys that it offers and
-// those that it seeks. It returns the other folders that it has to be merged with.
+// Revision returns that of one archive folder as last read, or 0.
+func (r Files) Revision(ctx context.Context, folder string) (revision int64, err error) {
+	err = r.c.db().QueryRowContext(ctx, `SELECT ifnull(max(revision), 0) FROM archives WHERE folder = ?`, folder).Scan(&revision)
+	return revision, r.c.checked("read", err)
+}
+
+// Link stores the merge links of an archive folder: the keys that it offers and those that it seeks.
+// Those that it was given before can be left out. It returns the other folders that it has to be merged with.
 func (t *Tx) Link(folder string, offered, sought []string) []string {
 	offers, seeks := asJSON{hashes(offered)}, asJSON{hashes(sought)}
 	t.exec(`INSERT OR IGNORE INTO links SELECT value, 0, ?1 FROM json_each(?2) UNION ALL SELECT value, 1, ?1 FROM json_each(?3)`,
 		folder, offers, seeks)
-	return column[string](t, `SELECT folder FROM (
+	// Two folders that have found each other seek each other by name from then on.
+	byName := func(folder string) int64 { return digest([]byte("folder " + folder)) }
+	related := column[string](t, `SELECT folder FROM (
 		SELECT folder FROM json_each(?2) AS offer CROSS JOIN links ON links.key = offer.value AND seeks = 1
 		UNION SELECT folder FROM json_each(?3) AS seek CROSS JOIN links ON links.key = seek.value
+		UNION SELECT folder FROM links WHERE key = ?4
 		UNION SELECT folder FROM archives WHERE session = (SELECT session FROM archives WHERE folder = ?1 AND session != '')
-	) WHERE folder != ?1`, folder, offers, seeks)
+	) WHERE folder != ?1`, folder, offers, seeks, byName(folder))
+	for _, other := range related {
+		t.exec(`INSERT OR IGNORE INTO links VALUES (?, 1, ?), (?, 1, ?)`, byName(folder), other, byName(other), folder)
+	}
+	return related
 }
 
 func hashes(keys []string) []int64 {

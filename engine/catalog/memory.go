@@ -165,7 +165,7 @@ func (c *Catalog) moveToMemory(ctx context.Context, cause error) error {
 // ReturnToFile gives up the catalog in memory if the file can be opened, which then has to catch up.
 // The caller keeps other processes from opening it, and this one from changing it, meanwhile.
 func (c *Catalog) ReturnToFile(ctx context.Context) error {
-	file := &Catalog{path: c.path}
+	file := &Catalog{path: c.path, active: newActiveSessions()}
 	if err := file.openFile(ctx, false); err != nil {
 		return errors.Join(err, file.Close())
 	}

@@ -55,7 +55,7 @@ func (c *Catalog) Overview(ctx context.Context) (*Overview, error) {
 		if before == nil || before.State.Epoch != state.Epoch {
 			before = &Overview{State: State{Seq: -1}}
 		}
-		changed, err := loadSummaries(ctx, q, `seq > ?`, before.State.Seq)
+		changed, err := c.loadSummaries(ctx, q, `seq > ?`, before.State.Seq)
 		if err = errors.Join(err, c.nameMachines(ctx, q, changed)); err != nil {
 			return err
 		}

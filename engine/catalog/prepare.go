@@ -49,11 +49,16 @@ func (r Sessions) Prepare(ctx context.Context, session chat.Session) (*Prepared,
 	for _, row := range rows {
 		stored[row.id] = row
 	}
+	return prepare(session, session.AllTurns(), stored)
+}
+
+// prepare compares some turns of a session with the rows that stand for them, and for the turns that it no longer has.
+func prepare(session chat.Session, turns []chat.Turn, stored map[string]storedTurn) (*Prepared, error) {
 	prepared := &Prepared{session: session}
 	prepared.session.Turns, prepared.session.Superseded = nil, nil
 	scratch := bodyScratches.Get().(*bodyScratch)
 	defer bodyScratches.Put(scratch)
-	for _, turn := range session.AllTurns() {
+	for _, turn := range turns {
 		body := turn
 		body.Answer = ""
 		scratch.text.Reset()

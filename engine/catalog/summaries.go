@@ -7,13 +7,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unique"
 
 	"cce/engine/chat"
 )
 
 // loadSummaries reads the sessions that meet a condition on the sessions table.
-func loadSummaries(ctx context.Context, q querier, condition string, args ...any) (map[string]*chat.SessionSummary, error) {
+func (c *Catalog) loadSummaries(ctx context.Context, q querier, condition string, args ...any) (map[string]*chat.SessionSummary, error) {
 	sessions := map[string]*chat.SessionSummary{}
 	err := Each(ctx, q, func(rows *sql.Rows) error {
 		var s chat.Session
@@ -30,7 +29,7 @@ func loadSummaries(ctx context.Context, q querier, condition string, args ...any
 		return nil, err
 	}
 	chosen := `(SELECT id FROM sessions WHERE ` + condition + `)`
-	if err := loadTurns(ctx, q, sessions, chosen, args); err != nil {
+	if err := c.loadTurns(ctx, q, sessions, chosen, args); err != nil {
 		return nil, err
 	}
 	if err := applyMarks(ctx, q, sessions, chosen, args); err != nil {
@@ -58,60 +57,74 @@ func nameProjects(ctx context.Context, q querier, sessions map[string]*chat.Sess
 	return err
 }
 
-func loadTurns(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, chosen string, args []any) error {
-	windows := map[int64][]string{}
-	err := Each(ctx, q, func(rows *sql.Rows) error {
+func (c *Catalog) loadTurns(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, chosen string, args []any) error {
+	windows, originals := map[int64][]string{}, map[int64]int64{}
+	err := errors.Join(Each(ctx, q, func(rows *sql.Rows) error {
 		var row int64
 		var window string
 		err := rows.Scan(&row, &window)
 		windows[row] = append(windows[row], window)
 		return err
-	}, `SELECT row, window FROM members WHERE session IN `+chosen, args...)
+	}, `SELECT row, window FROM members WHERE session IN `+chosen, args...), Each(ctx, q, func(rows *sql.Rows) error {
+		var row, original int64
+		err := rows.Scan(&row, &original)
+		originals[row] = original
+		return err
+	}, `SELECT row, original FROM copies WHERE session IN `+chosen, args...))
 	if err != nil {
 		return err
 	}
-	err = Each(ctx, q, func(rows *sql.Rows) error {
-		var id string
-		var t chat.TurnSummary
-		err := rows.Scan(&id, &t.Row, &t.ID, &t.Version, &t.Superseded, &t.Deleted, &t.Replayed, &t.Number, &t.Follows,
-			(*int64)(&t.Time), &t.Headline, &t.Model, &t.Response, &t.Type, &t.AnswerBytes,
-			&t.Usage.InputTokens, &t.Usage.OutputTokens, &t.Usage.CachedTokens, &t.Usage.CacheWriteTokens,
-			&t.Usage.Credits, &t.Usage.Dollars, &t.Usage.AtLeast, &t.Failed, asJSON{&t.Billing},
-			&t.Branch, asJSON{&t.Aliases}, asJSON{&t.Tags}, &t.Original, (*int64)(&t.Seen))
-		session := sessions[id]
-		if err != nil || session == nil {
-			return cmp.Or(err, errBadValue)
+	var others []string
+	for id, session := range sessions {
+		rows, active, err := c.activeRows(ctx, q, id)
+		if err != nil {
+			return err
 		}
-		// A few types and models recur in every turn, and are counted by search and usage.
-		t.Windows, t.Type, t.Model = windows[t.Row], unique.Make(t.Type).Value(), unique.Make(t.Model).Value()
-		t.Branch = unique.Make(t.Branch).Value()
-		session.Turns = append(session.Turns, t)
-		if t.Superseded {
-			session.SupersededCount++
-		} else {
-			session.TurnCount++
+		if !active {
+			others = append(others, id)
 		}
-		return nil
-	}, `SELECT session, row, id, version, superseded, deleted, replayed, number, follows, time, headline, model, response,
-		type, answer_bytes, input_tokens, output_tokens, cached_tokens, cache_writes, credits, dollars, at_least, failed, billing,
-		branch, aliases, tags,
-		ifnull((SELECT original FROM copies WHERE copies.row = turns.row), 0), seen FROM turns WHERE session IN `+chosen, args...)
-	for _, session := range sessions {
-		slices.SortFunc(session.Turns, compareTurns)
+		session.Turns = slices.Grow(session.Turns, len(rows))[:len(rows)]
+		for i, row := range rows {
+			session.Turns[i] = row.TurnSummary
+			session.Turns[i].Tags = slices.Clone(row.Tags) // marks change them
+		}
 	}
-	return err
+	if err := readTurns(ctx, q, sessions, others); err != nil {
+		return err
+	}
+	for _, session := range sessions {
+		for i := range session.Turns {
+			turn := &session.Turns[i]
+			turn.Windows, turn.Original = windows[turn.Row], originals[turn.Row]
+			if turn.Superseded {
+				session.SupersededCount++
+			} else {
+				session.TurnCount++
+			}
+		}
+	}
+	return nil
 }
 
-func compareTurns(a, b chat.TurnSummary) int {
-	switch {
-	case a.Superseded && b.Superseded:
-		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Number, b.Number), cmp.Compare(a.ID, b.ID))
-	case a.Superseded:
-		return 1
-	case b.Superseded:
-		return -1
+// readTurns gives the sessions with some ids their turns, in order.
+func readTurns(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, ids []string) error {
+	if ids == nil {
+		return nil
 	}
-	return cmp.Compare(a.Number, b.Number)
+	err := Each(ctx, q, func(rows *sql.Rows) error {
+		var id string
+		var turn chat.TurnSummary
+		err := scanTurn(rows, &turn, &id)
+		if err != nil || sessions[id] == nil {
+			return cmp.Or(err, errBadValue)
+		}
+		sessions[id].Turns = append(sessions[id].Turns, turn)
+		return nil
+	}, `SELECT `+turnColumns+`, session FROM turns WHERE session IN (SELECT value FROM json_each(?))`, asJSON{ids})
+	for _, id := range ids {
+		slices.SortFunc(sessions[id].Turns, func(a, b chat.TurnSummary) int { return compareTurns(&a, &b) })
+	}
+	return err
 }
 
 func applyMarks(ctx context.Context, q querier, sessions map[string]*chat.SessionSummary, chosen string, args []any) error {
@@ -142,7 +155,7 @@ func (c *Catalog) snapshot(ctx context.Context, read func(querier) error) error 
 // Summary returns the session that has or had an id, or nil.
 func (r Sessions) Summary(ctx context.Context, id string) (summary *chat.SessionSummary, err error) {
 	err = r.c.snapshot(ctx, func(q querier) error {
-		sessions, err := loadSummaries(ctx, q, `id = (SELECT session FROM names WHERE name = ?)`, id)
+		sessions, err := r.c.loadSummaries(ctx, q, `id = (SELECT session FROM names WHERE name = ?)`, id)
 		for _, summary = range sessions {
 			break
 		}

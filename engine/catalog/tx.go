@@ -21,11 +21,14 @@ type querier interface {
 // and Update returns that failure.
 type Tx struct {
 	ctx   context.Context //nolint:containedctx // a Tx lives for one call of Update
+	c     *Catalog
 	tx    statementCache
 	state State
 	err   error
 	// changed lists the sessions that were stored or removed.
 	changed []string
+	// alone lists the active ones of those that share no turn with another.
+	alone []string
 }
 
 // Update runs change in a transaction. If the file does not take it, the catalog moves
@@ -46,25 +49,26 @@ func (c *Catalog) inTurn(ctx context.Context, write func() error) error {
 func (c *Catalog) update(ctx context.Context, change func(*Tx)) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	err := c.current.Load().update(ctx, change)
+	err := c.transact(ctx, change)
 	if isFileError(err) && c.FileError() == nil && c.moveToMemory(ctx, err) == nil {
-		err = c.current.Load().update(ctx, change)
+		err = c.transact(ctx, change)
 	}
 	return c.checked("write", err)
 }
 
-func (c *connection) update(ctx context.Context, change func(*Tx)) error {
-	tx, err := c.db.BeginTx(ctx, nil)
+func (c *Catalog) transact(ctx context.Context, change func(*Tx)) error {
+	open := c.current.Load()
+	tx, err := open.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
-	t := &Tx{ctx: ctx, tx: statementCache{tx, map[string]*sql.Stmt{}}}
+	t := &Tx{ctx: ctx, c: c, tx: statementCache{tx, map[string]*sql.Stmt{}}}
 	t.state, t.err = stateOf(ctx, tx)
 	before := t.state
 	change(t)
 	markCopies(t)
 	// From here on a copy numbers its changes apart from the file's.
-	diverges := c.memory != nil && !c.memory.diverged && t.state.Seq != before.Seq
+	diverges := open.memory != nil && !open.memory.diverged && t.state.Seq != before.Seq
 	if diverges {
 		t.NewEpoch()
 	}
@@ -74,10 +78,16 @@ func (c *connection) update(ctx context.Context, change func(*Tx)) error {
 	if t.err != nil {
 		return errors.Join(t.err, tx.Rollback())
 	}
-	if err = tx.Commit(); err == nil && diverges {
-		c.memory.diverged = true
+	if err := tx.Commit(); err != nil {
+		return err
 	}
-	return err
+	if diverges {
+		open.memory.diverged = true
+	}
+	for _, id := range t.alone {
+		c.active.alone.Put(id, t.state, 1)
+	}
+	return nil
 }
 
 // exec runs a statement, and returns the id of the row that it inserted.
@@ -109,14 +119,18 @@ func (t *Tx) nextSeq() int64 {
 func (t *Tx) Complete() { t.state.Complete = true }
 
 // NewEpoch makes the index start over.
-func (t *Tx) NewEpoch() { t.state.Epoch = rand.Text() }
+func (t *Tx) NewEpoch() {
+	t.state.Epoch = rand.Text()
+	t.c.active.clear()
+}
 
 // Clear empties the catalog in place, so that other processes can keep it open.
 func (t *Tx) Clear() {
 	for _, table := range column[string](t, `SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'state'`) {
 		t.exec(`DELETE FROM ` + table)
 	}
-	t.state = State{Epoch: rand.Text(), Seq: t.state.Seq + 1}
+	t.state = State{Seq: t.state.Seq + 1}
+	t.NewEpoch()
 }
 
 // Each calls scan for every row of a query.

@@ -125,8 +125,10 @@ func Link(turns []Turn) {
 	follows := ""
 	for i := range turns {
 		turn := &turns[i]
-		turn.Number, turn.Follows, turn.Answer = i+1, follows, AnswerOf(turn.Parts)
-		follows = turn.ID
+		turn.Number, turn.Follows, follows = i+1, follows, turn.ID
+		if !turn.hasAnswer() {
+			turn.Answer = AnswerOf(turn.Parts)
+		}
 	}
 }
 
@@ -134,7 +136,8 @@ func Link(turns []Turn) {
 // that a file uses twice is only the first turn's.
 func Identify(turns []Turn) {
 	var fingerprints []string
-	used := map[string]bool{"": true}
+	used := make(map[string]bool, 1+len(turns))
+	used[""] = true
 	for i := range turns {
 		if used[turns[i].ID] {
 			if fingerprints == nil {

@@ -200,8 +200,10 @@ func AnswerOf(parts []Part) string {
 			texts = append(texts, part.Text)
 		}
 	}
-	return strings.Join(texts, "\n\n")
+	return strings.Join(texts, answerBreak)
 }
+
+const answerBreak = "\n\n"
 
 // AllParts yields every part of the turn in order, nested ones included.
 func (t Turn) AllParts() iter.Seq[*Part] {

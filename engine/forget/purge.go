@@ -106,7 +106,6 @@ func (s *Service) FinishPurges(ctx context.Context) error {
 	if err != nil || len(signs) == 0 {
 		return err
 	}
-	defer s.Archives.Recent.Clear()
 	// Whoever left a sign has done with the archive once the locks are free.
 	for _, folder := range folders {
 		err = errors.Join(err, s.Store.Exclusively(ctx, func() error { return s.Journal.Frames.RemoveCopies(folder) }))

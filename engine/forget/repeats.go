@@ -21,8 +21,10 @@ func (s *Scrubber) RemoveRepeats(ctx context.Context) error {
 	for _, note := range notes {
 		err = errors.Join(err, s.Store.Exclusively(ctx, func() error {
 			archive, err := s.Journal.Archives.Get(path.Base(note))
-			if known := capture.Hidden(ctx, archive, store.HidesText); err == nil && !known.Empty() {
-				err = s.redact(archive, known, func(g journal.Generation) bool { return !isVersionOfHiding(archive, g) })
+			if known := s.Archives.Redactors.Hidden(ctx, archive, store.HidesText); err == nil && !known.Empty() {
+				err = s.redact(archive, known, func(g journal.Generation) bool {
+					return !isVersionOfHiding(archive, g) && s.mayRepeat(archive.Folder, g, known)
+				})
 			}
 			if err == nil {
 				err = s.removePieces(ctx, archive.Folder)

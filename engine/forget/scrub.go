@@ -16,6 +16,7 @@ import (
 	"cce/engine/journal"
 	"cce/engine/private"
 	"cce/engine/query"
+	"cce/engine/recent"
 	"cce/engine/result"
 	"cce/engine/store"
 )
@@ -31,6 +32,7 @@ type Scrubber struct {
 	OwnChats  *ingest.OwnChats
 	Forget    *Service
 	Knowledge Knowledge
+	Checked   *recent.Cache[*checkedFrames]
 }
 
 // Run lists the stored sessions that hold what today's rules keep out: private text, or a

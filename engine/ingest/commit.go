@@ -9,6 +9,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/journal"
 	"cce/engine/result"
+	"cce/engine/source"
 	"cce/engine/store"
 )
 
@@ -32,7 +33,7 @@ func (p *Pipeline) commit(ctx context.Context, batch []ReadResult,
 		}
 		d := &derivation{
 			service: p, readings: store.Readings{}, files: map[string]catalog.File{},
-			rewritten: map[string]bool{}, copied: map[string]bool{},
+			rewritten: map[string]bool{}, copied: map[string]bool{}, replays: map[store.ReadingKey]source.Continuation{},
 		}
 		var folders []string
 		for _, res := range batch {
@@ -101,7 +102,8 @@ func (d *derivation) add(res ReadResult) []string {
 		d.copied[folder] = d.copied[folder] || entry.Machine != ""
 		d.grown = d.grown || entry.From > 0
 		if reading, ok := res.parsed[entry]; ok {
-			d.readings[store.ReadingKey{Folder: folder, File: entry.File, End: entry.End}] = store.Parsed{Reading: reading}
+			key := store.ReadingKey{Folder: folder, File: entry.File, End: entry.End}
+			d.readings[key], d.replays[key] = store.Parsed{Reading: reading}, res.replay
 		}
 	}
 	return folders

@@ -36,7 +36,7 @@ func (r *Reader) withParentFolders(src sourceFile, reading chat.Reading) chat.Re
 		if err != nil {
 			return reading
 		}
-		parent, _ := source.Read(textfile.Decode(file), source.Options{Path: path})
+		parent := r.Archives.Recent.Source(path, file, stamp.Size).Reading
 		known, _ = parentFolders{stamp, parent.Folder, parent.Folders}, file.Close()
 		r.Scanner.Memo.Store(path, known)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"runtime"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/discover"
 	"cce/engine/journal"
+	"cce/engine/logs"
 	"cce/engine/merge"
 	"cce/engine/result"
 	"cce/engine/source"
@@ -25,6 +27,8 @@ import (
 type derivation struct {
 	service  *Pipeline
 	readings store.Readings
+	// replays holds those of the large logs that were just stored whole.
+	replays map[store.ReadingKey]source.Continuation
 	// files holds the sources that were just read, by path.
 	files map[string]catalog.File
 	// imported lists the paths that were just imported.
@@ -51,11 +55,6 @@ type loadedArchive struct {
 	provided, sought []string
 }
 
-func (a *loadedArchive) findLinks(inputs []merge.Input) error {
-	a.provided, a.sought = merge.Links(inputs)
-	return nil
-}
-
 func (d *derivation) run(ctx context.Context, folders []string, changed map[string]string, report *result.Sync) error {
 	if err := d.loadRelated(ctx, folders); err != nil {
 		return err
@@ -68,6 +67,10 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 		revisions map[string]int64
 		sessions  []*catalog.Prepared
 	}
+	prepare := d.service.Catalog.Sessions.Prepare
+	if d.grown {
+		prepare = d.service.Catalog.Sessions.PrepareActive
+	}
 	var families []family
 	titles := map[string]string{}
 	for _, members := range d.families() {
@@ -78,7 +81,7 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 			for _, session := range merge.Sessions(inputs, given) {
 				session.AgentName = source.AgentName(session.Agent)
 				session.KeepIDs(keptIDs)
-				prepared, err := d.service.Catalog.Sessions.Prepare(ctx, session)
+				prepared, err := prepare(ctx, session)
 				if err != nil {
 					return err
 				}
@@ -92,7 +95,7 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 		families = append(families, next)
 	}
 	d.reportFiles(report)
-	return d.service.Store.UpdateInSteps(ctx, 1+len(families), func(tx *catalog.Tx, step int) {
+	err = d.service.Store.UpdateInSteps(ctx, 1+len(families), func(tx *catalog.Tx, step int) {
 		if step == 0 {
 			d.putFiles(tx)
 			return
@@ -101,13 +104,17 @@ func (d *derivation) run(ctx context.Context, folders []string, changed map[stri
 			changed[id] = titles[id]
 		}
 	})
+	if err == nil {
+		d.rememberLinks()
+	}
+	return err
 }
 
 // loadRelated loads folders, and every folder that one of them is linked to.
 func (d *derivation) loadRelated(ctx context.Context, folders []string) error {
 	d.loaded = map[string]*loadedArchive{}
 	for len(folders) > 0 {
-		if err := d.readAhead(folders); err != nil {
+		if err := d.readAhead(ctx, folders); err != nil {
 			return err
 		}
 		var fresh []*loadedArchive
@@ -118,7 +125,7 @@ func (d *derivation) loadRelated(ctx context.Context, folders []string) error {
 					return err
 				}
 				d.loaded[folder], fresh = archive, append(fresh, archive)
-				if err := d.withoutPanics(archive.inputs, archive.findLinks); err != nil {
+				if err := d.findLinks(ctx, archive); err != nil {
 					return err
 				}
 			}
@@ -139,7 +146,7 @@ func (d *derivation) loadRelated(ctx context.Context, folders []string) error {
 
 // readAhead parses, on all cores, the generations of folders that no worker has:
 // those of logs that grew, and of related sessions.
-func (d *derivation) readAhead(folders []string) error {
+func (d *derivation) readAhead(ctx context.Context, folders []string) error {
 	var parsing errgroup.Group
 	parsing.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
 	found := map[string]store.Readings{}
@@ -154,7 +161,9 @@ func (d *derivation) readAhead(folders []string) error {
 			for _, generation := range slices.DeleteFunc(archive.Generations, store.ReadFromBase) {
 				key := store.KeyOf(folder, generation)
 				if _, known := d.readings[key]; !known && d.grown {
-					own[key] = d.service.Archives.ParseActive(folder, generation)
+					var unsaved error
+					own[key], unsaved = d.service.Archives.Recent.Parse(folder, generation)
+					d.noteUnsaved(ctx, unsaved)
 				} else if !known {
 					own.Of(d.service.Archives, folder, generation)
 				}
@@ -189,6 +198,9 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 	loaded := &loadedArchive{Archive: archive}
 	for i, generation := range archive.Generations {
 		read := d.readings.Of(d.service.Archives, folder, generation)
+		if replay := d.replays[store.KeyOf(folder, generation)]; source.CanSave(replay) {
+			d.noteUnsaved(ctx, d.service.Archives.Recent.SaveCheckpoint(folder, generation, replay))
+		}
 		newest := !slices.ContainsFunc(archive.Generations[i+1:], generation.SameFile)
 		_, broken := errors.AsType[*journal.BrokenError](read.Err)
 		if newest && generation.Machine == "" {
@@ -221,6 +233,13 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 		err = d.service.Store.RetryLater(ctx, d.service.Archives.NoteRepeats(archive))
 	}
 	return loaded, err
+}
+
+// noteUnsaved logs the failure to save a checkpoint, without which a log is only replayed again.
+func (d *derivation) noteUnsaved(ctx context.Context, err error) {
+	if err != nil {
+		d.service.Store.Home.Log.Write(ctx, slog.LevelWarn, logs.Cache, "a checkpoint could not be saved", "error", err)
+	}
 }
 
 // mayBeUnfinished reports whether only the source itself can tell that it is not empty or cut off.

@@ -16,7 +16,9 @@ import (
 	"cce/engine/chat"
 	"cce/engine/indexer"
 	"cce/engine/journal"
+	"cce/engine/recent"
 	"cce/engine/result"
+	"cce/engine/source"
 	"cce/engine/store"
 )
 
@@ -28,6 +30,7 @@ type Pipeline struct {
 	Store    *store.Store
 	Archives *store.Archives
 	Indexer  *indexer.Indexer
+	Linked   *recent.Cache[linkedArchive]
 }
 
 // Job reads one file or archive. Its error is the journal's; a fault of the file
@@ -44,6 +47,8 @@ type ReadResult struct {
 	// parsed holds the readings of new generations, and reread those of stored ones.
 	parsed map[*journal.Entry]chat.Reading
 	reread store.Readings
+	// replay is that of the one entry, if it is a large log.
+	replay source.Continuation
 	// folders lists archives to merge again, besides those of the entries.
 	folders []string
 	problem result.Problem

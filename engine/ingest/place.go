@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"cmp"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"cce/engine/journal"
 	"cce/engine/result"
 	"cce/engine/source"
-	"cce/engine/textfile"
 )
 
 // place gives the file its workspace, if only its content can. Head is the file as last stored,
@@ -69,28 +67,40 @@ func (r *Reader) workspaceOf(reading chat.Reading, imported bool) chat.Workspace
 	return chat.NoFolder()
 }
 
-// readToPlace parses a log that has grown, if its content may move it or keep it out. An
-// unreadable log names no folder, and is reported when it is read from the archive.
-func readToPlace(src sourceFile, from capture.Source, head journal.Generation) chat.Reading {
-	read := func(start int64) chat.Reading {
-		reading, _ := source.Read(textfile.Decode(io.NewSectionReader(from, start, from.Size-start)), source.Options{Path: src.Path})
-		return reading
-	}
-	if src.Workspace.Key != "" {
-		if src.policy.NeedsContent(src.Workspace) {
-			return read(0)
-		}
+// readToPlace returns the reading of a log with the frame that it has gained, if any, since its content may move it or keep it
+// out. An unreadable log names no folder, and is reported when it is read from the archive.
+func (r *Reader) readToPlace(src sourceFile, from capture.Source, folder string, head journal.Generation,
+	gained *journal.Staged) chat.Reading {
+	needed := src.Workspace.Key == "" || src.policy.NeedsContent(src.Workspace)
+	if gained == nil && !needed {
 		return chat.Reading{}
 	}
-	if src.policy.Restricts || src.before.Status != "" || head.Workspace.Path == "" {
-		return read(0)
+	// Even where it is not needed, the parsing is better done here than under the lock.
+	read := r.Archives.Recent.Ahead(folder, head, gained)
+	if !needed {
+		return chat.Reading{}
 	}
-	gained := read(min(head.Last().To, from.Size))
-	moved := slices.ContainsFunc(gained.Folders, func(folder string) bool { return folder != head.Workspace.Path })
-	if moved && !source.Describe(gained.Format).StaysInFolder {
-		return read(0)
+	if read.Err != nil {
+		read = r.Archives.Recent.Source(src.Path, from, from.Size)
 	}
-	return chat.Reading{Folder: head.Workspace.Path, Remote: head.Workspace.Remote}
+	return read.Reading
+}
+
+// staysOutOfWindows reports whether a log that no window has taken in is still of no window's project, and notes that in res.
+// It spares copying and parsing all of it whenever it grows.
+func (r *Reader) staysOutOfWindows(src sourceFile, from capture.Source, head journal.Generation, res *ReadResult) bool {
+	if !src.policy.onlyWindows || src.before.Status != catalog.Passed || src.Workspace.Key != "" || src.policy.excludeText != "" {
+		return false
+	}
+	read := r.Archives.Recent.Source(src.Path, from, from.Size)
+	if read.Err != nil || read.Reading.Folder == "" {
+		return false
+	}
+	if r.place(&src, read.Reading, head); src.policy.admits(src.File, src.before, read.Reading.Turns) {
+		return false
+	}
+	res.file.Status = catalog.Passed
+	return true
 }
 
 // ownID returns the id of a log that names id. A copy of a session's folder

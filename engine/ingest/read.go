@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"regexp"
+	"sync"
 
 	"cce/engine/capture"
 	"cce/engine/catalog"
@@ -115,13 +116,22 @@ func (r *Reader) readFile(src sourceFile, res *ReadResult) (err error) {
 
 	head, known := archive.Head(src.Path)
 	if known && !src.imported && src.before.Status != catalog.Broken && r.Journal.Frames.Continuable(archive, head) {
-		copied, continues, err := capture.Rest(r.Journal, from, head.Last().Frame)
+		// The source and its archived copy are hashed side by side.
+		var expecting sync.WaitGroup
+		if from.Size > head.Last().To {
+			expecting.Go(func() { r.Archives.Recent.Expect(archive.Folder, head) })
+		}
+		copied, continues, err := capture.Rest(r.Journal, from, head.Last().Frame, r.Archives.Redactors)
+		expecting.Wait()
 		if err != nil {
 			return err
 		}
 		if continues {
 			return r.readRest(src, from, archive, copied, res)
 		}
+	}
+	if r.staysOutOfWindows(src, from, head, res) {
+		return nil
 	}
 	return r.readWhole(src, from, archive, res)
 }
@@ -130,7 +140,7 @@ func (r *Reader) readFile(src sourceFile, res *ReadResult) (err error) {
 func (r *Reader) readRest(src sourceFile, from capture.Source, archive journal.Archive, copied capture.Copy, res *ReadResult) error {
 	head, _ := archive.Head(src.Path)
 	src.agent, src.role = head.Agent, head.Role
-	placed := r.place(&src, readToPlace(src, from, head), head)
+	placed := r.place(&src, r.readToPlace(src, from, archive.Folder, head, copied.Staged), head)
 	if src.excluded(archive.Session, placed, res) {
 		return copied.Staged.Discard()
 	}
@@ -220,6 +230,9 @@ func (r *Reader) readWhole(src sourceFile, from capture.Source, guess journal.Ar
 	}
 	if entry := r.addCopy(src, archive, "", copied, res); entry != nil && copied.Unreadable == nil {
 		res.parsed[entry] = reading
+		if !copied.Frame.Recoded && !src.imported {
+			res.replay = copied.Replay
+		}
 	}
 	return nil
 }

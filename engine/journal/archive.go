@@ -12,6 +12,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/journal/internal/checksums"
+	"cce/engine/recent"
 	"cce/engine/result"
 )
 
@@ -23,6 +24,7 @@ type Archives struct {
 	reader  *fileReader
 	writer  *Checksums
 	frames  *Frames
+	recent  *recent.Cache[*recentArchive]
 }
 
 const (
@@ -199,6 +201,9 @@ func seenOf(folder string) string { return path.Join(archiveDir, folder, seenFil
 // Get reads the records of one folder. A missing folder is an empty archive.
 // If the records are damaged, it goes by the frames that are there.
 func (s *Archives) Get(folder string) (Archive, error) {
+	if archive, ok := s.getRecent(folder); ok {
+		return archive, nil
+	}
 	archive := Archive{
 		Folder: folder, Revision: s.Revision(folder), hashes: map[string]bool{}, pruned: map[string]bool{},
 		self: s.journal.ID(), latest: map[SourceID]chat.Time{}, history: map[RecordID]int{},
@@ -222,6 +227,9 @@ func (s *Archives) Get(folder string) (Archive, error) {
 		for _, record := range append(archive.frameRecords(), archive.Titles...) {
 			archive.hashes[record.Hash], archive.history[archive.IDOf(record)] = true, record.Revision
 		}
+	}
+	if err == nil && len(archive.Damage) == 0 {
+		s.remember(archive, file)
 	}
 	archive.sortCopies()
 	archive.linkBases()

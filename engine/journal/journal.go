@@ -20,6 +20,7 @@ import (
 
 	"cce/engine/disk"
 	"cce/engine/journal/internal/checksums"
+	"cce/engine/recent"
 	"cce/engine/textfile"
 )
 
@@ -156,6 +157,7 @@ func (j *Journal) wire() {
 	*j.reader = fileReader{journal: j, root: j.root, sums: j.sums, disk: j.disk, windows: j.Windows}
 	*j.Checksums = Checksums{journal: j, root: j.root, sums: j.sums, disk: j.disk, reader: j.reader, upgrader: j.Upgrader}
 	*j.Archives = Archives{journal: j, sums: j.sums, disk: j.disk, reader: j.reader, writer: j.Checksums, frames: j.Frames}
+	j.Archives.recent = recent.New[*recentArchive](maxRecentRecords)
 	*j.Frames = Frames{root: j.root, disk: j.disk, reader: j.reader, writer: j.Checksums, archives: j.Archives}
 	*j.Windows = Windows{journal: j, disk: j.disk, reader: j.reader, writer: j.Checksums}
 	*j.Marks = Marks{journal: j, disk: j.disk, reader: j.reader, writer: j.Checksums}

@@ -9,7 +9,6 @@ import (
 	"path"
 	"sync"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/zstd"
 
 	"cce/engine/journal/internal/overlap"
@@ -94,40 +93,6 @@ func (w *wholeLines) Read(p []byte) (n int, err error) {
 	n = copy(p, w.line)
 	w.line = w.line[n:]
 	return n, nil
-}
-
-// Checkpoint is where a read of a generation ended. The zero value is its start.
-type Checkpoint struct {
-	// End is an offset in the generation's file, and sum the hash of what lies before it.
-	End int64
-	sum uint64
-}
-
-// ErrAltered means that a generation's bytes before a checkpoint are no longer the same.
-var ErrAltered = errors.New("the archived copy has changed since it was last read")
-
-// ReadFrom is Read for the frames after a checkpoint. It returns the next checkpoint.
-func (s *Frames) ReadFrom(folder string, generation Generation, from Checkpoint, use func(io.Reader) error) (Checkpoint, error) {
-	omitted, err := s.omitted(folder, generation)
-	if err != nil {
-		return from, err
-	}
-	hash := xxhash.New()
-	err = s.readFile(folder, generation, func(stored io.Reader) error {
-		if from.End > 0 {
-			omitted = nil
-			size, err := io.Copy(hash, io.LimitReader(stored, from.End))
-			if err != nil {
-				return &BrokenError{err}
-			}
-			if size != from.End || hash.Sum64() != from.sum {
-				return ErrAltered
-			}
-		}
-		return unpack(generation, io.TeeReader(stored, hash), omitted, use)
-	})
-	// If use stopped early, the sum fits no later read.
-	return Checkpoint{generation.Last().End, hash.Sum64()}, err
 }
 
 // ReadStored passes a generation's text to use in zstd frames: those that are stored, but for a thin one.

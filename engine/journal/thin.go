@@ -92,6 +92,7 @@ func fileName(number, base int, like string) string {
 
 // restate applies a ThinnedEvent.
 func (g *Generation) restate(record Record) {
+	g.Frames = slices.Clone(g.Frames) // a remembered archive may share them
 	shift := record.End - g.Frames[0].End
 	g.File, g.Frames[0].SHA256, g.Frames[0].Thin = record.File, record.SHA256, record.Thin
 	for i := range g.Frames {

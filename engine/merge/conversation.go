@@ -34,15 +34,17 @@ func (c *conversation) apply(next version) {
 	if len(next.entries) == 0 {
 		return
 	}
+	if len(c.entries) == 0 {
+		c.entries, c.restored = next.at(c.step+1), false
+		c.step++
+		return
+	}
 	r := newRewrite(c, next)
 	r.joinFragments()
 	kept := r.keptTurns()
 	r.discount(kept[-1])
 	merged := r.weave(kept)
-	if len(c.entries) > 0 {
-		merged = cutAtPlaces(merged, c.step)
-	}
-	c.entries, c.restored = merged, r.restored
+	c.entries, c.restored = cutAtPlaces(merged, c.step), r.restored
 	c.step++
 }
 
@@ -61,11 +63,17 @@ type rewrite struct {
 }
 
 func newRewrite(before *conversation, next version) *rewrite {
-	next.entries = slices.Clone(next.entries)
-	for i := range next.entries {
-		next.entries[i].step = before.step + 1
-	}
+	next.entries = next.at(before.step + 1)
 	return &rewrite{version: next, before: before, known: placesOf(before.entries)}
+}
+
+// at returns a copy of the version's entries, as of a step.
+func (v version) at(step int) []entry {
+	entries := slices.Clone(v.entries)
+	for i := range entries {
+		entries[i].step = step
+	}
+	return entries
 }
 
 func placesOf(entries []entry) map[string]int {

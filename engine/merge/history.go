@@ -69,7 +69,7 @@ type history struct {
 
 // historyOf takes the generations of one file, newest first.
 func historyOf(generations []Input) *history {
-	h := &history{headless: true, seen: map[string]bool{}}
+	h := &history{headless: true, seen: make(map[string]bool, mostTurns(generations))}
 	for _, in := range slices.Backward(generations) {
 		if len(in.Turns) == 0 {
 			continue
@@ -79,7 +79,7 @@ func historyOf(generations []Input) *history {
 		for _, next := range versionsOf(in, damaged || in.partial()) {
 			h.apply(next)
 		}
-		for _, turn := range slices.Concat(in.Turns, in.Dropped) {
+		for turn := range in.all {
 			h.seen[turn.ID] = true
 		}
 		h.newest, h.headless = in, h.headless && in.Headless
@@ -121,6 +121,9 @@ func conversationOf(inputs []Input) (entries []entry, shrank map[string]bool) {
 		} else {
 			whole = append(whole, h)
 		}
+	}
+	if only := slices.Concat(headless, whole); len(only) == 1 {
+		return only[0].entries, shrank
 	}
 	var all conversation
 	for _, h := range slices.Backward(slices.Concat(headless, whole)) {

@@ -116,6 +116,9 @@ func (g *group) anonymous() bool {
 // and within a file newest first. The file that has had the latest request wins;
 // after that a file is judged by its newest generation with turns, a log before a snapshot.
 func byPrecedence(inputs []Input) []Input {
+	if len(inputs) < 2 {
+		return slices.Clone(inputs)
+	}
 	best, latest := map[string]Input{}, map[string]chat.Time{}
 	for _, in := range inputs {
 		latest[in.file()] = max(latest[in.file()], latestTime(in.Turns), latestTime(in.Dropped))
@@ -144,10 +147,21 @@ func byPrecedence(inputs []Input) []Input {
 }
 
 func latestTime(turns []chat.Turn) (latest chat.Time) {
-	for _, turn := range turns {
-		latest = max(latest, turn.Time)
+	for i := range turns {
+		latest = max(latest, turns[i].Time)
 	}
 	return latest
+}
+
+// all yields the input's turns, and then its dropped ones.
+func (in *Input) all(yield func(*chat.Turn) bool) {
+	for _, turns := range [][]chat.Turn{in.Turns, in.Dropped} {
+		for i := range turns {
+			if !yield(&turns[i]) {
+				return
+			}
+		}
+	}
 }
 
 // leader returns the input that holds the conversation.

@@ -10,9 +10,9 @@ import (
 
 // predecessorsOf returns, by id, the ids of the turns that any input has right before a turn.
 func predecessorsOf(inputs []Input) map[string][]string {
-	predecessors := map[string][]string{}
+	predecessors := make(map[string][]string, mostTurns(inputs))
 	for _, in := range inputs {
-		for _, turn := range slices.Concat(in.Turns, in.Dropped) {
+		for turn := range in.all {
 			if turn.Follows != "" && !slices.Contains(predecessors[turn.ID], turn.Follows) {
 				predecessors[turn.ID] = append(predecessors[turn.ID], turn.Follows)
 			}
@@ -21,9 +21,19 @@ func predecessorsOf(inputs []Input) map[string][]string {
 	return predecessors
 }
 
+func mostTurns(inputs []Input) (most int) {
+	for i := range inputs {
+		most = max(most, len(inputs[i].Turns))
+	}
+	return most
+}
+
 // labelDeleted labels the superseded turns that a later turn has outlived. That
 // turn has moved up into their place, and its earlier versions move with it.
 func (s *turnSet) labelDeleted(predecessors map[string][]string) {
+	if len(s.superseded) == 0 {
+		return
+	}
 	// gone returns the last version of a turn that is no longer in the conversation.
 	gone := func(id string) *chat.Turn {
 		if versions := s.versions[id]; len(versions) > 0 && versions[0].Superseded {
@@ -60,12 +70,15 @@ func (s *turnSet) labelDeleted(predecessors map[string][]string) {
 // placeSuperseded sorts the superseded turns, and moves those that were counted
 // from the start of a file which had lost the turns before them.
 func placeSuperseded(conversation, superseded []chat.Turn) {
+	if len(superseded) == 0 {
+		return
+	}
 	slices.SortStableFunc(superseded, func(a, b chat.Turn) int {
 		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Number, b.Number), cmp.Compare(a.ID, b.ID))
 	})
-	numbers := map[string]int{}
-	for _, turn := range conversation {
-		numbers[turn.ID] = turn.Number
+	numbers := make(map[string]int, len(conversation))
+	for i := range conversation {
+		numbers[conversation[i].ID] = conversation[i].Number
 	}
 	for i := range superseded {
 		turn := &superseded[i]

@@ -12,6 +12,9 @@ import (
 // withRedactions gives every copy of a turn the spelling that hides the most. A copy
 // archived under weaker rules for <private> text would otherwise read as an edit.
 func withRedactions(inputs []Input) []Input {
+	if len(inputs) < 2 {
+		return inputs
+	}
 	redacted := map[string][]*chat.Turn{}
 	for _, in := range inputs {
 		for _, turns := range [][]chat.Turn{in.Turns, in.Dropped} {
@@ -22,7 +25,7 @@ func withRedactions(inputs []Input) []Input {
 			}
 		}
 	}
-	if len(redacted) == 0 || len(inputs) == 1 {
+	if len(redacted) == 0 {
 		return inputs
 	}
 	inputs = slices.Clone(inputs)

@@ -29,14 +29,20 @@ func mergeTurns(inputs []Input) *turnSet {
 	inputs = withRealIDs(withRedactions(inputs))
 	entries, shrank := conversationOf(inputs)
 	predecessors := predecessorsOf(inputs)
-	set := &turnSet{versions: map[string][]*chat.Turn{}, files: map[*chat.Turn]string{}, shrank: shrank, opening: map[string]bool{}}
+	count := len(entries)
+	set := &turnSet{
+		versions: make(map[string][]*chat.Turn, count), files: make(map[*chat.Turn]string, count), shrank: shrank, opening: map[string]bool{},
+	}
 	// used marks the copies that are in the conversation, and joined the turns that took in a fragment.
-	used, joined := map[*chat.Turn]bool{}, map[string]*chat.Turn{}
+	used, joined := make(map[*chat.Turn]bool, count), map[string]*chat.Turn{}
 	follows := ""
 	for _, e := range entries {
 		turn := set.add(*e.Turn, false)
 		turn.Follows, follows = follows, turn.ID
-		set.files[turn], set.opening[turn.ID], used[e.Turn] = e.file, predecessors[turn.ID] == nil, true
+		set.files[turn], used[e.Turn] = e.file, true
+		if predecessors[turn.ID] == nil {
+			set.opening[turn.ID] = true
+		}
 		for _, alias := range turn.Aliases {
 			joined[alias] = turn
 		}
@@ -184,7 +190,8 @@ func isAnonymous(turn chat.Turn) bool { return turn.Trace.Anonymous }
 
 // finish returns the turns, each with an id of its own.
 func (s *turnSet) finish() (conversation, superseded []chat.Turn) {
-	used := map[string]bool{}
+	used := make(map[string]bool, len(s.conversation)+len(s.superseded))
+	conversation, superseded = slices.Grow(conversation, len(s.conversation)), slices.Grow(superseded, len(s.superseded))
 	for _, turn := range slices.Concat(s.conversation, s.superseded) {
 		final := *turn
 		for n := 1; used[final.ID]; n++ {
@@ -194,8 +201,10 @@ func (s *turnSet) finish() (conversation, superseded []chat.Turn) {
 			}
 		}
 		used[final.ID] = true
-		aliases := slices.Compact(slices.Sorted(slices.Values(final.Aliases)))
-		final.Aliases = slices.DeleteFunc(aliases, func(id string) bool { return id == final.ID })
+		if final.Aliases != nil {
+			aliases := slices.Compact(slices.Sorted(slices.Values(final.Aliases)))
+			final.Aliases = slices.DeleteFunc(aliases, func(id string) bool { return id == final.ID })
+		}
 		if final.Superseded {
 			superseded = append(superseded, final)
 		} else {

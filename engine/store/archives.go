@@ -6,8 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/creachadair/mds/cache"
-
+	"cce/engine/capture"
 	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/discover"
@@ -25,7 +24,9 @@ type Archives struct {
 	Catalog *catalog.Catalog
 	Store   *Store
 	// Recent holds the readings of the sessions that are being worked in.
-	Recent *cache.Cache[string, *recentReading]
+	Recent *RecentReadings
+	// Redactors holds what those of them with private text have hidden.
+	Redactors *capture.Redactors
 }
 
 // InputOf makes a merge's input of the reading of an archive's generation.

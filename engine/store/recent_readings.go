@@ -1,86 +1,234 @@
 package store
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"slices"
+	"sync"
 
-	"github.com/creachadair/mds/cache"
+	"github.com/cespare/xxhash/v2"
 
 	"cce/engine/chat"
 	"cce/engine/journal"
+	"cce/engine/recent"
 	"cce/engine/source"
 	"cce/engine/textfile"
 )
 
-// recentReading is a generation as far as it has been parsed.
+// RecentReadings keeps the readings of the logs that are being worked in, so that only a new turn's bytes are
+// parsed. One is used only while the stored bytes are the same, so it hides no damage to the archive.
+type RecentReadings struct {
+	journal *journal.Journal
+	// release is the version of the program, which reads no other's checkpoints.
+	release string
+
+	finding sync.Mutex
+	// byPath goes by the path of a generation's file, or of a source.
+	byPath *recent.Cache[*recentReading]
+}
+
+// maxRecentBytes bounds the source text that is kept, but for a few large logs. It takes two to three times as much memory.
+const maxRecentBytes = 24 << 20
+
+// NewRecentReadings returns the readings of a journal, for a release of the program.
+func NewRecentReadings(j *journal.Journal, release string) *RecentReadings {
+	return &RecentReadings{journal: j, release: release, byPath: recent.New[*recentReading](maxRecentBytes)}
+}
+
+// recentReading is a log as far as it has been parsed.
 type recentReading struct {
-	// source is the path of the file that the generation copies.
-	source  string
-	upTo    journal.Checkpoint
+	mu sync.Mutex
+	progress
+}
+
+type progress struct {
+	options source.Options
+	// upTo is where its generation was read to, and ahead the text after that which was read before it was stored.
+	upTo  journal.Checkpoint
+	ahead textSum
+	// compared means that the bytes before upTo were found the same for the frame that is on its way to the archive.
+	compared bool
+	// parsed is false until reading is set.
+	parsed  bool
 	reading chat.Reading
 	// rest is nil unless the reading can be continued.
 	rest source.Continuation
+	// size counts the text that has been parsed, and unsaved that of it which no checkpoint covers.
+	size, unsaved int64
+}
+
+// textSum identifies a text.
+type textSum struct {
 	size int64
+	hash uint64
 }
 
-// maxRecentBytes bounds the source text that is kept, which takes two to three times as much memory.
-const maxRecentBytes = 24 << 20
-
-// NewRecentReadings returns a cache for the readings of the sessions that are being worked in, by the path
-// of their generation's file, so that only a new turn's bytes are parsed. One is used only while the
-// stored bytes are the same, so it hides no damage to the archive.
-func NewRecentReadings() *cache.Cache[string, *recentReading] {
-	return cache.New(cache.LRU[string, *recentReading]().WithLimit(maxRecentBytes).WithSizeFunc(func(r *recentReading) int64 {
-		return r.size
-	}))
+// summing works out the sum of what is written to it.
+type summing struct {
+	size int64
+	hash *xxhash.Digest
 }
 
-// ParseActive is parse for a session that has just grown, and is likely to again.
-func (a *Archives) ParseActive(folder string, generation journal.Generation) Parsed {
-	path := a.Journal.Path(journal.ArchivePath(folder), generation.File)
-	// It is out of the cache while it is changed.
-	recent, _ := a.Recent.Get(path)
-	taken := recent != nil && a.Recent.Remove(path)
-	// Whatever kept the reading from going on will be met again, and reported, from the start.
-	if !taken || recent.source != generation.Path || recent.goOn(a.Journal, folder, generation) != nil {
-		recent = &recentReading{source: generation.Path}
-		if err := recent.start(a.Journal, folder, generation); err != nil {
+func newSumming() *summing { return &summing{hash: xxhash.New()} }
+
+func (s *summing) Write(p []byte) (int, error) {
+	s.size += int64(len(p))
+	return s.hash.Write(p)
+}
+
+func (s *summing) sum() textSum { return textSum{s.size, s.hash.Sum64()} }
+
+// with runs use as the only user of the reading of a path.
+func (r *RecentReadings) with(path string, options source.Options, use func(*progress)) {
+	r.finding.Lock()
+	found := r.byPath.Get(path)
+	if found == nil {
+		found = &recentReading{}
+		r.byPath.Put(path, found, 0)
+	}
+	r.finding.Unlock()
+	found.mu.Lock()
+	defer found.mu.Unlock()
+	if found.options.Path != options.Path || found.options.Folder != options.Folder {
+		found.progress = progress{options: options}
+	}
+	use(&found.progress)
+	size := found.size
+	if found.rest != nil {
+		size = found.rest.Size()
+	}
+	r.byPath.Put(path, found, size)
+}
+
+func (r *RecentReadings) withGeneration(folder string, generation journal.Generation, use func(*progress)) {
+	r.with(r.journal.Path(journal.ArchivePath(folder), generation.File), optionsOf(generation), use)
+}
+
+func optionsOf(generation journal.Generation) source.Options {
+	return source.Options{Path: generation.Path, Folder: generation.Workspace.Folder()}
+}
+
+// Expect does beforehand what a new frame of a generation needs: it compares the stored bytes with those that were read.
+// It takes no lock, and replays nothing.
+func (r *RecentReadings) Expect(folder string, generation journal.Generation) {
+	r.withGeneration(folder, generation, func(p *progress) {
+		r.compare(p, folder, generation)
+		p.compared = true
+	})
+}
+
+// compare leaves p at a checkpoint that the generation's bytes bear out, which may be their start.
+func (r *RecentReadings) compare(p *progress, folder string, generation journal.Generation) {
+	if p.upTo.End == 0 {
+		*p = r.restored(folder, generation)
+	}
+	// Whatever keeps the reading from going on will be met again, and reported, from the start.
+	if p.upTo.End > 0 && r.journal.Frames.Compare(folder, generation, p.upTo) != nil {
+		*p = progress{options: p.options}
+	}
+}
+
+// Ahead returns the reading that a generation will have with a frame, which may be nil. Its turns must not be changed.
+func (r *RecentReadings) Ahead(folder string, generation journal.Generation, next *journal.Staged) (read Parsed) {
+	r.withGeneration(folder, generation, func(p *progress) {
+		if !p.compared {
+			r.compare(p, folder, generation)
+		}
+		read = r.read(p, folder, generation, next)
+		p.compared = read.Err == nil
+	})
+	return read
+}
+
+// Parse returns the reading of a generation that has just grown, or whose session has. The caller holds the derive lock.
+// An error is the failure to save a checkpoint, and leaves the reading as good.
+func (r *RecentReadings) Parse(folder string, generation journal.Generation) (read Parsed, err error) {
+	r.withGeneration(folder, generation, func(p *progress) {
+		if !p.compared {
+			r.compare(p, folder, generation)
+		}
+		read, p.compared = r.read(p, folder, generation, nil), false
+		if read.Err == nil && p.wantsCheckpoint() {
+			p.unsaved, err = 0, r.save(folder, generation, p)
+		}
+	})
+	// The caller notes in its turns when they were seen.
+	read.Reading.Turns, read.Reading.Dropped = slices.Clone(read.Reading.Turns), slices.Clone(read.Reading.Dropped)
+	return read, err
+}
+
+func (r *RecentReadings) read(p *progress, folder string, generation journal.Generation, next *journal.Staged) Parsed {
+	return p.retried(func() (err error) {
+		p.upTo, err = r.journal.Frames.ReadFrom(folder, generation, p.upTo, func(stored io.Reader) error {
+			return next.Text(func(unstored io.Reader) error { return p.goOn(stored, unstored) })
+		})
+		return err
+	})
+}
+
+// Source returns the reading of a source file as it is, for one that is not archived or not yet. Its turns must not be changed.
+func (r *RecentReadings) Source(path string, file io.ReaderAt, size int64) (read Parsed) {
+	r.with(path, source.Options{Path: path}, func(p *progress) {
+		read = p.retried(func() error { return p.goOn(io.MultiReader(), textfile.Decode(io.NewSectionReader(file, 0, size))) })
+	})
+	return read
+}
+
+// retried runs read, and again from the start if it could not go on.
+func (p *progress) retried(read func() error) Parsed {
+	for {
+		goesOn := p.parsed || p.rest != nil
+		err := read()
+		if err == nil {
+			return Parsed{Reading: p.reading}
+		}
+		if *p = (progress{options: p.options}); !goesOn {
 			return Parsed{Err: BrokenFirst(err)}
 		}
 	}
-	recent.size = generation.Last().To
-	if recent.rest != nil {
-		recent.size = recent.rest.Size()
-	}
-	// The caller notes in its turns when they were seen.
-	reading := recent.reading
-	reading.Turns, reading.Dropped = slices.Clone(reading.Turns), slices.Clone(reading.Dropped)
-	a.Recent.Put(path, recent)
-	return Parsed{Reading: reading}
-}
-
-func (r *recentReading) start(j *journal.Journal, folder string, generation journal.Generation) (err error) {
-	r.upTo, err = j.Frames.ReadFrom(folder, generation, journal.Checkpoint{}, func(stored io.Reader) (err error) {
-		r.reading, r.rest, err = source.Follow(textfile.Decode(stored), source.Options{Path: r.source, Folder: generation.Workspace.Folder()})
-		return err
-	})
-	return err
 }
 
 var errCannotGoOn = errors.New("the reading cannot be continued")
 
-func (r *recentReading) goOn(j *journal.Journal, folder string, generation journal.Generation) (err error) {
-	grown := generation.Last().End != r.upTo.End
-	if grown && (r.rest == nil || !r.rest.CanGoOn()) {
+// goOn parses what is new in the text that follows upTo: that which is stored, and then that which is not.
+func (p *progress) goOn(stored, unstored io.Reader) (err error) {
+	skipped, ahead, all := newSumming(), newSumming(), &counting{Reader: stored}
+	text := bufio.NewReader(io.MultiReader(all, io.TeeReader(unstored, ahead)))
+	if _, err := io.CopyN(skipped, text, p.ahead.size); err != nil || (p.ahead.size > 0 && skipped.sum() != p.ahead) {
 		return errCannotGoOn
 	}
-	// A source with a byte order mark gains no frame, so this one needs no decoding.
-	r.upTo, err = j.Frames.ReadFrom(folder, generation, r.upTo, func(gained io.Reader) (err error) {
-		if grown {
-			r.reading, err = r.rest.Read(gained)
-		}
-		return err
-	})
+	_, err = text.Peek(1)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+	case !p.parsed && p.rest == nil:
+		// A source with a byte order mark gains no frame, so only the start needs decoding.
+		p.reading, p.rest, err = source.Follow(textfile.Decode(text), p.options)
+	case err != nil && p.parsed:
+		err = nil
+	case p.rest == nil || !p.rest.CanGoOn():
+		err = errCannotGoOn
+	default:
+		p.reading, err = p.rest.Read(text)
+	}
+	gained := all.size + ahead.size - p.ahead.size
+	p.parsed, p.ahead, p.size, p.unsaved = true, ahead.sum(), p.size+gained, p.unsaved+gained
 	return err
+}
+
+type counting struct {
+	io.Reader
+	size int64
+}
+
+func (c *counting) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.size += int64(n)
+	return n, err
+}
+
+// Clear drops every reading, and removes the checkpoints.
+func (r *RecentReadings) Clear() error {
+	r.byPath.Clear()
+	return r.journal.Cache.ClearReplays()
 }

@@ -116,6 +116,8 @@ type Parser struct {
 	Trim func(line []byte) []byte
 	// Follow is set if a reading can go on when its file grows.
 	Follow func(Options) Continuation
+	// Restore is set if that is a Saver. It reports false for what it did not save, or cannot use.
+	Restore func(saved []byte, options Options) (Continuation, bool)
 }
 
 // Continuation reads what a file gains, without reading its start again.
@@ -126,6 +128,11 @@ type Continuation interface {
 	CanGoOn() bool
 	// Size is roughly how much text is kept for this, in bytes.
 	Size() int64
+}
+
+// Saver is a Continuation that another process can take over. What it saves holds no image.
+type Saver interface {
+	Save(io.Writer) error
 }
 
 // Format is what an agent states about one of its formats.

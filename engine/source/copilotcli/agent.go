@@ -96,7 +96,9 @@ func (Agent) Parsers() []agent.Parser {
 		return strings.HasSuffix(path, ".jsonl") &&
 			(strings.Contains(path, "/transcripts/") || strings.Contains(path, "/"+sessionsName+"/"))
 	}
-	return []agent.Parser{{Parse: events.Read, Keys: []string{"type", "data", "parentId"}, Guess: guess, Appends: true}}
+	return []agent.Parser{{
+		Parse: events.Read, Follow: events.Follow, Keys: []string{"type", "data", "parentId"}, Guess: guess, Appends: true,
+	}}
 }
 
 // Formats implements agent.Agent.

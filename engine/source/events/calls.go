@@ -21,6 +21,8 @@ type calls struct {
 	latest   map[string]*step
 	// agents holds the call that started each subagent, by the id of either.
 	agents map[string]*step
+	// described is set in a log that is read again and again.
+	described map[*step]*description
 }
 
 // callKey has no caller for the main agent, nor for any agent in a transcript.

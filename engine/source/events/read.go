@@ -8,17 +8,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/source/agent"
 	"cce/engine/source/internal/wire"
 )
 
 // Read splits an event log into turns, in the order of the file.
-func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
+func Read(r io.Reader, options wire.Options) (chat.Reading, error) { return newLog(options).Read(r) }
+
+// Follow returns a log that has read nothing, for a file that is likely to grow.
+func Follow(options wire.Options) agent.Continuation {
+	l := newLog(options)
+	l.calls.described = map[*step]*description{}
+	return l
+}
+
+func newLog(options wire.Options) *log {
 	path := chat.NormalPath(options.Path)
 	l := &log{
 		reading:       chat.Reading{Format: chat.FormatTranscript},
+		digests:       options.Digests,
 		inTranscripts: strings.Contains(path, "/transcripts/"),
 		visited:       map[string]bool{},
 		skills:        map[string]wire.Text{},
@@ -29,15 +41,18 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 	if strings.Contains(path, "/session-state/") {
 		l.reading.Format = chat.FormatCLI
 	}
-	var warnings wire.Warnings
-	var tally wire.Tally
-	readable := false
-	err := wire.Records(r, &warnings, func(line int, record []byte) error {
+	return l
+}
+
+// Read implements agent.Continuation.
+func (l *log) Read(r io.Reader) (chat.Reading, error) {
+	tally := &l.tally
+	err := l.place.Records(r, &l.warnings, func(line int, record []byte) error {
 		var e event
 		if err := wire.Decode(record, &e); err != nil {
 			return err
 		}
-		readable = readable || e.Type != ""
+		l.readable = l.readable || e.Type != ""
 		l.resolveSkill(&e)
 		tally.Turns, tally.Parts = len(l.segments), tally.Parts+len(e.Data.Attachments)+l.calls.steps
 		l.calls.steps, tally.Text = 0, tally.Text+e.textSize()
@@ -45,20 +60,28 @@ func Read(r io.Reader, options wire.Options) (chat.Reading, error) {
 			return err
 		}
 		l.apply(&e, line)
-		if options.Digests && l.current != nil {
+		if l.digests && l.current != nil {
 			l.current.turn.Trace.Digest = fmt.Sprintf("%x", sha256.Sum256(append([]byte(l.current.turn.Trace.Digest), record...)))
 		}
 		return nil
 	})
-	if l.reading.Warnings = warnings.List(); err == nil && !readable && len(l.reading.Warnings) > 0 {
+	if l.reading.Warnings = l.warnings.List(); err == nil && !l.readable && len(l.reading.Warnings) > 0 {
 		err = errors.New(l.reading.Warnings[0])
 	}
 	if err != nil {
 		return chat.Reading{}, err
 	}
-	l.finish()
-	return l.reading, nil
+	return l.finished(), nil
 }
+
+// CanGoOn implements agent.Continuation.
+func (l *log) CanGoOn() bool { return !l.place.InRecord }
+
+// partBytes is roughly what a step weighs besides its text.
+const partBytes = 600
+
+// Size implements agent.Continuation.
+func (l *log) Size() int64 { return int64(l.tally.Text + partBytes*l.tally.Parts) }
 
 // textSize is about how much of the event a turn may keep.
 func (e *event) textSize() int {
@@ -76,6 +99,12 @@ func (e *event) textSize() int {
 
 // log is the state of reading one file.
 type log struct {
+	place    wire.Place
+	warnings wire.Warnings
+	tally    wire.Tally
+	// readable means that some line was an event.
+	readable, digests bool
+
 	reading       chat.Reading
 	inTranscripts bool
 	visited       map[string]bool
@@ -306,12 +335,17 @@ func (l *log) endSegment() {
 	l.current = nil
 }
 
-func (l *log) finish() {
-	if l.current != nil {
-		l.placeWaiting()
-	}
+// finished returns what the lines so far say. Later lines change nothing in it, nor it anything that they go on from.
+func (l *log) finished() chat.Reading {
+	reading := l.reading
+	reading.Folders, reading.Withheld = slices.Clip(reading.Folders), slices.Clip(reading.Withheld)
+	reading.Turns = slices.Grow(reading.Turns, len(l.segments))
 	for _, s := range l.segments {
-		turn := s.finish()
+		var waiting []message
+		if s == l.current {
+			waiting = l.waiting
+		}
+		turn := s.finished(waiting)
 		if s.withheld || (!s.prompted && len(turn.Parts) == 0 && turn.Error == "") {
 			continue
 		}
@@ -319,10 +353,14 @@ func (l *log) finish() {
 		if !l.isTranscript() {
 			turn.Trace.Response = s.responseID()
 		}
-		if last := len(l.reading.Turns) - 1; last >= 0 && l.reading.Turns[last].State == chat.Running {
-			l.reading.Turns[last].State = chat.Complete
+		if last := len(reading.Turns) - 1; last >= 0 && reading.Turns[last].State == chat.Running {
+			reading.Turns[last].State = chat.Complete
 		}
-		l.reading.Turns = append(l.reading.Turns, turn)
+		reading.Turns = append(reading.Turns, turn)
 	}
-	chat.Identify(l.reading.Turns)
+	if len(reading.Turns) == 0 {
+		reading.Turns = nil
+	}
+	chat.Identify(reading.Turns)
+	return reading
 }

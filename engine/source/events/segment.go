@@ -184,8 +184,16 @@ func (s *segment) completeTask(e *event) {
 	s.summary = cmp.Or(s.top.addNotice(chat.KindInfo, "Task complete", string(e.Data.Summary)), s.summary)
 }
 
-func (s *segment) finish() chat.Turn {
+// finished returns the turn as it stands, with the messages that wait at its end. It leaves the segment as it was.
+func (s *segment) finished(waiting []message) chat.Turn {
+	before, steps := *s, s.calls.steps
+	defer func() { *s, s.calls.steps = before, steps }()
+	s.turn.Aliases = slices.Clip(s.turn.Aliases)
+	for _, m := range waiting {
+		s.inject(m)
+	}
 	if s.summary != nil && !s.concluded && !s.top.says(s.summary.part.Text) {
+		defer func(notice chat.Part) { s.summary.part = notice }(s.summary.part)
 		s.summary.part = chat.Part{Type: chat.TextPart, Text: s.summary.part.Text}
 	}
 	s.turn.Parts, s.turn.Trace.Replayed = s.top.parts(), s.replayed

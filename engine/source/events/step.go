@@ -64,9 +64,30 @@ func (s *step) within(other *step) bool {
 	return s != nil && (s == other || s.parent.within(other))
 }
 
+// description is what toolcall.Describe made of a call.
+type description struct {
+	plain, call chat.Part
+	edits       []chat.Part
+}
+
+// describe is toolcall.Describe, which decodes a call's arguments, for a call that may be as it was in the last reading.
+func (s *step) describe(call *chat.Part) (edits []chat.Part) {
+	described := s.segment.calls.described
+	if described == nil {
+		return toolcall.Describe(call)
+	}
+	known := described[s]
+	if known == nil || !known.plain.Equal(call) {
+		known = &description{plain: *call, call: *call}
+		known.edits, described[s] = toolcall.Describe(&known.call), known
+	}
+	*call = known.call
+	return known.edits
+}
+
 // parts returns what lies below s, with each call followed by the edits it made.
 func (s *step) parts() []chat.Part {
-	var parts []chat.Part
+	parts := slices.Grow([]chat.Part(nil), len(s.children))
 	for _, child := range s.children {
 		part := child.part
 		part.Parts = child.parts()
@@ -75,7 +96,7 @@ func (s *step) parts() []chat.Part {
 		}
 		var edits []chat.Part
 		if part.Type == chat.ToolPart {
-			edits = toolcall.Describe(&part)
+			edits = child.describe(&part)
 		}
 		if part.Outcome != "" {
 			edits = nil

@@ -44,8 +44,9 @@ func (Agent) Parsers() []agent.Parser {
 		Guess: func(string) bool { return true },
 	}, {
 		Parse: ReadLog, Keys: []string{"kind", "k", "v"}, Appends: true,
-		Guess:  func(path string) bool { return strings.HasSuffix(path, ".jsonl") },
-		Follow: func(options agent.Options) agent.Continuation { return NewLog(options) },
+		Guess:   func(path string) bool { return strings.HasSuffix(path, ".jsonl") },
+		Follow:  func(options agent.Options) agent.Continuation { return NewLog(options) },
+		Restore: restoreLog,
 	}, debugLogParser, editingParser, sessionStoreParser}
 }
 

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"cce/engine/chat"
 	"cce/engine/source/internal/wire"
 )
@@ -26,10 +24,19 @@ type Log struct {
 	options wire.Options
 	replay  *replay
 	place   wire.Place
-	// size counts the bytes of the entries, without their images.
-	size int64
-	// converted holds the requests of the last reading, by the hash of their JSON.
-	converted map[uint64]conversion
+	// size counts the bytes of the entries, without their images, and sealedBytes those of the sealed requests.
+	size, sealedBytes int64
+	// converted holds what each request gave when it was last decoded.
+	converted map[*node]*convertedRequest
+	buffer    []byte
+}
+
+type convertedRequest struct {
+	conversion
+	// size is that of the request's JSON, and changed the last line that had changed it.
+	size, changed int
+	// sealed means that the request no longer has that JSON; see checkpoint.go.
+	sealed bool
 }
 
 // maxReplayed bounds the entries of a log, nearly all of which its replay may keep.
@@ -39,13 +46,18 @@ const maxReplayed = 768 << 20
 const maxRepeated = 64 << 20
 
 // NewLog returns a log that has read nothing.
-func NewLog(options wire.Options) *Log { return &Log{options: options, replay: newReplay()} }
+func NewLog(options wire.Options) *Log {
+	return &Log{options: options, replay: newReplay(), converted: map[*node]*convertedRequest{}}
+}
 
 // CanGoOn is false if what was read ends in the middle of an entry.
 func (l *Log) CanGoOn() bool { return !l.place.InRecord }
 
 // Size is roughly how much text the replay keeps, in bytes.
-func (l *Log) Size() int64 { return l.size }
+func (l *Log) Size() int64 { return l.size - l.sealedBytes*sealedSaving/100 }
+
+// sealedSaving is about how much less of a request is kept once it is sealed, in percent.
+const sealedSaving = 60
 
 // Read applies the next lines of the log, and returns what ReadLog would for all
 // of it so far. The turns share their parts with those of earlier readings.
@@ -61,6 +73,13 @@ func (l *Log) Read(r io.Reader) (chat.Reading, error) {
 	if err != nil {
 		return chat.Reading{}, err
 	}
+	defer func() { l.buffer = nil }()
+	for req, line := range l.replay.changed {
+		if known := l.converted[req]; known != nil && known.changed != line && known.sealed {
+			l.place.InRecord = true
+			return chat.Reading{}, errSealed
+		}
+	}
 	return l.reading()
 }
 
@@ -75,8 +94,8 @@ func (l *Log) reading() (chat.Reading, error) {
 	if len(requests) == 0 && len(log.lastFull) > 0 {
 		requests, b.reading.Emptied = log.lastFull, true
 	}
-	convert := l.converter()
-	var ended []chat.Time
+	ended := make([]chat.Time, 0, len(requests))
+	b.reading.Turns = slices.Grow(b.reading.Turns, len(requests))
 	for _, req := range requests {
 		if b.stopped != nil {
 			break
@@ -84,7 +103,7 @@ func (l *Log) reading() (chat.Reading, error) {
 		if req == nil {
 			continue
 		}
-		if turn, ok := b.turn(convert(req), log.firstLine[req]); ok {
+		if turn, ok := b.turn(l.convert(req).conversion, log.firstLine[req]); ok {
 			turn.Trace.Place = log.places[req]
 			b.reading.Turns = append(b.reading.Turns, turn)
 			ended = append(ended, log.fragmentEnd(req))
@@ -100,14 +119,14 @@ func (l *Log) reading() (chat.Reading, error) {
 	// Versions of a request share their text in the replay, but each is decoded apart.
 	left := l.size + maxRepeated
 	for _, dropped := range log.dropped {
-		if left -= int64(dropped.request.size()); left < 0 && b.stopped == nil {
+		if left -= int64(l.sizeOf(dropped.request)); left < 0 && b.stopped == nil {
 			b.stopped = wire.Stop(maxRepeated>>20, "MiB repeated in replaced turns")
 			b.warnings.AddFirst(dropped.line, b.stopped)
 		}
 		if b.stopped != nil {
 			break
 		}
-		if turn, ok := b.turn(convert(dropped.request), dropped.line); ok {
+		if turn, ok := b.turn(l.convert(dropped.request).conversion, dropped.line); ok {
 			turn.Trace.Overwritten = dropped.overwritten
 			alone := []chat.Turn{turn}
 			chat.Identify(alone)
@@ -120,20 +139,22 @@ func (l *Log) reading() (chat.Reading, error) {
 	return b.finish(decoded[header](root)), nil //nolint:nilerr // a limit that stopped the reading is among its warnings
 }
 
-// converter returns a function for one reading, which decodes only the requests
-// that have changed since the last.
-func (l *Log) converter() func(*node) conversion {
-	earlier := l.converted
-	l.converted = make(map[uint64]conversion, len(earlier))
-	var buffer []byte
-	return func(req *node) conversion {
-		buffer = req.appendJSON(slices.Grow(buffer[:0], req.size()))
-		hash := xxhash.Sum64(buffer)
-		converted, known := earlier[hash]
-		if !known {
-			converted = convertRequest(buffer, l.options)
-		}
-		l.converted[hash] = converted
-		return converted
+// convert decodes a request, unless it is as it was the last time.
+func (l *Log) convert(req *node) *convertedRequest {
+	known, changed := l.converted[req], l.replay.changed[req]
+	if known == nil || known.changed != changed {
+		known = &convertedRequest{size: req.size(), changed: changed}
+		l.buffer = req.appendJSON(slices.Grow(l.buffer[:0], known.size))
+		known.conversion = convertRequest(l.buffer, l.options)
+		known.turn.Answer = chat.AnswerOf(known.turn.Parts)
+		l.converted[req] = known
 	}
+	return known
+}
+
+func (l *Log) sizeOf(req *node) int {
+	if known := l.converted[req]; known != nil && known.changed == l.replay.changed[req] {
+		return known.size
+	}
+	return req.size()
 }

@@ -40,7 +40,9 @@ type replay struct {
 	passedOver int
 	// firstLine holds the line on which each request appeared.
 	firstLine map[*node]int
-	dropped   []droppedRequest
+	// changed holds the last line that has changed a request since then.
+	changed map[*node]int
+	dropped []droppedRequest
 	// lastFull holds the last requests of a log that then emptied its list.
 	lastFull []*node
 	// gap is where in the requests a damaged line may have added some, or -1.
@@ -58,7 +60,7 @@ type droppedRequest struct {
 }
 
 func newReplay() *replay {
-	return &replay{root: newObject(), firstLine: map[*node]int{}, places: map[*node]int{}, gap: -1}
+	return &replay{root: newObject(), firstLine: map[*node]int{}, changed: map[*node]int{}, places: map[*node]int{}, gap: -1}
 }
 
 func (r *replay) requests() []*node { return r.root.field(requestsKey).list() }
@@ -150,6 +152,7 @@ func (r *replay) changeRequest(line int, m mutation) error {
 		r.requests()[index], r.firstLine[fragment], r.places[fragment] = fragment, line, index+1
 	}
 	req := r.requests()[index]
+	r.changed[req] = line
 	wasFinished := isFinished(req)
 	if len(m.path) == 2 || r.replaces(req, m, wasFinished) {
 		r.drop(index, req.clone(&r.budget))

@@ -99,6 +99,12 @@ func (l fileList) updated(ctx context.Context, q querier) (map[string]File, erro
 	return byPath, err
 }
 
+// AnyBroken reports whether some source file has to be stored anew.
+func (r Files) AnyBroken(ctx context.Context) (found bool, err error) {
+	err = r.c.db().QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM files WHERE status = ?)`, string(Broken)).Scan(&found)
+	return found, r.c.checked("read", err)
+}
+
 // PutFile records a source file.
 func (t *Tx) PutFile(f File) {
 	t.exec(`REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,

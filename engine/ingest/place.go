@@ -76,7 +76,7 @@ func (r *Reader) readToPlace(src sourceFile, from capture.Source, folder string,
 		return chat.Reading{}
 	}
 	// Even where it is not needed, the parsing is better done here than under the lock.
-	read := r.Archives.Recent.Ahead(folder, head, gained)
+	read := r.Archives.Recent.Ahead(folder, head, gained, src.policy.excludeText != "")
 	if !needed {
 		return chat.Reading{}
 	}

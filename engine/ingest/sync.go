@@ -258,6 +258,9 @@ func reportUnchanged(last catalog.File, report *result.Sync) {
 // damaged. Their sessions would be missing until the next sync, and lost if the
 // editor dropped the file before then.
 func (s *Syncer) mendArchives(ctx context.Context, scan discover.Scan, policy Policy, report *result.Sync) error {
+	if found, err := s.Catalog.Files.AnyBroken(ctx); !found {
+		return err
+	}
 	known, err := s.Catalog.Files.All(ctx)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -140,7 +141,7 @@ func generationNumber(file string) int {
 
 // SeenAt returns when a line of the source was first archived.
 func (g Generation) SeenAt(line int) chat.Time {
-	at, _ := slices.BinarySearchFunc(g.Frames, line, func(frame Record, line int) int { return frame.Lines - line })
+	at := sort.Search(len(g.Frames), func(i int) bool { return g.Frames[i].Lines >= line })
 	return g.Frames[min(at, len(g.Frames)-1)].At
 }
 

@@ -216,16 +216,9 @@ func (s *fileReader) readText(name string) ([]byte, error) {
 func (s *fileReader) names(dir string) ([]string, error) {
 	prefix := strings.TrimPrefix(dir+"/", "./")
 	entries, listErr := s.disk.list(dir)
-	listed, err := s.sums.Below(prefix)
-	names := map[string]bool{}
+	names, err := s.sums.Children(prefix)
 	for _, entry := range entries {
 		names[entry.Name()] = true
-	}
-	for name, entry := range listed {
-		child, _, _ := strings.Cut(name[len(prefix):], "/")
-		if entry.Expected() {
-			names[child] = true
-		}
 	}
 	return slices.Sorted(maps.Keys(names)), errors.Join(listErr, err)
 }

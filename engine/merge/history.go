@@ -49,9 +49,9 @@ func versionsOf(in Input, damaged bool) []version {
 }
 
 func entriesOf(in Input) []entry {
-	entries := make([]entry, len(in.Turns))
+	entries, file := make([]entry, len(in.Turns)), in.file()
 	for i := range in.Turns {
-		entries[i] = entry{Turn: &in.Turns[i], file: in.file()}
+		entries[i] = entry{Turn: &in.Turns[i], file: file}
 	}
 	return entries
 }

@@ -28,7 +28,9 @@ func (g *group) session(titles map[string]string) chat.Session {
 	}
 	for _, turns := range [][]chat.Turn{session.Turns, session.Superseded} {
 		for i := range turns {
-			turns[i].Billing = turns[i].PlainBilling()
+			if len(turns[i].Billing.Shares) > 0 {
+				turns[i].Billing = turns[i].PlainBilling()
+			}
 		}
 	}
 
@@ -39,7 +41,8 @@ func (g *group) session(titles map[string]string) chat.Session {
 	session.Title = cmp.Or(givenTitle(titles[g.id], append([]Input{lead}, inputs...)), derived)
 	session.Named = session.Title != derived
 
-	for _, turn := range session.Turns {
+	for i := range session.Turns {
+		turn := &session.Turns[i]
 		session.Created = chat.Earliest(session.Created, turn.Time)
 		session.Usage, session.Branch = session.Usage.Plus(turn.Usage), cmp.Or(turn.Branch, session.Branch)
 	}

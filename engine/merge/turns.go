@@ -12,6 +12,8 @@ import (
 // turnSet is every distinct turn of a session.
 type turnSet struct {
 	conversation, superseded []*chat.Turn
+	// first holds the turns that the conversation began with. A long session's are allocated, and copied, once.
+	first []chat.Turn
 	// versions holds the turns that have had each id.
 	versions map[string][]*chat.Turn
 	// files holds the file that each turn of the conversation was read from.
@@ -36,8 +38,17 @@ func mergeTurns(inputs []Input) *turnSet {
 	// used marks the copies that are in the conversation, and joined the turns that took in a fragment.
 	used, joined := make(map[*chat.Turn]bool, count), map[string]*chat.Turn{}
 	follows := ""
-	for _, e := range entries {
-		turn := set.add(*e.Turn, false)
+	set.first, set.conversation = make([]chat.Turn, count), make([]*chat.Turn, count)
+	alone := make([]*chat.Turn, count)
+	for i, e := range entries {
+		turn := &set.first[i]
+		*turn, set.conversation[i], alone[i] = *e.Turn, turn, turn
+		turn.Superseded = false
+		if others := set.versions[turn.ID]; others != nil {
+			set.versions[turn.ID] = append(others, turn)
+		} else {
+			set.versions[turn.ID] = alone[i : i+1 : i+1]
+		}
 		turn.Follows, follows = follows, turn.ID
 		set.files[turn], used[e.Turn] = e.file, true
 		if predecessors[turn.ID] == nil {
@@ -55,8 +66,9 @@ func mergeTurns(inputs []Input) *turnSet {
 				set.addCopy(*turn, file)
 			}
 		}
+		file := in.file()
 		for i := range in.Turns {
-			addCopy(&in.Turns[i], in.file())
+			addCopy(&in.Turns[i], file)
 		}
 		for i := range slices.Backward(in.Dropped) {
 			addCopy(&in.Dropped[i], "")
@@ -188,27 +200,35 @@ func withRealIDs(inputs []Input) []Input {
 
 func isAnonymous(turn chat.Turn) bool { return turn.Trace.Anonymous }
 
-// finish returns the turns, each with an id of its own.
+// finish returns the turns, each with an id of its own. It is the last use of the set's turns.
 func (s *turnSet) finish() (conversation, superseded []chat.Turn) {
 	used := make(map[string]bool, len(s.conversation)+len(s.superseded))
-	conversation, superseded = slices.Grow(conversation, len(s.conversation)), slices.Grow(superseded, len(s.superseded))
 	for _, turn := range slices.Concat(s.conversation, s.superseded) {
-		final := *turn
-		for n := 1; used[final.ID]; n++ {
-			final.ID = chat.VersionID(turn.ID, turn.Version())
+		id := turn.ID
+		for n := 1; used[turn.ID]; n++ {
+			turn.ID = chat.VersionID(id, turn.Version())
 			if n > 1 {
-				final.ID += "-" + strconv.Itoa(n)
+				turn.ID += "-" + strconv.Itoa(n)
 			}
 		}
-		used[final.ID] = true
-		if final.Aliases != nil {
-			aliases := slices.Compact(slices.Sorted(slices.Values(final.Aliases)))
-			final.Aliases = slices.DeleteFunc(aliases, func(id string) bool { return id == final.ID })
+		used[turn.ID] = true
+		if turn.Aliases != nil {
+			aliases := slices.Compact(slices.Sorted(slices.Values(turn.Aliases)))
+			turn.Aliases = slices.DeleteFunc(aliases, func(alias string) bool { return alias == turn.ID })
 		}
-		if final.Superseded {
-			superseded = append(superseded, final)
+	}
+	inPlace := 0
+	for inPlace < len(s.first) && s.conversation[inPlace] == &s.first[inPlace] && !s.first[inPlace].Superseded {
+		inPlace++
+	}
+	if inPlace > 0 {
+		conversation = s.first[:inPlace:inPlace]
+	}
+	for _, turn := range slices.Concat(s.conversation[inPlace:], s.superseded) {
+		if turn.Superseded {
+			superseded = append(superseded, *turn)
 		} else {
-			conversation = append(conversation, final)
+			conversation = append(conversation, *turn)
 		}
 	}
 	chat.Link(conversation)

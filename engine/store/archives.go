@@ -50,14 +50,22 @@ func InputOf(archive journal.Archive, place int, read Parsed) merge.Input {
 	}
 	format := source.Describe(in.Format)
 	in.Traits, in.Agent = format.Traits, cmp.Or(in.Agent, format.Agent)
-	for _, turns := range [][]chat.Turn{in.Turns, in.Dropped} {
+	noteSeen(generation, in.Reading)
+	return in
+}
+
+// noteSeen tells the turns of a generation's reading when they were seen. It writes to none that knows, as others may be reading it.
+func noteSeen(generation journal.Generation, reading chat.Reading) {
+	if generation.Imported {
+		return
+	}
+	for _, turns := range [][]chat.Turn{reading.Turns, reading.Dropped} {
 		for i := range turns {
-			if !generation.Imported {
-				turns[i].Trace.Seen = generation.SeenAt(turns[i].Trace.Line)
+			if seen := generation.SeenAt(turns[i].Trace.Line); turns[i].Trace.Seen != seen {
+				turns[i].Trace.Seen = seen
 			}
 		}
 	}
-	return in
 }
 
 // InputsOfSessions reads what is archived under some ids.

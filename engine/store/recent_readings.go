@@ -129,14 +129,18 @@ func (r *RecentReadings) compare(p *progress, folder string, generation journal.
 	}
 }
 
-// Ahead returns the reading that a generation will have with a frame, which may be nil. Its turns must not be changed.
-func (r *RecentReadings) Ahead(folder string, generation journal.Generation, next *journal.Staged) (read Parsed) {
+// Ahead returns the reading that a generation will have with a frame, which may be nil. It has turns only on request.
+func (r *RecentReadings) Ahead(folder string, generation journal.Generation, next *journal.Staged, withTurns bool) (read Parsed) {
 	r.withGeneration(folder, generation, func(p *progress) {
 		if !p.compared {
 			r.compare(p, folder, generation)
 		}
 		read = r.read(p, folder, generation, next)
 		p.compared = read.Err == nil
+		read.Reading.Turns, read.Reading.Dropped = nil, nil
+		if withTurns {
+			read.Reading.Turns, read.Reading.Dropped = slices.Clone(p.reading.Turns), slices.Clone(p.reading.Dropped)
+		}
 	})
 	return read
 }
@@ -149,12 +153,11 @@ func (r *RecentReadings) Parse(folder string, generation journal.Generation) (re
 			r.compare(p, folder, generation)
 		}
 		read, p.compared = r.read(p, folder, generation, nil), false
+		noteSeen(generation, read.Reading)
 		if read.Err == nil && p.wantsCheckpoint() {
 			p.unsaved, err = 0, r.save(folder, generation, p)
 		}
 	})
-	// The caller notes in its turns when they were seen.
-	read.Reading.Turns, read.Reading.Dropped = slices.Clone(read.Reading.Turns), slices.Clone(read.Reading.Dropped)
 	return read, err
 }
 

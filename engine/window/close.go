@@ -3,6 +3,7 @@ package window
 import (
 	"context"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -160,6 +161,9 @@ func (s *Service) finishClose(ctx context.Context, window chat.Window) error {
 
 // bearingOn leaves out the problems of the scanned files that have not changed.
 func bearingOn(found []result.Problem, scan discover.Scan, changed func(discover.File) bool) []result.Problem {
+	if len(found) == 0 {
+		return nil
+	}
 	passedOver := make(map[string]bool, len(found))
 	for _, problem := range found {
 		passedOver[problem.Path] = false
@@ -172,15 +176,23 @@ func bearingOn(found []result.Problem, scan discover.Scan, changed func(discover
 	return slices.DeleteFunc(found, func(problem result.Problem) bool { return passedOver[problem.Path] })
 }
 
+const uuidLength = 36
+
 // probe says which backends have files for a window.
 func probe(window chat.Window, scan discover.Scan) map[string]string {
 	probes := map[string]string{}
 	for _, backend := range source.Probes() {
 		probes[backend] = "not_found"
 	}
-	for _, file := range scan.Files {
-		if watches(window, file) {
-			probes[source.Identify(file.Path).Probe] = "found"
+	// Nearly all files are named by a UUID, and those of one folder and extension are of one kind.
+	asked := map[[2]string]bool{}
+	for i := range scan.Files {
+		file := &scan.Files[i]
+		folder, name := filepath.Split(file.Path)
+		extension := filepath.Ext(name)
+		kind, plain := [2]string{folder, extension}, len(name)-len(extension) == uuidLength && strings.Count(name, "-") == 4
+		if (!plain || !asked[kind]) && watches(window, *file) {
+			probes[source.Identify(file.Path).Probe], asked[kind] = "found", asked[kind] || plain
 		}
 	}
 	return probes

@@ -163,6 +163,19 @@ func (l *List) Below(prefix string) (map[string]Entry, error) {
 	return l.where(func(name string, _ Entry) bool { return strings.HasPrefix(name, prefix) })
 }
 
+// Children returns what follows a prefix in the names of the expected files, up to the next slash.
+func (l *List) Children(prefix string) (map[string]bool, error) {
+	found := map[string]bool{}
+	return found, l.view(func() {
+		for name, entry := range l.entries {
+			if below, ok := strings.CutPrefix(name, prefix); ok && entry.Expected() {
+				child, _, _ := strings.Cut(below, "/")
+				found[child] = true
+			}
+		}
+	})
+}
+
 // Pending returns the entries of the writes that have not ended.
 func (l *List) Pending() (map[string]Entry, error) {
 	return l.where(func(_ string, entry Entry) bool { return entry.Pending })

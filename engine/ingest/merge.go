@@ -37,7 +37,7 @@ type derivation struct {
 	copied map[string]bool
 	// rewritten marks the folders that have gained a generation.
 	rewritten map[string]bool
-	// grown means that a log has gained a frame, so someone is at work in these sessions.
+	// grown means that a log has gained a frame, now or lately, so someone is at work in these sessions.
 	grown  bool
 	loaded map[string]*loadedArchive
 }
@@ -161,10 +161,8 @@ func (d *derivation) readAhead(ctx context.Context, folders []string) error {
 			for _, generation := range slices.DeleteFunc(archive.Generations, store.ReadFromBase) {
 				key := store.KeyOf(folder, generation)
 				if _, known := d.readings[key]; !known && d.grown {
-					var unsaved error
-					own[key], unsaved = d.service.Archives.Recent.Parse(folder, generation)
-					d.noteUnsaved(ctx, unsaved)
-				} else if !known {
+					own[key] = d.readRecent(ctx, folder, generation)
+				} else if !known && !d.canGoOn(folder, generation) {
 					own.Of(d.service.Archives, folder, generation)
 				}
 			}
@@ -188,6 +186,12 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 			}
 		}
 		archive, err = d.service.Archives.Prune(ctx, archive, d.readings)
+	}
+	for _, generation := range archive.Generations {
+		key := store.KeyOf(folder, generation)
+		if _, known := d.readings[key]; !known && d.canGoOn(folder, generation) {
+			d.readings[key], d.grown = d.readRecent(ctx, folder, generation), true
+		}
 	}
 	if err == nil && (d.copied[folder] || len(d.files)+len(d.imported) > 0) {
 		archive, err = d.service.Archives.Thin(ctx, archive, d.readings)
@@ -233,6 +237,17 @@ func (d *derivation) load(ctx context.Context, folder string) (*loadedArchive, e
 		err = d.service.Store.RetryLater(ctx, d.service.Archives.NoteRepeats(archive))
 	}
 	return loaded, err
+}
+
+// canGoOn reports whether a log need not be replayed for a change to a file beside it, such as a title. A rebuild replays all.
+func (d *derivation) canGoOn(folder string, generation journal.Generation) bool {
+	return len(d.files) > 0 && !store.ReadFromBase(generation) && d.service.Archives.Recent.Has(folder, generation)
+}
+
+func (d *derivation) readRecent(ctx context.Context, folder string, generation journal.Generation) store.Parsed {
+	read, unsaved := d.service.Archives.Recent.Parse(folder, generation)
+	d.noteUnsaved(ctx, unsaved)
+	return read
 }
 
 // noteUnsaved logs the failure to save a checkpoint, without which a log is only replayed again.

@@ -59,6 +59,11 @@ func (s *Cache) trimReplays() error {
 	return err
 }
 
+// HasReplay reports whether a generation has one.
+func (s *Cache) HasReplay(folder, generation string) bool {
+	return s.disk.stamp(replayOf(folder, generation)) != ""
+}
+
 // ReadReplay passes the replay of a generation to use. What use made of it counts only if there is no error.
 func (s *Cache) ReadReplay(folder, generation string, use func(io.Reader) error) error {
 	file, err := s.root.Open(replayOf(folder, generation))

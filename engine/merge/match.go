@@ -55,26 +55,30 @@ func (m *matcher) pair(segment, turn int) { m.matches[segment], m.paired[turn] =
 // the transcript. A call id that several turns use proves nothing.
 func (m *matcher) byIDs() {
 	const ambiguous = -1
-	owners := map[string]int{}
+	owners, named := make(map[string]int, len(m.turns)), make(map[string]int, len(m.turns))
 	for at, turn := range slices.Backward(m.turns) {
-		for _, id := range append([]string{turn.ID}, turn.Aliases...) {
-			owners["turn "+id] = at
+		named[turn.ID] = at
+		for _, id := range turn.Aliases {
+			named[id] = at
 		}
-		for id := range callsByID(*turn) {
-			if other, used := owners[id]; used && (other == ambiguous || m.turns[other].ID != turn.ID) {
-				owners[id] = ambiguous
+		for part := range turn.AllParts() {
+			if part.Type != chat.ToolPart || part.ID == "" {
+				continue
+			}
+			if other, used := owners[part.ID]; used && (other == ambiguous || m.turns[other].ID != turn.ID) {
+				owners[part.ID] = ambiguous
 			} else {
-				owners[id] = at
+				owners[part.ID] = at
 			}
 		}
 	}
-	for i, segment := range m.segments {
-		ids := []string{"turn " + segment.ID}
-		for part := range segment.AllParts() {
-			ids = append(ids, part.ID)
+	for i := range m.segments {
+		if at, ok := named[m.segments[i].ID]; ok {
+			m.pair(i, at)
+			continue
 		}
-		for _, id := range ids {
-			if at, ok := owners[id]; ok && at != ambiguous {
+		for part := range m.segments[i].AllParts() {
+			if at, ok := owners[part.ID]; ok && at != ambiguous {
 				m.pair(i, at)
 				break
 			}

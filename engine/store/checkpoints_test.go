@@ -45,6 +45,14 @@ func TestAnotherProcessGoesOnFromACheckpoint(t *testing.T) {
 	w.WantTurns("s", append(largeLogPrompts[:6:6], "grape")...)
 	w.Equal("the first answer", w.Show("s").Turns[0].Answer, "Saved.")
 
+	w.Restart()
+	w.StateDB(Titled("s", "Fruit"))
+	w.Sync()
+	w.Equal("after a title", []string{w.Show("s").Title, w.Show("s").Turns[0].Answer}, []string{"Fruit", "Saved."})
+	w.Extend(path)
+	w.Sync()
+	w.Equal("after a save of nothing", w.Show("s").Turns[0].Answer, "Saved.")
+
 	w.Extend(path, Set(1, "requests", 0, "vote"))
 	w.Sync()
 	first := w.Show("s").Turns[0]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"cce/engine/capture"
 	"cce/engine/chat"
 	"cce/engine/journal"
 	"cce/engine/recent"
@@ -102,7 +103,17 @@ func (r *RecentReadings) with(path string, options source.Options, use func(*pro
 }
 
 func (r *RecentReadings) withGeneration(folder string, generation journal.Generation, use func(*progress)) {
-	r.with(r.journal.Path(journal.ArchivePath(folder), generation.File), optionsOf(generation), use)
+	r.with(r.pathOf(folder, generation), optionsOf(generation), use)
+}
+
+func (r *RecentReadings) pathOf(folder string, generation journal.Generation) string {
+	return r.journal.Path(journal.ArchivePath(folder), generation.File)
+}
+
+// Has reports whether a generation has been read lately, or has a checkpoint.
+func (r *RecentReadings) Has(folder string, generation journal.Generation) bool {
+	return r.byPath.Get(r.pathOf(folder, generation)) != nil ||
+		(generation.Last().To >= capture.LargeLog && r.journal.Cache.HasReplay(folder, generation.File))
 }
 
 func optionsOf(generation journal.Generation) source.Options {
@@ -113,8 +124,21 @@ func optionsOf(generation journal.Generation) source.Options {
 // It takes no lock, and replays nothing.
 func (r *RecentReadings) Expect(folder string, generation journal.Generation) {
 	r.withGeneration(folder, generation, func(p *progress) {
-		r.compare(p, folder, generation)
-		p.compared = true
+		if !r.overtaken(p, folder, generation) {
+			r.compare(p, folder, generation)
+			p.compared = true
+		}
+	})
+}
+
+// overtaken reports whether p has read frames that were stored after the caller looked at the generation.
+func (r *RecentReadings) overtaken(p *progress, folder string, generation journal.Generation) bool {
+	if p.upTo.End <= generation.Last().End {
+		return false
+	}
+	archive, err := r.journal.Archives.Get(folder)
+	return err == nil && slices.ContainsFunc(archive.Generations, func(now journal.Generation) bool {
+		return now.File == generation.File && now.Last().End >= p.upTo.End
 	})
 }
 
@@ -132,11 +156,14 @@ func (r *RecentReadings) compare(p *progress, folder string, generation journal.
 // Ahead returns the reading that a generation will have with a frame, which may be nil. It has turns only on request.
 func (r *RecentReadings) Ahead(folder string, generation journal.Generation, next *journal.Staged, withTurns bool) (read Parsed) {
 	r.withGeneration(folder, generation, func(p *progress) {
-		if !p.compared {
-			r.compare(p, folder, generation)
+		// The frame of a caller that was overtaken will not be stored, so the later reading does as well.
+		if read.Reading = p.reading; !r.overtaken(p, folder, generation) {
+			if !p.compared {
+				r.compare(p, folder, generation)
+			}
+			read = r.read(p, folder, generation, next)
+			p.compared = read.Err == nil
 		}
-		read = r.read(p, folder, generation, next)
-		p.compared = read.Err == nil
 		read.Reading.Turns, read.Reading.Dropped = nil, nil
 		if withTurns {
 			read.Reading.Turns, read.Reading.Dropped = slices.Clone(p.reading.Turns), slices.Clone(p.reading.Dropped)

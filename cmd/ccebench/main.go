@@ -39,6 +39,7 @@ var steps = []step{
 	{"append", (*bench).measureAppend},
 	{"rewrite", (*bench).measureRewrite},
 	{"turn", (*bench).measureTurn},
+	{"line", (*bench).measureLongLine},
 	{"paint", (*bench).measureFirstPaint},
 	{"server", (*bench).measureServer},
 	{"locks", (*bench).measureLocks},

@@ -220,6 +220,7 @@ func (s *stream) next() bool {
 	if s.err != nil {
 		return false
 	}
+	s.pending = nil // even an empty slice would keep the last line in memory
 	line, count, err := s.take()
 	switch {
 	case errors.Is(err, io.EOF):

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -35,18 +36,45 @@ type bodyScratch struct {
 
 var bodyScratches = sync.Pool{New: func() any { return new(bodyScratch) }}
 
+// encode makes a turn the text, unless it is long, and returns its digest.
+func (s *bodyScratch) encode(turn *chat.Turn) (long *longBody, sum int64, err error) {
+	if s.text.Reset(); !isLong(*turn) {
+		err = json.MarshalWrite(&s.text, turn, encoding)
+		return nil, digest(s.text.Bytes()), err
+	}
+	if long, err = longBodyOf(turn); err != nil {
+		return nil, 0, err
+	}
+	return long, long.digest(), nil
+}
+
 // compressed returns the text as a body.
 func (s *bodyScratch) compressed() []byte {
+	if s.text.Len() == 0 {
+		return []byte{}
+	}
 	s.packed = bodyEncoder().EncodeAll(s.text.Bytes(), s.packed[:0])
 	return bytes.Clone(s.packed)
 }
 
-func decodeBody(body []byte) (turn chat.Turn, err error) {
+func unpackBody(body []byte) ([]byte, error) {
 	text, err := bodyDecoder().DecodeAll(body, nil)
-	if err == nil {
-		err = json.Unmarshal(text, &turn, encoding)
-	}
 	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errBadValue, err)
+	}
+	return text, nil
+}
+
+func decodeBody(body []byte) (chat.Turn, error) {
+	text, err := unpackBody(body)
+	if err != nil {
+		return chat.Turn{}, err
+	}
+	return turnOf(text)
+}
+
+func turnOf(text []byte) (turn chat.Turn, err error) {
+	if err := json.Unmarshal(text, &turn, encoding); err != nil {
 		return turn, fmt.Errorf("%w: %w", errBadValue, err)
 	}
 	turn.Answer = chat.AnswerOf(turn.Parts)
@@ -77,16 +105,38 @@ func (r Sessions) Turns(ctx context.Context, summaries []chat.TurnSummary) ([]ch
 
 // EachTurn calls visit with the turn of each of rows, without its marks.
 func (r Sessions) EachTurn(ctx context.Context, rows []int64, visit func(int64, chat.Turn)) error {
-	return r.c.checked("read", Each(ctx, r.c.db(), func(result *sql.Rows) error {
+	for {
+		at, err := r.eachUntilLong(ctx, rows, visit)
+		if !errors.Is(err, errLong) {
+			return r.c.checked("read", err)
+		}
+		turn, found, err := r.longTurnAt(ctx, rows[at])
+		if err != nil {
+			return r.c.checked("read", err)
+		} else if found {
+			visit(rows[at], turn)
+		}
+		rows = rows[at+1:]
+	}
+}
+
+var errLong = errors.New("the turn is stored in pieces")
+
+// eachUntilLong is EachTurn up to a turn that is stored in pieces, whose place in rows it returns with errLong.
+func (r Sessions) eachUntilLong(ctx context.Context, rows []int64, visit func(int64, chat.Turn)) (at int, err error) {
+	err = Each(ctx, r.c.db(), func(result *sql.Rows) error {
 		var row int64
 		var body sql.RawBytes
-		if err := result.Scan(&row, &body); err != nil {
+		if err := result.Scan(&at, &row, &body); err != nil {
 			return err
+		} else if len(body) == 0 {
+			return errLong
 		}
 		turn, err := decodeBody(body)
 		if err == nil {
 			visit(row, turn)
 		}
 		return err
-	}, `SELECT row, turn FROM json_each(?) CROSS JOIN bodies ON row = value`, asJSON{rows}))
+	}, `SELECT key, row, turn FROM json_each(?) CROSS JOIN bodies ON row = value`, asJSON{rows})
+	return at, err
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"cce/engine/chat"
 	"cce/engine/outcome"
 )
@@ -24,8 +22,10 @@ type preparedTurn struct {
 	chat.TurnSummary
 	digest int64
 	seen   chat.Time
-	body   []byte
-	texts  [chat.FieldCount]string
+	// body is empty if the turn is long.
+	body  []byte
+	long  *longBody
+	texts [chat.FieldCount]string
 	// touches says what the turn did with each file.
 	touches  map[string]fileUse
 	editKeys []int64
@@ -61,17 +61,17 @@ func prepare(session chat.Session, turns []chat.Turn, stored map[string]storedTu
 	for _, turn := range turns {
 		body := turn
 		body.Answer = ""
-		scratch.text.Reset()
-		if err := json.MarshalWrite(&scratch.text, &body, encoding); err != nil {
+		long, sum, err := scratch.encode(&body)
+		if err != nil {
 			return nil, fmt.Errorf("encode turn %s: %w", turn.ID, err)
 		}
 		// The response id is not in the body, and may be saved after the rest.
-		before, sum := stored[turn.ID], digest(scratch.text.Bytes())^digest([]byte(turn.Trace.Response))
+		before, sum := stored[turn.ID], sum^digest([]byte(turn.Trace.Response))
 		delete(stored, turn.ID)
 		if before.digest != sum {
 			prepared.changed = append(prepared.changed, preparedTurn{
 				TurnSummary: summarise(before.row, turn), digest: sum, seen: turn.Trace.Seen, outcome: outcome.Of(turn),
-				body: scratch.compressed(), texts: turn.Texts(false), touches: touchesOf(turn), editKeys: editKeysOf(turn),
+				body: scratch.compressed(), long: long, texts: turn.Texts(false), touches: touchesOf(turn), editKeys: editKeysOf(turn),
 			})
 		}
 	}

@@ -102,6 +102,7 @@ func putTurn(t *Tx, session string, turn preparedTurn) int64 {
 		t.exec(`DELETE FROM outcomes WHERE row = ?`, row)
 		t.exec(`DELETE FROM touches WHERE row = ?`, row)
 		t.exec(`DELETE FROM edit_keys WHERE row = ?`, row)
+		t.removePieces(row)
 	}
 	t.exec(`REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		row, session, turn.ID, turn.digest, turn.Version, turn.Superseded, turn.Deleted, turn.Replayed,
@@ -111,6 +112,9 @@ func putTurn(t *Tx, session string, turn preparedTurn) int64 {
 		turn.Usage.Credits, turn.Usage.Dollars, turn.Usage.AtLeast, turn.outcome.Failed(), asJSON{turn.Billing},
 		turn.Branch, asJSON{turn.Aliases}, asJSON{turn.Tags})
 	t.exec(`REPLACE INTO bodies VALUES (?, ?)`, row, turn.body)
+	if turn.long != nil {
+		t.putPieces(row, turn.long)
+	}
 	if !turn.outcome.IsZero() {
 		t.exec(`INSERT INTO outcomes VALUES (?, ?)`, row, asJSON{turn.outcome})
 	}
@@ -145,6 +149,7 @@ func removeTurns(t *Tx, rows []int64) {
 		for _, table := range []string{"turns", "bodies", "outcomes", "texts", "touches", "edit_keys"} {
 			t.exec(`DELETE FROM `+table+` WHERE row = ?`, row)
 		}
+		t.removePieces(row)
 		t.removeDoc(row)
 	}
 }

@@ -57,10 +57,16 @@ const (
 // maxIndexedField is what the index takes of each field of a turn, likewise.
 const maxIndexedField = 16 << 20
 
+// maxStripped is how much of the ends of an output or an edit is cleared of colour codes to find those bytes.
+const maxStripped = 4 << 20
+
 // Texts returns the turn's text by field: all of it if whole, else what is indexed.
 func (t Turn) Texts(whole bool) (texts [FieldCount]string) {
 	var fields [FieldCount][]string
 	add := func(field Field, text string, limit int) {
+		if !whole && limit > 0 {
+			text = Ends(text, maxStripped)
+		}
 		// The letter that ends a colour code would run into the word after it.
 		text = StripEscapes(text)
 		if !whole && limit > 0 {

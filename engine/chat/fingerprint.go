@@ -54,7 +54,18 @@ func FingerprintIDs(turns []Turn) []string {
 }
 
 // Version tells apart the turns that have had one id.
-func (t Turn) Version() string { return hashOf(t.Prompt + "\x00" + t.Answer)[:8] }
+func (t Turn) Version() string {
+	hash := sha256.New()
+	var chunk [512]byte
+	for _, text := range [...]string{t.Prompt, "\x00", t.Answer} {
+		for text != "" {
+			size := copy(chunk[:], text)
+			hash.Write(chunk[:size])
+			text = text[size:]
+		}
+	}
+	return hex.EncodeToString(hash.Sum(chunk[:0])[:4])
+}
 
 // VersionID is the id of a superseded turn whose own id was used again.
 func VersionID(id, version string) string { return id + "~" + version }

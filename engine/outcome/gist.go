@@ -40,11 +40,17 @@ type answer struct {
 	question string
 }
 
+// maxPartBytes is how much of a text's two ends is looked at. A gist comes from its first lines or its last.
+const maxPartBytes = 1 << 20
+
 // finalTexts returns what a turn said after its last piece of work and, before that, what it said last while working.
 func finalTexts(turn chat.Turn) (final, earlier string) {
 	var texts []string
 	for _, part := range slices.Backward(turn.Parts) {
 		works := part.Type == chat.EditPart || (part.Type == chat.ToolPart && part.Kind != chat.KindTodo)
+		if part.Type == chat.TextPart {
+			part.Text = chat.Ends(part.Text, maxPartBytes)
+		}
 		switch {
 		case part.Type == chat.TextPart && texts != nil && texts[0] == "":
 			return strings.Join(texts[1:], "\n\n"), part.Text

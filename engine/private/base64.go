@@ -99,7 +99,10 @@ var toStandard = strings.NewReplacer("-", "+", "_", "/")
 
 // decode reads either alphabet. A last character that makes no byte is left out.
 func decode(run []byte) []byte {
-	decoded, _ := base64.RawStdEncoding.DecodeString(toStandard.Replace(string(run))) // it returns what came before an error
+	if bytes.IndexByte(run, '-') >= 0 || bytes.IndexByte(run, '_') >= 0 {
+		run = []byte(toStandard.Replace(string(run)))
+	}
+	decoded, _ := base64.RawStdEncoding.AppendDecode(nil, run) // it returns what came before an error
 	return decoded
 }
 
@@ -140,7 +143,9 @@ func runSize(text []byte) (size int) {
 
 // redactRun tries each place at which the encoding may start, as a path or a word can run into it.
 func (r *Redactor) redactRun(run []byte, padded bool, where place, tagged bool) ([]byte, bool) {
-	run = bytes.ReplaceAll(run, []byte(`\/`), []byte("/"))
+	if bytes.IndexByte(run, '\\') >= 0 {
+		run = bytes.ReplaceAll(run, []byte(`\/`), []byte("/"))
+	}
 	for skip := range groupSize {
 		decoded := decode(run[skip:])
 		if !mayHoldTag(decoded) && (skip > 0 || !utf8.Valid(decoded)) {

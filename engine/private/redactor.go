@@ -3,8 +3,12 @@ package private
 import (
 	"bytes"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"cce/engine/textfile"
 )
 
 // Redactor redacts one file of JSON or JSON lines, line by line. It changes only
@@ -194,8 +198,12 @@ func rewrite(content []byte, change func(string) string) []byte {
 
 // unquote returns the text of a string's content, or the content itself if it is broken.
 func unquote(content []byte) (text string, valid bool) {
+	textfile.Reclaim(len(content))
 	if bytes.IndexByte(content, '\\') < 0 {
 		return string(content), false
+	}
+	if len(content) > pieceSize {
+		return unquoteLong(content)
 	}
 	quoted := append(append([]byte{'"'}, content...), '"')
 	if !jsontext.Value(quoted).IsValid(jsontext.AllowInvalidUTF8(true)) {
@@ -203,4 +211,27 @@ func unquote(content []byte) (text string, valid bool) {
 	}
 	decoded, _ := jsontext.AppendUnquote(nil, quoted) // the only error left is invalid UTF-8, which is replaced
 	return string(decoded), true
+}
+
+const pieceSize = 1 << 20
+
+// unquoteLong is unquote with one copy rather than three. Each piece is cut where no escape or character can go on.
+func unquoteLong(content []byte) (text string, valid bool) {
+	const escapeSize = len(`\u0000`)
+	var plain strings.Builder
+	plain.Grow(len(content))
+	var quoted, decoded []byte
+	for rest := content; len(rest) > 0; {
+		size := min(len(rest), pieceSize)
+		for size < len(rest) && (!utf8.RuneStart(rest[size]) || bytes.IndexByte(rest[size-escapeSize:size], '\\') >= 0) {
+			size++
+		}
+		quoted, rest = append(append(append(quoted[:0], '"'), rest[:size]...), '"'), rest[size:]
+		if !jsontext.Value(quoted).IsValid(jsontext.AllowInvalidUTF8(true)) {
+			return string(content), false
+		}
+		decoded, _ = jsontext.AppendUnquote(decoded[:0], quoted) // the only error left is invalid UTF-8, which is replaced
+		plain.Write(decoded)
+	}
+	return plain.String(), true
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"html"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -35,6 +36,9 @@ func unescape(room, text []byte, by escaping) (plain []byte, changed bool) {
 			continue
 		}
 		if meant, size := by.read(short[:0], text[at:]); size > 0 {
+			if copied == 0 {
+				plain = slices.Grow(plain, len(text))
+			}
 			plain, copied = append(append(plain, text[copied:at]...), meant...), at+size
 			at = copied - 1
 		}

@@ -71,6 +71,10 @@ func (s *Stream) Line(text []byte) (clean []byte, changed bool) {
 	for i := range s.chunks {
 		s.chunks[i].parts = s.chunks[i].parts[:0]
 	}
+	if len(text) >= textfile.Huge {
+		s.plain, s.json, s.rooms = nil, nil, [maxDepth][]byte{}
+		textfile.Reclaim(len(text))
+	}
 	return apply(text, joined(edits)), len(edits) > 0
 }
 

@@ -27,7 +27,7 @@ type Lines struct {
 func NewLines(r io.Reader) *Lines { return &Lines{reader: bufio.NewReaderSize(r, 64<<10)} }
 
 // Next returns the next line with its line feed, which only the last can lack,
-// or io.EOF. The line is valid until the next call.
+// or io.EOF. The line is valid until the next call, and a huge one for good.
 func (l *Lines) Next() ([]byte, error) {
 	line, err := l.reader.ReadSlice('\n')
 	if errors.Is(err, bufio.ErrBufferFull) {
@@ -45,11 +45,17 @@ func (l *Lines) gather(start []byte) ([]byte, error) {
 	pieces, size := [][]byte{bytes.Clone(start)}, len(start)
 	for {
 		piece, err := l.reader.ReadSlice('\n')
+		if size < Huge && size+len(piece) >= Huge {
+			Reclaim(Huge)
+		}
 		if size += len(piece); size > MaxLine {
 			return nil, fmt.Errorf("line %d: %w", l.number+1, ErrLongLine)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return bytes.Join(append(pieces, piece), nil), err
+			line := bytes.Join(append(pieces, piece), nil)
+			clear(pieces)
+			Reclaim(size)
+			return line, err
 		}
 		pieces = append(pieces, bytes.Clone(piece))
 	}

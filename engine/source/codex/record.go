@@ -140,8 +140,8 @@ func (b *blocks) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		*b = wrapped.Content
 		return err
 	case '"':
-		token, err := dec.ReadToken()
-		*b = blocks{{Text: token.String()}}
+		quoted, err := dec.ReadValue()
+		*b = blocks{{Text: wire.Unquote(quoted)}}
 		return err
 	}
 	return dec.SkipValue()

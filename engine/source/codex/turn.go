@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/source/internal/wire"
 )
 
 // turn is a turn that later lines can still add to.
@@ -132,7 +133,7 @@ func (t *turn) view(origin string) chat.Turn {
 	case len(t.ID) >= chat.UniqueIDLength:
 		view.Trace.Response = t.ID
 	case t.opening != "" && origin != "":
-		sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %q", origin, t.Number, t.opening))
+		sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %q", origin, t.Number, chat.Ends(t.opening, wire.MaxHashed)))
 		view.Trace.Response = fmt.Sprintf("codex-%x", sum[:12])
 	}
 	return view

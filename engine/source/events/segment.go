@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/source/internal/wire"
 )
 
 // segment gathers the events of one turn.
@@ -166,7 +167,7 @@ const taskCompleteTool = "task_complete"
 // answer notes how far a message of the main agent takes the turn.
 func (s *segment) answer(e *event) {
 	if s.opening == "" {
-		s.opening = fmt.Sprintf("%d %s", e.Time, e.Data.Content)
+		s.opening = fmt.Sprintf("%d %s", e.Time, chat.Ends(string(e.Data.Content), wire.MaxHashed))
 	}
 	s.turn.Model, s.turn.State = cmp.Or(e.Data.Model, s.turn.Model), chat.Running
 	if len(e.Data.ToolRequests) == 0 {

@@ -16,7 +16,8 @@ type answer struct {
 	// autoModel is the model that auto mode says it chose.
 	autoModel string
 
-	text  strings.Builder
+	// text holds the pieces of Markdown since the last part.
+	text  []string
 	calls *callMatcher
 	edits editMatcher
 	// owners holds, for each of parts, the subagent that it belongs to.
@@ -51,18 +52,18 @@ func (a *answer) read(part *responsePart) {
 	from := owner{toolcall.BareID(part.SubagentID), part.FromSubagent}
 	switch part.Kind {
 	case "":
-		a.text.WriteString(string(part.Value))
+		a.text = append(a.text, string(part.Value))
 		if !part.isMarkdown() {
 			a.addAll(fileTreeNotice(part.raw), from)
 		}
 	case "markdownContent", "markdownVuln":
-		a.text.WriteString(string(wire.Loose[notice](part.raw).Content))
+		a.text = append(a.text, string(wire.Loose[notice](part.raw).Content))
 	case "inlineReference":
 		reference := wire.Loose[struct {
 			Target resource `json:"inlineReference"`
 			Name   string   `json:"name"`
 		}](part.raw)
-		a.text.WriteString(chat.CodeSpan(cmp.Or(reference.Name, reference.Target.label())))
+		a.text = append(a.text, chat.CodeSpan(cmp.Or(reference.Name, reference.Target.label())))
 	case "codeblockUri":
 		a.fenceOwner = from
 	case thinkingKind:
@@ -127,12 +128,13 @@ func (a *answer) add(part chat.Part, from owner) {
 
 // endText makes one part of the Markdown since the last part of another type.
 func (a *answer) endText() {
-	if text := a.text.String(); strings.TrimSpace(text) != "" {
+	if text := strings.Join(a.text, ""); strings.TrimSpace(text) != "" {
 		text = strings.TrimRight(strings.TrimLeft(text, "\r\n"), " \t\r\n")
 		a.parts, a.owners = append(a.parts, chat.Part{Type: chat.TextPart, Text: text}), append(a.owners, owner{})
 		a.caller = owner{}
 	}
-	a.text.Reset()
+	clear(a.text)
+	a.text = a.text[:0]
 }
 
 func thinkingPart(part *responsePart) []chat.Part {

@@ -74,20 +74,25 @@ func (l *Log) seal() {
 		if inUse || known.sealed || known.tooLarge != nil || !req.is('{') {
 			continue
 		}
-		stub := newObject()
-		for _, name := range []string{"requestId", stateKey} {
-			if value := req.field(name); value != nil {
-				stub.fields[name] = reopened(value.appendJSON(nil), &budget{})
-			}
-		}
-		for _, name := range []string{"message", "result"} {
-			if req.field(name) != nil {
-				stub.fields[name] = newObject()
-			}
-		}
-		*req, known.sealed = *stub, true
-		l.sealedBytes += int64(known.size)
+		l.sealRequest(req, known)
 	}
+}
+
+// sealRequest leaves of an object only what the replay asks of any request.
+func (l *Log) sealRequest(req *node, known *convertedRequest) {
+	stub := newObject()
+	for _, name := range []string{"requestId", stateKey} {
+		if value := req.field(name); value != nil {
+			stub.fields[name] = reopened(value.appendJSON(nil), &budget{})
+		}
+	}
+	for _, name := range []string{"message", "result"} {
+		if req.field(name) != nil {
+			stub.fields[name] = newObject()
+		}
+	}
+	*req, known.sealed = *stub, true
+	l.sealedBytes += int64(known.size)
 }
 
 // reopened returns the node of some JSON that a node gave.

@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
+
+	"cce/engine/textfile"
 )
 
 // imageSpelling is one way that VS Code has written a byte array as JSON.
@@ -42,7 +44,7 @@ func stripImages(text []byte, onImage func(id string, data []byte)) []byte {
 }
 
 func (s imageSpelling) strip(text []byte, onImage func(id string, data []byte)) []byte {
-	var out []byte
+	var out [][]byte
 	copied := 0
 	for at := 0; ; {
 		// Quotes are too frequent in JSON to search for quickly.
@@ -60,6 +62,7 @@ func (s imageSpelling) strip(text []byte, onImage func(id string, data []byte)) 
 		if size < 0 {
 			break
 		}
+		textfile.Reclaim(size)
 		data, ok := s.decode(text[key : at+size])
 		at += size
 		if !ok {
@@ -69,13 +72,14 @@ func (s imageSpelling) strip(text []byte, onImage func(id string, data []byte)) 
 		if onImage != nil {
 			onImage(id, data)
 		}
-		out = fmt.Appendf(append(out, text[copied:key]...), `"$image":"%s"`, id)
+		out = append(out, text[copied:key], fmt.Appendf(nil, `"$image":"%s"`, id))
 		copied = at
 	}
 	if out == nil {
 		return text
 	}
-	return append(out, text[copied:]...)
+	textfile.Reclaim(len(text))
+	return bytes.Join(append(out, text[copied:]), nil)
 }
 
 // decodeBase64 reads `"$base64":"…"`.

@@ -10,6 +10,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/source/internal/wire"
+	"cce/engine/textfile"
 )
 
 // ReadLog replays a mutation log. It reads on past a damaged line, with a
@@ -144,8 +145,15 @@ func (l *Log) convert(req *node) *convertedRequest {
 	known, changed := l.converted[req], l.replay.changed[req]
 	if known == nil || known.changed != changed {
 		known = &convertedRequest{size: req.size(), changed: changed}
-		l.buffer = req.appendJSON(slices.Grow(l.buffer[:0], known.size))
-		known.conversion = convertRequest(l.buffer, l.options)
+		textfile.Reclaim(known.size)
+		text := req.appendJSON(slices.Grow(l.buffer[:0], known.size))
+		if l.buffer = text; known.size >= textfile.Huge && req.is('{') {
+			// To go on, or to be saved, the replay would have to keep one more copy of it.
+			l.buffer, l.place.InRecord = nil, true
+			l.sealRequest(req, known)
+		}
+		known.conversion = convertRequest(text, l.options)
+		textfile.Reclaim(known.size)
 		known.turn.Answer = chat.AnswerOf(known.turn.Parts)
 		l.converted[req] = known
 	}

@@ -49,7 +49,7 @@ func readNode(dec *jsontext.Decoder, depth int, b *budget) (*node, error) {
 	kind := dec.PeekKind()
 	if depth <= 0 || (kind != '{' && kind != '[') {
 		raw, err := dec.ReadValue()
-		return &node{kind: kind, raw: raw.Clone(), budget: b}, err
+		return &node{kind: kind, raw: wire.Keep(raw), budget: b}, err
 	}
 	opened, closer := newArray(), jsontext.Kind(']')
 	if kind == '{' {
@@ -176,6 +176,9 @@ func (n *node) appendJSON(out []byte) []byte {
 func decoded[T any](n *node) T {
 	if n == nil {
 		return *new(T)
+	}
+	if n.raw != nil {
+		return wire.Loose[T](n.raw)
 	}
 	return wire.Loose[T](n.appendJSON(nil))
 }

@@ -63,7 +63,7 @@ func (l *responseList) readPart(dec *jsontext.Decoder) error {
 			*part = responsePart{}
 		}
 		if !part.isMarkdown() && part.Kind != toolKind && part.Kind != thinkingKind {
-			part.raw = raw.Clone()
+			part.raw = wire.Keep(raw)
 		}
 		*l = append(*l, part)
 	}

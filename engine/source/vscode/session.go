@@ -13,6 +13,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/source/internal/wire"
+	"cce/engine/textfile"
 )
 
 // header is the root of a session, without its requests.
@@ -64,9 +65,14 @@ func convertRequest(raw jsontext.Value, options wire.Options) conversion {
 	if raw.Kind() != '{' {
 		return conversion{}
 	}
+	var digest string
+	if options.Digests {
+		digest = digestOf(raw)
+	}
 	var req request
 	var err error = &wire.LimitError{Limit: wire.MaxText >> 20, Of: "MiB"}
-	if len(raw) <= wire.MaxText {
+	size := len(raw)
+	if size <= wire.MaxText {
 		err = wire.Decode(raw, &req)
 	}
 	if _, tooLarge := errors.AsType[*wire.LimitError](err); tooLarge {
@@ -74,10 +80,9 @@ func convertRequest(raw jsontext.Value, options wire.Options) conversion {
 	} else if err != nil {
 		req, err = request{}, nil
 	}
+	textfile.Reclaim(size)
 	converted := conversion{req.turn(), req.Result.Metadata.SessionID, req.SessionCredits, len(req.Response), err}
-	if options.Digests {
-		converted.turn.Trace.Digest = digestOf(raw)
-	}
+	converted.turn.Trace.Digest = digest
 	return converted
 }
 

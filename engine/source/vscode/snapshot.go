@@ -90,7 +90,10 @@ func (b *builder) readRoot(dec *jsontext.Decoder, options wire.Options) (header,
 		if name := token.String(); name == requestsKey && dec.PeekKind() == '[' {
 			hasRequests, err = true, b.readRequests(dec, options)
 		} else {
-			rest.fields[name], err = readNode(dec, 0, fields)
+			// The decoder uses its buffer again, however large.
+			if rest.fields[name], err = readNode(dec, 0, fields); err == nil && len(rest.fields[name].raw) >= textfile.Huge {
+				rest.fields[name].raw = rest.fields[name].raw.Clone()
+			}
 		}
 		if err != nil {
 			return header{}, err

@@ -24,7 +24,7 @@ type toolCard struct {
 	Invocation   wire.Text      `json:"invocationMessage"`
 	Confirmed    jsontext.Value `json:"isConfirmed"`
 	Presentation string         `json:"presentation"`
-	Details      jsontext.Value `json:"resultDetails"`
+	Details      wire.Raw       `json:"resultDetails"`
 	Specific     *toolData      `json:"toolSpecificData"`
 }
 
@@ -121,9 +121,9 @@ func (c toolCard) addDetails(call *chat.Part) {
 		return
 	}
 	details := wire.Loose[struct {
-		Input   wire.Embedded  `json:"input"`
-		Output  jsontext.Value `json:"output"`
-		IsError bool           `json:"isError"`
+		Input   wire.Embedded `json:"input"`
+		Output  wire.Raw      `json:"output"`
+		IsError bool          `json:"isError"`
 	}](c.Details)
 	call.Input = cmp.Or(call.Input, string(details.Input))
 	call.Output = cmp.Or(outputText(details.Output), call.Output)
@@ -139,7 +139,7 @@ type outputItem struct {
 	URI      resource `json:"uri"`
 }
 
-func outputText(output jsontext.Value) string {
+func outputText(output wire.Raw) string {
 	switch output.Kind() {
 	case '"':
 		return wire.Loose[string](output)

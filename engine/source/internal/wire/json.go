@@ -13,6 +13,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"cce/engine/chat"
+	"cce/engine/textfile"
 )
 
 // Options says where a file came from and what to read from it besides its turns.
@@ -41,11 +42,18 @@ func Decode[T any](data []byte, into *T) error {
 	if err := CheckSize(data); err != nil {
 		return err
 	}
-	err := json.Unmarshal(data, into, Tolerant)
+	first, second := Tolerant, optionals
+	if len(data) >= textfile.Huge {
+		first = json.JoinOptions(Tolerant, json.WithUnmarshalers(hugeStrings))
+		second = json.WithUnmarshalers(json.JoinUnmarshalers(hugeStrings, optionalValues))
+		textfile.Reclaim(len(data))
+	}
+	err := json.Unmarshal(data, into, first)
 	if isMismatch(err) {
 		// Going on past a mismatch takes an extra pass, so it is the second try.
 		*into = *new(T)
-		err = json.Unmarshal(data, into, Tolerant, jsonv1.ReportErrorsWithLegacySemantics(true), optionals)
+		textfile.Reclaim(len(data))
+		err = json.Unmarshal(data, into, Tolerant, jsonv1.ReportErrorsWithLegacySemantics(true), second)
 		if err != nil && jsontext.Value(data).IsValid(Tolerant) {
 			return nil
 		}
@@ -55,7 +63,10 @@ func Decode[T any](data []byte, into *T) error {
 
 // optionals leave a pointer nil where its value has the wrong type. Otherwise it
 // would point to zero, which reads as a vote down, a denial or no cost.
-var optionals = json.WithUnmarshalers(json.JoinUnmarshalers(optional[int](), optional[int64](), optional[float64](), optional[bool]()))
+var (
+	optionalValues = json.JoinUnmarshalers(optional[int](), optional[int64](), optional[float64](), optional[bool]())
+	optionals      = json.WithUnmarshalers(optionalValues)
+)
 
 func optional[T any]() *json.Unmarshalers {
 	return json.UnmarshalFunc(func(value []byte, into **T) error {
@@ -134,6 +145,9 @@ func (t *Text) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // Unquote returns the text of a JSON string whose syntax has been checked. Unlike a token's String, it allocates that text once.
 func Unquote(quoted []byte) string {
+	if len(quoted) > maxScratch {
+		return textfile.UnquoteHuge(quoted)
+	}
 	scratch := Scratch()
 	defer Release(scratch)
 	*scratch, _ = jsontext.AppendUnquote(*scratch, quoted) // the only error is invalid UTF-8, which is replaced

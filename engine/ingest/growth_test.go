@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"cce/engine"
 	"cce/engine/chat"
 	. "cce/engine/enginetest"
@@ -117,4 +119,22 @@ func TestALogOutsideAllWindowsIsTakenInOnceItMovesIntoOne(t *testing.T) {
 	w.Extend(path, Line(Obj{"type": "session.context_changed", "data": Obj{"cwd": w.ProjectDir("shop")}}))
 	w.Sync()
 	w.WantTurns("s", "about s", "two", "three")
+}
+
+func TestSyncsAtOnceStoreEachTurnOnce(t *testing.T) {
+	t.Parallel()
+	w := New(t, nil)
+	prompts, path := []string{"first"}, w.Save("s", "first")
+	w.Sync()
+	for i := range 5 {
+		prompts = append(prompts, fmt.Sprint("word", i))
+		w.Extend(path, Push(w.Turn(prompts[i+1])))
+		var syncs errgroup.Group
+		for range 3 {
+			syncs.Go(func() error { return ErrOf(w.Syncer.Sync(t.Context())) })
+		}
+		w.OK(syncs.Wait())
+	}
+	w.WantTurns("s", prompts...)
+	w.Equal("frames", len(Must(w.Journal.Archives.Get("s")).Generations[0].Frames), len(prompts))
 }

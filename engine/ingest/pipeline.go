@@ -65,6 +65,8 @@ type ReadResult struct {
 	moves int
 	// leaveRoom is set while the result is the one large one.
 	leaveRoom func()
+	// freeFile is set while it keeps other jobs from its source.
+	freeFile func()
 }
 
 // largeSize is the size from which sources are read one at a time, in bytes.
@@ -104,6 +106,9 @@ func (res ReadResult) weight() int64 {
 func (res ReadResult) discard() (err error) {
 	if res.leaveRoom != nil {
 		res.leaveRoom()
+	}
+	if res.freeFile != nil {
+		res.freeFile()
 	}
 	for _, entry := range res.entries {
 		err = errors.Join(err, entry.Staged.Discard())

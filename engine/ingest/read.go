@@ -21,7 +21,7 @@ import (
 	"cce/engine/textfile"
 )
 
-// Reader copies and parses one source file at a time. It holds no lock.
+// Reader copies and parses one source file at a time. It holds none of the journal's locks.
 type Reader struct {
 	Home     *home.Home
 	Journal  *journal.Journal
@@ -29,6 +29,8 @@ type Reader struct {
 	Scanner  *discover.Scanner
 	Archives *store.Archives
 	OwnChats *OwnChats
+
+	readers readers
 }
 
 // jobFor returns the job of reading one file.
@@ -70,6 +72,9 @@ func (res *ReadResult) failed(err error) {
 func (r *Reader) read(ctx context.Context, src sourceFile) (res ReadResult, err error) {
 	res = src.newResult()
 	res.waitForRoom()
+	if src.before.Archive != "" {
+		res.freeFile = r.readers.wait(src.Path)
+	}
 	if r.OwnChats.Owns(src.Path) {
 		src.policy = Policy{}
 	}

@@ -101,7 +101,7 @@ type comparison struct {
 	had map[string]int64
 	// theirs lists the remote's generations, as their frames. Copies of a machine may have continued one in different ways.
 	theirs [][]*item
-	// covered holds the keys of the last frames of those that a later one has made needless.
+	// covered holds the keys of the frames of those that a later one has made needless.
 	covered map[string]bool
 	// others lists the remote's titles and moves.
 	others []*item

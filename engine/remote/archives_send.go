@@ -131,7 +131,8 @@ func (a archives) sendGeneration(ctx context.Context, c *comparison, generation 
 	return nil
 }
 
-// newlyCovered returns the last frames of the remote's generations of a file that have been pruned here, if this is its newest.
+// newlyCovered returns the frames of a file that have been pruned here, if this is its newest generation and the remote has not been told.
+// That includes those which the remote does not show, since they may be in a pack that is late or lost.
 func (c *comparison) newlyCovered(generation journal.Generation) (keys []string) {
 	source, kept := c.archive.SourceOf(generation.Origin), map[string]bool{}
 	var newest journal.Generation
@@ -143,12 +144,18 @@ func (c *comparison) newlyCovered(generation journal.Generation) (keys []string)
 			}
 		}
 	}
-	for _, chain := range c.theirs {
-		end := last(chain)
-		if newest.File == generation.File && end.Group == c.groupOf(source) && c.hasHad(end.Key) && !kept[end.Key] && !c.covered[end.Key] {
-			keys = append(keys, end.Key)
+	if newest.File != generation.File {
+		return nil
+	}
+	for id := range c.archive.History() {
+		if id.SourceID != source || id.Event != journal.FrameEvent {
+			continue
+		}
+		if key := c.keyOfID(id); !kept[key] && !c.covered[key] {
+			keys = append(keys, key)
 		}
 	}
+	slices.Sort(keys)
 	return keys
 }
 

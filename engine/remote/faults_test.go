@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	. "cce/engine/enginetest"
 	"cce/engine/repair"
@@ -105,6 +106,27 @@ func TestAPackThatFailsLateHoldsUpOnlyItsOwnFrames(t *testing.T) {
 	desktop.Holds("the problems", Line(desktop.try().Problems), "damaged")
 	desktop.try()
 	desktop.WantTurns("s", "apple")
+}
+
+func TestALostPackIsNotMissedForAGenerationThatWasPruned(t *testing.T) {
+	t.Parallel()
+	laptop, desktop := pair(t)
+	desktop.exclude("shop")
+	turns := laptop.Turns("apple", "banana")
+	laptop.saveJSON("s", turns[0])
+	laptop.Chat("gone", "blog", time.Hour, Said("hushhush", "Noted."))
+	laptop.sync()
+	desktop.sync()
+	// The desktop copies the rest of the laptop's pack, and so answers for a generation that it never took.
+	desktop.forget("gone")
+	desktop.sync()
+	desktop.OK(os.Remove(desktop.lastPack()))
+
+	laptop.saveJSON("s", turns...)
+	laptop.try()
+	desktop.exclude()
+	settle(desktop, laptop)
+	desktop.WantTurns("s", "apple", "banana")
 }
 
 func TestALossCanBeAccepted(t *testing.T) {

@@ -64,7 +64,7 @@ type Item struct {
 	Order int64 `json:"order,omitzero"`
 	// After is the key of the frame that this one continues, or that a move follows.
 	After string `json:"after,omitempty"`
-	// Covers holds the keys of the last frames of the generations that this one makes needless.
+	// Covers holds the keys of the frames of the generations that this one makes needless.
 	Covers []string `json:"covers,omitempty"`
 	// Pieces are the ids of a frame's text, in order. They may be in other packs.
 	Pieces []string       `json:"pieces,omitempty"`

@@ -128,7 +128,8 @@ func (a *admission) excludesWorkspace(ctx context.Context, workspaces ...chat.Wo
 }
 
 // excludesText reports whether a session is excluded for one of its files.
-func (a *admission) excludesText(ctx context.Context, id string, origin journal.Origin, read func(func(io.Reader) error) error) (bool, error) {
+func (a *admission) excludesText(ctx context.Context, id string, origin journal.Origin,
+	read func(func(io.Reader) error) error) (bool, error) {
 	if !a.restricts {
 		return false, nil
 	}

@@ -87,7 +87,7 @@ func (a archives) unsent(c *comparison) []journal.Generation {
 func (c *comparison) itemOf(kind pack.Kind, record journal.Record, after string) (pack.Item, journal.Record) {
 	id := c.archive.IDOf(record)
 	record.Session, record.Machine, record.Imported, record.Order = c.archive.Session, id.Machine, true, id.Order
-	record.File, record.End, record.SHA256 = "", 0, ""
+	record.File, record.End, record.SHA256, record.Thin, record.Was = "", 0, "", nil, ""
 	return pack.Item{
 		Kind: kind, Key: c.keyOfID(id), Revision: int64(record.Revision), Session: c.session, Group: c.groupOf(id.SourceID),
 		Order: int64(id.Order), After: after,

@@ -15,8 +15,8 @@ import (
 	"cce/engine/remote/pack"
 )
 
-// sweep searches for what was redacted in the frames that this journal does not revise and send: those of excluded
-// chats, those that wait for an earlier one, and pruned ones. It keeps none of their text. Each pack is searched once for a set of redactions.
+// sweep searches for what was redacted in the frames that this journal does not revise and send: those of excluded chats,
+// those that wait for an earlier one, and pruned ones. It keeps none of their text, and searches a pack once for a set of redactions.
 type sweep struct {
 	*round
 	redactor *redact.Redactor

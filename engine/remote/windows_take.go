@@ -93,7 +93,7 @@ func current(all []catalog.Window, outdated func(catalog.Window) bool) map[strin
 	return byKey
 }
 
-// manifestOf returns a zero manifest for a window that is zero or open. It fails for one that is being closed, or whose damage verify names.
+// manifestOf returns a zero manifest for a window that is zero or open. It fails for one that is being closed, or is damaged.
 func (w windows) manifestOf(window chat.Window) (manifest journal.Manifest, ok bool) {
 	if window.Open() {
 		return manifest, true

@@ -12,6 +12,8 @@ import (
 // merged with: those where one side seeks a key that the other has. An export
 // seeks its turns, and a transcript the sessions that name it.
 func Links(inputs []Input) (provided, sought []string) {
+	// A file's generations repeat most of its turns.
+	linked := map[linkedTurn][]chat.Attachment{}
 	for _, in := range inputs {
 		if in.Supplement {
 			sought = append(sought, "conversation "+in.Session)
@@ -28,6 +30,13 @@ func Links(inputs []Input) (provided, sought []string) {
 			keys = &sought
 		}
 		for _, turn := range slices.Concat(in.Turns, in.Dropped) {
+			if len(inputs) > 1 {
+				same := linkedTurn{keys, turn.ID, turn.Prompt, turn.Time, turn.Trace.Anonymous}
+				if attachments, known := linked[same]; known && slices.Equal(attachments, turn.Attachments) {
+					continue
+				}
+				linked[same] = turn.Attachments
+			}
 			*keys = append(*keys, slices.DeleteFunc([]string{idKey(turn), printKey(turn)}, func(key string) bool { return key == "" })...)
 			if turn.Time.Known() {
 				*keys = append(*keys, sentKey(turn))
@@ -35,6 +44,14 @@ func Links(inputs []Input) (provided, sought []string) {
 		}
 	}
 	return provided, sought
+}
+
+// linkedTurn is all that a turn's keys are made of but its attachments, and the list that they go to.
+type linkedTurn struct {
+	keys       *[]string
+	id, prompt string
+	time       chat.Time
+	anonymous  bool
 }
 
 // idKey includes the prompt, so that a made-up id such as "1" joins no strangers.

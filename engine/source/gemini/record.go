@@ -118,11 +118,11 @@ func (p *pieces) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // text joins what was said, which leaves out thoughts.
 func (p pieces) text() string {
-	var text strings.Builder
+	var texts []string
 	for _, next := range p {
 		if !next.Thought {
-			text.WriteString(next.Text)
+			texts = append(texts, next.Text)
 		}
 	}
-	return strings.TrimSpace(text.String())
+	return strings.TrimSpace(strings.Join(texts, ""))
 }

@@ -4,30 +4,19 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 
 	"cce/engine/chat"
 )
 
-// The options below are constant and valid, so there is no error.
-var (
-	bodyEncoder = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest),
-			zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1))
-		return encoder
-	})
-	bodyDecoder = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil)
-		return decoder
-	})
-)
-
-// bodyScratch is where a turn is encoded. Left to itself, zstd gives each body
+// bodyScratch is where a turn is encoded. Left to itself, S2 gives each body
 // as much room as its text had, which a batch would hold on to.
 type bodyScratch struct {
 	text   bytes.Buffer
@@ -48,17 +37,22 @@ func (s *bodyScratch) encode(turn *chat.Turn) (long *longBody, sum int64, err er
 	return long, long.digest(), nil
 }
 
-// compressed returns the text as a body.
+const hashSize = 8
+
+// compressed returns the text as a body: a hash, and the text in S2, which packs three times as fast as zstd.
 func (s *bodyScratch) compressed() []byte {
 	if s.text.Len() == 0 {
 		return []byte{}
 	}
-	s.packed = bodyEncoder().EncodeAll(s.text.Bytes(), s.packed[:0])
-	return bytes.Clone(s.packed)
+	s.packed = s2.Encode(s.packed[:cap(s.packed)], s.text.Bytes())
+	return append(binary.LittleEndian.AppendUint64(make([]byte, 0, hashSize+len(s.packed)), xxhash.Sum64(s.packed)), s.packed...)
 }
 
 func unpackBody(body []byte) ([]byte, error) {
-	text, err := bodyDecoder().DecodeAll(body, nil)
+	if len(body) < hashSize || binary.LittleEndian.Uint64(body) != xxhash.Sum64(body[hashSize:]) {
+		return nil, errBadValue
+	}
+	text, err := s2.Decode(nil, body[hashSize:])
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errBadValue, err)
 	}

@@ -24,7 +24,7 @@ import (
 
 // Version covers the schema and everything that fills it. Raise it when a
 // backend or merging gives a better result, and old chats are read again.
-const Version = 6
+const Version = 7
 
 //go:embed schema.sql
 var schema string

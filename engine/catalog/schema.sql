@@ -142,7 +142,7 @@ CREATE INDEX copies_by_source ON copies (source);
 
 CREATE TABLE bodies (
     row  INTEGER PRIMARY KEY,
-    turn BLOB NOT NULL -- chat.Turn as JSON, in zstd; empty if it is in pieces, which have negative rows (long_body.go)
+    turn BLOB NOT NULL -- chat.Turn as JSON, packed (body.go); empty if it is in pieces, which have negative rows (long_body.go)
 );
 
 CREATE TABLE outcomes (

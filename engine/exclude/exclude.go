@@ -196,6 +196,10 @@ func (r *Rules) readProject(folder string) verdict {
 	if dir := normalPath(filepath.Dir(path)); dir == normalPath(r.home) || normalPath(folder) == normalPath(r.userHome) {
 		return verdict{}
 	}
+	// So it does beside a journal: another user's, or under WSL that of Windows.
+	if _, err := discover.StampOf(filepath.Join(filepath.Dir(path), "journals", "journal.json")); err == nil {
+		return verdict{}
+	}
 	text, err := textfile.Read(path)
 	if err != nil && len(r.entries) == 0 {
 		return verdict{} // the scan names it

@@ -138,3 +138,11 @@ func TestAFileThatCouldExcludeAndIsNotUnderstoodIsADoubt(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSettingsOfAnotherHomeAreNoProjects(t *testing.T) {
+	t.Parallel()
+	other := t.TempDir()
+	write(t, filepath.Join(other, ".ck3raven", "config.json"), `{"exclude": ["diary"]}`)
+	write(t, filepath.Join(other, ".ck3raven", "journals", "journal.json"), `{"format_version": 2}`)
+	want(t, rules(t.TempDir(), "wages"), chat.Workspace{Path: filepath.Join(other, "shop")}, false)
+}

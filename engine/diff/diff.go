@@ -33,12 +33,8 @@ var ops = map[udiff.OpKind]Op{udiff.Equal: Kept, udiff.Delete: Removed, udiff.In
 
 // Of returns the lines of an edit. Where the old text is unknown, all are added.
 func Of(edit chat.Part) []Line {
-	changes := edit.Changes
-	if len(changes) == 0 {
-		changes = []chat.Change{{New: edit.Text}}
-	}
 	var lines []Line
-	for _, change := range changes {
+	for _, change := range changesOf(edit) {
 		for _, hunk := range hunksOf(wholeLines(change.Old), wholeLines(change.New)) {
 			if len(lines) > 0 {
 				lines = append(lines, Line{Op: Gap})
@@ -47,6 +43,28 @@ func Of(edit chat.Part) []Line {
 		}
 	}
 	return lines
+}
+
+func changesOf(edit chat.Part) []chat.Change {
+	if len(edit.Changes) == 0 {
+		return []chat.Change{{New: edit.Text}}
+	}
+	return edit.Changes
+}
+
+// Sizes counts the added and the removed lines of Of, without making them.
+func Sizes(edit chat.Part) (added, removed int) {
+	for _, change := range changesOf(edit) {
+		before, after := wholeLines(change.Old), wholeLines(change.New)
+		edits := []udiff.Edit{{End: len(before), New: after}}
+		if before != "" && after != "" {
+			edits = udiff.Lines(before, after)
+		}
+		for _, e := range edits {
+			added, removed = added+strings.Count(e.New, "\n"), removed+strings.Count(before[e.Start:e.End], "\n")
+		}
+	}
+	return added, removed
 }
 
 func hunksOf(before, after string) (hunks [][]Line) {

@@ -11,6 +11,9 @@ func TestDiffAndAuthorship(t *testing.T) {
 	if got, want := Text(Of(edit)), " func run() {\n-send()\n+retry(send)\n }\n@@\n+// end\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	if added, removed := Sizes(edit); added != 2 || removed != 1 {
+		t.Errorf("the sizes are +%d −%d", added, removed)
+	}
 	file := []string{"package up", "func run() {", "\tretry(send)", "}"}
 	for index, want := range []int{0, 0, 3, 0} {
 		if got := Wrote(edit, file, index); got != want {

@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // replaysDir holds how far large logs have been replayed, so that another process can go on from there.
@@ -27,11 +25,10 @@ func (s *Cache) SaveReplay(folder, generation string, write func(io.Writer) erro
 	if err != nil {
 		return err
 	}
-	encoder := encoders.Get().(*zstd.Encoder)
+	encoder := takeEncoder()
 	encoder.Reset(file)
 	err = errors.Join(write(encoder), encoder.Close(), file.Close(), s.root.MkdirAll(replaysDir, folderMode))
-	encoder.Reset(nil)
-	encoders.Put(encoder)
+	releaseEncoder(encoder)
 	if err == nil {
 		err = s.disk.rename(temp, replayOf(folder, generation))
 	}

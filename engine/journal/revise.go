@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/klauspost/compress/zstd"
 
 	"cce/engine/chat"
 )
@@ -75,11 +74,8 @@ type packed struct {
 
 func (p *packed) add(frame Record, write func(io.Writer) error) error {
 	stored := bytes.NewBuffer(p.data)
-	encoder := encoders.Get().(*zstd.Encoder)
-	defer func() {
-		encoder.Reset(nil)
-		encoders.Put(encoder)
-	}()
+	encoder := takeEncoder()
+	defer releaseEncoder(encoder)
 	encoder.Reset(stored)
 	err := errors.Join(write(encoder), encoder.Close())
 	if err == nil && p.frames == nil {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -20,12 +19,29 @@ import (
 // in little memory.
 const windowSize = 1 << 20
 
-var encoders = sync.Pool{New: func() any {
-	// The options are constant and valid, so there is no error.
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(windowSize), zstd.WithZeroFrames(true))
-	return encoder
-}}
+// idleEncoders keeps those of a sync's workers. A sync.Pool would drop them whenever the workers wait.
+var idleEncoders = make(chan *zstd.Encoder, 4)
+
+// takeEncoder returns an encoder, which releaseEncoder takes back.
+func takeEncoder() *zstd.Encoder {
+	select {
+	case encoder := <-idleEncoders:
+		return encoder
+	default:
+		// The options are constant and valid, so there is no error.
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+			zstd.WithWindowSize(windowSize), zstd.WithZeroFrames(true), zstd.WithLowerEncoderMem(true))
+		return encoder
+	}
+}
+
+func releaseEncoder(encoder *zstd.Encoder) {
+	encoder.Reset(nil)
+	select {
+	case idleEncoders <- encoder:
+	default:
+	}
+}
 
 // Staged is a frame that is being compressed into a scratch file, before any lock
 // is taken. It must end in Commit or Discard.
@@ -51,7 +67,7 @@ func (j *Journal) Stage() (*Staged, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Staged{journal: j, name: name, file: file, sum: sha256.New(), encoder: encoders.Get().(*zstd.Encoder), redactor: redactor}
+	s := &Staged{journal: j, name: name, file: file, sum: sha256.New(), encoder: takeEncoder(), redactor: redactor}
 	s.buffer = bufio.NewWriterSize(io.MultiWriter(file, s.sum), 32<<10)
 	s.encoder.Reset(s.buffer)
 	return s, nil
@@ -85,8 +101,7 @@ func (s *Staged) addLabel(record Record) error {
 
 func (s *Staged) release() {
 	if s.encoder != nil {
-		s.encoder.Reset(nil)
-		encoders.Put(s.encoder)
+		releaseEncoder(s.encoder)
 		s.encoder, s.buffer = nil, nil
 	}
 }

@@ -55,15 +55,15 @@ func (f *Files) Add(change chat.FileChange) {
 }
 
 func linesOf(edit chat.Part) chat.LineCounts {
-	lines := diff.Of(edit)
-	added, removed := new(int64(diff.Count(lines, diff.Added))), new(int64(diff.Count(lines, diff.Removed)))
+	plus, minus := diff.Sizes(edit)
+	added, removed := new(int64(plus)), new(int64(minus))
 	replaces := func(r chat.EditRange) bool { return r.Line != r.EndLine || r.Column != r.EndColumn }
 	switch {
 	case edit.HasOldText():
 		return chat.LineCounts{Added: added, Removed: removed}
 	case edit.Kind == chat.KindDelete:
 		return chat.LineCounts{Added: new(int64(0))}
-	case len(lines) == 0:
+	case plus+minus == 0:
 		return chat.LineCounts{}
 	case edit.Kind == chat.KindCreate, len(edit.Ranges) > 0 && !slices.ContainsFunc(edit.Ranges, replaces):
 		return chat.LineCounts{Added: added, Removed: removed}

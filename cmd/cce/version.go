@@ -1,4 +1,4 @@
 package main
 
 // version is that of the release that this source is, or leads to.
-const version = "2.0.0-dev"
+const version = "2.0.0"

@@ -14,6 +14,8 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
+
+	"cce/engine/enginetest/thorough"
 )
 
 // patience is how long a page gets to do anything. It is a limit, not a measure.
@@ -69,11 +71,20 @@ type tab struct {
 	complaints []string
 }
 
+// quickBrowserTests cover the main job, and are those that the plain run takes.
+var quickBrowserTests = []string{
+	"TestBrowserMainJob", "TestBrowserSearches", "TestBrowserReaderShowsEveryKindOfPart", "TestBrowserMarksATurnAndUndoesIt",
+	"TestBrowserFollowsALiveSession", "TestBrowserKeepsHostileTextInert",
+}
+
 func (s *site) open(path string) *tab {
 	t := s.t
 	t.Helper()
+	if !slices.Contains(quickBrowserTests, t.Name()) {
+		thorough.Only(t)
+	}
 	binary := findChromium()
-	if binary == "" && os.Getenv("CCE_SKIP_NOTHING") != "" {
+	if binary == "" && thorough.On() {
 		t.Fatal("Chromium is required, and was not found")
 	} else if binary == "" {
 		t.Skip("skipping a browser test: no Chromium on PATH or in CCE_CHROMIUM")

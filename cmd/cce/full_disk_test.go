@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"cce/engine/enginetest/thorough"
 )
 
 // within returns a command whose writes fail past so many blocks of any
@@ -34,6 +36,7 @@ func (u user) succeedsWithin(blocks int, args ...string) bool {
 }
 
 func TestFullDiskLosesNothingAcknowledged(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	u, random := newUser(t), rand.New(rand.NewPCG(3, 4))
 	u.chat("s", "apple")

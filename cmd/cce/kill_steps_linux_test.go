@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+
+	"cce/engine/enginetest/thorough"
 )
 
 // A step is a command, and the state that it is killed in.
@@ -140,13 +142,12 @@ func (u user) filesHolding(word string) (names []string) {
 // TestAKillAtAnyWriteLosesNothing kills each command at its first write, then at its second, and so on until it ends by itself.
 func TestAKillAtAnyWriteLosesNothing(t *testing.T) {
 	t.Parallel()
-	// The run that skips nothing takes every write, and the others a sample.
-	writeStride := 11
-	if os.Getenv("CCE_SKIP_NOTHING") != "" && !raced {
-		writeStride = 1
-	}
+	writeStride := thorough.Stride(11)
 	for name, prepare := range killedSteps {
 		t.Run(name, func(t *testing.T) {
+			if name != "sync" && name != "close" {
+				thorough.Only(t)
+			}
 			t.Parallel()
 			u := newUser(t)
 			u.run("window", "start", "First")
@@ -164,7 +165,7 @@ func TestAKillAtAnyWriteLosesNothing(t *testing.T) {
 			for n, killed := 1, true; killed && !t.Failed(); n += writeStride {
 				u.check(errors.Join(os.RemoveAll(home), os.CopyFS(home, os.DirFS(before))))
 				var err error
-				if killed, err = killAtWrite(u.command(command...), n); errors.Is(err, syscall.EPERM) && os.Getenv("CCE_SKIP_NOTHING") == "" {
+				if killed, err = killAtWrite(u.command(command...), n); errors.Is(err, syscall.EPERM) && !thorough.On() {
 					t.Skip("this system lets no process trace another")
 				}
 				u.check(err)

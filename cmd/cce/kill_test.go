@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"cce/engine/enginetest/thorough"
 	"cce/engine/model/modeltest"
 )
 
@@ -34,7 +35,8 @@ func (u user) hasOpenWindow() bool {
 
 func TestKilledSyncsAndClosesLoseNothing(t *testing.T) {
 	t.Parallel()
-	const rounds, sessions = 25, 3
+	const sessions = 3
+	rounds := 25 / thorough.Stride(5)
 	u, random := newUser(t), rand.New(rand.NewPCG(1, 2))
 	chatInAll := func(prompt string) {
 		for session := range sessions {

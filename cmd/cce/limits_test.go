@@ -15,11 +15,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+
+	"cce/engine/enginetest/thorough"
 )
 
 // capped is a command that may take 2 GB of memory. The race detector's own would not fit in that.
@@ -116,6 +119,9 @@ func TestFilePastALimitIsNamedAndCostsOnlyItself(t *testing.T) {
 		"ck3raven": {content: func() string { return pearRaven + `{"event_type":"tag","tags":` + list(`""`, 3_000_000) + "}\n" }, want: "in one list"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name != "response" && name != "index" && name != "file" {
+				thorough.Only(t)
+			}
 			u := newUser(t)
 			u.chat("sound", "apple")
 			path := u.storage("chatSessions", "big.jsonl")
@@ -152,6 +158,7 @@ func TestStoreOrNotePastALimitIsNamed(t *testing.T) {
 }
 
 func TestLineOf200MegabytesIsRead(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	u := newUser(t)
 	var turns []string
@@ -166,6 +173,7 @@ func TestLineOf200MegabytesIsRead(t *testing.T) {
 }
 
 func TestFrameThatUnpacksWithoutEndIsRefused(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	other := newUser(t)
 	journal := filepath.Join(other.dir, "cce", "journals")
@@ -205,8 +213,8 @@ func TestPipeInThePlaceOfAnyFileHangsNothing(t *testing.T) {
 		}
 		return err
 	}))
-	for _, path := range paths {
-		copied := newUser(t)
+	for some := range slices.Chunk(paths, thorough.Stride(7)) {
+		path, copied := some[0], newUser(t)
 		must(0, os.CopyFS(copied.dir, os.DirFS(u.dir)))
 		write(t, copied.storage("workspace.json"), fmt.Sprintf(`{"folder":"file://%s/shop"}`, copied.dir))
 		pipe := copied.dir + strings.TrimPrefix(path, u.dir)
@@ -232,6 +240,7 @@ func (endless) Read(p []byte) (int, error) {
 }
 
 func TestServerBoundsBodiesColoursAndExpressions(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	u := newUser(t)
 	text := "```java\n" + strings.Repeat(strings.Repeat("a ", 100)+"\n", 150) + "```\n"

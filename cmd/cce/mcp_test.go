@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"cce/engine/enginetest/thorough"
 )
 
 // chatIn adds a turn to a session in the project src/NAME.
@@ -225,7 +227,7 @@ func TestASessionWithTheTypeScriptSDK(t *testing.T) {
 	client, err := filepath.Abs("../../.ci/mcp-client.mjs")
 	_, missing := os.Stat("../../.ci/node_modules/@modelcontextprotocol/sdk")
 	node, noNode := exec.LookPath("node")
-	if (missing != nil || noNode != nil) && os.Getenv("CCE_SKIP_NOTHING") == "" {
+	if (missing != nil || noNode != nil) && !thorough.On() {
 		t.Skip("skipping: this needs Node.js, and npm install --prefix .ci")
 	}
 	u := newUser(t)

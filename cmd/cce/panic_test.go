@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"cce/engine/enginetest/thorough"
 )
 
 // bugs lists functions that the test makes panic, each when a value of theirs holds its word.
@@ -57,6 +59,7 @@ func buildWithBugs(t *testing.T) string {
 }
 
 func TestPanicCostsOnlyItsDocumentUntilTheNextVersion(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	u, buggy := newUser(t), buildWithBugs(t)
 	run := func(args ...string) string {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"cce/engine/enginetest/thorough"
 )
 
 // smallDisk is a file system of a few megabytes that holds a user's CCE home.
@@ -86,6 +88,9 @@ func TestAFullOrReadOnlyDiskCanBeRead(t *testing.T) {
 	for cause, obstruct := range obstacles {
 		for name, prepare := range caches {
 			t.Run(cause+", cache "+name, func(t *testing.T) {
+				if name != "current" {
+					thorough.Only(t)
+				}
 				t.Parallel()
 				d := newSmallDisk(t)
 				d.storeSamples()
@@ -114,6 +119,7 @@ func TestAFullOrReadOnlyDiskCanBeRead(t *testing.T) {
 }
 
 func TestAServerSaysThatItCannotSaveAndRecovers(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	for cause, obstruct := range obstacles {
 		for _, fromTheStart := range []bool{true, false} {
@@ -154,6 +160,7 @@ func TestAServerSaysThatItCannotSaveAndRecovers(t *testing.T) {
 }
 
 func TestAWriteOnAFillingDiskIsDoneOrNotAsReported(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	d := newSmallDisk(t)
 	d.storeSamples()
@@ -209,6 +216,7 @@ func TestABackupOfTheFirstReleaseOpensOnAReadOnlyDisk(t *testing.T) {
 }
 
 func TestForgettingOnAFillingDiskSaysHowFarItGot(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	for _, pages := range []int{0, 6, 12, 24, 48} {
 		d := newSmallDisk(t)

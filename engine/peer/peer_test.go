@@ -7,9 +7,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"cce/engine/enginetest/thorough"
 )
 
 func TestACallWaitsForABusyServerButNotForAStalledOne(t *testing.T) {
+	thorough.Only(t)
 	t.Parallel()
 	for want, stalled := range map[string]bool{"7 <nil>": false, "(process 42)": true} {
 		t.Run(want, func(t *testing.T) {

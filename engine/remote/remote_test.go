@@ -13,6 +13,7 @@ import (
 	"time"
 
 	. "cce/engine/enginetest"
+	"cce/engine/enginetest/thorough"
 	"cce/engine/knowledge"
 	"cce/engine/query"
 	"cce/engine/result"
@@ -218,7 +219,7 @@ func TestACardInDoubtIsNamedAndWaits(t *testing.T) {
 func TestAChatComesBackWithAgeAndZstd(t *testing.T) {
 	t.Parallel()
 	for _, program := range []string{"age", "zstd", "tar", "bash"} {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("CCE_SKIP_NOTHING") == "" {
+		if _, err := exec.LookPath(program); err != nil && !thorough.On() {
 			t.Skip(err)
 		}
 	}

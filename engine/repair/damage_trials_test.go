@@ -18,6 +18,7 @@ import (
 	"cce/engine/chat"
 	"cce/engine/config"
 	. "cce/engine/enginetest"
+	"cce/engine/enginetest/thorough"
 	"cce/engine/knowledge"
 	"cce/engine/query"
 	"cce/engine/repair"
@@ -143,7 +144,7 @@ func TestEveryDamageIsFoundOrCostsNothing(t *testing.T) {
 				if trial.content = harms[harm](files[name], older[name], trial.random); bytes.Equal(trial.content, files[name]) || (harm == "rolled back" && older[name] == nil) {
 					continue
 				}
-				if trials++; raced && trials%11 != 0 {
+				if trials++; trials%thorough.Stride(11) != 0 {
 					continue
 				}
 				t.Run(fmt.Sprintf("%s %s, cache %t", strings.ReplaceAll(name, "/", " "), harm, keepCache), trial.run)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"cce/engine"
 	"cce/engine/chat"
@@ -183,6 +184,8 @@ func (m machine) save(name, text string) int {
 	path := filepath.Join(m.user, name)
 	check(m.t, os.MkdirAll(filepath.Dir(path), 0o700))
 	check(m.t, os.WriteFile(path, []byte(text), 0o600))
+	// A sync waits for a torn file that was only just written.
+	check(m.t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute)))
 	report, err := m.Syncer.Sync(m.t.Context())
 	check(m.t, err)
 	return len(report.Sessions)

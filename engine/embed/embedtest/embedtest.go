@@ -11,13 +11,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"cce/engine/enginetest/thorough"
 )
 
 // Real returns the folder of all-MiniLM-L6-v2, which $CCE_TEST_MODEL names. Without it the test is skipped, except in CI.
 func Real(t testing.TB) string {
 	t.Helper()
 	dir := os.Getenv("CCE_TEST_MODEL")
-	if dir == "" && os.Getenv("CCE_SKIP_NOTHING") != "" {
+	if dir == "" && thorough.On() {
 		t.Fatal("CCE_TEST_MODEL is not set")
 	}
 	if dir == "" {

@@ -1,5 +1,5 @@
 //go:build !race
 
-package repair_test
+package thorough
 
 const raced = false

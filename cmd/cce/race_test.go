@@ -1,5 +1,0 @@
-//go:build race && linux
-
-package main
-
-const raced = true

@@ -32,7 +32,7 @@ func sortedByRow(found postings) postings {
 	var late postings
 	kept := 0
 	for _, p := range found {
-		if kept > 0 && p.row < found[kept-1].row {
+		if kept > 0 && p.row < found[kept-1].row { //nolint:gosec // kept counts postings that the loop has passed
 			late = append(late, p)
 		} else {
 			found[kept], kept = p, kept+1

@@ -93,7 +93,8 @@ func (b *browser) until(expression string) {
 	b.do(func() (last error) {
 		for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 			value, err := b.page.Timeout(patience).Eval(`async () => Boolean(await (` + expression + `))`)
-			if last = err; err == nil && value.Value.Bool() {
+			last = err
+			if err == nil && value.Value.Bool() {
 				return nil
 			}
 		}

@@ -80,7 +80,8 @@ func (x *Indexer) acquireInTurn(ctx context.Context) (*index.Index, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	close(h.queued)
-	if h.queued = nil; err != nil {
+	h.queued = nil
+	if err != nil {
 		return nil, err
 	}
 	h.locked = true

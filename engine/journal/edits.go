@@ -94,7 +94,8 @@ func (m *Manifest) Merge(other Manifest) {
 			merged.LeftOut = append(merged.LeftOut, id)
 		}
 	}
-	if merged.Changed = max(a.Changed, b.Changed); a.LastChange() != b.LastChange() {
+	merged.Changed = max(a.Changed, b.Changed)
+	if a.LastChange() != b.LastChange() {
 		merged.Changed = max(a.LastChange(), b.LastChange())
 	}
 	for id, at := range theirs.Sessions {

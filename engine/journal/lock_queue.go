@@ -97,7 +97,7 @@ func (q lockQueue) awaitFront(ctx context.Context, ticket string, stalled <-chan
 		file := q.file(next, 0)
 		waiting, stop := context.WithCancel(ctx)
 		select {
-		case <-whenLocked(waiting, file, file.RLock): // it fails if the ticket has been removed
+		case <-whenLocked(waiting, file, file.RLock): //nolint:errcheck // a ticket that is removed, or cannot be locked, holds up nobody
 			gone[next] = true
 			q.discard(next, file)
 		case passed = <-stalled:

@@ -55,7 +55,8 @@ func onEach(sessions []*chat.SessionSummary, mark chat.Mark) (marks []chat.Mark)
 		if mark.Kind == chat.TagMark {
 			isOn = slices.Contains(session.Tags, mark.Name)
 		}
-		if mark.Session = session.ID; isOn == mark.Off {
+		mark.Session = session.ID
+		if isOn == mark.Off {
 			marks = append(marks, mark)
 		}
 	}
@@ -69,7 +70,8 @@ func (s *Service) markAll(ctx context.Context, marks []chat.Mark) (batch result.
 	}
 	opposites, listed := slices.Clone(marks), map[string]bool{}
 	for i, mark := range marks {
-		if opposites[i].Off = !mark.Off; !listed[mark.Session] {
+		opposites[i].Off = !mark.Off
+		if !listed[mark.Session] {
 			batch.Changed, listed[mark.Session] = append(batch.Changed, mark.Session), true
 		}
 	}

@@ -82,7 +82,8 @@ func (s *Service) mark(ctx context.Context, ref query.Ref, did string, marks ...
 	}
 	for i := range marks {
 		mark := &marks[i]
-		if mark.Session = session.ID; turn != nil {
+		mark.Session = session.ID
+		if turn != nil {
 			mark.Turn, mark.Version = turn.RequestID(), turn.Version
 		}
 		if mark.Kind == chat.TagMark && mark.Off && !slices.Contains(query.MarkOf(session, turn).Tags, mark.Name) {

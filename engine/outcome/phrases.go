@@ -17,7 +17,7 @@ func folded(text string) string {
 	for _, r := range text {
 		switch {
 		case 'a' <= r && r <= 'z', r == '\'', r == '_':
-			words = append(words, byte(r))
+			words = utf8.AppendRune(words, r)
 		case r == '’':
 			words = append(words, '\'')
 		case r != ' ' && (unicode.IsLetter(r) || unicode.IsDigit(r)):

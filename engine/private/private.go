@@ -57,7 +57,7 @@ func mayHoldTags(text []byte) (opens, closes bool) {
 		if run != runs[run&7] {
 			continue
 		}
-		start := len(text) - len(rest) - strings.IndexByte(name, byte(run))
+		start := len(text) - len(rest) - strings.IndexByte(name, byte(run&0xff))
 		if start < 0 || len(text)-start <= len(name) || !bytes.EqualFold(text[start:start+len(name)], []byte(name)) {
 			continue
 		}

@@ -29,7 +29,7 @@ type Redactor struct {
 	// replacing and block are what the strings so far have begun.
 	replacing replacement
 	block     openBlock
-	// hidingString means that a span goes on in the next line of a string. HidingList names the pieces that one goes on in.
+	// hidingString means that a span goes on in the next line of a string, and hidingList names the pieces that one goes on in.
 	hidingString bool
 	hidingList   int
 	// open counts the unclosed tags of that span.

@@ -82,7 +82,8 @@ func (s *Stream) Line(text []byte) (clean []byte, changed bool) {
 func (s *Stream) editLine(edits []edit, text []byte, at int) []edit {
 	for next := range stringsIn(text, at) {
 		edits = s.editString(s.editBetween(edits, text, at, next.start-1), text, next.start, next.end)
-		if at = min(next.end+1, len(text)); next.streamed >= 0 {
+		at = min(next.end+1, len(text))
+		if next.streamed >= 0 {
 			edits = s.chunks[next.streamed].add(edits, &s.finder, text, next.start, next.end)
 		}
 	}

@@ -18,7 +18,8 @@ func (s *searching) putTwinsLast() (single int, twins map[int64][]index.Match) {
 			continue
 		}
 		original := s.snapshot.At(match.Row).Turn.Original
-		if twins[original] = append(twins[original], match); original < int64(len(copied)) {
+		twins[original] = append(twins[original], match)
+		if original < int64(len(copied)) {
 			copied[original] = true
 		}
 	}

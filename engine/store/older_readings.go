@@ -84,7 +84,8 @@ func (r Readings) recall(a *Archives, folder string, generation journal.Generati
 	if later.Err != nil {
 		return parsed, false
 	}
-	if parsed.Reading = older.Rest; older.Problem != "" {
+	parsed.Reading = older.Rest
+	if older.Problem != "" {
 		parsed.Err = errors.New(older.Problem)
 	}
 	var turnsFit, droppedFit bool
@@ -124,7 +125,8 @@ func differenceOf(own Parsed, later chat.Reading) olderReading {
 	older := olderReading{
 		Rest: own.Reading, Turns: stretchesOf(own.Reading.Turns, later.Turns), Dropped: stretchesOf(own.Reading.Dropped, later.Dropped),
 	}
-	if older.Rest.Turns, older.Rest.Dropped = nil, nil; own.Err != nil {
+	older.Rest.Turns, older.Rest.Dropped = nil, nil
+	if own.Err != nil {
 		older.Problem = own.Err.Error()
 	}
 	return older

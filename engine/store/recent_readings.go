@@ -156,8 +156,9 @@ func (r *RecentReadings) compare(p *progress, folder string, generation journal.
 // Ahead returns the reading that a generation will have with a frame, which may be nil. It has turns only on request.
 func (r *RecentReadings) Ahead(folder string, generation journal.Generation, next *journal.Staged, withTurns bool) (read Parsed) {
 	r.withGeneration(folder, generation, func(p *progress) {
+		read.Reading = p.reading
 		// The frame of a caller that was overtaken will not be stored, so the later reading does as well.
-		if read.Reading = p.reading; !r.overtaken(p, folder, generation) {
+		if !r.overtaken(p, folder, generation) {
 			if !p.compared {
 				r.compare(p, folder, generation)
 			}
@@ -213,7 +214,8 @@ func (p *progress) retried(read func() error) Parsed {
 		if err == nil {
 			return Parsed{Reading: p.reading}
 		}
-		if *p = (progress{options: p.options}); !goesOn {
+		*p = progress{options: p.options}
+		if !goesOn {
 			return Parsed{Err: BrokenFirst(err)}
 		}
 	}

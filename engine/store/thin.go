@@ -43,9 +43,8 @@ func (a *Archives) Thin(ctx context.Context, archive journal.Archive, read Readi
 
 // succeeds reports whether a generation is the chat's next state, rather than a file that was blanked or caught half written.
 func succeeds(later, older Parsed) bool {
-	cutShort := slices.ContainsFunc(later.Reading.Warnings, func(warning string) bool {
-		return strings.HasPrefix(chat.CutShort, warning) // some parsers give only its first half
-	})
+	firstHalf, _, _ := strings.Cut(chat.CutShort, ";") // some parsers give only that
+	cutShort := slices.Contains(later.Reading.Warnings, chat.CutShort) || slices.Contains(later.Reading.Warnings, firstHalf)
 	return later.Err == nil && !cutShort && (len(later.Reading.Turns) > 0 || (older.Err == nil && len(older.Reading.Turns) == 0))
 }
 

@@ -51,6 +51,14 @@ func (b *Batch) Begin(row int64) {
 // Post says, once, that the present doc holds a term. The value is from 1 to 1<<31 - 1.
 func (b *Batch) Post(term Term, value uint32) { b.held = append(b.held, heldTerm{term, value}) }
 
+// heldBy returns the terms of one of the docs.
+func (b *Batch) heldBy(doc int) []heldTerm {
+	if doc+1 == len(b.starts) {
+		return b.held[b.starts[doc]:]
+	}
+	return b.held[b.starts[doc]:b.starts[doc+1]]
+}
+
 type posting struct{ doc, value uint32 }
 
 // byTerm yields each term that some doc holds, in the order of their bytes, with its postings.
@@ -64,9 +72,9 @@ func (b *Batch) byTerm(yield func([]byte, []posting) bool) {
 	for _, key := range keys {
 		places[key.term], start = start, start+places[key.term]
 	}
-	postings, ends := make([]posting, len(b.held)), append(b.starts[1:], len(b.held))
-	for doc, end := range ends {
-		for _, held := range b.held[b.starts[doc]:end] {
+	postings := make([]posting, len(b.held))
+	for doc := range b.starts {
+		for _, held := range b.heldBy(doc) {
 			postings[places[held.term]] = posting{size(doc), held.value}
 			places[held.term]++
 		}

@@ -147,7 +147,8 @@ func (l *Log) convert(req *node) *convertedRequest {
 		known = &convertedRequest{size: req.size(), changed: changed}
 		textfile.Reclaim(known.size)
 		text := req.appendJSON(slices.Grow(l.buffer[:0], known.size))
-		if l.buffer = text; known.size >= textfile.Huge && req.is('{') {
+		l.buffer = text
+		if known.size >= textfile.Huge && req.is('{') {
 			// To go on, or to be saved, the replay would have to keep one more copy of it.
 			l.buffer, l.place.InRecord = nil, true
 			l.sealRequest(req, known)

@@ -55,8 +55,9 @@ func flattenTrees(text []byte, scratch *[]byte) []byte {
 	if copied == 0 {
 		return text
 	}
-	*scratch = append(out, text[copied:]...)
-	return *scratch
+	out = append(out, text[copied:]...)
+	*scratch = out
+	return out
 }
 
 // appendTreeText appends the tree that text starts with as a JSON string, and returns the tree's size.
@@ -150,7 +151,8 @@ func (t *treeText) readMember(node *treeNode, depth int) bool {
 func endsLine(content []byte) bool {
 	letters := 1
 	if last := content[len(content)-1]; last != 'n' {
-		if letters = len("u000a"); last|0x20 != 'a' || !bytes.HasSuffix(content[:len(content)-1], []byte("u000")) {
+		letters = len("u000a")
+		if last|0x20 != 'a' || !bytes.HasSuffix(content[:len(content)-1], []byte("u000")) {
 			return false
 		}
 	}

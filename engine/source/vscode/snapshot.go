@@ -25,7 +25,8 @@ func ReadSnapshot(r io.Reader, options wire.Options) (chat.Reading, error) {
 	dec := decoders.Get().(*jsontext.Decoder)
 	dec.Reset(values, wire.Tolerant)
 	defer func() {
-		if values.source = nil; values.largest <= maxPooledRead {
+		values.source = nil
+		if values.largest <= maxPooledRead {
 			decoders.Put(dec)
 		}
 	}()

@@ -61,7 +61,8 @@ func valuesOf(text []byte, smallest int) (values []value) {
 				deeper--
 			} else if len(open) > 0 {
 				last := open[len(open)-1]
-				if open, values[last].end = open[:len(open)-1], at+1; at+1-values[last].start < smallest {
+				open, values[last].end = open[:len(open)-1], at+1
+				if at+1-values[last].start < smallest {
 					values = values[:last]
 				}
 			}

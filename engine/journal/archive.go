@@ -2,14 +2,10 @@ package journal
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
-	"sort"
-	"strconv"
-	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/journal/internal/checksums"
@@ -32,118 +28,6 @@ const (
 	archiveDir = "archive"
 	seenFile   = "seen.jsonl"
 )
-
-// Record is one line of a session's seen.jsonl.
-type Record struct {
-	Event   string    `json:"event"`
-	At      chat.Time `json:"at"`
-	Session string    `json:"session,omitempty"`
-	Origin
-	// File names the generation that the record is about.
-	File string `json:"file,omitempty"`
-	Frame
-	Title string `json:"title,omitempty"`
-	// Order is At, or later if the clock went back: it grows with each record of a source. It is stored only where it cannot be worked out.
-	Order chat.Time `json:"order,omitzero"`
-	// Revision grows whenever something is removed from the stored text.
-	Revision int `json:"revision,omitzero"`
-	// Thin is set on a first frame that is stored without some of its text. Like End, it holds in this journal alone.
-	Thin *Thin `json:"thin,omitzero"`
-	// Was names the file that a thinned generation had before.
-	Was string `json:"was,omitempty"`
-}
-
-// The events of seen.jsonl.
-const (
-	// FrameEvent adds a frame to a generation. It commits the frame's bytes.
-	FrameEvent = "frame"
-	// TitleEvent gives a title that is kept outside the session's files.
-	TitleEvent = "title"
-	// MovedEvent says that a file now belongs to another workspace.
-	MovedEvent = "moved"
-	// PrunedEvent says that a generation was removed, as a newer one covers it.
-	PrunedEvent = "pruned"
-	// ThinnedEvent gives a generation a new file, in which its first frame is stored anew with the same text.
-	ThinnedEvent = "thinned"
-	// ComparedEvent says that a generation stays whole, as it has too little in common with a later one.
-	ComparedEvent = "compared"
-)
-
-// Origin is the file that something was read from.
-type Origin struct {
-	Path string `json:"path,omitempty"`
-	// Machine is the id of the journal that read it, if not this one.
-	Machine   string         `json:"machine,omitempty"`
-	Workspace chat.Workspace `json:"workspace,omitzero"`
-	// Agent is the id of the agent that wrote it, and Role its part in the session; see the chat.Role constants.
-	Agent string `json:"agent,omitempty"`
-	Role  string `json:"role,omitempty"`
-	// Imported means that the user brought the file; it was not being watched.
-	Imported bool `json:"imported,omitzero"`
-	// Embedded means that the session is one value inside the file.
-	Embedded bool `json:"embedded,omitzero"`
-}
-
-// Frame describes one zstd frame. Offsets and Hash describe the source as it
-// was, before anything private was removed.
-type Frame struct {
-	From int64 `json:"from,omitzero"`
-	To   int64 `json:"to,omitzero"`
-	// Lines counts the source's lines up to To.
-	Lines int `json:"lines,omitzero"`
-	// Hash is the XXH64 of the source up to To.
-	Hash string `json:"xxh64,omitempty"`
-	// Appends means that the source is a log, which a later frame can continue.
-	Appends bool `json:"appends,omitzero"`
-	// Recoded means that the source had a byte order mark, so no frame continues it.
-	Recoded bool `json:"recoded,omitzero"`
-	// Private means that the source so far bears on how what follows is redacted.
-	Private bool `json:"private,omitzero"`
-	// Secret means that a redacted secret was taken out as it was read, so that earlier lines may have the start of it.
-	Secret bool `json:"secret,omitzero"`
-	// Size and ModTime, in Unix nanoseconds, are the source's when it was read.
-	Size    int64 `json:"size,omitzero"`
-	ModTime int64 `json:"mtime_ns,omitzero"`
-	// End is the size of the generation's file with this frame in it.
-	End int64 `json:"end,omitzero"`
-	// SHA256 is that of the frame as stored.
-	SHA256 string `json:"sha256,omitempty"`
-}
-
-// Generation is one version of one source file, in one or more frames.
-type Generation struct {
-	File string
-	Origin
-	Frames []Record
-	// Doubtful means that a damaged record may have been about it. It is neither continued nor pruned.
-	Doubtful bool
-	// Moved is the order of the record that gave it a workspace other than its last frame's, if one did.
-	Moved chat.Time
-	// start is the offset of its first frame, and cut means that its last is cut short. They are set on a part of a damaged one.
-	start int64
-	cut   bool
-	// base has what a thin one leaves out, and compared is the number of the one that it was found to differ from.
-	base     *Generation
-	compared int
-}
-
-// Last returns the generation's newest frame.
-func (g Generation) Last() Record { return g.Frames[len(g.Frames)-1] }
-
-func generationNumber(file string) int {
-	digits, _, _ := strings.Cut(file, ".")
-	number, err := strconv.Atoi(digits)
-	if err != nil {
-		return 0
-	}
-	return number
-}
-
-// SeenAt returns when a line of the source was first archived.
-func (g Generation) SeenAt(line int) chat.Time {
-	at := sort.Search(len(g.Frames), func(i int) bool { return g.Frames[i].Lines >= line })
-	return g.Frames[min(at, len(g.Frames)-1)].At
-}
 
 // Archive is what one session's folder holds.
 type Archive struct {
@@ -294,51 +178,4 @@ func (s *Archives) Folders() ([]string, error) {
 		info, err := os.Stat(s.journal.Path(archiveDir, name))
 		return err == nil && !info.IsDir()
 	}), err
-}
-
-// Prune removes generations that a newer one covers. A damaged one is kept in lost+found.
-// Those that were thinned against them are thinned against the newest of their file.
-func (s *Archives) Prune(folder string, generations []Generation, now chat.Time) (err error) {
-	archive, err := s.Get(folder)
-	if err != nil {
-		return err
-	}
-	t := s.frames.newThinning(archive, now)
-	defer func() { err = errors.Join(err, t.discard()) }()
-	goes := func(number int) bool {
-		return slices.ContainsFunc(generations, func(g Generation) bool { return g.Number() == number })
-	}
-	left := slices.DeleteFunc(slices.Clone(archive.Generations), func(g Generation) bool { return goes(g.Number()) })
-	for i, generation := range left {
-		if generation.IsThin() && (generation.base == nil || goes(generation.base.Number())) {
-			if err := t.rebase(generation, newestOf(left[i+1:], generation)); err != nil {
-				return err
-			}
-		}
-	}
-	for _, generation := range generations {
-		t.records, t.unused = append(t.records, Record{Event: PrunedEvent, At: now, File: generation.File}), append(t.unused, generation.File)
-		if !s.frames.Intact(folder, generation) {
-			err = s.frames.keepGeneration(folder, generation)
-		}
-		if err = errors.Join(err, s.journal.Cache.dropReading(folder, generation)); err != nil {
-			return err
-		}
-	}
-	return t.commit(nil)
-}
-
-// newestOf returns the last of some generations that is a version of another's file, or nil.
-func newestOf(generations []Generation, of Generation) *Generation {
-	for _, generation := range slices.Backward(generations) {
-		if generation.SameFile(of) && !generation.Doubtful {
-			return &generation
-		}
-	}
-	return nil
-}
-
-// SameFile reports whether two generations of an archive are versions of one file.
-func (g Generation) SameFile(other Generation) bool {
-	return g.Path == other.Path && g.Machine == other.Machine
 }

@@ -20,7 +20,7 @@ const (
 
 var categoryOfType = map[string]string{chat.TypeDecision: "architecture", chat.TypeDiscovery: "explanation", chat.TypeRefactor: "pattern"}
 
-// draft makes a proposal of a turn, with no model.
+// draft makes a proposal of a turn, with no model. It leaves out the turn's note: that is for the user alone, and agents read cards.
 func (s *Queue) draft(ctx context.Context, observed query.Observed) (result.Proposal, error) {
 	turn, err := s.sessions.Text(ctx, observed)
 	// What is cut short is masked first, since half a secret can no longer be told.
@@ -34,9 +34,6 @@ func (s *Queue) draft(ctx context.Context, observed query.Observed) (result.Prop
 		Content:  strings.TrimSpace(chat.WithoutTags(conclusionOf(turn))),
 		Category: cmp.Or(categoryOfType[observed.Turn.Type], result.CardCategories()[0]), Tags: turn.Tags,
 		Project: observed.Project.Key, Sources: []chat.Citation{citationOf(observed)},
-	}
-	if turn.Note != "" {
-		proposal.Content = turn.Note + "\n\n" + proposal.Content
 	}
 	// A card is read without its chat, so it keeps a question that its title could not hold.
 	if prompt := strings.TrimSpace(chat.WithoutTags(turn.Prompt)); chat.CollapseSpace(prompt) != proposal.Title && prompt != "" {

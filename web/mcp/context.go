@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"cce/engine/chat"
 	"cce/engine/knowledge"
@@ -192,16 +191,6 @@ func (t contextTools) queueItem(ctx context.Context, c *call, p readItemParams) 
 		return text[proposalItem]{}, err
 	}
 	t.knowledge.Queue.MarkShown(proposal.ID)
-	// A draft quotes the note on its turn, which is for the user alone.
-	turns, err := t.sessions.ObserveCited(ctx, proposal.Sources)
-	if err != nil {
-		return text[proposalItem]{}, err
-	}
-	for _, observed := range turns {
-		if note := observed.Turn.Note; note != "" {
-			proposal.Content = strings.Replace(proposal.Content, note+"\n\n", "", 1)
-		}
-	}
 	return textOf(p.sizing, c.proposalItem(proposal), proposal.Content, "Retrieved proposal '"+p.ID+"'.")
 }
 

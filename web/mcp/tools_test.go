@@ -182,7 +182,7 @@ func TestToolRepliesHoldNoHalfSecretNoteOrReplacedTurn(t *testing.T) {
 	Must(c.Marks.Bookmark(t.Context(), query.Ref{Session: "deploy", Turn: "1"}, new("numbat aside"), false))
 	Must(c.Knowledge.Cards.Add(t.Context(), knowledge.CardChange{Title: new("Keys"), Content: new(madeUpToken + ",wombat")}))
 	queue := Must(c.Knowledge.Queue.List(t.Context(), ""))
-	noted := queue.Proposals[slices.IndexFunc(queue.Proposals, func(p result.Proposal) bool { return strings.Contains(p.Content, "aside") })]
+	noted := queue.Proposals[slices.IndexFunc(queue.Proposals, func(p result.Proposal) bool { return strings.Contains(p.Content, "Title.") })]
 	for _, call := range []struct{ tool, arguments, want string }{
 		{"ck3_journal", `{"action":"list"}`, "quokka x"},
 		{"ck3_journal", `{"action":"search","params":{"query":"quokka"}}`, "quokka again"},
@@ -196,4 +196,6 @@ func TestToolRepliesHoldNoHalfSecretNoteOrReplacedTurn(t *testing.T) {
 	} {
 		c.Holds(call.arguments, c.call(call.tool, call.arguments, read), call.want, "!9f8e", "!quokka regretted", "!aside")
 	}
+	card := Must(c.Knowledge.Queue.Approve(t.Context(), noted.ID, knowledge.CardChange{}, "")).Card
+	c.Holds("the card of a noted turn", c.call("ck3_get_card", `{"id":"`+card.ID+`"}`, read), "Title.", "!aside")
 }

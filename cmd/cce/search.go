@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"cce/engine"
+	"cce/engine/chat"
 	"cce/engine/result"
 	"cce/engine/search"
 )
@@ -58,7 +59,23 @@ func showHits(p *printer, hits []result.Hit) {
 			p.text("\n  Without: " + strings.Join(hit.Lacks, " "))
 		}
 		p.text("\n")
-		printOutcome(p, hit.Outcome)
+		printOutcome(p, outcomeBeside(hit))
 		p.text("\n")
 	}
+}
+
+// outcomeBeside returns a hit's outcome, without a gist that its snippet already shows.
+func outcomeBeside(hit result.Hit) *chat.Outcome {
+	if hit.Outcome == nil {
+		return nil
+	}
+	var snippet strings.Builder
+	for _, span := range hit.Spans {
+		snippet.WriteString(span.Text)
+	}
+	outcome := *hit.Outcome
+	if strings.Contains(strings.ReplaceAll(snippet.String(), "`", ""), strings.ReplaceAll(outcome.Gist, "`", "")) {
+		outcome.Gist = ""
+	}
+	return &outcome
 }

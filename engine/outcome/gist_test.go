@@ -34,6 +34,8 @@ func TestGist(t *testing.T) {
 			"The lock is released twice."},
 		{"a preamble with no call after it", turnOf("Why?", say("Let me look at the handler.\n\nThe lock is released twice.")),
 			"The lock is released twice."},
+		{"a formula", turnOf("Why?", say("It divides by the length:\n\n$$\n\\frac{f}{d}\n$$\n\nLong pages lose.")),
+			"It divides by the length: Long pages lose."},
 		{"only a preamble", turnOf("Why?", say("Let me look at the handler."), read), ""},
 		{"a preamble and a bare end", turnOf("Fix it", say("I'll fix the handler."), edit, say("Done.")), ""},
 		{"a summary before the last call", turnOf("Fix it", edit, say("Moved the check under the lock."), read, say("All done!")),
@@ -112,6 +114,12 @@ func TestAnyAnswerGivesOneShortLine(t *testing.T) {
 			t.Fatalf("%q gives %q", text.String(), gist)
 		}
 		outcome.Request(text.String())
+	}
+}
+
+func TestARequestKeepsItsLinesApart(t *testing.T) {
+	if got := outcome.Request("The average is wrong\nFix it."); got != "The average is wrong. Fix it." {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -3,6 +3,7 @@ package outcome
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"cce/engine/chat"
@@ -74,6 +75,11 @@ func Request(prompt string) string {
 	}
 	request := ""
 	for i, sentence := range sentences {
+		// A line may end its sentence with no full stop.
+		last, _ := utf8.DecodeLastRuneInString(request)
+		if unicode.IsLetter(last) && i == order {
+			request = ended(request)
+		}
 		request = strings.TrimSpace(request + " " + withoutOpening(sentence))
 		if utf8.RuneCountInString(request) >= requestRunes && !introduces(request) && i >= order {
 			break

@@ -29,7 +29,7 @@ type line struct {
 	unticked bool
 }
 
-// linesIn parts Markdown into lines, and joins those of a paragraph that was wrapped. Tables and rules are left out.
+// linesIn parts Markdown into lines, and joins those of a paragraph that was wrapped. Tables, rules and formulas are left out.
 func linesIn(markdown string) (lines []line) {
 	for i, piece := range chat.SplitAtFences(markdown) {
 		if i%2 == 1 {
@@ -38,6 +38,9 @@ func linesIn(markdown string) (lines []line) {
 			continue
 		}
 		wrapped := 0
+		if strings.Contains(piece, "$$") {
+			piece = formula().ReplaceAllString(piece, "")
+		}
 		for raw := range strings.Lines(piece) {
 			next, ok := lineOf(raw)
 			first, _ := utf8.DecodeRuneInString(next.text)
@@ -58,6 +61,9 @@ func linesIn(markdown string) (lines []line) {
 	}
 	return lines
 }
+
+// formula matches maths that is displayed on lines of its own.
+var formula = lazy(`(?m)^[ \t]*\$\$[^$]+\$\$[ \t\r]*$`)
 
 // maxWrapped is how many lines are joined into one paragraph.
 const maxWrapped = 12

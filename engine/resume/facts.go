@@ -8,6 +8,7 @@ import (
 
 	"cce/engine/chat"
 	"cce/engine/lazyregexp"
+	"cce/engine/outcome"
 )
 
 // Each function here returns a section's items, none longer than size bytes.
@@ -62,6 +63,9 @@ func decisionsOf(turns []chat.Turn, size int) []item {
 			if at := slices.IndexFunc(written, func(tag chat.Tag) bool { return tag.Name == name }); at >= 0 {
 				text = cmp.Or(written[at].Text, text)
 			}
+			if chat.IsDecisionTag(name) {
+				text = withAnswer(text, turn, min(size, maxDecision))
+			}
 			add(&tagged, turn, "tagged "+name, text)
 		}
 		if typed(turn) {
@@ -74,6 +78,18 @@ func decisionsOf(turns []chat.Turn, size int) []item {
 		}
 	}
 	return slices.Concat(tagged, users, agents)
+}
+
+// withAnswer follows a question with what its turn answered, since a question decides nothing. It leaves the answer most of size bytes.
+func withAnswer(text string, turn chat.Turn, size int) string {
+	if !strings.ContainsAny(text, "?？") {
+		return text
+	}
+	came := outcome.Of(turn)
+	if answer := cmp.Or(came.Decision, came.Gist); answer != "" && !strings.Contains(text, answer) {
+		return chat.Excerpt(text, size/3) + " → " + answer
+	}
+	return text
 }
 
 // sentencesOf returns the statements outside code that match one of some patterns.

@@ -54,6 +54,19 @@ func refunds() chat.Session {
 	}}}
 }
 
+func TestATaggedQuestionComesWithItsAnswer(t *testing.T) {
+	t.Parallel()
+	const answer = "Key them on the order, never on the time."
+	turn := chat.Turn{
+		Number: 1, Prompt: "Should we key on order or time?", Tags: []string{"decision"}, State: chat.Complete,
+		Answer: answer, Parts: []chat.Part{{Type: chat.TextPart, Text: answer}},
+	}
+	got, err := handoff(chat.Session{ID: "s1", Turns: []chat.Turn{turn}}, "Codex", DefaultBytes)
+	if want := "tagged decision: " + turn.Prompt + " → " + answer; err != nil || !strings.Contains(got, want) {
+		t.Errorf("%q is not in the handoff (%v):\n%s", want, err, got)
+	}
+}
+
 func TestAHandoffTellsWhereTheWorkStands(t *testing.T) {
 	t.Parallel()
 	got, err := handoff(refunds(), "Codex", DefaultBytes)

@@ -156,9 +156,12 @@ func (c serveCommand) announce(ctx context.Context, a *app, dashboard served) er
 	if err := a.print(reply.Of(ctx, dashboard, nil)); err != nil {
 		return err
 	}
-	if dashboard.Already {
+	switch {
+	case dashboard.Already && (len(a.Root) > 0 || c.Addr != "" || c.NoAuth):
 		a.errs.line("CCE is already running at that address. Stop it first for --root, --addr or --no-auth to take effect.")
-	} else if a.errs.terminal {
+	case dashboard.Already:
+		a.errs.line("CCE is already running at that address.")
+	case a.errs.terminal:
 		a.errs.line("CCE is keeping your chats. Press Ctrl-C to stop.")
 	}
 	address, token, guarded := strings.Cut(dashboard.URL, tokenQuery)

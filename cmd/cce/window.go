@@ -132,6 +132,13 @@ type windowAddCommand struct {
 	Scope   scope  `embed:""`
 }
 
+func (windowAddCommand) Help() string {
+	return `Give either --from or --stretch. Examples:
+
+    cce window add 'This morning' --from 4h --to 1h
+    cce window add --stretch last`
+}
+
 func (c windowAddCommand) Run(ctx context.Context, a *app) error {
 	return lookUp(ctx, a, func(e *engine.Engine) (result.WindowChange, error) {
 		return e.Windows.Add(ctx, window.PastWindow{Name: c.Name, Workspace: c.Scope.choice(), From: c.From, To: c.To, Stretch: c.Stretch})

@@ -159,7 +159,7 @@ func (s *Service) choose(ctx context.Context, ids []string) (chosen []finding, e
 		at := slices.IndexFunc(found, func(f finding) bool { return f.ID == id })
 		if at < 0 {
 			// The id is not repeated, as it may be the secret itself.
-			return nil, reply.Errorf(reply.NotFound, "No finding has that id; it may be redacted already. cce secrets lists them.")
+			return nil, reply.Errorf(reply.NotFound, "No finding has that id. Give it whole, as cce secrets lists it; a redacted one is gone.")
 		}
 		chosen = append(chosen, found[at])
 	}

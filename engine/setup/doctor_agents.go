@@ -46,7 +46,7 @@ func (p *program) obstacle(t target) (found finding, blocked bool) {
 		return found, false
 	}
 	reason := p.Obstacle(t.ConfigFile)
-	return warn(p.Name+" will not use "+string(t.Kind)+": "+reason, "Change that in the program."), reason != ""
+	return warn(p.Name+" will not use "+string(t.Kind)+": "+reason, "Change that in "+p.Name+"."), reason != ""
 }
 
 // lacking names a program, and the file of a kind in which the user's own entry would be.

@@ -23,7 +23,7 @@ func (s *Scrubber) RemoveRepeats(ctx context.Context) error {
 			archive, err := s.Journal.Archives.Get(path.Base(note))
 			if known := s.Archives.Redactors.Hidden(ctx, archive, store.HidesText); err == nil && !known.Empty() {
 				err = s.redact(archive, known, func(g journal.Generation) bool {
-					return !isVersionOfHiding(archive, g) && s.mayRepeat(archive.Folder, g, known)
+					return s.mayRepeat(archive.Folder, g, known) && !s.awaitsScrub(archive, g)
 				})
 			}
 			if err == nil {
@@ -54,12 +54,13 @@ func (s *Scrubber) removePieces(ctx context.Context, folder string) error {
 	})
 }
 
-// isVersionOfHiding reports whether a generation is an earlier version of a file with private text.
+// awaitsScrub reports whether a generation is an earlier version of a file with private text, and still has that text in its tags.
 // An earlier release stored it, so only the user can have it redacted.
-func isVersionOfHiding(archive journal.Archive, generation journal.Generation) bool {
-	return !store.HidesText(generation) && slices.ContainsFunc(archive.Generations, func(g journal.Generation) bool {
-		return store.HidesText(g) && g.SameFile(generation)
-	})
+func (s *Scrubber) awaitsScrub(archive journal.Archive, generation journal.Generation) bool {
+	hides := func(g journal.Generation) bool { return store.HidesText(g) && g.SameFile(generation) }
+	tagged := func(journal.Generation) journal.Filter { return capture.Redaction(private.Known{}) }
+	return !store.HidesText(generation) && slices.ContainsFunc(archive.Generations, hides) &&
+		s.Archives.Affects(archive.Folder, generation, tagged)
 }
 
 // redact removes private text and the repeats of what is known from an archive's titles and some of its generations.

@@ -98,6 +98,22 @@ func TestRepeatsLeaveATitleAndATranscriptInEitherOrder(t *testing.T) {
 	}
 }
 
+func TestRepeatsLeaveTheEarlierVersionsOfARewrittenFile(t *testing.T) {
+	t.Parallel()
+	w := New(t, nil)
+	// The first turn is long enough for the earlier versions to be thinned.
+	first := Answered(w.Turn("apple"), "It is hushhush. "+strings.Repeat("And so on. ", 1000))
+	for _, last := range []Obj{w.Turn("banana"), w.Turn("cherry"), With(w.Turn("date"), "message", Obj{"text": "date " + PrivateText})} {
+		w.Write(w.Storage("shop", "chatSessions", "s.json"), Line(Snapshot("s", first, last)))
+		w.Sync()
+	}
+	w.WantNowhere("hushhush")
+	w.Always(func() {
+		w.WantTurns("s", "apple", "date [REDACTED]")
+		w.Equal("replaced turns", len(w.Show("s").Superseded), 2)
+	})
+}
+
 func TestDraftIsNeverShown(t *testing.T) {
 	t.Parallel()
 	w := New(t, nil)

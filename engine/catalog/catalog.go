@@ -243,6 +243,9 @@ func (c *Catalog) checked(doing string, err error) error {
 	return wrap(doing, err)
 }
 
+// ErrRebuilding means that an answer takes every session, and the catalog has only some.
+var ErrRebuilding = errors.New("the cache is being rebuilt; try again")
+
 // State is where the catalog stands.
 type State struct {
 	// Epoch changes when the catalog is remade, and Seq with every change.

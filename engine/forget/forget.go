@@ -42,7 +42,8 @@ type Service struct {
 func (s *Service) Session(ctx context.Context, id string, confirmed bool) (result.Forget, error) {
 	session, err := s.Sessions.Find(ctx, id)
 	// A file that cannot be parsed is archived too, though it makes no session.
-	if session == nil && ctx.Err() == nil && s.Catalog.Usable() && s.Journal.Archives.Has(chat.FileName(id)) {
+	absent := session == nil && ctx.Err() == nil && s.Catalog.Usable() && !errors.Is(err, catalog.ErrRebuilding)
+	if absent && s.Journal.Archives.Has(chat.FileName(id)) {
 		session, err = &chat.SessionSummary{ID: id}, nil
 	}
 	if err != nil {

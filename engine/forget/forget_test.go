@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"cce/engine/catalog"
 	. "cce/engine/enginetest"
 	"cce/engine/exporter"
 	"cce/engine/marks"
@@ -56,6 +57,17 @@ func TestForgetTakesTheExportsThatJoinedTheSession(t *testing.T) {
 	Must(w.Forget.Session(w.T.Context(), "s", true))
 	Must(w.Importer.Import(w.T.Context(), []string{path}, false))
 	w.Always(func() { w.WantSessions() })
+	w.WantNowhere("regretword")
+}
+
+func TestForgetTakesThoseExportsWhileAnotherProcessRebuilds(t *testing.T) {
+	t.Parallel()
+	w, ctx := New(t, nil), t.Context()
+	w.Save("s", "regretword")
+	w.Sync()
+	Must(w.Importer.Import(ctx, []string{exportFile(w)}, false))
+	w.OK(w.Store.Update(ctx, (*catalog.Tx).Clear))
+	w.OK(w.Store.Retry(ctx, func() error { return ErrOf(w.Forget.Session(ctx, "s", true)) }))
 	w.WantNowhere("regretword")
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cce/engine/catalog"
 	"cce/engine/chat"
 	"cce/engine/input"
 	"cce/engine/journal"
@@ -31,10 +32,25 @@ func (s *Sessions) ParseRef(ctx context.Context, text string) (Ref, error) {
 }
 
 // Find finds a session by its id, one that it used to have, a unique prefix, or Last.
+// During a rebuild it may return catalog.ErrRebuilding, for which Store.Retry waits and tries again.
 func (s *Sessions) Find(ctx context.Context, id string) (*chat.SessionSummary, error) {
 	if found, err := s.Catalog.Sessions.Summary(ctx, id); found != nil || err != nil {
 		return found, err
 	}
+	// Among only some of the sessions, a prefix or Last could name the wrong one.
+	before, err := s.Catalog.State(ctx)
+	if err != nil || !before.Complete {
+		return nil, cmp.Or(err, catalog.ErrRebuilding)
+	}
+	found, err := s.findLoosely(ctx, id)
+	if after, stateErr := s.Catalog.State(ctx); stateErr != nil || !after.Complete || after.Epoch != before.Epoch {
+		return nil, cmp.Or(stateErr, catalog.ErrRebuilding)
+	}
+	return found, err
+}
+
+// findLoosely finds a session by a unique prefix, or Last.
+func (s *Sessions) findLoosely(ctx context.Context, id string) (*chat.SessionSummary, error) {
 	var ids []string
 	var err error
 	if id == Last {

@@ -9,17 +9,18 @@ import (
 	"os"
 	"slices"
 
+	"cce/engine/catalog"
 	"cce/engine/logs"
 	"cce/engine/reply"
 )
 
 // Retry runs operation, and once more on a rebuilt cache if it met one that was
-// damaged, or was replaced under it, unless it has noted a write that must not be repeated.
+// damaged, unfinished or replaced under it, unless it has noted a write that must not be repeated.
 // Its error has been through Explain.
 func (s *Store) Retry(ctx context.Context, operation func() error) error {
 	opened, writes := s.Catalog.Openings(), reply.Writes(ctx)
 	err := operation()
-	if err != nil && (!s.Catalog.Usable() || s.Catalog.Openings() != opened) {
+	if err != nil && (!s.Catalog.Usable() || s.Catalog.Openings() != opened || errors.Is(err, catalog.ErrRebuilding)) {
 		switch failure := s.CatchUp(ctx); {
 		case reply.Writes(ctx) > writes:
 			const advice = "the cache failed while the change was being stored; see whether it is there before you make it again"

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"cce/engine/catalog"
 	. "cce/engine/enginetest"
 	"cce/engine/knowledge"
 	"cce/engine/marks"
@@ -47,5 +48,24 @@ func TestRetryRepeatsOnlyWhatIsSafeToRepeat(t *testing.T) {
 		if runs != c.runs || (err == nil) != (c.runs == 2) {
 			t.Errorf("%s ran %d times, and gave %v", c.name, runs, err)
 		}
+	}
+}
+
+func TestASessionIsNamedRightlyWhileAnotherProcessRebuilds(t *testing.T) {
+	t.Parallel()
+	w, ctx := New(t, nil), t.Context()
+	w.Chat("first", "shop", 2*time.Hour, Said("One?", "Yes."))
+	w.Chat("second", "shop", time.Hour, Said("Two?", "Yes."))
+	w.Sync()
+	for _, name := range []string{"second", "sec", query.Last} {
+		w.OK(w.Store.Update(ctx, (*catalog.Tx).Clear))
+		w.OK(w.Pipeline.Rederive(ctx, []string{"first"}))
+		w.OK(w.Store.Retry(ctx, func() error {
+			found, err := w.Sessions.Find(ctx, name)
+			if err == nil {
+				w.Equal(name, found.ID, "second")
+			}
+			return err
+		}))
 	}
 }

@@ -73,6 +73,9 @@ func (p windowPurge) apply(ref journal.WindowRef) (err error) {
 	}
 	// A damaged manifest cannot be rewritten. Verify names it.
 	damaged := readErr != nil && !errors.Is(readErr, journal.ErrForeign)
+	if damaged {
+		err = errors.Join(err, p.windows.CutDamagedManifest(ref, p.ids))
+	}
 	if listed || damaged || whole {
 		err = errors.Join(err, p.windows.RemoveExports(ref, p.fileNames))
 	}

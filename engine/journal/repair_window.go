@@ -1,8 +1,13 @@
 package journal
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
+	"io/fs"
+	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,4 +50,23 @@ func (s *Windows) manifestFromExports(file storedFile) ([]byte, error) {
 	}
 	window.Closed = cmp.Or(window.Closed, latest)
 	return indented(manifest)
+}
+
+// CutDamagedManifest ends a manifest that cannot be read before its exports, if those name any of some sessions.
+// A repair makes them anew from the files beside it.
+func (s *Windows) CutDamagedManifest(ref WindowRef, sessionIDs []string) error {
+	name := s.windowFile(ref, manifestFile)
+	raw, err := s.reader.readFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	start := max(bytes.Index(raw, []byte(`"exports"`)), 0)
+	if err != nil || !slices.ContainsFunc(sessionIDs, func(id string) bool { return bytes.Contains(raw[start:], quote(id)) }) {
+		return err
+	}
+	file, err := s.disk.root.OpenFile(name, os.O_WRONLY, fileMode)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Truncate(int64(start)), syncAndClose(file))
 }

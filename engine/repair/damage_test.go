@@ -95,6 +95,23 @@ func TestForgetPassesADamagedManifest(t *testing.T) {
 	w.WantSessions("kept")
 }
 
+func TestForgetLeavesNoTitleInADamagedManifestThatHasNoSpare(t *testing.T) {
+	t.Parallel()
+	w := New(t, nil)
+	window := w.StartWindow("Orchard")
+	w.Save("s", "regretword")
+	w.Save("kept", "apple")
+	w.CloseWindow()
+	manifest := w.WindowFile(window, "manifest.json")
+	w.Write(manifest, strings.TrimRight(w.Read(manifest), "}\n"))
+	w.DropCache()
+	Must(w.Forget.Session(t.Context(), "s", true))
+	w.WantNowhere("regretword")
+	w.RunRepair(repair.Options{AcceptLoss: true})
+	w.WantMembers(window, "r-apple")
+	w.Holds("the manifest", w.Read(manifest), "Orchard")
+}
+
 func TestAnOlderCopyOfAJournalRollsNothingBack(t *testing.T) {
 	t.Parallel()
 	w, laptop, backup := New(t, nil), New(t, nil), t.TempDir()

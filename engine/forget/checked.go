@@ -1,6 +1,7 @@
 package forget
 
 import (
+	"context"
 	"path"
 	"reflect"
 
@@ -24,6 +25,12 @@ const maxChecked = 32
 
 // NewChecked returns a cache, in memory alone, by which one more turn has only its own frame looked through.
 func NewChecked() *recent.Cache[*checkedFrames] { return recent.New[*checkedFrames](maxChecked) }
+
+// DropChecked drops what is remembered of private text, once text has left the archive.
+func (s *Scrubber) DropChecked(context.Context) error {
+	s.Checked.Clear()
+	return nil
+}
 
 // mayRepeat reports whether a generation may hold private text or a repeat of what is known.
 func (s *Scrubber) mayRepeat(folder string, generation journal.Generation, known private.Known) bool {

@@ -267,7 +267,8 @@ func (e *Engine) linkUpwards() {
 	e.Marks.Knowledge = e.Knowledge
 	e.Forget.Knowledge = e.Knowledge
 	e.Scrubber.Knowledge = e.Knowledge
-	e.Forget.AfterPurge = append(e.Forget.AfterPurge, e.Credentials.DropOutdated, e.Embedder.Purge, e.Pipeline.DropRecent, e.Scrubber.DropChecked)
+	e.Forget.AfterPurge = append(e.Forget.AfterPurge,
+		e.Credentials.DropOutdated, e.Embedder.Purge, e.Pipeline.DropRecent, e.Scrubber.DropChecked)
 	e.Redactions.Knowledge = e.Knowledge
 	e.Syncer.Redactions = e.Redactions
 	e.Repair.Knowledge = e.Knowledge

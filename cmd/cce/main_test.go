@@ -47,8 +47,9 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
+// homeVars also spares each process the second that the race detector sleeps at its exit.
 func homeVars(dir string) []string {
-	return []string{"HOME=" + dir, "USERPROFILE=" + dir, "CCE_HOME=" + filepath.Join(dir, "cce"), "TZ=UTC"}
+	return []string{"HOME=" + dir, "USERPROFILE=" + dir, "CCE_HOME=" + filepath.Join(dir, "cce"), "TZ=UTC", "GORACE=atexit_sleep_ms=0"}
 }
 
 // user runs the program as separate processes, on one home with one folder of chats.

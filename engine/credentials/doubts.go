@@ -1,11 +1,10 @@
 package credentials
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"cce/engine/lazyregexp"
 	"cce/engine/redact"
 	"cce/engine/secrets"
 )
@@ -23,31 +22,27 @@ func doubtRank(doubt string) int {
 	return slices.Index([]string{"", doubtWord, doubtShort, doubtPublic, doubtExample, doubtCode}, doubt)
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// example matches what people write in a secret's place, and no random value has by chance.
-	example = lazy(`(?i)example|sample|dummy|placeholder|change.?(?:me|this|it)|replace.?(?:me|with)|xxxxx|\*\*\*|\.\.\.|` +
+	example = lazyregexp.New(`(?i)example|sample|dummy|placeholder|change.?(?:me|this|it)|replace.?(?:me|with)|xxxxx|\*\*\*|\.\.\.|` +
 		`123456|abcdef|abc123|00000000|deadbeef|(?:^|[^a-z0-9])(?:your|my|fake|mock|foo|bar|here|todo|invalid|wrong|demo)(?:[^a-z0-9]|$)`)
 	// testWord does not count in a token with a shape, as vendors' keys for testing are real.
-	testWord = lazy(`(?i)(?:^|[^a-z0-9])(?:test|dev|local)(?:ing)?(?:[^a-z0-9]|pass|key|token|secret|\d{0,4}$)`)
+	testWord = lazyregexp.New(`(?i)(?:^|[^a-z0-9])(?:test|dev|local)(?:ing)?(?:[^a-z0-9]|pass|key|token|secret|\d{0,4}$)`)
 	// ownName matches a value that only says what it is.
-	ownName = lazy(`(?i)^(?:(?:my|the|a|some|new|old|super|top|very|secure|strong|` +
+	ownName = lazyregexp.New(`(?i)^(?:(?:my|the|a|some|new|old|super|top|very|secure|strong|` +
 		`db|user|admin|root|api|access|auth|refresh|jwt|bearer)[ _-]?)*` +
 		`(?:(?:pass(?:w(?:or)?d)?|secret|token|key|value)[ _-]?)+\d{0,3}!?$|^(?:[a-z]+[_-])+(?:pass|password)$`)
-	code = lazy(`\$\{|\{\{|\$\(|\(\?:|\]\(|%[dsv]$|\x60|^\+[\w.]+\)?$|^-?0x[\da-f_]{1,16}$|` +
+	code = lazyregexp.New(`\$\{|\{\{|\$\(|\(\?:|\]\(|%[dsv]$|\x60|^\+[\w.]+\)?$|^-?0x[\da-f_]{1,16}$|` +
 		`^\.[A-Z][a-z]+$|^[A-Za-z_]+=[a-z]{2}|^[\w.$]+[(\[<]|^\$?[A-Za-z_]+(?:(?:\.|->|::)[A-Za-z_]+)+$|` +
 		`^[A-Z]+(?:_[A-Z]+)+$|^<.*>$|^\W+$|\s.*[=;{}()<>|]`)
 	// numberedWords matches a name such as valid-token-2.
-	numberedWords = lazy(`^[a-z]{2,}(?:[_./-][a-z]{2,})+[_-]?\d{0,3}$`)
+	numberedWords = lazyregexp.New(`^[a-z]{2,}(?:[_./-][a-z]{2,})+[_-]?\d{0,3}$`)
 	// madeUp and public match what stands before a value on its line.
-	madeUp = lazy(`(?i)(?:dummy|fake|mock|example|sample)[a-z_]*[^a-z0-9]*(?:\[\]byte[^a-z]*)?$`)
-	public = lazy(`(?i)(?:public.?key|pub.?key|publishable.?key|sha-?(?:1|256|512)|md5|digest|checksum|fingerprint|hash|` +
+	madeUp = lazyregexp.New(`(?i)(?:dummy|fake|mock|example|sample)[a-z_]*[^a-z0-9]*(?:\[\]byte[^a-z]*)?$`)
+	public = lazyregexp.New(`(?i)(?:public.?key|pub.?key|publishable.?key|sha-?(?:1|256|512)|md5|digest|checksum|fingerprint|hash|` +
 		`(?:key|secret|token).?id)\W*$`)
 	// words matches a name or a phrase.
-	words = lazy(`^_*(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})(?:(?:[ _./:-]+[A-Za-z]|[A-Z])[a-z]+|[ _./:-]+[A-Z]{2,})*[.:!]?$`)
+	words = lazyregexp.New(`^_*(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})(?:(?:[ _./:-]+[A-Za-z]|[A-Z])[a-z]+|[ _./:-]+[A-Z]{2,})*[.:!]?$`)
 )
 
 // Sizes, in bytes: of the shortest real token and private key, and of the name before a value.
@@ -64,23 +59,23 @@ func doubtOf(plain string, found secrets.Found, text string) string {
 	before = before[strings.LastIndexByte(before, '\n')+1:]
 	switch {
 	case found.Kind == "private-key":
-		if len(plain) < minKey || strings.Contains(plain, "...") || madeUp().MatchString(before) {
+		if len(plain) < minKey || strings.Contains(plain, "...") || madeUp.MatchString(before) {
 			return doubtExample
 		}
 		return ""
-	case example().MatchString(plain) || isMonotonous(plain) || madeUp().MatchString(before):
+	case example.MatchString(plain) || isMonotonous(plain) || madeUp.MatchString(before):
 		return doubtExample
 	case !isPassword && isIdentifier(plain):
 		return doubtCode
 	case found.Shaped:
 		return ""
-	case testWord().MatchString(plain) || ownName().MatchString(plain) || strings.EqualFold(plain, secrets.Label(text, found.Start)):
+	case testWord.MatchString(plain) || ownName.MatchString(plain) || strings.EqualFold(plain, secrets.Label(text, found.Start)):
 		return doubtExample
-	case code().MatchString(plain):
+	case code.MatchString(plain):
 		return doubtCode
-	case public().MatchString(before):
+	case public.MatchString(before):
 		return doubtPublic
-	case isPassword && redact.IsOrdinary(plain), !isPassword && (words().MatchString(plain) || numberedWords().MatchString(plain)):
+	case isPassword && redact.IsOrdinary(plain), !isPassword && (words.MatchString(plain) || numberedWords.MatchString(plain)):
 		return doubtWord
 	case !isPassword && len(plain) < minToken:
 		return doubtShort
@@ -89,14 +84,14 @@ func doubtOf(plain string, found secrets.Found, text string) string {
 }
 
 var (
-	identifier     = lazy(`^(?:[a-z]+\.)?[a-z]*(?:[A-Z][a-z]+|[A-Z]+|\d+)+$`)
-	identifierWord = lazy(`(?:^|[A-Z])[a-z]*[aeiouy][a-z]*`)
+	identifier     = lazyregexp.New(`^(?:[a-z]+\.)?[a-z]*(?:[A-Z][a-z]+|[A-Z]+|\d+)+$`)
+	identifierWord = lazyregexp.New(`(?:^|[A-Z])[a-z]*[aeiouy][a-z]*`)
 )
 
 // isIdentifier reports whether a value is mostly words that are joined as in code, such as testRSA2048PrivateKey.
 func isIdentifier(plain string) bool {
-	found := slices.DeleteFunc(identifierWord().FindAllString(plain, -1), func(word string) bool { return len(word) < 3 })
-	return len(found) > 1 && identifier().MatchString(plain) && 3*len(strings.Join(found, "")) >= 2*len(plain)
+	found := slices.DeleteFunc(identifierWord.FindAllString(plain, -1), func(word string) bool { return len(word) < 3 })
+	return len(found) > 1 && identifier.MatchString(plain) && 3*len(strings.Join(found, "")) >= 2*len(plain)
 }
 
 // isMonotonous reports whether one character makes up half of a value.

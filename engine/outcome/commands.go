@@ -1,12 +1,11 @@
 package outcome
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/secrets"
 )
 
@@ -168,15 +167,11 @@ func (c *Commands) List() (list []chat.CommandRuns) {
 	return list
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	failureLine = lazy(`^(?:FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|error(?:\[E\d+\])?: |make: \*\*\*|BUILD FAIL|Build FAILED` +
+	failureLine = lazyregexp.New(`^(?:FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)|error(?:\[E\d+\])?: |make: \*\*\*|BUILD FAIL|Build FAILED` +
 		`|Failed to compile)` +
 		`|\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:Found |=+ )?[1-9]\d* errors?\b|\berror TS\d|test result: FAILED|^# fail [1-9]`)
-	successLine = lazy(`^(?:ok\s|PASS\b|OK\b|BUILD SUCCESS|Build succeeded|All checks passed)|\b[1-9]\d* (?:passed|passing)\b` +
+	successLine = lazyregexp.New(`^(?:ok\s|PASS\b|OK\b|BUILD SUCCESS|Build succeeded|All checks passed)|\b[1-9]\d* (?:passed|passing)\b` +
 		`|\b0 failures\b|[Cc]ompiled successfully|^# fail 0`)
 )
 
@@ -188,7 +183,7 @@ func summaryOf(output string) []string {
 	return lines[max(0, len(lines)-summaryLines):]
 }
 
-var testCount = lazy(`\b[1-9]\d* (?:failed|failing|passed|passing)\b`)
+var testCount = lazyregexp.New(`\b[1-9]\d* (?:failed|failing|passed|passing)\b`)
 
 // tallyOf returns the counts with which a run of tests ended.
 func tallyOf(run *command, output string) string {
@@ -197,7 +192,7 @@ func tallyOf(run *command, output string) string {
 	}
 	for _, line := range slices.Backward(summaryOf(output)) {
 		if strings.Contains(line, " pass") || strings.Contains(line, " fail") {
-			if counts := testCount().FindAllString(line, 2); len(counts) > 0 {
+			if counts := testCount.FindAllString(line, 2); len(counts) > 0 {
 				return strings.Join(counts, ", ")
 			}
 		}
@@ -220,10 +215,10 @@ func verdictOf(output string) (failed, passed bool) {
 		mentions := func(words ...string) bool {
 			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(line, word) })
 		}
-		if mentions("ail", "AIL", "rror", "ERR", "***") && failureLine().MatchString(line) {
+		if mentions("ail", "AIL", "rror", "ERR", "***") && failureLine.MatchString(line) {
 			return true, false
 		}
-		passed = passed || (mentions("ok", "OK", "pass", "PASS", "ucce", "UCCE", "fail") && successLine().MatchString(line))
+		passed = passed || (mentions("ok", "OK", "pass", "PASS", "ucce", "UCCE", "fail") && successLine.MatchString(line))
 	}
 	return false, passed
 }

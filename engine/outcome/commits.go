@@ -5,13 +5,15 @@ import (
 	"strings"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/secrets"
 )
 
 const subjectRunes = 100
 
 // message finds the first line of what follows -m, which may be a here-document.
-var message = lazy(`\s(?:-[a-z]*m|--message)[ =]\s*(?:"\$\(cat <<-?\s*['"]?\w+['"]?\s*\n([^\n]+)|"((?:[^"\\\n]|\\.)+)|'([^'\n]+))`)
+var message = lazyregexp.New(
+	`\s(?:-[a-z]*m|--message)[ =]\s*(?:"\$\(cat <<-?\s*['"]?\w+['"]?\s*\n([^\n]+)|"((?:[^"\\\n]|\\.)+)|'([^'\n]+))`)
 
 // addCommits adds the commits that a call made. One that amends the last takes its place.
 func addCommits(commits []chat.MadeCommit, call chat.Part) []chat.MadeCommit {
@@ -19,7 +21,7 @@ func addCommits(commits []chat.MadeCommit, call chat.Part) []chat.MadeCommit {
 		return commits
 	}
 	made, asked := call.MadeCommits(), ""
-	if match := message().FindStringSubmatch(call.Command); match != nil {
+	if match := message.FindStringSubmatch(call.Command); match != nil {
 		asked = strings.TrimSpace(match[1] + strings.ReplaceAll(match[2], `\"`, `"`) + match[3])
 	}
 	if len(made) == 0 && asked != "" && succeededQuietly(call) {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 	"cce/engine/secrets"
 )
 
@@ -348,16 +349,16 @@ func (a *answer) completed(text string, at int) string {
 	return ended(text + ": " + strings.Join(leads, separator))
 }
 
-var numbering = lazy(`^(?:(?:Option|Method|Step|Approach) \w+[:.]|\d+\.)\s*`)
+var numbering = lazyregexp.New(`^(?:(?:Option|Method|Step|Approach) \w+[:.]|\d+\.)\s*`)
 
-func numbered(l line) bool { return numbering().MatchString(l.plain()) }
+func numbered(l line) bool { return numbering.MatchString(l.plain()) }
 
 // lead returns the words that a line starts with in bold, or else its first sentence.
 func (l line) lead() string {
 	if bold, ok := strings.CutPrefix(l.text, "**"); ok && l.kind == item {
 		l.text, _, _ = strings.Cut(bold, "**")
 	}
-	sentences := Sentences(numbering().ReplaceAllString(l.plain(), ""))
+	sentences := Sentences(numbering.ReplaceAllString(l.plain(), ""))
 	if len(sentences) == 0 {
 		return ""
 	}

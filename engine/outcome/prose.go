@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"cce/engine/chat"
+	"cce/engine/lazyregexp"
 )
 
 type lineKind int
@@ -39,7 +40,7 @@ func linesIn(markdown string) (lines []line) {
 		}
 		wrapped := 0
 		if strings.Contains(piece, "$$") {
-			piece = formula().ReplaceAllString(piece, "")
+			piece = formula.ReplaceAllString(piece, "")
 		}
 		for raw := range strings.Lines(piece) {
 			next, ok := lineOf(raw)
@@ -63,7 +64,7 @@ func linesIn(markdown string) (lines []line) {
 }
 
 // formula matches maths that is displayed on lines of its own.
-var formula = lazy(`(?m)^[ \t]*\$\$[^$]+\$\$[ \t\r]*$`)
+var formula = lazyregexp.New(`(?m)^[ \t]*\$\$[^$]+\$\$[ \t\r]*$`)
 
 // maxWrapped is how many lines are joined into one paragraph.
 const maxWrapped = 12
@@ -90,12 +91,12 @@ func lineOf(raw string) (l line, ok bool) {
 	return line{text: text}, true
 }
 
-var link = lazy(`!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)*(?: "[^"]*")?\)`)
+var link = lazyregexp.New(`!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*)*(?: "[^"]*")?\)`)
 
 // Plain returns a line of Markdown without links, emphasis and emoji. Code stays, between single backticks.
 func Plain(markdown string) string {
 	if strings.Contains(markdown, "](") {
-		markdown = link().ReplaceAllString(markdown, "$1")
+		markdown = link.ReplaceAllString(markdown, "$1")
 	}
 	var plain strings.Builder
 	for markdown != "" {
@@ -120,25 +121,25 @@ func Plain(markdown string) string {
 	return chat.CollapseSpace(strings.Join(pieces, "`"))
 }
 
-var lineNumber = lazy(`^([\w./\\-]+\.[a-zA-Z]{1,6})(?::\d{1,3}|#L\d+)(?:[-:]L?\d+)?$`)
+var lineNumber = lazyregexp.New(`^([\w./\\-]+\.[a-zA-Z]{1,6})(?::\d{1,3}|#L\d+)(?:[-:]L?\d+)?$`)
 
 // withoutLineNumber returns a file's name without a place in it, which the next edit makes wrong.
 func withoutLineNumber(code string) string {
 	if !strings.ContainsAny(code, ":#") {
 		return code
 	}
-	if match := lineNumber().FindStringSubmatch(code); match != nil && !among(" .com .org .net .io .dev .local ", path.Ext(match[1])) {
+	if match := lineNumber.FindStringSubmatch(code); match != nil && !among(" .com .org .net .io .dev .local ", path.Ext(match[1])) {
 		return match[1]
 	}
 	return code
 }
 
-var italics = lazy(`(^|[\s(])[*_]([^\s*_](?:[^*_]*[^\s*_])?)[*_]($|[\s.,:;!?)])`)
+var italics = lazyregexp.New(`(^|[\s(])[*_]([^\s*_](?:[^*_]*[^\s*_])?)[*_]($|[\s.,:;!?)])`)
 
 func withoutEmphasis(text string) string {
 	text = strings.ReplaceAll(text, "**", "")
 	if strings.Count(text, "*") > 1 || strings.Contains(text, " _") || strings.HasPrefix(text, "_") {
-		text = italics().ReplaceAllString(text, "$1$2$3")
+		text = italics.ReplaceAllString(text, "$1$2$3")
 	}
 	return strings.Map(func(r rune) rune {
 		if r >= 0x1F000 && r <= 0x1FAFF || r >= 0x2600 && r <= 0x27BF && r != '❤' || r == 0x200D || r == 0xFE0F || r == '⭐' {
